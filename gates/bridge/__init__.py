@@ -1,0 +1,1 @@
+"""Claude Code events, shell reading and guard rules."""

@@ -1,0 +1,1 @@
+"""Changes, policy, signers, records and the decision."""

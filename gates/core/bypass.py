@@ -1,0 +1,25 @@
+"""GATES_BYPASS: a person's way through the local gates."""
+
+import os
+import sys
+
+from gates.core import events
+from gates.core.text import plain
+from gates.repo.git import Repo
+from gates.repo.index import staged_tree
+
+_NO_REASON = ("", "0", "1", "true", "false", "yes", "no", "y", "on", "off")
+
+
+def bypassed(repo: Repo, gate: str, commit: str | None = None) -> bool:
+    """Whether `gate` must let the staged tree, or a push of `commit`, through. Call it before reading the policy."""
+    reason = os.environ.get("GATES_BYPASS")
+    if reason is None:
+        return False
+    if reason.strip().lower() in _NO_REASON:
+        print('gates: GATES_BYPASS needs a reason, as in GATES_BYPASS="outage, review follows".', file=sys.stderr)
+        return False
+    subject = {"commit": commit} if commit else {"tree": staged_tree(repo)}
+    events.log(repo.common_dir, "bypass", gate=gate, reason=reason, **subject)
+    print(f"gates: {gate} bypassed and logged: {plain(reason)}", file=sys.stderr)
+    return True

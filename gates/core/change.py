@@ -1,0 +1,94 @@
+"""A change: two trees without `.reviews`, the files that differ, and the records that travel with them."""
+
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from gates.core.errors import Undecided, UsageError
+from gates.repo import trees
+from gates.repo.git import Repo
+from gates.repo.index import staged_tree
+from gates.repo.trees import ABSENT, Commit, FileChange
+
+if TYPE_CHECKING:
+    from gates.repo.merges import AutoMerge
+
+REVIEWS = ".reviews"
+NOT_REVIEWS = f":(top,exclude){REVIEWS}"  # a pathspec
+
+
+class Change(NamedTuple):
+    base_commit: str | None  # None before the first commit
+    before: str  # A real tree to diff from: the base's, or for a merge git's own merge.
+    after: str  # A real tree. Both may hold `.reviews`; `signed_trees` gives the ids without it.
+    files: tuple[FileChange, ...]
+    records: tuple[FileChange, ...]  # what it adds or rewrites under `.reviews`
+
+
+def in_reviews(path: str) -> bool:
+    return path.partition("/")[0] == REVIEWS
+
+
+def from_diff(base_commit: str | None, before: str, after: str, diff: Sequence[FileChange]) -> Change:
+    files = tuple(sorted(file for file in diff if not in_reviews(file.path)))
+    records = tuple(file for file in diff if in_reviews(file.path) and file.new.mode != ABSENT)
+    return Change(base_commit, before, after, files, records)
+
+
+def tree_of(repo: Repo, commit: str | None) -> str:
+    return known_commit(repo, commit).tree if commit else trees.empty_tree(repo)
+
+
+def known_commit(repo: Repo, name: str) -> Commit:
+    commit = trees.read_commit(repo, name)
+    if commit is None:
+        fetch = "git fetch --unshallow" if os.path.exists(os.path.join(repo.common_dir, "shallow")) else "git fetch"
+        raise Undecided(f"This clone has no commit {name}. Check the name, or get it with: {fetch}")
+    return commit
+
+
+def between(repo: Repo, base_commit: str | None, after: str) -> Change:
+    before = tree_of(repo, base_commit)
+    return from_diff(base_commit, before, after, trees.diff(repo, before, after))
+
+
+def by_hand(repo: Repo, first_parent: str, auto: "AutoMerge", after: str) -> Change:
+    """What a merge holds beyond git's own merge."""
+    diff = trees.diff(repo, auto.tree, after) if auto.tree != after else ()
+    if auto.conflicts:
+        # Conflict markers vary with git's version, so a conflicted file is signed against the first parent's.
+        ours = {file.path: file.old for file in trees.diff(repo, first_parent, auto.tree)}
+        diff = tuple(f._replace(old=ours.get(f.path, f.old)) if f.path in auto.conflicts else f for f in diff)
+    return from_diff(first_parent, auto.tree, after, diff)
+
+
+def _next_parents(repo: Repo, amend: bool) -> tuple[str, ...]:
+    head = trees.read_commit(repo, "HEAD")
+    if head is None:
+        if amend:
+            raise UsageError("There is no commit to amend yet. Leave out --amend.")
+        return ()
+    if amend:
+        return head.parents
+    try:
+        with open(os.path.join(repo.git_dir, "MERGE_HEAD")) as file:
+            return (head.id, *file.read().split())
+    except FileNotFoundError:
+        return (head.id,)
+
+
+def staged_change(repo: Repo, amend: bool = False, index: str | None = None) -> Change:
+    """What a commit of the index would change, against the parents that it will really have."""
+    after = staged_tree(repo, index)
+    parents = _next_parents(repo, amend)
+    if len(parents) < 2:
+        return between(repo, parents[0] if parents else None, after)
+    from gates.repo.merges import auto_merges
+
+    return by_hand(repo, parents[0], auto_merges(repo, [parents])[0], after)
+
+
+def signed_trees(repo: Repo, change: Change) -> tuple[str, str]:
+    """The base and result ids that a record names."""
+    base = tree_of(repo, change.base_commit)
+    return trees.tree_without(repo, base, REVIEWS), trees.tree_without(repo, change.after, REVIEWS)

@@ -1,0 +1,1 @@
+"""All talk with git. Imports nothing else of ours."""

@@ -1,0 +1,22 @@
+"""The git command that is running this hook. git gives hooks no other reliable sign of `--amend`."""
+
+import os
+
+from gates.repo.argv import GRAMMARS, Parsed, parse, split_globals
+
+
+def calling_git(subcommand: str) -> Parsed | None:
+    """The words of the nearest ancestor `git`, if it is running `subcommand`. Aliases are already expanded there."""
+    import psutil
+
+    try:
+        process = psutil.Process().parent()
+        while process:
+            program, *words = process.cmdline() or [""]
+            if os.path.basename(program).lower().removesuffix(".exe") == "git":
+                name, *rest = split_globals(words).operands or [""]
+                return parse(GRAMMARS[subcommand], rest) if name == subcommand else None
+            process = process.parent()
+    except psutil.Error:
+        pass  # An ancestor that we may not read is not the user's git.
+    return None

@@ -1,0 +1,1 @@
+"""Getting a review: packet, report, rounds, recording, probe and tasks."""

@@ -1,0 +1,1 @@
+"""Checks that call no model: PII and agent definitions."""

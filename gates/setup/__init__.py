@@ -1,0 +1,1 @@
+"""Setting a clone up, undoing that, and proving that it works."""
