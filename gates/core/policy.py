@@ -116,8 +116,12 @@ def _check(value: Any, shape: Any, name: str) -> None:
             _check(item, shape.get(key) or shape["*"], place)
 
 
+def _frozen(value: Any) -> Any:
+    return tuple(value) if isinstance(value, list) else value
+
+
 def _rule(number: int, table: Mapping[str, Any]) -> Rule:
-    rule = Rule(**{key: tuple(value) if isinstance(value, list) else value for key, value in table.items()})
+    rule = Rule(**{key: _frozen(value) for key, value in table.items()})
     if "when" not in table and not rule.paths:
         raise ValueError(f"rule[{number}] needs `when` or `paths`, to say which changes it covers.")
     if not rule.agents and not rule.people:
@@ -132,8 +136,7 @@ def _policy(document: dict[str, Any]) -> Policy:
     default = Policy()
 
     def setting(table: str, key: str, fallback: Any) -> Any:
-        value = document.get(table, {}).get(key, fallback)
-        return tuple(value) if isinstance(value, list) else value
+        return _frozen(document.get(table, {}).get(key, fallback))
 
     commands: Mapping[str, Mapping[str, Sequence[str]]] = document.get("reviewer", {})
     return Policy(
