@@ -63,7 +63,8 @@ def _note(payload: Payload, event: str = "", **details: object) -> None:
         if project is None or not any(map(os.path.isdir, (f"{project[0]}/.gates", f"{project[1]}/gates"))):
             return
         if not event:
-            return _beat(project[1])
+            _beat(project[1])
+            return
         from gates.core import events
 
         events.log(project[1], event, hook=payload.get("hook_event_name"), tool=payload.get("tool_name"), **details)
