@@ -1,0 +1,1 @@
+"""The probe: which changes would no test notice?"""
