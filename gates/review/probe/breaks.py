@@ -1,0 +1,75 @@
+"""Small ways to break new code. Each changes what the line does whenever it runs, so it is rarely equivalent."""
+
+import ast
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from gates.review.probe.runners import SCRIPTS
+from gates.review.probe.syntax import Python, Span, statements, without_strings
+
+FLIPPED, DROPPED, RETURNED = "flipped", "dropped", "returned"
+_NEEDS_NO_TEST = r"(\w+\.)*_*(log|logger|logging|LOG|LOGGER)\.|raise (NotImplementedError|AssertionError)|.* = None$"
+_DROPPABLE = (ast.Expr, ast.Assign, ast.AugAssign, ast.Raise, ast.Delete, ast.Break, ast.Continue, ast.Return)
+# The group is what gets negated.
+_BRACKETED_IF = rb"(?m)^[ \t}]*(?:else )?if \(([^\n;]+)\) \{[ \t\r]*$"
+_BARE_IF = rb"(?m)^[ \t}]*(?:else )?if (?![^\n]*\blet )([^\n;{]+) \{[ \t\r]*$"
+_SCRIPT_RETURN = rb"(?m)(?:^|[){])[ \t]*return ([^\n;]+);"
+
+
+class Edit(NamedTuple):
+    how: str
+    start: int
+    end: int
+    text: bytes
+
+    def applied(self, source: bytes) -> bytes:
+        return source[: self.start] + self.text + source[self.end :]
+
+
+def _negated(how: str, text: bytes, span: Span, form: bytes) -> Edit:
+    return Edit(how, *span, form % text[slice(*span)])
+
+
+def _returns_value(node: ast.Return) -> bool:
+    return node.value is not None and ast.unparse(node.value) != "None"
+
+
+def _python_break(python: Python, text: bytes, node: ast.AST, may_drop: bool) -> Edit | None:
+    if isinstance(node, ast.If):
+        return _negated(FLIPPED, text, python.span(node.test), b"(not (%s))")
+    if isinstance(node, ast.Return) and node.value:
+        return _negated(RETURNED, text, python.span(node.value), b"(not (%s))") if _returns_value(node) else None
+    if not (may_drop and (isinstance(node, _DROPPABLE) or (isinstance(node, ast.AnnAssign) and node.value))):
+        return None
+    start, end = python.span(node)
+    return None if re.match(_NEEDS_NO_TEST.encode(), text[start:end]) else Edit(DROPPED, start, end, b"pass")
+
+
+def _in_python(python: Python, text: bytes) -> Iterator[Edit]:
+    """Inside functions only. Nothing is dropped from a `while`, which could then fill the memory."""
+    todo: list[tuple[ast.AST, bool, bool]] = [(python.tree, False, False)]
+    while todo:
+        node, in_function, in_while = todo.pop()
+        if in_function and (edit := _python_break(python, text, node, not in_while)):
+            yield edit
+        in_function = in_function or isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)
+        todo.extend((inner, in_function, in_while or isinstance(node, ast.While)) for inner in statements(node))
+
+
+def _by_pattern(path: str, text: bytes) -> Iterator[Edit]:
+    bare = without_strings(path, text)
+    patterns = [(FLIPPED, _BARE_IF if path.endswith((".go", ".rs")) else _BRACKETED_IF)]
+    patterns += [(RETURNED, _SCRIPT_RETURN)] if path.endswith(SCRIPTS) else []
+    for how, pattern in patterns:
+        for found in re.finditer(pattern, bare):
+            yield _negated(how, text, found.span(1), b"!(%s)")
+
+
+def small_breaks(path: str, text: bytes, python: Python | None) -> list[Edit]:
+    """In the order of the file."""
+    if python:
+        return sorted(_in_python(python, text), key=lambda edit: edit.start)
+    if path.endswith((*SCRIPTS, ".go", ".rs", ".java", ".kt", ".cs", ".c", ".cc", ".cpp")):
+        return sorted(_by_pattern(path, text), key=lambda edit: edit.start)
+    return []

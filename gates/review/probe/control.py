@@ -1,0 +1,60 @@
+"""The control: tests that load the scratch copy must fail when it is unreadable."""
+
+import posixpath
+import re
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from gates.core.kinds import CODE, Overrides, path_kind
+from gates.review.probe.bench import Bench
+from gates.review.probe.layout import Layout
+from gates.review.probe.results import SURVIVED
+from gates.review.probe.runners import SCRIPTS
+
+_UNREADABLE = b")]} gates made this file unreadable\nexit 1\n"
+_READ_BY_TOOLS = r"\..*|.*\.(config|conf|setup)\.\w+|build\.rs|setup\.py"
+
+
+class Group(NamedTuple):
+    """Files that the tests take from one place: all from the scratch copy, or none."""
+
+    project: str
+    language: str
+    folder: str
+    installable: bool
+
+
+def language_of(path: str) -> str:
+    return ".js" if path.endswith(SCRIPTS) else posixpath.splitext(path)[1]
+
+
+def group_of(layout: Layout, path: str) -> Group:
+    package = layout.package(path)
+    return Group(layout.project(path), language_of(path), package or posixpath.dirname(path), package is not None)
+
+
+def run_control(bench: Bench, layout: Layout, kinds: Overrides, changed: Sequence[str]) -> str:
+    """For the changed files of one group. Tests that load only their neighbours do use the scratch copy."""
+    end = bench.attempt(dict.fromkeys(changed, _UNREADABLE))
+    if end != SURVIVED:
+        return end
+    group = group_of(layout, changed[0])
+    near = (path for path in layout.files if path.startswith(group.folder) and language_of(path) == group.language)
+    neighbours = {
+        path
+        for path in near
+        if group_of(layout, path) == group
+        and path_kind(path, kinds) == CODE
+        and not re.fullmatch(_READ_BY_TOOLS, posixpath.basename(path))
+    }.difference(changed)
+    return bench.attempt(dict.fromkeys(neighbours, _UNREADABLE)) if neighbours else end
+
+
+def not_loaded(ends: Mapping[Group, str]) -> set[Group]:
+    """No installation stands in for a loose folder of a project that is loaded: the tests just do not use it."""
+    loaded = {(group.project, group.language) for group, end in ends.items() if end != SURVIVED}
+    return {
+        group
+        for group, end in ends.items()
+        if end == SURVIVED and (group.installable or (group.project, group.language) not in loaded)
+    }

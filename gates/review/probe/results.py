@@ -1,0 +1,60 @@
+"""The probe's result, and the latest ones of this clone."""
+
+import contextlib
+import hashlib
+import json
+import os
+from typing import Any
+
+from gates import __version__
+from gates.core.change import Change, signed_trees
+from gates.core.events import state_path
+from gates.core.files import write_atomically
+from gates.core.policy import Policy
+from gates.repo.git import Repo
+
+Result = dict[str, Any]
+
+CAUGHT, SURVIVED, UNKNOWN, NOT_REACHED, SKIPPED = "caught", "survived", "unknown", "not_reached", "skipped"
+MOST_LISTED = 100
+MOST_KEPT = 100
+_LISTS = ("survivors", "not_loaded", "signs")
+
+
+def complete(found: Result) -> Result:
+    """Every key, with the lists cut to a size that a record can hold."""
+    return {
+        "status": found["status"],
+        "fails_on_base": found.get("fails_on_base"),
+        "base_loads": found.get("base_loads"),
+        **{key: found.get(key, [])[:MOST_LISTED] for key in _LISTS},
+        "not_listed": sum(len(found.get(key, [])[MOST_LISTED:]) for key in _LISTS),
+        **{
+            key: {end: found.get(key, {}).get(end, 0) for end in (CAUGHT, SURVIVED, UNKNOWN, NOT_REACHED, SKIPPED)}
+            for key in ("hunks", "breaks")
+        },
+        "test_milliseconds": found.get("test_milliseconds", 0),
+    }
+
+
+def _path(repo: Repo, change: Change, policy: Policy) -> str:
+    key = (__version__, signed_trees(repo, change), change.files, policy.probe_command, policy.kinds)
+    return state_path(repo.common_dir, "probe", f"{hashlib.sha256(json.dumps(key).encode()).hexdigest()}.json")
+
+
+def cached_probe(repo: Repo, change: Change, policy: Policy) -> Result | None:
+    """The last result for these trees and this command. Runs nothing."""
+    try:
+        with open(_path(repo, change, policy), "rb") as file:
+            stored = json.load(file)
+        return complete(stored) | {"not_listed": stored["not_listed"]}
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        return None
+
+
+def save(repo: Repo, change: Change, policy: Policy, result: Result) -> None:
+    path = _path(repo, change, policy)
+    write_atomically(path, json.dumps(result).encode())
+    with contextlib.suppress(FileNotFoundError), os.scandir(os.path.dirname(path)) as entries:  # Others prune too.
+        for old in sorted(entries, key=lambda entry: entry.stat().st_mtime_ns)[:-MOST_KEPT]:
+            os.unlink(old)

@@ -1,0 +1,154 @@
+"""Signs of weakened tests, from the two texts alone. Patterns, not parsers: they lean to silence."""
+
+import bisect
+import functools
+import json
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from gates.review.probe.changed import Changed, Source, is_runner_file
+from gates.review.probe.results import Result
+
+# Each pattern's first group that matched is the test's name.
+_PYTHON_TEST = rb"(?m)^[ \t]*(?:async )?def (test\w*)"
+_OTHER_TEST = (
+    rb"(?m)^[ \t]*(?:"
+    rb"[xf]?(?:it|test|specify)(?:\.\w+){0,3}(?:\(\s*| )[\"'`]([^\n]{1,200}?)[\"'`]\s*(?:,|do\b|\{|\))"
+    rb"|(?:public )?(?:def|func|function) (?:\([^)\n]*\) )?(?!TestMain\b)([Tt]est\w*)"
+    rb"|(?:#\[(?:\w+::)?test|@(?:Parameterized)?Test|\[(?:Fact|Theory|Test|TestMethod))\b"
+    rb"[\s\S]{0,300}?\b(?:fn|fun|void|Task) (\w+)"
+    rb"|TEST(?:_[FP])?\(([^)\n]{1,200})\))"
+)
+_PYTHON_NEXT = rb"\n[ \t]{0,%d}(?:def |async def |class |@)"
+_ASSERTION = (
+    rb"(?i)(?:(?<![a-z])(?:assert|expect(?!edF)|verify|should|must|check|raises|warns|fail(?!ure))\w*"
+    rb"|require\.\w+|deprecated_call|t\.(?:error|fatal|is|ok|true|false|throws|(?:deep)?equal)\w*)(?=[ (!.:<\]])"
+)
+_SKIP = (
+    rb"mark\.(?:skip|xfail)|pytest\.(?:skip|xfail|importorskip)|@(?:unittest\.)?(?:skip|expectedFailure)|[sS]kipTest"
+    rb"|collect_ignore|\b(?:it|test|describe|suite|t|this)\.(?:skip|todo|only|fail)|\b[xf](?:it|describe|test)[( ]['\"`]"
+    rb"|\bt\.Skip|#\[ignore|@(?:Disabled|Ignore)\b|\bskip: *true|\bSkip *=|GTEST_SKIP|markTestSkipped"
+)
+_RUNNER_SECTION = rb"(?ms)^\[(?:tool[.:])?pytest[].].*?(?=^\[|\Z)|^(?:test|doctest|autotests|harness) *=[^\n]*"
+
+
+class Test(NamedTuple):
+    name: bytes
+    line: int
+    body: bytes
+
+
+def _line_finder(text: bytes) -> Callable[[int], int]:
+    starts = [0, *(found.end() for found in re.finditer(rb"\n", text))]
+    return functools.partial(bisect.bisect_right, starts)
+
+
+def _uncommented(text: bytes) -> bytes:
+    text = text.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")
+    return re.sub(rb"(?m)^[ \t]*(?:#(?!\[)|//).*", b"", text)
+
+
+def tests_in(path: str, text: bytes) -> list[Test]:
+    """A test runs to the next one; in Python, to the next definition beside it."""
+    python = path.endswith(".py")
+    starts = list(re.finditer(_PYTHON_TEST if python else _OTHER_TEST, text))
+    line_of, tests = _line_finder(text), []
+    for start, end in zip(starts, [*(start.start() for start in starts[1:]), len(text)], strict=False):
+        name = start[start.lastindex or 0]
+        body = text[start.start() : end].replace(name, b"", 1)
+        if python:
+            body = re.split(_PYTHON_NEXT % (len(body) - len(body.lstrip())), body, maxsplit=1)[0]
+        tests.append(Test(name, line_of(start.start()), body.strip()))
+    return tests
+
+
+def _assertions(text: bytes) -> int:
+    return len(re.findall(_ASSERTION, text))
+
+
+class _Sides(NamedTuple):
+    path: str
+    old: bytes
+    new: bytes
+    removed: list[Test]  # The tests that are not word for word on the other side.
+    added: list[Test]
+
+
+def _without(tests: Sequence[Test], others: Sequence[Test]) -> list[Test]:
+    same = {(test.name, test.body) for test in others}
+    return [test for test in tests if (test.name, test.body) not in same]
+
+
+def _sides(source: Source) -> _Sides:
+    old, new = _uncommented(source.old), _uncommented(source.new)
+    before, after = tests_in(source.path, old), tests_in(source.path, new)
+    return _Sides(source.path, old, new, _without(before, after), _without(after, before))
+
+
+def _weakened_tests(files: Sequence[_Sides]) -> Iterator[tuple[str, int, str]]:
+    """A test that keeps its name or its body was moved, renamed or edited, not deleted."""
+    added: dict[object, list[tuple[str, Test]]] = {}
+    for file in files:
+        for test in file.added:
+            for key in (test.body, (file.path, test.name), test.name):
+                added.setdefault(key, []).append((file.path, test))
+    paired = set()
+    for file in files:
+        for old in file.removed:
+            heirs = (heir for key in ((file.path, old.name), old.body, old.name) for heir in added.get(key, ()))
+            heir = next((heir for heir in heirs if heir not in paired), None)
+            if heir is None:
+                yield file.path, old.line, "deleted-test"
+                continue
+            paired.add(heir)
+            if _assertions(heir[1].body) < _assertions(old.body):
+                yield heir[0], heir[1].line, "removed-assertion"
+    for file in files:
+        for test in file.added:
+            if not re.search(_ASSERTION, test.body) and (file.path, test) not in paired:
+                yield file.path, test.line, "no-assertion"
+
+
+def _skips(text: bytes) -> dict[int, bytes]:
+    found = [match.start() for match in re.finditer(_SKIP, text)]
+    if not found:
+        return {}
+    lines = text.split(b"\n")
+    return {line: lines[line - 1].strip() for line in set(map(_line_finder(text), found))}
+
+
+def _added_skips(files: Sequence[_Sides]) -> Iterator[tuple[str, int, str]]:
+    before = Counter(skip for file in files for skip in _skips(file.old).values())
+    for file in files:
+        for line, skip in sorted(_skips(file.new).items()):
+            before[skip] -= 1
+            if before[skip] < 0:
+                yield file.path, line, "added-skip"
+
+
+def _runner_settings(path: str, text: bytes) -> object:
+    if is_runner_file(path):
+        return _uncommented(text).split()
+    if posixpath.basename(path) != "package.json":
+        return b" ".join(re.findall(_RUNNER_SECTION, _uncommented(text))).split()
+    try:
+        package = json.loads(text or b"{}")
+        return [package.get("scripts", {}).get("test"), *map(package.get, ("jest", "mocha", "ava"))]
+    except (ValueError, AttributeError, RecursionError):
+        return text
+
+
+def _changed_configs(configs: Sequence[Source]) -> Iterator[tuple[str, int, str]]:
+    for source in configs:
+        if _runner_settings(source.path, source.old) != _runner_settings(source.path, source.new):
+            section = None if is_runner_file(source.path) else re.search(_RUNNER_SECTION, source.new)
+            yield source.path, _line_finder(source.new)(section.start() if section else 0), "runner-config"
+
+
+def weakening_signs(changed: Changed) -> list[Result]:
+    files = [_sides(source) for source in changed.tests if source.readable]
+    found = {*_weakened_tests(files), *_added_skips(files), *_changed_configs(changed.configs)}
+    return [{"path": path, "line": line, "sign": sign} for path, line, sign in sorted(found)]

@@ -1,0 +1,212 @@
+"""The experiment: the tests as they are, the control, the old code, each hunk undone, then small breaks."""
+
+import contextlib
+import functools
+import itertools
+import os
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+from gates.core.change import Change
+from gates.core.policy import Policy
+from gates.core.terminal import progress
+from gates.repo.git import Repo
+from gates.repo.trees import ABSENT, REGULAR, FileChange
+from gates.review.probe import control, runners
+from gates.review.probe.bench import Bench, CannotStart
+from gates.review.probe.changed import Changed, Source, read_sources
+from gates.review.probe.hunks import UNDONE, Hunk, Version, all_undone, hunks_of
+from gates.review.probe.layout import Layout
+from gates.review.probe.results import CAUGHT, NOT_REACHED, SKIPPED, SURVIVED, UNKNOWN, Result
+from gates.review.probe.signs import tests_in
+from gates.review.probe.syntax import same_behaviour
+from gates.review.probe.workspace import Files, Workspace, built_files
+from gates.review.processes import in_parallel
+from gates.review.scratch import scratch_checkout
+
+MOST_WORKERS = 4
+_TEST_NAME = r"test_.*|.*[._](test|spec)\.\w+|tests?\.\w+"
+_HELPER = r"(^|/)(testdata|_*fixtures_*|__mocks__|__snapshots__)/|(^|/)conftest\.py$"
+
+
+class _NoClaim(Exception):
+    """Carries the status."""
+
+
+def _workers(command: Sequence[str]) -> int:
+    if runners.runner_of(command) == "cargo":
+        return 1  # It uses every core, and each checkout would build all dependencies again.
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, MOST_WORKERS)
+
+
+def _test_command(command: Sequence[str], tests: Sequence[Source]) -> list[str]:
+    present = [test for test in tests if test.file.new.mode != ABSENT]
+    runnable = [
+        test.path
+        for test in present
+        if not re.search(_HELPER, test.path)
+        and (re.fullmatch(_TEST_NAME, posixpath.basename(test.path)) or tests_in(test.path, test.new))
+    ]
+    others = [] if runners.runner_of(command) else [test.path for test in present]
+    return runners.with_tests(command, runnable or others)
+
+
+def _worth_undoing(code: Sequence[FileChange]) -> list[FileChange]:
+    """Not files that were deleted, or only moved."""
+    deleted = {file.old.id for file in code if file.new.mode == ABSENT}
+    moved = {file.path for file in code if file.old.mode == ABSENT and file.new.id in deleted}
+    return [file for file in code if file.new.mode in REGULAR and file.path not in moved]
+
+
+def _old_code(repo: Repo, changed: Changed, hunks: Sequence[Hunk]) -> Files:
+    files: dict[str, bytes | None] = {file.path: None for file in changed.code if file.old.mode == ABSENT}
+    files |= {file.path: repo.blob(file.old.id) for file in changed.code if file.old.mode in REGULAR}
+    for path, own in itertools.groupby(hunks, lambda hunk: hunk.undone.source.path):
+        if path.endswith(".rs") and (text := all_undone(list(own))):
+            files[path] = text
+    return files
+
+
+def _steady_workers(bench: Bench) -> int:
+    """How many runs can go on at once. Tests that share a port or a file pass only one at a time."""
+
+    def ends(runs: int, at_once: int) -> set[str]:
+        return set(in_parallel(bench.attempt, [{}] * runs, at_once)) - {SURVIVED, NOT_REACHED}
+
+    if not ends(bench.size, bench.size):
+        return bench.size
+    if bench.size > 1 and not ends(3, 1) and ends(bench.size, bench.size):
+        return 1
+    raise _NoClaim("flaky")
+
+
+def _must_pass(bench: Bench) -> None:
+    end = bench.attempt({})
+    if end == NOT_REACHED:
+        raise _NoClaim("timeout")
+    if end != SURVIVED:
+        raise _NoClaim("flaky" if any(bench.attempt({}) == SURVIVED for _ in range(2)) else "failing")
+
+
+class _Trials:
+    """The runs after the tests have passed as they are, and how each ended."""
+
+    def __init__(self, bench: Bench, workers: int, old_code: Files) -> None:
+        self.bench, self.workers, self.old_code = bench, workers, old_code
+        self.on_base: list[str] = []
+        self.ends: dict[Version, str] = {}
+
+    def _run(self, label: str, jobs: Sequence[Callable[[], None]]) -> None:
+        with progress(label, len(jobs)) as advance:
+
+            def work(job: Callable[[], None]) -> None:
+                job()
+                advance()
+
+            in_parallel(work, jobs, self.workers)
+
+    def _as_they_are(self) -> None:
+        if self.bench.attempt({}) in (CAUGHT, UNKNOWN):
+            raise _NoClaim("flaky")
+
+    def _on_old_code(self) -> None:
+        self.on_base.append(self.bench.attempt(self.old_code))
+        if SURVIVED in self.on_base and not {CAUGHT, UNKNOWN}.isdisjoint(self.on_base):
+            raise _NoClaim("flaky")
+
+    def _try(self, hunk: Hunk, version: Version) -> None:
+        if self.ends.get(hunk.undone) in (SURVIVED, SKIPPED) or self.bench.seconds_left() <= 0:
+            return
+        path, text = version.source.path, version.text()
+        end = self.bench.attempt({path: text})
+        if end == SURVIVED and version.edit.how == UNDONE and same_behaviour(path, version.source.new, text or b""):
+            end = SKIPPED
+        self.ends[version] = end
+
+    def run_controls(self, layout: Layout, policy: Policy, paths: Sequence[str]) -> dict[control.Group, str]:
+        groups: dict[control.Group, list[str]] = {}
+        for path in paths:
+            groups.setdefault(control.group_of(layout, path), []).append(path)
+        ends = {}
+
+        def one(group: control.Group) -> None:
+            ends[group] = control.run_control(self.bench, layout, policy.kinds, groups[group])
+
+        self._run("Running the control", [self._on_old_code, *(functools.partial(one, group) for group in groups)])
+        return ends
+
+    def run_hunks(self, hunks: Sequence[Hunk]) -> None:
+        """Each hunk has its turn before any has a second. The repeats, which look for flakiness, come last."""
+        turns = [(turn, hunk, version) for hunk in hunks for turn, version in enumerate((hunk.undone, *hunk.breaks))]
+        jobs = [functools.partial(self._try, hunk, version) for _, hunk, version in sorted(turns, key=lambda t: t[0])]
+        self._run("Undoing and breaking hunks", [*jobs, self._on_old_code, self._as_they_are])
+
+    def findings(self, hunks: Sequence[Hunk], inert: int) -> Result:
+        undone = {hunk.undone: self.ends.get(hunk.undone, NOT_REACHED) for hunk in hunks}
+        standing = [hunk for hunk in hunks if undone[hunk.undone] not in (SURVIVED, SKIPPED)]
+        broken = {version: self.ends.get(version, NOT_REACHED) for hunk in standing for version in hunk.breaks}
+        survived = {(v.source.path, v.line): v.edit.how for v, end in (broken | undone).items() if end == SURVIVED}
+        return {
+            "survivors": [{"path": path, "line": line, "how": how} for (path, line), how in sorted(survived.items())],
+            "hunks": Counter([*undone.values(), *[SKIPPED] * inert]),
+            "breaks": Counter(broken.values()),
+        }
+
+
+def _experiment(repo: Repo, changed: Changed, policy: Policy, layout: Layout, bench: Bench) -> Result:
+    sources = [source for source in read_sources(repo, _worth_undoing(changed.code)) if source.readable]
+    hunks = hunks_of(repo, sources)
+    trials = _Trials(bench, _steady_workers(bench), _old_code(repo, changed, hunks))
+    paths = [file.path for file in changed.code if file.new.mode in REGULAR or file.new.mode == ABSENT]
+    controls = trials.run_controls(layout, policy, paths)
+    unused = control.not_loaded(controls)
+    not_loaded = [path for path in paths if control.group_of(layout, path) in unused]
+    if len(unused) == len(controls):
+        return {"status": "not-loaded", "not_loaded": not_loaded}
+    hunks = [hunk for hunk in hunks if control.group_of(layout, hunk.undone.source.path) not in unused]
+    live = [hunk for hunk in hunks if not hunk.inert]
+    trials.run_hunks(live)
+    # Passing on the old code means nothing while the tests may be reading new code from elsewhere.
+    languages = {group.language for group in controls.keys() - unused}
+    in_doubt = NOT_REACHED in controls.values() or any(group.language in languages for group in unused)
+    on_base = trials.on_base[0]
+    known = on_base != NOT_REACHED and not (on_base == SURVIVED and in_doubt)
+    return {
+        "status": "ran",
+        "fails_on_base": on_base != SURVIVED if known else None,
+        "base_loads": on_base != UNKNOWN if known else None,
+        "not_loaded": not_loaded,
+        **trials.findings(live, len(hunks) - len(live)),
+    }
+
+
+def measure(
+    repo: Repo, change: Change, changed: Changed, policy: Policy, on_failure: Callable[[bytes], None]
+) -> Result:
+    bench = Bench(_test_command(policy.probe_command, changed.tests), policy.probe_budget)
+    layout, code = Layout(repo, change.after), [file.path for file in changed.code]
+    built = built_files(repo, layout, code)
+    with contextlib.ExitStack() as checkouts:
+
+        def add_workspace() -> None:
+            folder = checkouts.enter_context(scratch_checkout(repo, change.after))
+            bench.add(Workspace(repo.top, folder, layout, code, built))
+
+        try:
+            with progress("Running the changed tests", 1):
+                add_workspace()
+                _must_pass(bench)
+                for _ in range(1, _workers(policy.probe_command)):
+                    add_workspace()
+            found = _experiment(repo, changed, policy, layout, bench)
+        except CannotStart as error:
+            found = {"status": "no-runner"}
+            on_failure(os.fsencode(str(error)))
+        except _NoClaim as stop:
+            found = {"status": str(stop)}
+            if found["status"] == "failing":
+                on_failure(bench.last_failure)
+    return {**found, "test_milliseconds": round(1000 * sum(bench.durations))}
