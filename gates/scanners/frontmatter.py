@@ -1,0 +1,106 @@
+"""Markdown frontmatter, read as Claude Code reads it, quirks included."""
+
+import re
+from typing import Any, NamedTuple
+
+from gates.core.files import MB
+
+_OPENING = re.compile(r"---\s*\n")
+_FLAT_FIELD = re.compile(r"([A-Za-z][\w-]{0,99}): +([A-Za-z0-9].*)", re.ASCII)
+_REPAIRABLE = re.compile(r"([A-Za-z_-]+):\s+(\S[^\r\u2028\u2029]*)")
+_SPECIAL = re.compile(r"[{}\[\]*&#!|>%@`]|: |^,")
+_FLOAT = re.compile(r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?")
+_CONSTANTS = {
+    spelling: value
+    for word, value in {"": None, "~": None, "null": None, "true": True, "false": False}.items()
+    for spelling in (word, word.title(), word.upper())
+}
+
+
+class Unloadable(Exception):
+    """Why Claude Code skips the file, and what to do about it."""
+
+    def __init__(self, reason: str, line: int = 1) -> None:
+        super().__init__(reason)
+        self.line = line
+
+
+class Document(NamedTuple):
+    fields: dict[str, Any]  # Values may share parts through YAML aliases: never print or copy one whole.
+    header: str  # the file up to its closing `---`
+    body: str
+
+
+def typed(word: str) -> Any:
+    """An unquoted value in YAML 1.2, where `yes` and dates are text."""
+    if word in _CONSTANTS:
+        return _CONSTANTS[word]
+    if re.fullmatch(r"[-+]?[0-9]{1,18}", word):
+        return int(word)
+    if re.fullmatch(r"[-+]?0(x[0-9a-fA-F]+|o[0-7]+)", word):
+        return int(word, 0)
+    if re.fullmatch(r"[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN)", word):
+        return float(word.replace(".", ""))
+    return float(word) if _FLOAT.fullmatch(word) else word
+
+
+def flat_fields(source: str) -> dict[str, Any] | None:
+    """The usual frontmatter, one `key: words` a line, without the cost of importing PyYAML. None for anything else."""
+    fields = {}
+    for line in filter(None, source.split("\n")):
+        field = _FLAT_FIELD.fullmatch(line.rstrip(" "))
+        if not field or not line.isprintable() or ": " in f"{field[2]} " or " #" in line:
+            return None
+        fields[field[1]] = typed(field[2])
+    return fields
+
+
+def _is_list(value: str) -> bool:
+    from gates.scanners.frontmatter_yaml import load
+
+    try:
+        return isinstance(load(value), list)
+    except Unloadable:
+        return False
+
+
+def _repaired(line: str) -> str:
+    """Claude Code's second try at a line: quote a value that has punctuation, and turn leading tabs into spaces."""
+    field = _REPAIRABLE.fullmatch(line)
+    if not field:
+        rest = line.lstrip("\t")
+        return "  " * (len(line) - len(rest)) + rest
+    key, value = field.groups()
+    ends = value[0] + value[-1]
+    if ends in ('""', "''") or not _SPECIAL.search(value) or (ends == "[]" and _is_list(value)):
+        return line
+    escaped = value.replace("\\", "\\\\").replace('"', '\\"')
+    return f'{key}: "{escaped}"'
+
+
+def _yaml_fields(source: str) -> Any:
+    from gates.scanners.frontmatter_yaml import load
+
+    try:
+        return load(source)
+    except Unloadable as first:
+        try:
+            return load("\n".join(map(_repaired, source.split("\n"))))
+        except Unloadable:
+            raise first from None
+
+
+def parse(data: bytes) -> Document:
+    if len(data) > MB:
+        raise Unloadable("it is over 1 MB. Make it smaller.")
+    text = data.decode("utf-8-sig", "replace").replace("\r\n", "\n")  # Claude Code, too, reads past bad bytes.
+    opening = _OPENING.match(text)
+    if not opening:
+        utf16 = b"\0" in data[:4]
+        raise Unloadable("it is not UTF-8. Save it as UTF-8." if utf16 else "its first line is not ---. Start with it.")
+    end = text.find("---", opening.end())  # anywhere, even in the middle of a line
+    if end < 0:
+        raise Unloadable("its frontmatter never ends. Close it with a line of ---.")
+    source = "\n" * opening[0].count("\n") + text[opening.end() : end]  # padded, so that line numbers are the file's
+    fields = flat_fields(source) or _yaml_fields(source)
+    return Document(fields if isinstance(fields, dict) else {}, text[:end], text[end + 3 :].strip())
