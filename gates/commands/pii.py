@@ -1,0 +1,74 @@
+"""Finds US SSNs, EINs, dates of birth and card numbers in the lines that the staged change adds.
+Only HIGH findings block. Values are always masked.
+
+Example:
+  gates pii --all --sarif > pii.sarif
+"""
+
+import argparse
+from typing import TYPE_CHECKING
+
+from gates.core.bypass import bypassed
+from gates.core.change import staged_change
+from gates.core.errors import UsageError
+from gates.repo.git import Repo
+from gates.scanners.pii import scan
+
+if TYPE_CHECKING:
+    from gates.scanners.pii.risk import Finding
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("paths", nargs="*", metavar="PATH", help="scan these files or folders whole, as on disk")
+    parser.add_argument("--all", action="store_true", help="scan every file in the index")
+    form = parser.add_mutually_exclusive_group()
+    form.add_argument("--json", action="store_true", help="print JSON")
+    form.add_argument("--sarif", action="store_true", help="print SARIF 2.1.0")
+
+
+def _keeps_date_of_head(repo: Repo) -> bool:
+    head, date = repo.read("HEAD"), repo.env.get("GIT_AUTHOR_DATE", "").lstrip("@")
+    return bool(head and date and f"> {date}\ncommitter ".encode() in head.data)
+
+
+def _in_commit(repo: Repo, paths: list[str]) -> list["Finding"]:
+    """pre-commit passes the staged paths less the user's `exclude`."""
+    only = {scan.from_top(repo, path) for path in paths} or None
+    findings = scan.scan_change(repo, staged_change(repo), only)
+    if findings or _keeps_date_of_head(repo):  # Asking about an amend costs more than the whole scan.
+        from gates.repo.argv import is_on
+        from gates.repo.caller import calling_git
+
+        if (commit := calling_git("commit")) and is_on(commit, "amend"):
+            return scan.scan_change(repo, staged_change(repo, amend=True), only)
+    return findings
+
+
+def _findings(repo: Repo, args: argparse.Namespace) -> list["Finding"]:
+    if args.all:
+        return scan.scan_tree(repo, staged_change(repo))
+    if "GIT_INDEX_FILE" in repo.env:
+        return _in_commit(repo, args.paths)
+    if args.paths:
+        return scan.scan_files(repo, args.paths)
+    return scan.scan_change(repo, staged_change(repo))
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.all and args.paths:
+        raise UsageError("Give either --all or paths, not both.")
+    with Repo() as repo:
+        skipped = bypassed(repo, "pii-gate")
+        findings = [] if skipped else _findings(repo, args)
+    if findings or args.json or args.sarif:
+        from gates.scanners.pii import output
+
+        if args.json:
+            print(output.as_json(findings, skipped))
+        elif args.sarif:
+            print(output.as_sarif(findings))
+        else:
+            output.print_findings(findings)
+    elif not skipped:
+        print("PII audit clean.")
+    return int(any(finding.blocks for finding in findings))

@@ -1,0 +1,27 @@
+"""US SSNs, EINs, dates of birth and card numbers in text."""
+
+from gates.repo.git import Repo
+
+
+def mask(text: str) -> str:
+    """Free text with its PII values hidden. It errs towards hiding, since prose puts a keyword anywhere."""
+    from gates.scanners.pii.values import find_values
+
+    pieces, done = [], 0
+    for value in find_values(text, wary=True):
+        pieces += text[done : value.start], value.masked
+        done = value.end
+    return "".join(pieces) + text[done:]
+
+
+def check_staged(repo: Repo, amend: bool = False) -> str | None:
+    """The refusal, if the staged change adds a value of high risk."""
+    from gates.core.change import staged_change
+    from gates.scanners.pii.scan import scan_change
+
+    findings = scan_change(repo, staged_change(repo, amend))
+    if not any(finding.blocks for finding in findings):
+        return None
+    from gates.scanners.pii.output import refusal
+
+    return refusal(findings)

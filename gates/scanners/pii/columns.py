@@ -1,0 +1,120 @@
+"""The cells under a telling header: in CSV and the like, in rows written as code, and in SQL."""
+
+import itertools
+import re
+from collections.abc import Iterable, Iterator
+
+from gates.scanners.pii.keywords import names
+
+Span = tuple[int, int]
+_LONGEST_HEADER = 20_000
+_ODD_ROWS = 3  # this many rows in a run that do not fit the header end a table
+_TABLE = r"""([\w."`\[\]]++)"""
+_INSERT = rf"(?i)\b(?:insert|replace)\s(?:\s*+\w++){{0,3}}?\s*+{_TABLE}\s*+(?:\(([^()]*+)\)\s*+)?values?\s*+(?=\()"
+_CREATE = rf"(?i)\bcreate\s++table\s++(?:if not exists\s++)?{_TABLE}\s*+(?=\()"
+_COPY = rf"(?im)^copy {_TABLE} \(([^()\n]*+)\) from stdin.*\n"
+_SQL_TOKEN = r"""'(?:[^'\\]++|\\.)*+'|--[^\n]*+|[(),;]|\\."""
+
+
+def _wanted(kind: str, header: Iterable[str]) -> list[int]:
+    return [index for index, name in enumerate(header) if len(name) < 80 and names(kind, name)]
+
+
+def _rows(text: str, start: int, delimiter: str) -> Iterator[list[Span]]:
+    """Quotes and the brackets of a call keep a cell whole. Only a cell that starts with a quote may span lines."""
+    quoted = r"""[ \[(]*+(?:"[^"]{0,5000}+"|'[^'\n]{0,500}+')*+"""
+    cell = rf"{quoted}(?:[^{delimiter}\n(]++|\([^()\n]{{0,40}}+\)|\()*+"
+    row = []
+    for match in re.compile(rf"({cell})([{delimiter}\n]|\Z)").finditer(text, start):
+        row.append(match.span(1))
+        if match[2] != delimiter:
+            yield row
+            row = []
+
+
+def _cells(rows: Iterable[list[Span]], wanted: list[int], width: int, patience: int) -> Iterator[Span]:
+    misfits = 0
+    for row in rows:
+        if row[0][0] < row[-1][1]:
+            misfits = 0 if abs(len(row) - width) <= (width > 2) else misfits + 1
+        if misfits > patience:
+            return
+        if not misfits or patience > _ODD_ROWS:
+            yield from (row[index] for index in wanted if index < len(row))
+
+
+def _under_header(kind: str, text: str, start: int, line: str, is_table: bool) -> Iterator[Span]:
+    delimiter = max(",\t;|", key=line.count)
+    if re.search(r"\d{4}", line) or not (is_table or (delimiter in line and not re.search(r"[\"']\s*:|=.*=", line))):
+        return
+    rows = _rows(text, start, delimiter)
+    header = [text[left:right] for left, right in next(rows)]
+    if (wanted := _wanted(kind, header)) and (is_table or len(header) > 1 + line.rstrip().endswith(delimiter)):
+        yield from _cells(rows, wanted, len(header), len(text) if is_table else _ODD_ROWS)
+
+
+def _delimited(kind: str, text: str, keywords: list[int], is_table: bool) -> Iterator[Span]:
+    done = 0
+    for position in keywords:
+        if position < done:
+            continue
+        end = text.find("\n", position) + 1
+        if not end:
+            return
+        start, done = text.rfind("\n", 0, position) + 1, end
+        if end - start < _LONGEST_HEADER:
+            near_top = is_table and start < 2000
+            for span in _under_header(kind, text, start, text[start:end], near_top):
+                done = span[1]
+                yield span
+
+
+def _tuples(text: str, start: int, end: int) -> Iterator[list[Span]]:
+    """The items of `(a, b), (c, d)`."""
+    depth, left, row = 0, start, list[Span]()
+    for token in re.compile(_SQL_TOKEN).finditer(text, start, end):
+        mark = token[0]
+        if mark == ";" or (depth == 0 and re.search("[A-Za-z]{2}", text[left : token.start()])):
+            return
+        if depth == 1 and mark in ",)":
+            row.append((left, token.start()))
+        depth += (mark == "(") - (mark == ")")
+        if depth <= 0 or (depth == 1 and mark in "(,"):
+            left = token.end()
+        if depth == 0 and row:
+            yield row
+            row = []
+
+
+def _created(text: str, start: int, end: int) -> list[str]:
+    items = (re.sub("--.*", "", text[left:right]).split() for left, right in next(_tuples(text, start, end), []))
+    return [words[0] for words in items if words]
+
+
+def _statements(pattern: str, text: str) -> Iterator[tuple[re.Match[str], int]]:
+    """Each match, and where the next one starts."""
+    for match, following in itertools.pairwise(itertools.chain(re.finditer(pattern, text), [None])):
+        assert match
+        yield match, following.start() if following else len(text)
+
+
+def _sql(kind: str, text: str) -> Iterator[Span]:
+    tables = {m[1].lower(): _wanted(kind, _created(text, m.end(), end)) for m, end in _statements(_CREATE, text)}
+    lists: dict[str, list[int]] = {}
+    for match, end in _statements(_INSERT, text):
+        if match[2] and match[2] not in lists:
+            lists[match[2]] = _wanted(kind, match[2].split(","))
+        if wanted := lists[match[2]] if match[2] else tables.get(match[1].lower()):
+            for row in _tuples(text, match.end(), end):
+                yield from (row[index] for index in wanted if index < len(row))
+    for match in re.finditer(_COPY, text):
+        if wanted := _wanted(kind, header := match[2].split(",")):
+            yield from _cells(_rows(text, match.end(), "\t"), wanted, len(header), 0)
+
+
+def cells(kind: str, text: str, lowered: str, keywords: list[int], is_table: bool) -> list[Span]:
+    """In order. `keywords` are the positions of the kind's keywords, in order."""
+    found = list(_delimited(kind, text, keywords, is_table))
+    if "value" in lowered or "from stdin" in lowered:
+        found += _sql(kind, text)
+    return sorted(found)

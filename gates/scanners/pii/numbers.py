@@ -1,0 +1,62 @@
+"""Which numbers could have been issued, and which are known not to be anyone's."""
+
+_UNUSED_EIN_PREFIXES = "00 07 08 09 17 18 19 28 29 49 69 70 78 79 89 96 97".split()
+# (lowest prefix, highest prefix, lengths)
+_ISSUERS = (
+    ("4", "4", (13, 16, 19)),  # Visa
+    ("51", "55", (16,)),  # Mastercard
+    ("2221", "2720", (16,)),
+    ("34", "34", (15,)),  # American Express
+    ("37", "37", (15,)),
+    ("6011", "6011", (16, 19)),  # Discover
+    ("644", "659", (16, 19)),
+    ("62", "62", (16, 17, 18, 19)),  # UnionPay
+    ("3528", "3589", (16, 19)),  # JCB
+    ("300", "305", (14, 16)),  # Diners Club
+    ("36", "36", (14, 16)),
+    ("38", "39", (14, 16)),
+)
+# From payment processors' documentation. Those that repeat or count are recognised without a list.
+_TEST_CARDS = """
+    378282246310005 371449635398431 378734493671000 374245455400126 374251018720955 375987000000005 372700699251018
+    30569309025904 38520000023237 36227206271667 36259600000004 36006666333344 3056930009020004 36700102000000
+    6011000990139424 6011981111111113 6445644564456445 6011601160116611 3566002020360505 3530111333300000
+    3569990010095841 2223003122003222 2223000048400011 2223000048410010 2222420000001113 5200828282828210
+    5425233430109903 5555341244441115 5577000055770004 5123456789012346 5499740000000057 5431111111111111
+    4012888888881881 4000056655665556 4012000033330026 4012000077777777 4009348888881881 4217651111111119
+    4500600000000061 4005519200000004 4917610000000000 4988438843884305 4263982640269299 4917484589897107
+    4444333322221111 4000100011112224 4012001037141112 4012001038443335 4539105011539664 4007000000027 4012888818888
+    5555444433331111 4000111111111115 4005550000000019 4012000098765439 6205500000000000004 6243030000000001"""
+_TEXTBOOK = ("123456789", "078051120", "219099999", "111223333", "121234567", "123121234", "012345678")
+
+
+def is_ssn(digits: str) -> bool:
+    """An SSN, or an ITIN, which stands in for one."""
+    area, group, serial = digits[:3], int(digits[3:5]), digits[5:]
+    if area >= "900":
+        return 50 <= group <= 65 or (group >= 70 and group not in (89, 93))
+    return area not in ("000", "666") and group > 0 and serial != "0000"
+
+
+def is_ein(digits: str) -> bool:
+    return digits[:2] not in _UNUSED_EIN_PREFIXES
+
+
+def is_card(digits: str) -> bool:
+    if not any(low <= digits[: len(low)] <= high and len(digits) in lengths for low, high, lengths in _ISSUERS):
+        return False
+    doubled = digits[-2::-2].translate(str.maketrans("0123456789", "0246813579"))
+    return sum(map(int, digits[::-2] + doubled)) % 10 == 0
+
+
+def is_textbook(digits: str) -> bool:
+    """The usual examples of an SSN or EIN."""
+    return digits in _TEXTBOOK or digits.startswith("98765432")
+
+
+def is_filler(digits: str) -> bool:
+    """Digits that someone typed to fill a field."""
+    if len(digits) == 9:
+        return len(set(digits[2:])) == 1
+    repeats = any(digit * 6 in digits for digit in "0123456789") or digits[4:8] == digits[8:12] == digits[:4]
+    return repeats or len(set(digits[:-1])) <= 3 or "2345678" in digits or digits in _TEST_CARDS.split()

@@ -1,0 +1,148 @@
+"""Finding values. A number's form makes it a candidate; its digits and the words around it decide."""
+
+import re
+import time
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from gates.scanners.pii import numbers
+from gates.scanners.pii.context import Context
+from gates.scanners.pii.keywords import CARD, DOB, EIN, SSN
+
+# Patterns run on a text's shape: lower case, and every digit a zero. That gives them a literal start to search for.
+_SHAPE = bytes.maketrans(b"123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ", b"000000000abcdefghijklmnopqrstuvwxyz")
+_NUMBER = (
+    r"00(?<![0a-z]00)(?<!0\.00)(?:0([-. ])00\1(?:0000)|-0{7}|0{7}|0{11,17}"
+    r"|00([-. ])(?:0000\2(?:0000)\2(?:0000)(?:\2(?:000))?|0{6}\2(?:0{4,5})))(?=l?(?![0a-z]))(?!\.0)"
+)
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}+\.?"
+_DAY = r"00?(?:st|nd|rd|th)?"
+_DATE = (
+    rf"(?<![0a-z])(?<!0[-./])(?:0000([-./])00?\1(?:00?)|00?([-./])00?\2(?:0000|00)|0{{8}}"
+    rf"|{_DAY}(?: of |[-/ ]?){_MONTH},?[-/ ]?(?:0000|00)|{_MONTH}[-/ ]{_DAY},?[-/ ]0000|0000[-/ ]{_MONTH}[-/ ]00?"
+    rf"""|0000, ?(?:(?:month|calendar)\W{{1,3}})?(?:00?|{_MONTH}), ?(?:day\W{{1,3}})?00?"""
+    rf"""|0000,\s{{0,20}}["']?month\W{{1,3}}00?,\s{{0,20}}["']?day\W{{1,3}}00?)(?![0a-su-z]|[-./]0)"""
+)
+_NOT_A_CARD = r"(?i:id|seed|hash|time|stamp|ts|nonce|serial|max|min|size|key|sum|version|offset|us|ns)s?\W{1,6}\Z"
+
+
+class Value(NamedTuple):
+    start: int
+    end: int
+    kind: str
+    text: str
+    fake: bool
+
+    @property
+    def digits(self) -> str:
+        return _digits(self.text)
+
+    @property
+    def masked(self) -> str:
+        shown = 0 if self.kind == DOB else 4
+        cut = len(self.text) - shown
+        return re.sub(r"\w", "*", " ".join(self.text[:cut].split("\n"))) + self.text[cut:]
+
+
+def _digits(text: str) -> str:
+    return text.replace("-", "").replace(" ", "").replace(".", "")
+
+
+def _stands_alone(text: str, start: int, end: int) -> bool:
+    """Not part of a longer code, a URL, a file name or a sum."""
+    before, after = text[max(0, start - 2) : start], text[end : end + 2]
+    return not re.search(r"[-_/.+*^%#$@~]\Z|\d:\Z", before) and not re.match(r"[-_/.+*^@:]\w|[_/%]", after)
+
+
+def _in_longer_run(shape: str, start: int, end: int) -> bool:
+    """`1234 5678 9012 3456` among more groups like it."""
+    separator = shape[start:end].strip("0")[0]
+    return shape.endswith("0000" + separator, 0, start) or shape.startswith(separator + "0000", end)
+
+
+def _among_other_numbers(context: Context, start: int, end: int) -> bool:
+    """One in ten long numbers passes the Luhn check, so a card that is alone among them is chance."""
+    near = context.text[max(0, start - 600) : start] + " " + context.text[end : end + 600]
+    others = re.findall(r"(?<![\w.])\d{13,19}(?![\d.])", near)
+    return len(others) > 1 and 2 * sum(map(numbers.is_card, others)) < len(others)
+
+
+def _card(context: Context, start: int, end: int) -> Value | None:
+    text = context.text[start:end]
+    digits = _digits(text)
+    if not numbers.is_card(digits):
+        if len(text) == 23:  # The last three digits may be a security code.
+            return _card(context, start, end - 4)
+        return None
+    if not (context.wary or context.labels(CARD, start, end)):
+        if not _stands_alone(context.text, start, end) or "." in text:
+            return None
+        if text != digits:
+            if _in_longer_run(context.shape, start, end):
+                return None
+        elif len(digits) not in (14, 15, 16) or not _is_set_apart(context, start, end):
+            return None
+    return Value(start, end, CARD, text, numbers.is_filler(digits))
+
+
+def _is_set_apart(context: Context, start: int, end: int) -> bool:
+    before = context.text[max(0, start - 24) : start]
+    return not re.search(_NOT_A_CARD, before) and not _among_other_numbers(context, start, end)
+
+
+def _taxpayer(context: Context, start: int, end: int) -> Value | None:
+    """Dashes say which kind nine digits are. Without them a keyword must."""
+    text, shape = context.text[start:end], context.shape[start:end]
+    for kind, dashed, is_valid in ((SSN, "000-00-0000", numbers.is_ssn), (EIN, "00-0000000", numbers.is_ein)):
+        if len(shape) not in (9, len(dashed)) or (shape != dashed and not context.mentions(kind)):
+            continue
+        digits = _digits(text)
+        valid = is_valid(digits)
+        plain = shape == dashed and (context.wary or (valid and _stands_alone(context.text, start, end)))
+        if plain or ((valid or shape == dashed) and context.labels(kind, start, end)):
+            return Value(start, end, kind, text, not valid or numbers.is_filler(digits))
+    return None
+
+
+def _numbers(context: Context) -> Iterator[Value]:
+    for match in re.finditer(_NUMBER, context.shape):
+        start, end = match.span()
+        if value := (_card if end - start > 11 else _taxpayer)(context, start, end):
+            yield value
+
+
+def _readings(text: str) -> Iterator[tuple[int, ...]]:
+    """Each (year, month, day) that a date could mean."""
+    parts = re.findall(r"\d+", text)
+    if len(parts) == 1:
+        yield int(text[:4]), int(text[4:6]), int(text[6:])
+        parts = [text[:2], text[2:4], text[4:]]
+    elif len(parts) == 2:  # The month has a name, and only January matters.
+        parts.insert(1, "1" if "jan" in text.lower() else "2")
+    first, second, third = map(int, parts)
+    if len(parts[0]) == 4:
+        yield first, second, third
+    else:
+        year = third + 1900 * (len(parts[2]) == 2)
+        yield from ((year, first, second), (year, second, first))
+
+
+def _birth_dates(context: Context) -> Iterator[Value]:
+    this_year = time.gmtime().tm_year
+    for match in re.finditer(_DATE, context.shape):
+        start, end = match.span()
+        text = context.text[start:end]
+        dates = [(y, m, d) for y, m, d in _readings(text) if 1900 <= y <= this_year and m <= 12 and 0 < d <= 31]
+        if dates and context.labels(DOB, start, end):
+            year, month, day = dates[0]
+            yield Value(start, end, DOB, text, (month, day) == (1, 1) and year in (1900, 1901, 1970, 2000))
+
+
+def find_values(text: str, is_table: bool = False, wary: bool = False) -> list[Value]:
+    """In order, none overlapping. When `wary`, a keyword anywhere in the text counts, and boundaries do not."""
+    shape = text.encode("latin-1", "replace").translate(_SHAPE).decode("latin-1")
+    context = Context(text, shape, is_table, wary)
+    found = list(_numbers(context)) if "0000" in shape else []
+    if context.mentions(DOB):
+        found = sorted([*found, *_birth_dates(context)])
+    return [value for index, value in enumerate(found) if not index or value.start >= found[index - 1].end]
