@@ -1,4 +1,22 @@
 # `verbose` because a passing hook's output is otherwise hidden, and a pass can carry a notice.
+- id: agents-gate
+  name: agents gate
+  description: Blocks reviewers that can write, and agent definitions that Claude Code would not load.
+  entry: gates lint-agents --staged
+  language: python
+  stages: [pre-commit]
+  always_run: true
+  pass_filenames: false
+  verbose: true
+
+- id: pii-gate
+  name: pii gate
+  description: Blocks SSNs, EINs, birth dates and card numbers in the lines that a commit adds.
+  entry: gates pii
+  language: python
+  stages: [pre-commit]
+  require_serial: true
+
 - id: review-gate
   name: review gate
   description: Blocks a commit of tests and code until signed review records match the staged tree.

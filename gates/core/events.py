@@ -10,9 +10,13 @@ def state_path(common_dir: str, *names: str) -> str:
     return os.path.join(common_dir, "gates", *names)
 
 
+def timestamp(seconds: float) -> str:
+    """UTC to the millisecond, in a form that sorts as text."""
+    return f"{time.strftime('%Y-%m-%dT%H:%M:%S', time.gmtime(seconds))}.{int(seconds % 1 * 1000):03}Z"
+
+
 def now() -> str:
-    seconds, millis = divmod(time.time_ns() // 1_000_000, 1000)
-    return f"{time.strftime('%Y-%m-%dT%H:%M:%S', time.gmtime(seconds))}.{millis:03}Z"
+    return timestamp(time.time())
 
 
 def log(common_dir: str, event: str, **details: object) -> None:

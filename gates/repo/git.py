@@ -2,7 +2,7 @@
 
 import os
 import subprocess
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from typing import IO, NamedTuple, Self
 
 PIPE = subprocess.PIPE
@@ -25,9 +25,10 @@ def _start(cwd: str, env: Mapping[str, str], args: Sequence[str]) -> subprocess.
         raise GitError(f"Cannot run git in {cwd}: {error.strerror}. gates needs git 2.38 or later on PATH.") from error
 
 
-def _finish(process: subprocess.Popen[bytes], name: str, stdin: bytes, ok: Sequence[int]) -> bytes:
+def _finish(process: subprocess.Popen[bytes], args: Sequence[str], stdin: bytes, ok: Sequence[int]) -> bytes:
     out, err = process.communicate(stdin)
     if process.returncode not in ok:
+        name = next(word for word in args if word.replace("-", "").isalpha() and word[0] != "-")
         raise GitError(f"git {name} failed: {err.decode(errors='replace').strip() or process.returncode}")
     return out
 
@@ -52,7 +53,7 @@ class Repo:
         query = ["rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir"]
         query += ["--git-path", "index", "--show-object-format"]
         try:
-            answer = _finish(_start(cwd, self.env, query), "rev-parse", b"", (0,))
+            answer = _finish(_start(cwd, self.env, query), query, b"", (0,))
         except GitError as error:
             raise GitError(f"{error}\nRun gates inside a git work tree, with git 2.38 or later.") from error
         self.top, self.git_dir, self.common_dir, self.index, self.algorithm = os.fsdecode(answer)[:-1].split("\n")[:5]
@@ -74,7 +75,7 @@ class Repo:
     def run(
         self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None, ok: Sequence[int] = (0,)
     ) -> bytes:
-        return _finish(self.start(*args, env=env), args[0], stdin, ok)
+        return _finish(self.start(*args, env=env), args, stdin, ok)
 
     def text(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> str:
         return os.fsdecode(self.run(*args, stdin=stdin, env=env)).removesuffix("\n")
@@ -106,7 +107,7 @@ class Repo:
             raise GitError(f"Object {object_id} is missing from this clone. Fetch it with: git fetch --refetch")
         return found.data
 
-    def read_many(self, ids: Sequence[str]) -> Iterator[Object | None]:
+    def read_many(self, ids: Sequence[str]) -> Generator[Object | None, None, None]:
         """Objects in the order asked for, streamed: git unpacks the next while the caller works."""
         import threading
 

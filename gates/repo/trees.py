@@ -31,6 +31,7 @@ class Commit(NamedTuple):
     id: str
     tree: str
     parents: tuple[str, ...]
+    author: str  # the address, which is only a claim
 
 
 def object_id(repo: Repo, kind: str, data: bytes) -> str:
@@ -41,13 +42,20 @@ def empty_tree(repo: Repo) -> str:
     return object_id(repo, "tree", b"")
 
 
+def address(identity: str) -> str:
+    """The address in `Name <address> date`."""
+    return identity.partition("<")[2].partition(">")[0]
+
+
 def read_commit(repo: Repo, name: str) -> Commit | None:
     """Read from the object itself, so a shallow clone's oldest commit still names its parents."""
     found = repo.read(f"{name}^{{commit}}")
     if found is None:
         return None
     headers = [line.split(b" ", 1) for line in found.data.partition(b"\n\n")[0].split(b"\n")]
-    return Commit(found.id, headers[0][1].decode(), tuple(h[1].decode() for h in headers if h[0] == b"parent"))
+    parents = tuple(header[1].decode() for header in headers if header[0] == b"parent")
+    author = next((header[-1] for header in headers if header[0] == b"author"), b"")
+    return Commit(found.id, headers[0][1].decode(), parents, address(os.fsdecode(author)))
 
 
 def tree_without(repo: Repo, tree: str, name: str) -> str:
@@ -90,4 +98,8 @@ def diff_commits(repo: Repo, commits: Sequence[str]) -> Iterator[tuple[FileChang
 def patch(repo: Repo, old: str, new: str, *options: str) -> bytes:
     """A unified diff of two trees that no diff driver or config has touched. End `options` with `--` and pathspecs."""
     plain = ("-r", "-p", "--no-ext-diff", "--no-textconv", "--no-color", "--ignore-submodules=none")
-    return repo.run("-c", "core.quotePath=false", "diff-tree", *plain, old, new, *options, env={"GIT_DIFF_OPTS": ""})
+    # With no work tree or index to read .gitattributes from, a change cannot hide a file behind `-diff`.
+    blind = {"GIT_DIR": ".", "GIT_WORK_TREE": ".", "GIT_INDEX_FILE": "gates-no-index", "GIT_DIFF_OPTS": ""}
+    return repo.run(
+        "-C", repo.git_dir, "-c", "core.quotePath=false", "diff-tree", *plain, old, new, *options, env=blind
+    )

@@ -1,0 +1,52 @@
+"""The commit gate: would a commit of what is staged go through?
+
+Example:
+  gates check --json
+"""
+
+import argparse
+import json
+import sys
+from collections.abc import Sequence
+
+from gates.core.bypass import bypassed
+from gates.core.commit_gate import check_staged
+from gates.core.needs import PROTECTED, Touched
+from gates.repo.git import Repo
+
+NOTHING_STAGED = "gates: nothing is staged, so nothing was checked. In CI, run: gates verify BASE..TIP"
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--amend", action="store_true", help="judge what an amend would produce")
+    parser.add_argument("--json", action="store_true", help="print the outcome and each file's kind as JSON")
+
+
+def _git_is_amending() -> bool:
+    from gates.repo.argv import is_on
+    from gates.repo.caller import calling_git
+
+    commit = calling_git("commit")
+    return commit is not None and is_on(commit, "amend")
+
+
+def _print_json(outcome: str, files: Sequence[Touched] = (), message: str = "") -> None:
+    listed = [file._asdict() for file in files if file.kind != PROTECTED]
+    print(json.dumps({"outcome": outcome, "files": listed, "message": message}, indent=2))
+
+
+def run(args: argparse.Namespace) -> int:
+    with Repo() as repo:
+        if bypassed(repo, "review-gate"):
+            if args.json:
+                _print_json("bypassed")
+            return 0
+        in_commit = "GIT_INDEX_FILE" in repo.env
+        checked = check_staged(repo, args.amend or (in_commit and _git_is_amending()))
+    if args.json:
+        _print_json("passed" if checked.passed else "blocked", checked.files, checked.message)
+    elif checked.message:
+        print(checked.message, file=sys.stderr)
+    elif not in_commit and not checked.files:
+        print(NOTHING_STAGED)
+    return 0 if checked.passed else 1

@@ -1,0 +1,87 @@
+"""The push and CI gate: does every commit in a range have the reviews that it needs?
+
+With no range it takes the push under way, pre-commit's --from-ref and --to-ref,
+or what HEAD has that the remote's default branch lacks.
+
+Example:
+  gates verify origin/main..HEAD
+"""
+
+import argparse
+import json
+import os
+import sys
+
+from gates.core.bypass import bypassed
+from gates.core.change import known_commit
+from gates.core.matching import Matcher
+from gates.core.range_gate import Verdict, verify_range
+from gates.core.remotes import Base, known_base, named_range, pushes
+from gates.core.text import count, quote
+from gates.repo.git import Repo
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("range", nargs="?", metavar="BASE..TIP", help="the commits to judge, by BASE's policy")
+    parser.add_argument("--json", action="store_true", help="print the outcome and each fault as JSON")
+
+
+def _switch_to(repo: Repo, name: str, tip: str) -> str | None:
+    if known_commit(repo, "HEAD").id == tip:
+        return None
+    branch = name.removeprefix("refs/heads/")
+    return (
+        f"git switch {quote(branch)}"
+        if repo.read(f"refs/heads/{branch}")
+        else f"git switch -c review-{tip[:7]} {tip[:12]}"
+    )
+
+
+def _passed_line(verdict: Verdict) -> str:
+    return f"gates: {count(len(verdict.judged), 'commit')} checked, and none lacks a review."
+
+
+def _verify(repo: Repo, base: Base | None, name: str, tip: str, door: str, as_json: bool) -> bool:
+    matcher = Matcher(repo)
+    verdict = verify_range(repo, base.commit if base else None, tip, door, matcher)
+    on_github = door == "ci" and os.environ.get("GITHUB_ACTIONS") == "true"
+    if verdict.passed and door == "ci" and not (as_json or on_github):
+        print(_passed_line(verdict))
+        return True
+
+    from gates.core import github, range_message
+
+    faults = list(range_message.faults(matcher, verdict, door))
+    repair = (
+        range_message.repair(verdict, door, base.name if base else None, _switch_to(repo, name, tip)) if faults else []
+    )
+    if as_json:
+        listed = [{**fault._asdict(), "problems": [p._asdict() for p in fault.problems]} for fault in faults]
+        outcome = "passed" if verdict.passed else "blocked"
+        print(json.dumps({"outcome": outcome, "commits": len(verdict.judged), "faults": listed}, indent=2))
+    elif faults:
+        print(range_message.blocked(faults, door, repair), file=sys.stderr)
+    else:
+        sys.stdout.writelines(
+            f"{line}\n" for line in ([_passed_line(verdict)] if door == "ci" else range_message.notices(verdict))
+        )
+    if on_github:
+        sys.stderr.writelines(f"{line}\n" for line in github.annotations(faults))
+        github.write_summary("gates: reviews are missing" if faults else _passed_line(verdict), faults, repair)
+    return verdict.passed
+
+
+def run(args: argparse.Namespace) -> int:
+    with Repo() as repo:
+        if not args.range and "PRE_COMMIT_REMOTE_NAME" in repo.env:
+            pushed = repo.read(f"{repo.env.get('PRE_COMMIT_TO_REF') or repo.env.get('PRE_COMMIT_LOCAL_BRANCH')}^{{}}")
+            if bypassed(repo, "push-gate", pushed.id if pushed else "unknown"):
+                return 0
+            doors = [(push, "merge" if push.to_default else "push") for push in pushes(repo)]
+            outcomes = [_verify(repo, push.base, push.source, push.tip, door, args.json) for push, door in doors]
+            return 0 if all(outcomes) else 1
+        given = args.range
+        if not given and repo.env.get("PRE_COMMIT_FROM_REF"):
+            given = f"{repo.env['PRE_COMMIT_FROM_REF']}..{repo.env.get('PRE_COMMIT_TO_REF', '')}"
+        base, name = named_range(repo, given) if given else (known_base(repo), "HEAD")
+        return 0 if _verify(repo, base, name, known_commit(repo, name).id, "ci", args.json) else 1

@@ -1,0 +1,67 @@
+"""Which rules a change triggers."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from gates.core.change import Change
+from gates.core.kinds import file_kinds
+from gates.core.policy import STAGES, TESTS_AND_CODE, Policy, Rule, matcher
+from gates.core.trust import FOLDER, has_policy
+from gates.repo.git import Repo
+from gates.repo.trees import ABSENT, REGULAR, FileChange
+
+PROTECTED = "protected"  # the built-in rule's `when`, and the kind of the files that it guards
+
+
+class Touched(NamedTuple):
+    path: str
+    kind: str
+
+
+def _defines_reviewer(repo: Repo, file: FileChange, panel: Sequence[str]) -> bool:
+    """Claude Code goes by the `name:` inside a file, so any agent file can replace a reviewer."""
+    path = f"/{file.path.lower()}"
+    if path.endswith(("/.claude", "/.claude/agents")):  # a link or submodule where the folder was
+        return bool(panel)
+    if "/.claude/agents/" not in path or not path.endswith(".md"):
+        return False
+    for side in (file.old, file.new):
+        if side.mode != ABSENT and side.mode not in REGULAR:
+            return bool(panel)
+    names = {path.rpartition("/")[2].removesuffix(".md")}
+    for side in (side for side in (file.old, file.new) if side.mode != ABSENT):
+        text = repo.blob(side.id).decode(errors="replace").lower()
+        names.update(re.findall(r"""(?:^|[{,])[ \t]*["']?name["']?[ \t]*:[\s>|+"'-]*([\w.:-]+)""", text, re.MULTILINE))
+    return any(name.lower() in names for name in panel)
+
+
+def touched(repo: Repo, change: Change, policy: Policy) -> list[Touched]:
+    """Each changed path with its kind. A path has two when it holds both code and tests, or is protected."""
+    found = [Touched(file.path, kind) for file in change.files for kind in file_kinds(repo, file, policy.kinds)]
+    protected = [
+        Touched(file.path, PROTECTED)
+        for file in change.files
+        if file.path.partition("/")[0] == FOLDER or _defines_reviewer(repo, file, policy.panel)
+    ]
+    return found + protected if protected and has_policy(repo, change.base_commit) else found
+
+
+def all_rules(policy: Policy) -> tuple[Rule, ...]:
+    """The policy's rules and the built-in one. In that, `people = 0` means that the author will do."""
+    strictest = max(policy.rules, key=lambda rule: (rule.people, -STAGES.index(rule.enforce)), default=Rule())
+    return (
+        *policy.rules,
+        Rule(PROTECTED, people=strictest.people, enforce=strictest.enforce if strictest.people else "commit"),
+    )
+
+
+def triggering(rule: Rule, files: Iterable[Touched]) -> list[Touched]:
+    """The files through which `rule` applies; none if it does not."""
+    if rule.paths:
+        covers = matcher(rule.paths)
+        files = [file for file in files if covers(file.path)]
+    if rule.when == TESTS_AND_CODE:
+        files = [file for file in files if file.kind in ("test", "code")]
+        return files if len({file.kind for file in files}) == 2 else []
+    return [file for file in files if (file.kind == PROTECTED) == (rule.when == PROTECTED)]

@@ -1,0 +1,45 @@
+"""Which commits a branch review spans: those back to any ancestor whose diff it matches."""
+
+import itertools
+from collections.abc import Iterator, Mapping
+
+from gates.core.change import between
+from gates.core.matching import Matcher
+from gates.core.record import Record
+from gates.repo import history
+from gates.repo.git import Repo
+from gates.repo.history import Logged
+from gates.repo.trees import read_commit
+
+_NEAREST_TRIED = 250
+
+
+def _starts(repo: Repo, record: Record, holder: Logged, commits: Mapping[str, Logged]) -> Iterator[str | None]:
+    """Ancestors that the review may start from, the likeliest first. None is the empty tree."""
+    signed = read_commit(repo, record.base_commit) if record.base_commit else None
+    if signed and history.is_ancestor(repo, signed.id, holder.id):
+        yield signed.id
+    inside, seen = [holder], {holder.id}
+    for commit in inside:
+        if not commit.parents:
+            yield None
+        for parent in commit.parents:
+            if parent not in seen:
+                seen.add(parent)
+                if parent in commits:
+                    inside.append(commits[parent])
+                else:
+                    yield parent  # where a rebase put the branch
+    yield from (commit.id for commit in itertools.islice(inside, 1, _NEAREST_TRIED))
+
+
+def spanned(
+    repo: Repo, matcher: Matcher, record: Record, holder: Logged, commits: Mapping[str, Logged], confined: bool
+) -> list[str]:
+    """`holder` added the record. If `confined`, a span may not reach into the base: it could hide a revert of it."""
+    for start in _starts(repo, record, holder, commits):
+        if matcher.chain(between(repo, start, holder.tree), [record.files]) is not None:
+            span = history.ids(repo, holder.id, start)
+            if not confined or all(commit in commits for commit in span):
+                return span
+    return []

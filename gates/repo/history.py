@@ -1,0 +1,52 @@
+"""Walking commits."""
+
+import os
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from gates.repo.git import Repo
+
+
+class Logged(NamedTuple):
+    id: str
+    tree: str
+    parents: tuple[str, ...]
+    author: str
+    time: int
+    subject: str
+
+
+def commits(repo: Repo, tip: str, base: str | None, most: int | None = None) -> list[Logged]:
+    """What `tip` has and `base` lacks, parents first."""
+    options = ["--topo-order", "--reverse", "--no-commit-header", "--encoding=UTF-8"]
+    options += ["--format=%H%x00%T%x00%P%x00%ae%x00%ct%x00%s", *([f"-n{most}"] if most else [])]
+    lines = os.fsdecode(repo.run("rev-list", *options, tip, *([f"^{base}"] if base else []), "--")).split("\n")[:-1]
+    rows = (line.split("\0", 5) for line in lines)
+    return [Logged(row[0], row[1], tuple(row[2].split()), row[3], int(row[4] or 0), row[5]) for row in rows]
+
+
+def ids(repo: Repo, tip: str, base: str | None) -> list[str]:
+    return repo.text("rev-list", tip, *([f"^{base}"] if base else []), "--").split()
+
+
+def touching(repo: Repo, tip: str, path: str, most: int, *options: str) -> list[str]:
+    """The latest commits that changed `path`."""
+    return repo.text("rev-list", f"-n{most}", *options, tip, "--", f":(top,literal){path}").split()
+
+
+def merge_base(repo: Repo, one: str, other: str) -> str | None:
+    return repo.maybe("merge-base", one, other)
+
+
+def is_ancestor(repo: Repo, old: str, new: str) -> bool:
+    return merge_base(repo, old, new) == old
+
+
+def shallow_among(repo: Repo, commit_ids: Iterable[str]) -> bool:
+    """Whether a shallow clone has cut the parents off any of these."""
+    try:
+        with open(os.path.join(repo.common_dir, "shallow")) as file:
+            cut = set(file.read().split())
+    except FileNotFoundError:
+        return False
+    return any(b"\nparent " in repo.blob(commit).partition(b"\n\n")[0] for commit in cut.intersection(commit_ids))

@@ -1,0 +1,71 @@
+"""Telling a reviewer what their new record does: whether it counts, and what comes next."""
+
+from gates.core import causes, events
+from gates.core.change import known_commit
+from gates.core.commit_gate import check_staged
+from gates.core.decision import Case, role
+from gates.core.evidence import weigh
+from gates.core.invocation import gates_command
+from gates.core.policy import Rule
+from gates.core.range_gate import verify_range
+from gates.core.record import Record
+from gates.core.remotes import my_remote
+from gates.core.text import plain, quote
+from gates.repo.git import Repo
+from gates.review.subject import Subject
+
+
+def _push_command(repo: Repo) -> str | None:
+    remote, branch = my_remote(repo), repo.maybe("symbolic-ref", "-q", "--short", "HEAD")
+    if remote and branch:
+        tracked = (repo.config(f"branch.{branch}.merge") or "").removeprefix("refs/heads/")
+        return "git push" if tracked == branch else f"git push -u {quote(remote)} {quote(branch)}"
+    if remote:  # Checked out as `origin/topic`, with no branch of its own.
+        refs = repo.text("for-each-ref", "--points-at=HEAD^", "--format=%(refname:lstrip=3)", f"refs/remotes/{remote}/")
+        if names := [name for name in refs.split() if name != "HEAD"]:
+            return f"git push {quote(remote)} {quote(f'HEAD:{names[0]}')}"
+    return None
+
+
+def _not_counted(record: Record, unmet: list[tuple[Case, Rule]]) -> list[str]:
+    name = record.reviewer.name
+    if not record.approved:
+        return []
+    for case, rule in unmet:
+        mine = [review for review in case.reviews + case.spanning if review.record.path == record.path]
+        if mine and role(mine[-1], rule, case) == "author":
+            return [f"This record will not count: {plain(name)} {causes.by_author(rule)}."]
+    return []
+
+
+def _signature_problem(repo: Repo, subject: Subject, record: Record) -> list[str]:
+    if not subject.trust.adopted:
+        return [
+            f"This record will not count: gates is not set up here, so nobody is trusted. Run: {gates_command()} init"
+        ]
+    if record.reviewer.kind == "agent" and record.reviewer.name not in subject.trust.policy.panel:
+        return [f"This record will not count: no rule of the policy names {plain(record.reviewer.name)}."]
+    found = repo.read(f"HEAD:{record.path}") if record.branch else repo.read(repo.text("rev-parse", f":{record.path}"))
+    evidence = weigh([(record.path, found.data)] if found else [], subject.trust.signers, events.now())
+    advice = f"Send the lines from `{gates_command()} trust show` to someone who is listed."
+    return [f"This record will not count: {plain(problem.detail)}.\n{advice}" for _, problem in evidence.ignored]
+
+
+def describe(repo: Repo, subject: Subject, record: Record) -> list[str]:
+    verdict = "approval" if record.approved else "request for changes"
+    done = "committed" if record.branch else "staged"
+    lines = [f"Signed and {done} the {verdict} by {plain(record.reviewer.name)}: {record.path}"]
+    if problem := _signature_problem(repo, subject, record):
+        return lines + problem
+    if record.branch:
+        gaps = verify_range(repo, subject.base, known_commit(repo, "HEAD").id).gaps
+        unmet = [(one.case, gap.standing) for gap in gaps for one in gap.commits]
+        ready = f"Send it with:\n    {push}" if (push := _push_command(repo)) else ""
+    else:
+        checked = check_staged(repo, subject.amend)
+        unmet = [(checked.case, found) for found in checked.standings if not found.met]
+        ready = f"Next:\n    git commit{subject.flags}" if checked.passed and record.approved else ""
+    lines += _not_counted(record, [(case, found.rule) for case, found in unmet])
+    if record.approved:
+        lines += dict.fromkeys(f"Still needed: {causes.who_is_missing(found)}." for _, found in unmet)
+    return lines + [ready] * bool(ready)

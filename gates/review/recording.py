@@ -1,0 +1,174 @@
+"""Signing a report, and putting the record where git will commit it."""
+
+import contextlib
+import functools
+import os
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from gates.core import events
+from gates.core.change import REVIEWS, Change, between, known_commit, signed_trees, staged_change
+from gates.core.errors import Refused, Undecided
+from gates.core.evidence import may_be_record
+from gates.core.files import write_atomically
+from gates.core.needs import PROTECTED
+from gates.core.record import SIZE_LIMIT, Record, Reviewer, parse_record, payload, serialise
+from gates.core.text import plain
+from gates.core.trust import FOLDER
+from gates.repo import history, index, trees
+from gates.repo.git import GitError, Repo
+from gates.review import keys
+from gates.review.report import Report
+from gates.review.subject import Subject, rules_of
+
+_POLICY_COMMITS_KEPT = 20
+_COMMIT_TRIES = 100
+
+
+def records_in(repo: Repo, change: Change) -> dict[str, Record | None]:
+    """What a change adds under `.reviews`, by path; None where it is not a record. Signatures are not checked."""
+    found: dict[str, Record | None] = dict.fromkeys(file.path for file in change.records)
+    for file in filter(may_be_record, change.records):
+        with contextlib.suppress(ValueError):
+            found[file.path] = parse_record(file.path, repo.blob(file.new.id)).record
+    return found
+
+
+def _publishable(repo: Repo, text: str) -> str:
+    """Records are committed, so they hold no local path and no PII value."""
+    from gates.scanners.pii import mask
+
+    text = text.encode(errors="replace").decode().replace(f"{repo.top}/", "")
+    for folder, short in ((repo.top, "."), (os.path.expanduser("~"), "~")):
+        if len(folder) > 1 and folder in text:
+            text = re.sub(rf"(?<![\w/.]){re.escape(folder)}(?![\w-])", short, text)
+    return mask(text)
+
+
+def _policy_history(repo: Repo, subject: Subject, reviewer: Reviewer) -> tuple[str, ...]:
+    if reviewer.kind != "person" or not subject.base or not any(r.when == PROTECTED for r in rules_of(repo, subject)):
+        return ()
+    latest = history.touching(repo, subject.base, FOLDER, 1)
+    return tuple(
+        dict.fromkeys(latest + history.touching(repo, subject.base, FOLDER, _POLICY_COMMITS_KEPT, "--full-history"))
+    )
+
+
+def _build(repo: Repo, subject: Subject, reviewer: Reviewer, report: Report) -> Record:
+    base_tree, tree = signed_trees(repo, subject.change)
+    clean = functools.partial(_publishable, repo)
+    findings = [
+        f._replace(category=clean(f.category), message=clean(f.message), suggestion=clean(f.suggestion))
+        for f in report.findings
+    ]
+    return Record(
+        tree,
+        base_tree,
+        subject.change.base_commit,
+        subject.branch is not None,
+        subject.change.files,
+        reviewer,
+        report.approved,
+        report.spec,
+        report.quality,
+        clean(report.summary),
+        tuple(findings),
+        events.now(),
+        policy_history=_policy_history(repo, subject, reviewer),
+    )
+
+
+def _refuse_second_answer(record: Record, present: Mapping[str, Record | None]) -> None:
+    if record.reviewer.kind == "agent" and (earlier := present.get(record.path)) and not earlier.approved:
+        raise Refused(
+            f"{plain(record.reviewer.name)} has rejected this very change. Fix its findings, or ask a person."
+        )
+
+
+def _apply(repo: Repo, path: str, data: bytes, dropped: Sequence[str]) -> None:
+    """The file comes first: `git commit -a` drops a record that is only in the index."""
+    target = os.path.join(repo.top, path)
+    if os.path.realpath(target) != os.path.join(os.path.realpath(repo.top), *path.split("/")):
+        raise Undecided(f"{path} leads through a symbolic link. Remove the link, so that {REVIEWS}/ is a plain folder.")
+    write_atomically(target, data)
+    index.stage(repo, {path: index.store(repo, data), **dict.fromkeys(dropped)})
+    for old in dropped:
+        with contextlib.suppress(FileNotFoundError, IsADirectoryError):
+            os.unlink(os.path.join(repo.top, old))
+
+
+def superseded(repo: Repo, staged: Change, reviewer: Reviewer) -> dict[str, Record]:
+    """The reviewer's staged records that no commit holds yet."""
+    uncommitted = tuple(f for f in staged.records if repo.read(f"HEAD:{f.path}") is None)
+    found = records_in(repo, staged._replace(records=uncommitted))
+    return {path: record for path, record in found.items() if record and record.reviewer[:2] == reviewer[:2]}
+
+
+def _stage(repo: Repo, subject: Subject, record: Record, data: bytes) -> None:
+    staged = staged_change(repo, subject.amend)
+    _refuse_second_answer(record, records_in(repo, staged))
+    current = signed_trees(repo, staged)[1]  # A slow review of an older tree must not push out one of this tree.
+    older = superseded(repo, staged, record.reviewer).items()
+    _apply(
+        repo,
+        record.path,
+        data,
+        [p for p, old in older if p != record.path and (old.tree != current or record.tree == current)],
+    )
+
+
+def _commit_on_head(repo: Repo, record: Record, data: bytes) -> None:
+    """One try. Built with plumbing in an index of its own, so the user's staged and unstaged work stays out of it."""
+    head = known_commit(repo, "HEAD")
+    if trees.tree_without(repo, head.tree, REVIEWS) != record.tree:
+        raise Refused("The branch has moved on since the review began, so nothing was recorded. Review it again.")
+    present = records_in(repo, between(repo, record.base_commit, head.tree))
+    _refuse_second_answer(record, present)
+    strays = [path for path, found in present.items() if found is None and path != record.path]
+    with index.scratch_index(repo) as scratch:
+        repo.run("read-tree", head.tree, env={"GIT_INDEX_FILE": scratch})
+        index.stage(repo, {**dict.fromkeys(strays), record.path: index.store(repo, data)}, scratch)
+        tree = repo.text("write-tree", env={"GIT_INDEX_FILE": scratch})
+    message = (
+        f"Record a branch review: {'approved' if record.approved else 'changes requested'} by {record.reviewer.name}"
+    )
+    signing = ["-S"] if repo.maybe("config", "--type=bool", "commit.gpgSign") == "true" else []
+    commit = repo.text("commit-tree", *signing, "-p", head.id, tree, stdin=f"{message}\n".encode())
+    index.stage(repo, dict.fromkeys(strays))  # They leave git, but stay in the work tree: they may be someone's notes.
+    _apply(repo, record.path, data, ())
+    repo.run("update-ref", "-m", "gates: branch review", "HEAD", commit, head.id)
+
+
+def _commit(repo: Repo, record: Record, data: bytes) -> None:
+    for tries_left in reversed(range(_COMMIT_TRIES)):
+        try:
+            return _commit_on_head(repo, record, data)
+        except GitError as error:  # Reviewers finish together, and only one of them moves the branch at a time.
+            if not tries_left or "update-ref" not in str(error):
+                raise
+    return None
+
+
+def record_review(
+    repo: Repo,
+    subject: Subject,
+    reviewer: Reviewer,
+    report: Report,
+    *,
+    key: keys.Key | None = None,
+    brief: str | None = None,
+    probe: Mapping[str, Any] | None = None,
+    task: Mapping[str, Any] | None = None,
+) -> Record:
+    """Signs, then stages the record, or for a branch commits it. `brief` is the brief's SHA-256."""
+    record = _build(repo, subject, reviewer, report)._replace(brief=brief, probe=probe, task=task)
+    key = key or keys.my_key(repo, reviewer.kind, subject.trust.signers)
+    data = serialise(record, keys.sign(key, reviewer.kind, payload(record)))
+    if len(data) > SIZE_LIMIT:
+        raise Undecided(f"The record would be over the limit of {SIZE_LIMIT >> 20} MB. Split the change.")
+    if record.branch:
+        _commit(repo, record, data)
+    else:
+        _stage(repo, subject, record, data)
+    return record

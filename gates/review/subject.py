@@ -1,0 +1,104 @@
+"""What is under review: the staged change, what an amend would produce, or a branch."""
+
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from gates.core.change import Change, between, known_commit, staged_change
+from gates.core.errors import UsageError
+from gates.core.needs import all_rules, touched, triggering
+from gates.core.policy import Rule
+from gates.core.text import quote
+from gates.core.trust import Trust, trust_between
+from gates.repo import history
+from gates.repo.git import Repo
+from gates.repo.trees import Entry, FileChange
+
+if TYPE_CHECKING:
+    import argparse
+
+
+class Subject(NamedTuple):
+    change: Change
+    trust: Trust
+    base: str | None  # the commit whose policy counts
+    amend: bool = False
+    branch: str | None = None  # for a branch review, BASE as it was typed; "" for the default
+
+    @property
+    def flags(self) -> str:
+        """What to put after another command's name to mean the same subject."""
+        if self.branch is None:
+            return " --amend" * self.amend
+        return f" --branch {quote(self.branch)}" if self.branch else " --branch"
+
+
+def add_arguments(parser: "argparse.ArgumentParser") -> None:
+    group = parser.add_mutually_exclusive_group()
+    group.add_argument("--amend", action="store_true", help="what an amend would produce, not just what is staged")
+    group.add_argument(
+        "--branch",
+        nargs="?",
+        const="",
+        metavar="BASE",
+        help="everything since the merge base with BASE (the default branch)",
+    )
+
+
+def resolve(repo: Repo, amend: bool = False, branch: str | None = None) -> Subject:
+    """Takes `args.amend` and `args.branch`."""
+    if branch is None:
+        change = staged_change(repo, amend)
+        base = change.base_commit
+    else:
+        from gates.core.remotes import known_base
+
+        head = known_commit(repo, "HEAD")
+        default = None if branch else known_base(repo)
+        base = known_commit(repo, branch).id if branch else default.commit if default else None
+        fork = history.merge_base(repo, base, head.id) if base else None
+        if fork == head.id:
+            raise UsageError(
+                "HEAD has no commit that the base lacks. Switch to the branch, or name its base: --branch BASE"
+            )
+        if fork is None:
+            from gates.core.commits import require_whole
+
+            require_whole(repo, history.ids(repo, head.id, base) + (history.ids(repo, base, head.id) if base else []))
+        change = between(repo, fork, head.tree)
+    return Subject(change, trust_between(repo, base, change.after), base, amend, branch)
+
+
+def require_changes(subject: Subject) -> None:
+    if not subject.change.files and subject.branch is None:
+        raise UsageError(
+            "Nothing is staged, so there is nothing to review. Stage it with git add, or use --amend or --branch."
+        )
+
+
+def rules_of(repo: Repo, subject: Subject) -> list[Rule]:
+    """The rules that a review of the subject has to meet: for a branch, those that any of its commits trigger too."""
+    changes = [subject.change]
+    if subject.branch is not None:
+        from gates.core.commits import changes_of
+
+        changes += changes_of(repo, history.commits(repo, known_commit(repo, "HEAD").id, subject.base))
+    files = [file for change in changes for file in touched(repo, change, subject.trust.policy)]
+    return [rule for rule in all_rules(subject.trust.policy) if triggering(rule, files)]
+
+
+def pin(subject: Subject) -> dict[str, Any]:
+    """The subject as JSON, to record a review of it after the index has moved on."""
+    return {
+        "change": subject.change._replace(records=()),
+        "base": subject.base,
+        "amend": subject.amend,
+        "branch": subject.branch,
+    }
+
+
+def from_pin(repo: Repo, pinned: dict[str, Any]) -> Subject:
+    base_commit, before, after, listed, _ = pinned["change"]
+    files = tuple(FileChange(path, Entry(*old), Entry(*new)) for path, old, new in listed)
+    trust = trust_between(repo, pinned["base"], after)
+    return Subject(
+        Change(base_commit, before, after, files, ()), trust, pinned["base"], pinned["amend"], pinned["branch"]
+    )
