@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 Payload = dict[str, "Any"]
+UNKNOWN = "\0"  # Stands for text that only running a command would give. No shell word or path can hold it.
 
 
 class Refusal:

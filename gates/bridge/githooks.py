@@ -7,7 +7,7 @@ from gates.repo.git import Repo
 
 # pre-commit's and prek's own scripts, or a script of the user's that calls one of them or gates.
 _LEADS_TO_GATES = re.compile(
-    r"""\bhook-impl\b|\b(pre[-_]commit|prek)(\.exe)?["']?\s+run\b|\bgates(\.exe)?["']?\s+(check|verify)\b"""
+    r"""\bhook-impl\b|(pre[-_]commit|prek)(\.exe)?["']?\s+run\b|\bgates(\.exe)?["']?\s+(check|verify)\b"""
 )
 
 
@@ -19,8 +19,7 @@ def hooks_folder(repo: Repo) -> str:
     return repo.text("rev-parse", "--path-format=absolute", "--git-path", "hooks")
 
 
-def _file_hook(repo: Repo, hook: str) -> str:
-    folder = hooks_folder(repo)
+def _script(folder: str, hook: str) -> str:
     if not os.access(os.path.join(folder, hook), os.X_OK):
         return ""
     if os.path.basename(folder) == "_":  # Husky's stubs run the script of the same name one folder up.
@@ -30,6 +29,13 @@ def _file_hook(repo: Repo, hook: str) -> str:
             return os.fsdecode(file.read(1 << 20))
     except OSError:
         return ""
+
+
+def _file_hook(repo: Repo, hook: str) -> str:
+    """Under core.hooksPath, the user's own hook may hand over to the one in the git directory."""
+    script = _script(hooks_folder(repo), hook)
+    hands_over = re.search(rf"^[^#\n]*(\.git|--git-common-dir\)|--git-dir\))\"?/hooks/{hook}", script, re.MULTILINE)
+    return script + "\n" + (_script(os.path.join(repo.common_dir, "hooks"), hook) if hands_over else "")
 
 
 def _config_hooks(repo: Repo, hook: str) -> list[str]:

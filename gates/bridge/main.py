@@ -27,6 +27,8 @@ def _handlers(event: object, tool: object) -> tuple[str, ...]:
         if tool in GUARDED_TOOLS:
             return ("guard",)
         return ("roles", "reviews") if tool in _AGENT_TOOLS else ("reviews",) if tool in _REVIEW_TOOLS else ()
+    if event == "Stop":
+        return ("reviews", "session")
     if event in _REVIEW_EVENTS or (event in ("PostToolUse", "PostToolUseFailure") and tool in _AGENT_TOOLS):
         return ("reviews",)
     return ("session",) if event == "SessionStart" else ("settings",) if event == "ConfigChange" else ()

@@ -25,6 +25,18 @@ GRAMMARS = {
     "push": "all branches prune mirror dry-run/n porcelain delete/d tags follow-tags signed? atomic push-option/o= "
     "receive-pack= exec= force-with-lease? force/f force-if-includes repo= set-upstream/u thin quiet/q verbose/v "
     "progress recurse-submodules= no-verify ipv4/4 ipv6/6 help/h",
+    "merge": "message/m= file/F= strategy/s= strategy-option/X= gpg-sign/S? into-name= cleanup= no-verify "
+    "verify-signatures verbose/v help/h",
+    "pull": "strategy/s= strategy-option/X= gpg-sign/S? no-verify verify-signatures verbose/v dry-run help/h",
+    "rebase": "exec/x= onto= strategy/s= strategy-option/X= gpg-sign/S? no-verify verbose/v help/h",
+    "am": "no-verify/n gpg-sign/S? directory= exclude= include= help/h",
+    "reset": "hard soft mixed merge keep quiet/q patch/p pathspec-from-file= help/h",
+    "clean": "force/f dry-run/n interactive/i quiet/q exclude/e= help/h",
+    "checkout": "force/f b/b= B/B= orphan= patch/p ours/2 theirs/3 merge/m conflict= help/h",
+    "switch": "force/f discard-changes create/c= force-create/C= orphan= conflict= help/h",
+    "restore": "source/s= staged/S worktree/W patch/p ours/2 theirs/3 merge/m conflict= help/h",
+    "config": "file/f= blob= type/t= default= comment= value= get get-all get-regexp get-urlmatch list/l add "
+    "replace-all unset unset-all remove-section rename-section edit/e global system local worktree all help/h",
 }
 
 
@@ -47,8 +59,11 @@ def _long_name(typed: str, takes: dict[str, str]) -> str:
     return matches[0] if len(matches) == 1 and typed not in known else typed
 
 
-def parse(grammar: str, words: "Sequence[str]") -> Parsed:
-    """Read a subcommand's words as git does. Options come back by long name, without dashes, in order."""
+def parse(grammar: str, words: "Sequence[str]", leading: bool = False) -> Parsed:
+    """Read a subcommand's words as git does. Options come back by long name, without dashes, in order.
+
+    With `leading`, options end at the first operand, as they do for a program that runs another.
+    """
     takes, shorts = {}, {}
     for spec in grammar.split():
         name, _, letter = spec.rstrip("=?").partition("/")
@@ -70,7 +85,7 @@ def parse(grammar: str, words: "Sequence[str]") -> Parsed:
                     break
                 parsed.options.append((name, None))
         else:
-            parsed.operands.append(word)
+            parsed.operands.extend([word, *rest] if leading else [word])
     return parsed
 
 

@@ -1,0 +1,1 @@
+"""The guard's rules. `reasons.py` lists them all."""

@@ -1,0 +1,34 @@
+"""Programs that format, partition or erase disks. On an image file, or only listing, they are ordinary."""
+
+from gates.bridge.case import Case
+from gates.bridge.rules.changes import is_disk
+from gates.bridge.shell.tree import Call, absolute
+from gates.bridge.shell.walk import Shell
+
+_LISTING = {"-l", "--list", "-p", "--print", "print", "-d", "--dump", "-J", "--json", "-V", "--verify", "-i", "--info"}
+_PARTITIONERS = ("fdisk", "sfdisk", "cfdisk", "gdisk", "sgdisk", "parted")
+# These erase only when a word starts with one of the following.
+_ERASING = {
+    "wipefs": ("-a", "--all", "-o", "--offset", "-fa"),
+    "cryptsetup": ("luksFormat", "erase", "luksErase"),
+    "badblocks": ("-w", "-sw", "-svw", "-vw"),
+    "hdparm": ("--security-erase", "--trim-sector", "--write-sector"),
+    "nvme": ("format", "sanitize", "write"),
+    "diskutil": ("erase", "zeroDisk", "randomDisk", "secureErase", "partitionDisk", "reformat"),
+    "zpool": ("destroy", "labelclear"),
+    "zfs": ("destroy",),
+}
+_BY_NAME = ("diskutil", "zpool", "zfs", "lvremove", "vgremove")  # These take no path under /dev.
+
+
+def check(call: Call, shell: Shell, case: Case) -> None:
+    name, words = call.program, {*call.args}
+    if words & {"--help", "--no-act", "--dry-run"} or (name == "wipefs" and "-n" in words):
+        return
+    if name in _PARTITIONERS and words & _LISTING and not words & {"mklabel", "rm", "-Z", "--zap-all"}:
+        return
+    if name in _ERASING and not any(word.startswith(_ERASING[name]) for word in words):
+        return
+    for word in call.args[-1:] if name in _BY_NAME else call.args:
+        if name in _BY_NAME or is_disk(absolute(word, call.cwd)):
+            case.refuse("device", word)

@@ -1,0 +1,47 @@
+"""git commands that destroy work."""
+
+from gates.bridge.case import Case
+from gates.bridge.shell.tree import Call, absolute
+from gates.repo.argv import Parsed, is_on
+
+_MAIN_BRANCHES = ("main", "master", "trunk", "develop")
+
+
+def _check_push(parsed: Parsed, case: Case) -> None:
+    refspecs = parsed.operands[1:]
+    if is_on(parsed, "force") or is_on(parsed, "mirror"):
+        case.refuse("force-push", "git push --force" if is_on(parsed, "force") else "git push --mirror")
+    for refspec in refspecs:
+        if refspec.startswith("+"):
+            case.refuse("force-push", f"Pushing {refspec}")
+        branch = refspec.removeprefix(":").removeprefix("refs/heads/")
+        if branch in _MAIN_BRANCHES and (refspec.startswith(":") or is_on(parsed, "delete")):
+            case.refuse("delete-remote", branch)
+
+
+def _discards_all(name: str, parsed: Parsed, call: Call, case: Case) -> bool:
+    if any(is_on(parsed, option) for option in ("patch", "ours", "theirs", "merge")):
+        return False
+    if name == "restore" and is_on(parsed, "staged") and not is_on(parsed, "worktree"):
+        return False
+    paths = [absolute(word.removeprefix(":/").removesuffix("*") or ".", call.cwd) for word in parsed.operands]
+    if any(word == ":/" for word in parsed.operands) or any(map(case.places.is_top, paths)):
+        return True
+    is_forced = is_on(parsed, "force") or is_on(parsed, "discard-changes")
+    return is_forced and len(parsed.operands) < 2 and "--" not in call.args
+
+
+def check(name: str, parsed: Parsed, config: dict[str, str], call: Call, case: Case) -> None:
+    verb, options = "".join(parsed.operands[:1]), dict(parsed.options)
+    if name == "push":
+        _check_push(parsed, case)
+    elif name == "reset" and "hard" in options:
+        case.refuse("reset-hard", "git reset --hard")
+    elif name == "clean" and (is_on(parsed, "force") or "clean.requireforce" in config):
+        case.refuse("git-clean", "git clean --force")
+    elif name in ("checkout", "restore", "switch") and _discards_all(name, parsed, call, case):
+        case.refuse("discard-changes", f"This git {name}")
+    elif (name, verb) == ("stash", "clear"):
+        case.refuse("drop-history", "git stash clear")
+    elif (name, verb) == ("reflog", "expire") and {"now", "all"} & {*options.values()}:
+        case.refuse("drop-history", "git reflog expire")

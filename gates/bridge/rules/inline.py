@@ -1,0 +1,22 @@
+"""One-liners and heredocs for Python, Node and the like: only plain calls with literal arguments are followed."""
+
+from gates.bridge.answer import UNKNOWN
+from gates.bridge.case import Case
+from gates.bridge.shell.tree import Call
+from gates.bridge.shell.walk import Shell
+
+# The patterns take a millisecond to compile, so code without any of these is not read.
+_TELLING = ("git", "rm", "unlink", "remove", "gates", ".reviews", ".claude", "/dev/", "fork")
+_CODE_OPTIONS = ("-c", "-e", "-E", "-p", "-r", "--eval", "eval")
+
+
+def check(call: Call, shell: Shell, case: Case) -> None:
+    given = [code for option, code in zip(call.args, call.args[1:], strict=False) if option in _CODE_OPTIONS]
+    script = next((word for word in call.args if not word.startswith("-")), None)
+    if not given:
+        given = [shell.read(call.stdin if script is None or "-" in call.args else shell.file(script, call.cwd))]
+    for code in given:
+        if code != UNKNOWN and any(word in code for word in _TELLING):
+            from gates.bridge.rules.code import follow
+
+            follow(code, call, shell, case)
