@@ -3,130 +3,127 @@
 import functools
 from collections.abc import Sequence
 
+from gates.core import kinds_names as names
 from gates.core.policy import matcher
 from gates.repo.git import Repo
-from gates.repo.trees import ABSENT, SUBMODULE, FileChange
+from gates.repo.trees import REGULAR, SUBMODULE, FileChange
 
 TEST, CODE, OTHER = "test", "code", "other"
 Overrides = Sequence[tuple[str, tuple[str, ...]]]
 
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-_SOURCE = _words("""
-    ada adb ads agda ahk aidl aj al applescript asm asp aspx astro au3 awk bal bas bash bat bb bbappend bbclass bicep c
-    c++ cairo cbl cc ccm cfc cfm chs circom cjs cl clj cljc cljs cls cmd cob coffee comp cpp cppm cr cs csh csx cts cu
-    cuh cxx cxxm d dart di dpr el elm erl escript ex exs f f03 f08 f77 f90 f95 fish fnl for frag fs fsi fsx gd gdshader
-    gjs gleam glsl go gql graphql groovy gts gvy h h++ hack hcl hh hlsl hlsli hpp hrl hs hsc hx hxx idl idr inc inl ino
-    ipp ipynb ixx janet java jl js jsonnet jsx ksh kt kts l lean lex lfe lhs libsonnet lisp ll lpr lsp lua luau m metal
-    mjs ml mli mll mly mm mojo move mts nim nims nix nu odin pas php pkb pks pl pm pony pp prisma proto ps1 psm1 purs
-    pxd pxi py pyi pyw pyx qml r rake raku rakumod rb rbi rbs re rego rei res resi rkt roc rs s sas sc scala scm sh sml
-    sol sql ss st sv svelte svh swift tcl tf thrift tpp trigger ts tsx v vala vb vbs vert vh vhd vhdl vim vue vy wat
-    wgsl xq xql xqm xs xsl xslt y yrl yy zig zsh""")
-# Templates and styles are part of a product, except in its documentation.
-_PAGES = _words("""
-    cshtml css eex ejs erb ftl gohtml gotmpl haml handlebars hbs heex htm html j2 jbuilder jinja jinja2 jsp leex less
-    liquid mustache njk phtml pug razor sass scss slim styl templ tmpl tpl twig xaml""")
-_TESTS_ONLY = _words("ambr bats cram feature golden phpt plt rakutest robot snap t tftest txtar vader xctestplan")
-_PROSE = _words("adoc asciidoc markdown md mdx org pdf pod qmd rdoc rmd rst")
-_ABOUT = _words("authors changelog changes codeowners contributing copying licence license notice owners readme")
-_LOCKS = _words("go.sum go.work.sum npm-shrinkwrap.json package-lock.json package.resolved packages.lock.json")
-_LOCKS |= _words("pnpm-lock.yaml .terraform.lock.hcl")
-_BUILD = _words("build.gradle.kts settings.gradle.kts")
-
-# Folder names are compared in lower case, without `-`, `_` and `.`.
-_TEST_FOLDERS = _words("""
-    test tests testsuite testsuites unittest unittests testthat tinytest testdata testfiles testfixtures
-    testresources testassets testinputs testutil testutils testhelper testhelpers testsupport testlib testcommon
-    testproject testprojects testapp testapps testsrc tst cypress e2e autotest autotests selftest selftests jstests
-    regress stepdefinitions""")
-_TEST_FOLDERS_AS_SPELLED = _words("__mocks__ __snapshots__ __fixtures__ __image_snapshots__ __Snapshots__ molecule")
-_DATA_FOLDERS = _words("fixtures fixture snapshots golden goldens cassettes testcases")
-_DOC_FOLDERS = _words("doc docs documentation site website www")
-_SOURCE_ROOTS = _words("lib src main")
-_SUFFIXES = _words("test tests spec unittest unittests browsertest uitest apitest perftest tb suite")
-_MIDDLES = _words("test tests spec specs cy e2e e2e-spec test-d spec-d tftest tftpl-test")
-_HELPERS = _words("""
-    conftest tests testutil testutils testhelper testhelpers setuptests testsetup spechelper railshelper jestsetup
-    vitestsetup testsupport""")
-# Where `test_name` is the convention. In Go, Java or Ruby applications it is as often a feature about tests.
-_PREFIX_LANGUAGES = _words("bash c cc cpp cxx f90 gd jl lua m ml nim php pl py r rb sh sql vim zig")
-_CLASS_LANGUAGES = _words("cfc cls cpp cs fs groovy hx java kt m mm pas php scala swift vb")
-_CLASS_SUFFIXES = ("Test", "Tests", "Spec", "IT", "TestCase", "Cest")
-
-
-def _squeezed(name: str) -> str:
-    return name.lower().replace("_", "").replace("-", "").replace(".", "")
+# What a folder holds. `_NAMED` is a folder like `foo-test`: tests, unless it turns out to be a package of that name.
+_ANYTHING, _TESTS, _NAMED, _SPECS, _DATA, _MAIN, _DOCS = range(7)
 
 
 def _parts(name: str) -> list[str]:
     return name.lower().replace("-", "_").replace(".", "_").replace(" ", "_").split("_")
 
 
-def _is_test_folder(name: str, parent: str) -> bool:
-    if _squeezed(name) in _TEST_FOLDERS or name in _TEST_FOLDERS_AS_SPELLED:
-        return True
-    if parent == "src" and (name.endswith("Test") or name == "it" or _starts_camel(name, ("test", "androidTest"))):
-        return True  # a Gradle, Maven or sbt source set
+def _is_source_set(name: str) -> bool:
+    """Under `src/`, for Gradle, Maven and sbt: `it`, `jvmTest`, `testDebug`, `androidTestFree`."""
+    flavour = name.removeprefix("androidTest").removeprefix("test")
+    return name == "it" or name.endswith("Test") or (flavour != name and flavour[:1].isupper())
+
+
+def _by_folder_name(name: str) -> int:
     parts = _parts(name)
-    return name.endswith(("Tests", ".Specs")) or (len(parts) > 1 and parts[-1] in ("test", "tests", "e2e", "unittests"))
-
-
-def _starts_camel(name: str, prefixes: tuple[str, ...]) -> bool:
-    return any(name.startswith(prefix) and name[len(prefix) : len(prefix) + 1].isupper() for prefix in prefixes)
+    joined = "".join(parts)
+    if joined.endswith(names.NOT_ABOUT_TESTING):
+        return _ANYTHING
+    if joined in names.TEST_FOLDERS or joined.endswith("tests") or "tests" in parts or name.endswith(".Specs"):
+        return _TESTS
+    if name == "fixtures" or name.lower() in ("__fixtures__", "__snapshots__", "__image_snapshots__"):
+        return _TESTS
+    if parts[-1] == "e2e" or (joined.endswith("test") and {joined[:-4], parts[-1][:-4]} & names.LEVELS):
+        return _TESTS
+    if parts[-1] in ("test", "testutils", "testutilities", "testhelpers") or name.endswith(("TestSupport", "Test")):
+        return _NAMED
+    if parts[0] == "test" and parts[1] in names.LEVELS | {"driver", "cases"}:
+        return _TESTS
+    return _SPECS if joined in ("spec", "specs") else _ANYTHING
 
 
 @functools.lru_cache(maxsize=8192)
-def _place(folder: str) -> str:
-    """What a folder holds: tests, specs, data for tests, a build's main sources, docs, or "" for anything."""
-    if not folder:
-        return ""
-    above, _, name = folder.rpartition("/")
-    place, parent, lower = _place(above), above.rpartition("/")[2], name.lower()
-    if place in ("tests", "main"):
-        return place
-    if parent == "src" and (name == "main" or name.endswith("Main")):
-        return "main"
-    if _is_test_folder(name, parent) or (not above and lower in ("t", "xt", "testing")):
-        return "tests"
-    if lower in ("spec", "specs") and place != "docs":
-        return "specs"
-    if lower in _DATA_FOLDERS and not place:
-        return "data"
-    return "docs" if lower in _DOC_FOLDERS and not place else place
+def _place(folder: str) -> int:
+    place, parent = _ANYTHING, ""
+    if not names.TOP_TEST_FOLDERS.isdisjoint((folder.partition("/")[0].lower(), "/".join(folder.split("/")[:2]))):
+        return _TESTS
+    for name in folder.split("/"):
+        if parent == "src" and (name == "main" or name.endswith("Main")):
+            return _TESTS if place == _NAMED else _MAIN
+        own = _TESTS if parent == "src" and _is_source_set(name) else _by_folder_name(name)
+        if own == _TESTS or (place == _SPECS and name in names.SPEC_DATA_FOLDERS):
+            return _TESTS
+        if place == _NAMED and name in ("src", "lib") and "/src/main" not in folder:
+            place = _ANYTHING
+        elif not place:
+            place = own or (_DATA if name in names.DATA_FOLDERS else _DOCS * (name.lower() in names.DOC_FOLDERS))
+        parent = name
+    return place
+
+
+def _is_shipped(folder: str, extension: str) -> bool:
+    for root in names.SHIPPED_FROM.get(extension, ()):
+        above, found, _ = f"/{folder}/".partition(f"/{root}/")
+        if found and _place(above[1:]) not in (_TESTS, _SPECS):
+            return extension != "swift" or "Test" not in folder
+    return False
 
 
 def _is_test_name(stem: str, extension: str) -> bool:
     parts = _parts(stem)
-    if _squeezed(stem) in _HELPERS or stem == "test" or not _MIDDLES.isdisjoint(stem.lower().split(".")[1:]):
+    joined = "".join(parts)
+    if extension == "go" and stem.endswith("_test"):
         return True
-    if extension == "sol" and stem.endswith(".t"):
+    if "." in stem and (stem.endswith(".t") or not names.DOTTED_WORDS.isdisjoint(stem.lower().split(".")[1:])):
         return True
-    if len(parts) > 1 and (parts[-1] in _SUFFIXES or (parts[0] in ("test", "tst") and extension in _PREFIX_LANGUAGES)):
+    if joined.endswith(names.NOT_ABOUT_TESTING) or (extension == "go" and parts[-1] == "test"):
+        return False
+    if joined in names.TEST_FILES or stem == "test":
         return True
-    if "_test_helper" in stem or "_test_util" in stem:
-        return True
-    return extension in _CLASS_LANGUAGES and stem.endswith(_CLASS_SUFFIXES)
+    if len(parts) > 1:
+        if extension in names.FIRST_WORDS.get(parts[0], ()) or extension in names.LAST_WORDS.get(parts[-1], ()):
+            return True
+        if "test" in parts and parts[-1] in ("helper", "helpers", "util", "utils", "common", "base", "support"):
+            return True
+    return any(stem.endswith(end) and extension in used for end, used in names.CLASS_ENDINGS.items())
+
+
+def _source_kind(folder: str, stem: str, extension: str) -> str:
+    place = _place(folder)
+    if place == _MAIN or (_is_shipped(folder, extension) and not stem.endswith("_spec")):
+        return CODE
+    if place in (_TESTS, _NAMED) or (place == _SPECS and extension in names.SPEC_LANGUAGES):
+        return TEST
+    return TEST if _is_test_name(stem, extension) or (extension in ("pl", "pm") and "/t/" in f"{folder}/") else CODE
+
+
+def _split(path: str) -> tuple[str, str, str]:
+    folder, _, name = path.rpartition("/")
+    stem, dot, extension = name.rpartition(".")
+    return (folder, stem, extension.lower()) if dot else (folder, name, "")
+
+
+def _is_paperwork(path: str, stem: str, extension: str) -> bool:
+    return path.endswith(names.LOCKS) or (extension in names.PROSE and stem.lower().partition("-")[0] in names.ABOUT)
 
 
 def _by_convention(path: str) -> str:
-    folder, _, name = path.rpartition("/")
-    stem, dot, extension = name.rpartition(".")
-    stem, extension = (stem, extension.lower()) if dot else (name, "")
-    place, lower = _place(folder), name.lower()
-    if extension in ("lock", "lockb", "lockfile") or lower in _LOCKS or lower in _BUILD:
+    folder, stem, extension = _split(path)
+    if _is_paperwork(path, stem, extension):
         return OTHER
-    if extension not in _SOURCE and stem.lower() in _ABOUT:
+    if extension in names.SOURCE and not stem.endswith(".gradle"):
+        return _source_kind(folder, stem, extension)
+    if extension in names.TESTS_ONLY or stem.endswith((".approved", ".verified")):
+        return TEST
+    place = _place(folder)
+    if place == _DOCS or folder.partition("/")[0].lower() in names.DOC_FOLDERS or folder.startswith(".github"):
         return OTHER
-    if place == "tests" or extension in _TESTS_ONLY:
+    if place in (_TESTS, _NAMED, _DATA):
         return TEST
-    if extension in _SOURCE:
-        return TEST if place == "specs" or (place != "main" and _is_test_name(stem, extension)) else CODE
-    if place == "data" or (place == "specs" and "/fixtures/" in path):
-        return TEST
-    return CODE if extension in _PAGES and place not in ("docs", "specs") else OTHER
+    if extension in names.PAGES and place != _SPECS:
+        return TEST if stem.endswith((".test", "_test")) else CODE
+    return OTHER
 
 
 def _overridden(path: str, overrides: Overrides) -> str | None:
@@ -135,14 +132,31 @@ def _overridden(path: str, overrides: Overrides) -> str | None:
 
 def path_kind(path: str, overrides: Overrides = ()) -> str:
     """From the name alone."""
-    return (overrides and _overridden(path, overrides)) or _by_convention(path)
+    return _overridden(path, overrides) or _by_convention(path)
+
+
+def _is_script(repo: Repo, file: FileChange) -> bool:
+    sides = [side for side in (file.new, file.old) if side.mode in REGULAR]
+    return any(side.mode == "100755" for side in sides) or any(repo.blob(side.id)[:2] == b"#!" for side in sides)
+
+
+def _inline_kinds(repo: Repo, file: FileChange, language: str) -> tuple[str, ...]:
+    from gates.core.kinds_inline import split
+
+    old, new = (split(repo.blob(side.id) if side.mode in REGULAR else b"", language) for side in (file.old, file.new))
+    return tuple(kind for kind, was, now in zip((CODE, TEST), old, new, strict=True) if was != now) or (CODE,)
 
 
 def file_kinds(repo: Repo, file: FileChange, overrides: Overrides = ()) -> tuple[str, ...]:
     """What a change to a file touches. Reads its blobs only where the name cannot tell."""
-    if overrides and (chosen := _overridden(file.path, overrides)):
+    if chosen := _overridden(file.path, overrides):
         return (chosen,)
-    sides = [side for side in (file.old, file.new) if side.mode != ABSENT]
-    if any(side.mode == SUBMODULE for side in sides):
-        return (TEST if _place(file.path) == "tests" else CODE,)
-    return (_by_convention(file.path),)
+    if SUBMODULE in (file.old.mode, file.new.mode):
+        return (TEST if _place(file.path) in (_TESTS, _NAMED) else CODE,)
+    kind = _by_convention(file.path)
+    folder, stem, extension = _split(file.path)
+    if kind == CODE and extension in ("rs", "zig", "d"):
+        return _inline_kinds(repo, file, extension)
+    if kind == OTHER and not extension and not _is_paperwork(file.path, stem, extension) and _is_script(repo, file):
+        return (_source_kind(folder, stem, extension),)
+    return (kind,)
