@@ -64,8 +64,8 @@ def _place(folder: str) -> int:
 
 def _is_shipped(folder: str, extension: str) -> bool:
     for root in names.SHIPPED_FROM.get(extension, ()):
-        above, found, _ = f"/{folder}/".partition(f"/{root}/")
-        if found and _place(above[1:]) not in (_TESTS, _SPECS):
+        above, found, below = f"/{folder}/".partition(f"/{root}/")
+        if found and _place(above[1:]) not in (_TESTS, _SPECS) and not below.startswith(("test/", "spec/")):
             return extension != "swift" or "Test" not in folder
     return False
 
@@ -91,7 +91,8 @@ def _is_test_name(stem: str, extension: str) -> bool:
 
 def _source_kind(folder: str, stem: str, extension: str) -> str:
     place = _place(folder)
-    if place == _MAIN or (_is_shipped(folder, extension) and not stem.endswith("_spec")):
+    is_ruby_test = extension == "rb" and place in (_TESTS, _SPECS) and stem.endswith(("_spec", "_test"))
+    if place == _MAIN or (_is_shipped(folder, extension) and not is_ruby_test):
         return CODE
     if place in (_TESTS, _NAMED) or (place == _SPECS and extension in names.SPEC_LANGUAGES):
         return TEST

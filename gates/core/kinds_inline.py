@@ -28,7 +28,8 @@ def _preamble(source: bytes, start: int, floor: int) -> int:
     return start
 
 
-def _tests(source: bytes, language: str) -> Iterator[tuple[int, int]]:
+def spans_of_tests(source: bytes, language: str) -> Iterator[tuple[int, int]]:
+    """With the attributes and comments above each. `language` is the file's extension."""
     opening, strings = _LANGUAGES[language]
     pattern = rb"(?P<test>%s)|%s|%s|(?P<mark>[][(){};,])" % (opening, strings, _COMMON)
     start, depth, done, has_body = None, 0, 0, False
@@ -53,7 +54,7 @@ def _tests(source: bytes, language: str) -> Iterator[tuple[int, int]]:
 def split(source: bytes, language: str) -> tuple[list[bytes], list[bytes]]:
     """The words of the code, and those of the tests."""
     code, tests, done = [], [], 0
-    for start, end in _tests(source, language) if b"test" in source else ():
+    for start, end in spans_of_tests(source, language) if b"test" in source else ():
         code += source[done:start].split()
         tests += source[start:end].split()
         done = end

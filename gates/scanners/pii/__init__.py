@@ -7,7 +7,7 @@ def mask(text: str) -> str:
     """Free text with its PII values hidden. It errs towards hiding, since prose puts a keyword anywhere."""
     from gates.scanners.pii.values import find_values
 
-    pieces, done = [], 0
+    pieces, done = list[str](), 0
     for value in find_values(text, wary=True):
         pieces += text[done : value.start], value.masked
         done = value.end

@@ -22,10 +22,12 @@ _STEMS = {
     CARD: ("card", "cc(?![eou])", "pan(?![dei])", "visa", "amex", "discover", "jcb", "diners"),
 }
 # What may stand between a keyword and its value without changing the subject.
-_FILLERS = """a an and array arrays as const cast col column convert d data date dates datetime day dd default eq equal
-    equals false final format from fromisoformat id instant int is iso java let list local long mm month n name new no
-    nr null num number numbers of offset on only optional parse pd plain raw required security set simple sql str string
-    strptime text the time timestamp to true type u util utc val value values var varchar was y year yyyy zoned""".split()
+_FILLERS = """
+    a an and array arrays as const cast col column convert d data date dates datetime day dd default eq equal equals
+    false final format from fromisoformat id instant int is iso java let list local long mm month n name new no nr
+    null num number numbers of offset on only optional parse pd plain raw required security set simple sql str
+    string strptime text the time timestamp to true type u util utc val value values var varchar was y year yyyy
+    zoned"""
 # After a keyword, these make it about something else: `birthday_updated_at`, `card_count`.
 _OTHER_SUBJECT = (
     r"\b(?:updated|created|modified|verified|added|changed|since|until|expir\w+|issued|seed|count|max|min|maximum"
@@ -69,7 +71,7 @@ def introduces(kind: str, before: str) -> bool:
     gap = words[matches[-1].end() :]
     if re.search(r"\d{4}", gap) or re.search(_OTHER_SUBJECT, gap):
         return False
-    others = [word for word in re.findall("[a-z]+", gap) if word not in _FILLERS]
+    others = [word for word in re.findall("[a-z]+", gap) if word not in _FILLERS.split()]
     if "\n" in gap:  # A list, a wrapped call, or a comment above; not the next setting.
         return not others and not re.search(r"[;}]|\n\s*\n|\n\W*(?:id|date|time|timestamp|number)\W*[:=]", gap)
     key = re.search(_OTHER_KEY, gap)

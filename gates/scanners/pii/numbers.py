@@ -1,6 +1,7 @@
+# MOCK DATA: published test numbers.
 """Which numbers could have been issued, and which are known not to be anyone's."""
 
-_UNUSED_EIN_PREFIXES = "00 07 08 09 17 18 19 28 29 49 69 70 78 79 89 96 97".split()
+_UNUSED_EIN_PREFIXES = (0, 7, 8, 9, 17, 18, 19, 28, 29, 49, 69, 70, 78, 79, 89, 96, 97)
 # (lowest prefix, highest prefix, lengths)
 _ISSUERS = (
     ("4", "4", (13, 16, 19)),  # Visa
@@ -26,20 +27,21 @@ _TEST_CARDS = """
     4012888888881881 4000056655665556 4012000033330026 4012000077777777 4009348888881881 4217651111111119
     4500600000000061 4005519200000004 4917610000000000 4988438843884305 4263982640269299 4917484589897107
     4444333322221111 4000100011112224 4012001037141112 4012001038443335 4539105011539664 4007000000027 4012888818888
-    5555444433331111 4000111111111115 4005550000000019 4012000098765439 6205500000000000004 6243030000000001"""
+    5555444433331111 4000111111111115 4005550000000019 4012000098765439 6205500000000000004 6243030000000001
+    4030000010001234 4433221111223344"""
 _TEXTBOOK = ("123456789", "078051120", "219099999", "111223333", "121234567", "123121234", "012345678")
 
 
 def is_ssn(digits: str) -> bool:
     """An SSN, or an ITIN, which stands in for one."""
     area, group, serial = digits[:3], int(digits[3:5]), digits[5:]
-    if area >= "900":
-        return 50 <= group <= 65 or (group >= 70 and group not in (89, 93))
-    return area not in ("000", "666") and group > 0 and serial != "0000"
+    if area in ("000", "666") or group == 0 or serial == "0000":
+        return False
+    return area < "900" or 50 <= group <= 65 or (group >= 70 and group not in (89, 93))
 
 
 def is_ein(digits: str) -> bool:
-    return digits[:2] not in _UNUSED_EIN_PREFIXES
+    return int(digits[:2]) not in _UNUSED_EIN_PREFIXES
 
 
 def is_card(digits: str) -> bool:

@@ -12,7 +12,7 @@ from gates.scanners.pii.risk import HIGH, LOW, MED, RISKS, Finding
 
 MOST_ROWS = 100
 _NAMES = {"ssn": "SSN", "ein": "EIN", "dob": "date of birth", "card": "card number"}
-_STAND_INS = {"ssn": "000-00-0000", "ein": "00-0000000", "dob": "1970-01-01", "card": "a published test card"}
+_STAND_INS = {"ssn": "000-00-0000", "ein": "00-0000000", "dob": "1970-01-01", "card": "a test card"}  # MOCK
 _WAY_OUT = (
     "If a value is made up, put `gates: allow-pii` or a TEST comment on its line, or a MOCK DATA comment on the\n"
     "file's first line. For files without comments, first commit a glob under [pii] allow in .gates/policy.toml."

@@ -13,7 +13,7 @@ from gates.scanners.pii.keywords import CARD, DOB, EIN, SSN
 _SHAPE = bytes.maketrans(b"123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ", b"000000000abcdefghijklmnopqrstuvwxyz")
 _NUMBER = (
     r"00(?<![0a-z]00)(?<!0\.00)(?:0([-. ])00\1(?:0000)|-0{7}|0{7}|0{11,17}"
-    r"|00([-. ])(?:0000\2(?:0000)\2(?:0000)(?:\2(?:000))?|0{6}\2(?:0{4,5})))(?=l?(?![0a-z]))(?!\.0)"
+    r"|00([-. ])(?:0000\2(?:0000)\2(?:0000)(?:\2(?:000))?|0{6}\2(?:0{4,5})))(?=l?(?![0a-z]))(?!\.00)"
 )
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}+\.?"
 _DAY = r"00?(?:st|nd|rd|th)?"
@@ -23,6 +23,7 @@ _DATE = (
     rf"""|0000, ?(?:(?:month|calendar)\W{{1,3}})?(?:00?|{_MONTH}), ?(?:day\W{{1,3}})?00?"""
     rf"""|0000,\s{{0,20}}["']?month\W{{1,3}}00?,\s{{0,20}}["']?day\W{{1,3}}00?)(?![0a-su-z]|[-./]0)"""
 )
+_TAXPAYERS = ((SSN, "000-00-0000", numbers.is_ssn), (EIN, "00-0000000", numbers.is_ein))  # gates: allow-pii
 _NOT_A_CARD = r"(?i:id|seed|hash|time|stamp|ts|nonce|serial|max|min|size|key|sum|version|offset|us|ns)s?\W{1,6}\Z"
 
 
@@ -93,7 +94,7 @@ def _is_set_apart(context: Context, start: int, end: int) -> bool:
 def _taxpayer(context: Context, start: int, end: int) -> Value | None:
     """Dashes say which kind nine digits are. Without them a keyword must."""
     text, shape = context.text[start:end], context.shape[start:end]
-    for kind, dashed, is_valid in ((SSN, "000-00-0000", numbers.is_ssn), (EIN, "00-0000000", numbers.is_ein)):
+    for kind, dashed, is_valid in _TAXPAYERS:
         if len(shape) not in (9, len(dashed)) or (shape != dashed and not context.mentions(kind)):
             continue
         digits = _digits(text)
@@ -105,10 +106,12 @@ def _taxpayer(context: Context, start: int, end: int) -> Value | None:
 
 
 def _numbers(context: Context) -> Iterator[Value]:
-    for match in re.finditer(_NUMBER, context.shape):
+    search, position = re.compile(_NUMBER).search, 0
+    while match := search(context.shape, position):
         start, end = match.span()
         if value := (_card if end - start > 11 else _taxpayer)(context, start, end):
             yield value
+        position = value.end if value else start + 2  # A card may start in a group of what was none.
 
 
 def _readings(text: str) -> Iterator[tuple[int, ...]]:
