@@ -15,7 +15,7 @@ class Clone:
         self._git = Git(top)
 
     def git(self, *args: str, ok: Sequence[int] = (0,)) -> str:
-        status, out, err = self._git.execute(  # type: ignore[call-overload]
+        status, out, err = self._git.execute(
             ["git", *args], with_extended_output=True, with_exceptions=False, stdout_as_string=False
         )
         if status not in ok:

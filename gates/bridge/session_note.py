@@ -1,0 +1,47 @@
+"""What a new session is told."""
+
+from collections.abc import Iterator
+
+from gates.bridge import session_wiring
+from gates.core.errors import Refused
+from gates.core.invocation import gates_command
+from gates.core.policy import TESTS_AND_CODE, Policy, Rule
+from gates.core.text import count, plain, some
+from gates.core.trust import trust_at
+from gates.repo.git import GitError, Repo
+
+
+def _rule(rule: Rule) -> str:
+    what = "a change to both tests and code" if rule.when == TESTS_AND_CODE else "any change"
+    where = f" in {some(rule.paths)}" if rule.paths else ""
+    who = [*rule.agents, *([count(rule.people, "person", "people")] if rule.people else [])]
+    return f"- Before {rule.enforce}, {what}{where} needs a signed review by {some(who, 8)}."
+
+
+def _how(policy: Policy) -> Iterator[str]:
+    gates = gates_command()
+    yield "This repository uses gates."
+    yield from map(_rule, policy.rules[:8])
+    if policy.panel:
+        yield (
+            f"For the agents' review: stage the change, run `{gates} prepare`, spawn the reviewers that it names in "
+            "one message, wait for them, and commit. gates writes their prompts and signs their verdicts. An edit "
+            "after that needs a new review."
+        )
+    yield "Never skip the hooks, write under .reviews/ or sign a review. If a person must decide, stop and ask."
+
+
+def note(top: str) -> tuple[str, str]:
+    """The note for the agent, and the faults that the user is shown as well."""
+    lines: list[str] = []
+    faults: list[str] = []
+    try:
+        with Repo(top) as repo:
+            checks = [*session_wiring.hook_config(repo), *session_wiring.git_hooks(repo)]
+            checks += session_wiring.claude_settings(repo)[0]
+            faults += [f"{check.name}: {check.detail}" for check in checks if check.status == "fail"]
+            lines += _how(trust_at(repo, "HEAD").policy)
+    except (Refused, GitError) as error:
+        faults.append(str(error).partition("\n")[0].removesuffix("."))
+    advice = f"For the fixes, a person runs: {gates_command()} doctor"
+    return "\n".join(lines), f"gates is not fully wired. {plain('; '.join(faults))}. {advice}" if faults else ""

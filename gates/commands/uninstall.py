@@ -1,0 +1,22 @@
+"""Undo `gates init`, and stage the removal.
+
+Other hooks and settings, all records, your keys and any file that holds your own edits stay.
+It needs no key and no valid policy.
+
+Example:
+  gates uninstall && git commit -m "Remove gates"
+"""
+
+import argparse
+
+from gates.repo.git import Repo
+from gates.setup.install import uninstall
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    """It takes none."""
+
+
+def run(args: argparse.Namespace) -> int:
+    with Repo() as repo:
+        return uninstall(repo)

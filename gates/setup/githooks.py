@@ -1,0 +1,151 @@
+"""Installing the git hooks that start pre-commit or prek."""
+
+import contextlib
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from gates.bridge.githooks import is_installed
+from gates.bridge.session_config import CONFIG, Config
+from gates.bridge.session_wiring import Check, run_init
+from gates.core.errors import Refused, Undecided
+from gates.core.invocation import in_hook_environment
+from gates.repo.git import Repo
+from gates.setup.edits import read
+from gates.setup.source import TEMPLATES, lasting, write_program
+
+_OWN_MARK = "# Written by gates init."
+_PROGRAM = re.compile(r"""^(INSTALL_PYTHON|PREK)=((?:'[^']*'|"[^"]*"|[^\s;])+)""", re.MULTILINE)
+
+
+class Framework(NamedTuple):
+    name: str
+    argv: Sequence[str]
+
+
+def _pre_commit(python: str) -> Framework:
+    return Framework("pre-commit", [python, "-P", "-m", "pre_commit"])
+
+
+def _path(repo: Repo, hook: str) -> str:
+    return os.path.join(repo.common_dir, "hooks", hook)
+
+
+def _script(repo: Repo, hook: str) -> str:
+    return os.fsdecode(read(_path(repo, hook)) or b"")
+
+
+def _installed(repo: Repo, hook: str) -> Framework | None:
+    """The framework that this hook starts, if that is still on the machine."""
+    found = _PROGRAM.search(f"{repo.config(f'hook.prek-managed-{hook}.command') or ''}\n{_script(repo, hook)}")
+    program = shlex.split(found[2])[0] if found else ""
+    if not found or not os.access(program, os.X_OK):
+        return None
+    # The user's Python may be too old for -P.
+    return (
+        Framework("prek", [program]) if found[1] == "PREK" else Framework("pre-commit", [program, "-m", "pre_commit"])
+    )
+
+
+def framework(repo: Repo, config: Config) -> Framework:
+    """The one in use, else the one that the user has. pre-commit comes with gates."""
+    if found := _installed(repo, "pre-commit"):
+        return found
+    prek = shutil.which("prek")
+    needs_prek = any(entry["repo"] == "builtin" for entry in config["repos"])
+    if needs_prek and not prek:
+        raise Undecided("This project's hooks use `repo: builtin`, which needs prek. Install prek, then try again.")
+    from_prek = in_hook_environment() and os.path.basename(sys.prefix).startswith("python-")
+    if prek and (needs_prek or from_prek or not shutil.which("pre-commit")):
+        return Framework("prek", [prek])
+    return _pre_commit(lasting("python"))
+
+
+def _run(repo: Repo, tool: Framework, *args: str) -> None:
+    done = subprocess.run([*tool.argv, *args], cwd=repo.top, capture_output=True, stdin=subprocess.DEVNULL)
+    if done.returncode:
+        raise Undecided(f"{tool.name} {args[0]} failed:\n{os.fsdecode(done.stdout + done.stderr).strip()}")
+
+
+def _make_room(repo: Repo, hook: str, suffix: str) -> None:
+    """Someone else's hook is about to be renamed, which must not replace a second one."""
+    path = _path(repo, hook)
+    if os.path.lexists(path + suffix) and read(path) not in (None, read(path + suffix)):
+        raise Refused(f"{path} and {hook}{suffix} beside it are both in use. Merge them into one, then try again.")
+
+
+def _install_framework(repo: Repo, tool: Framework, hook: str) -> None:
+    if "hook-impl" not in _script(repo, hook):
+        _make_room(repo, hook, ".legacy")
+    # Branches from before the config must still commit. With core.hooksPath set, `install` needs the folder named.
+    if repo.maybe("config", "--get-regexp", r"^core\.hookspath$") is None:
+        _run(repo, tool, "install", "--allow-missing-config", "-t", hook)
+    elif tool.name == "prek":
+        _run(repo, tool, "install", "--allow-missing-config", "-t", hook, "--git-dir", repo.common_dir)
+    else:
+        _run(repo, tool, "init-templatedir", repo.common_dir, "-t", hook)
+
+
+def _install_own_push_hook(repo: Repo, tool: Framework) -> None:
+    path = _path(repo, "pre-push")
+    if os.path.lexists(path) and _OWN_MARK not in _script(repo, "pre-push"):
+        _make_room(repo, "pre-push", ".before-gates")
+        os.replace(path, f"{path}.before-gates")
+    write_program(path, (TEMPLATES / "pre-push").read_text().replace("@RUNNER@", shlex.join(tool.argv)))
+
+
+def _remove_own_push_hook(repo: Repo) -> bool:
+    for name in ("pre-push", "pre-push.legacy"):  # A later `pre-commit install` renames it.
+        if _OWN_MARK in _script(repo, name):
+            os.unlink(_path(repo, name))
+            with contextlib.suppress(FileNotFoundError):
+                os.rename(_path(repo, "pre-push.before-gates"), _path(repo, name))
+            return True
+    return False
+
+
+def install(repo: Repo, config: Config, tool: Framework) -> None:
+    if not (_installed(repo, "pre-commit") and is_installed(repo, "pre-commit")):
+        _install_framework(repo, tool, "pre-commit")
+    # The framework's pre-push hook would also start the user's other hooks, so it is only for those who asked.
+    asked = "pre-push" in (config.get("default_install_hook_types") or ())
+    if asked or _installed(repo, "pre-push") or "hook-impl" in _script(repo, "pre-push"):
+        _remove_own_push_hook(repo)
+        if not (_installed(repo, "pre-push") and is_installed(repo, "pre-push")):
+            _install_framework(repo, tool, "pre-push")
+    else:
+        _install_own_push_hook(repo, tool)
+
+
+def uninstall(repo: Repo, other_hooks: bool) -> list[str]:
+    """The framework's git hooks stay while they have other hooks to run. Returns the ones that went."""
+    removed = ["pre-push"] if _remove_own_push_hook(repo) else []
+    for hook in () if other_hooks else ("pre-commit", "pre-push"):
+        tool = _installed(repo, hook) or _pre_commit(sys.executable)
+        if _installed(repo, hook) or "hook-impl" in _script(repo, hook):
+            in_folder = tool.name == "prek" and _script(repo, hook) and repo.config("core.hooksPath")
+            _run(repo, tool, "uninstall", "-t", hook, *(["--git-dir", repo.common_dir] if in_folder else []))
+            removed.append(hook)
+    return removed
+
+
+def broken_scripts(repo: Repo) -> Iterator[Check]:
+    """Hooks that are in place, and still would not reach the gates."""
+    for hook in ("pre-commit", "pre-push"):
+        script = _script(repo, hook)
+        other = re.search(r"--config=([^\s'\")]+)", script)
+        runner = re.search(r"^ +(\S.*) run push-gate", script, re.MULTILINE) if _OWN_MARK in script else None
+        if other and os.path.basename(other[1]) != CONFIG:
+            fix = f"Add the gates entry to that file, or remove {_path(repo, hook)}.\n{run_init(repo)}"
+            yield Check(f"{hook} hook", "warn", f"it reads {other[1]}, not {CONFIG}", fix)
+        elif (runner and not os.access(shlex.split(runner[1])[0], os.X_OK)) or (
+            _PROGRAM.search(script)
+            and not _installed(repo, hook)
+            and not any(map(shutil.which, ("pre-commit", "prek")))
+        ):
+            yield Check(f"{hook} hook", "fail", "the program that it starts is gone", run_init(repo))

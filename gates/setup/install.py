@@ -1,0 +1,137 @@
+"""`gates init` and `gates uninstall`. Each step looks at what is there, so a run that was cut short can be repeated."""
+
+import os
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from gates.bridge import session_wiring
+from gates.bridge.session_config import CONFIG, Config, hooks, our_repo, parse
+from gates.bridge.session_settings import LOCAL, SHARED
+from gates.core.errors import Refused
+from gates.core.invocation import gates_command
+from gates.core.policy import POLICY_PATH
+from gates.core.text import plain, plain_lines, quote, some
+from gates.core.trust import trust_at
+from gates.repo.git import Repo
+from gates.review.keys import keys_folder, signer_lines
+from gates.setup import claude, githooks, project, source
+from gates.setup.doctor_trust import unlisted_keys
+from gates.setup.edits import Edits, text_of
+
+_PREK_CONFIGS = ("prek.toml", ".pre-commit-config.yml")
+
+
+class Wishes(NamedTuple):
+    source: source.Source | None
+    claude: bool
+    shared: bool
+    pipeline: bool
+    ci: bool
+
+
+def _config_after(edits: Edits) -> Config:
+    return parse(text_of(edits.after(CONFIG), CONFIG))
+
+
+def _plan(edits: Edits, wishes: Wishes, adopted: bool, lines: str) -> None:
+    if not adopted:
+        if other := next((name for name in _PREK_CONFIGS if edits.saved(name) is not None), None):
+            raise Refused(f"gates keeps its hooks in {CONFIG}, but this project has {other}. Move its hooks there.")
+        project.adopt(edits, wishes.source, lines)
+    project.add_panel(edits)
+    if wishes.pipeline:
+        project.add_shipped(edits, project.shipped("pipeline"))
+    if wishes.ci:
+        project.add_shipped(edits, project.workflow())
+    if wishes.claude:
+        claude.register(edits, wishes.shared)
+
+
+def _note_choice(edits: Edits, wants_claude: bool) -> None:
+    if wants_claude != session_wiring.wants_claude(edits.repo):
+        setting = session_wiring.CLAUDE_SETTING
+        edits.clone.git("config", *(["--unset-all", setting] if wants_claude else [setting, "false"]), ok=(0, 5))
+
+
+def _changes(edits: Edits) -> Iterator[str]:
+    for path, staged in sorted(edits.staged.items()):
+        yield f"  {'removed' if staged.data is None else 'staged':11}{path}"
+
+
+def _notes(edits: Edits, wishes: Wishes, adopted: bool) -> Iterator[str]:
+    if adopted and wishes.source:
+        yield f"--repo and --rev were not used: this project already has a policy. To change them, edit {CONFIG}."
+    if edits.partly_staged:
+        yield f"Your own edits to {some(edits.partly_staged)} are still unstaged."
+    if CONFIG in edits.partly_staged:
+        yield f"pre-commit runs only once its config is staged whole: git add {quote(_from_here(edits, CONFIG))}"
+    added = [path for path, staged in edits.staged.items() if staged.data is not None]
+    if added and (ignored := edits.clone.maybe("check-ignore", "--no-index", "--", *added)):
+        yield f"Staged although git ignores them, as reviews depend on the committed copy: {some(ignored.splitlines())}"
+    entry = our_repo(_config_after(edits))
+    if entry and entry["repo"] == "local" and (CONFIG in edits.staged or project.WORKFLOW in edits.staged):
+        yield "The hooks are local ones, as gates was not installed from a git URL. Each colleague installs gates"
+        yield "and runs `gates init`; CI needs the variable GATES_PACKAGE. To pin a version, use --repo and --rev."
+
+
+def _from_here(edits: Edits, path: str) -> str:
+    return os.path.relpath(os.path.join(edits.repo.top, path))
+
+
+def _next_step(edits: Edits, adopted: bool, lines: str) -> Iterator[str]:
+    if adopted and unlisted_keys(edits.repo, trust_at(edits.repo, "HEAD")):
+        yield "Your reviews count once your keys are listed. Send these lines to a maintainer,"
+        yield f"who adds them with `gates trust add FILE`:\n\n{lines.strip()}\n"
+    if edits.staged or edits.committed(POLICY_PATH) is None:
+        yield f'Next: git commit -m "{"Set up more of gates" if adopted else "Adopt gates"}"'
+    else:
+        yield f"This clone is set up. To check it: {gates_command()} doctor"
+
+
+def _say(*sections: list[str]) -> None:
+    print(plain_lines("\n\n".join("\n".join(section) for section in sections if section)))
+
+
+def init(repo: Repo, wishes: Wishes) -> int:
+    edits, lines = Edits(repo), signer_lines(repo)
+    adopted = project.is_adopted(edits)
+    _plan(edits, wishes, adopted, lines)
+    config = _config_after(edits)
+    tool = githooks.framework(repo, config)
+    source.keep_installed()
+    source.write_launchers()
+    backups = claude.back_up(edits)
+    edits.apply()
+    githooks.install(repo, config, tool)
+    _note_choice(edits, wishes.claude)
+
+    done = [f"  {'keys':11}{plain(keys_folder())}", *_changes(edits)]
+    done += [f"  {'git hooks':11}pre-commit and pre-push, through {tool.name}"]
+    done += [f"  {'bridge':11}{SHARED if wishes.shared else LOCAL}"] if wishes.claude else []
+    done += [f"  {'backup':11}{plain(path)}" for path in backups]
+    checks = [*session_wiring.hook_config(repo), *session_wiring.git_hooks(repo)]
+    checks += session_wiring.claude_settings(repo)[0] if wishes.claude else []
+    faults = [f"{check.name}: {check.detail}.\n{check.fix}" for check in checks if check.status != "ok"]
+    _say(done, list(_notes(edits, wishes, adopted)), faults, list(_next_step(edits, adopted, lines)))
+    return int(any(check.status == "fail" for check in checks))
+
+
+def uninstall(repo: Repo) -> int:
+    edits = Edits(repo)
+    kept = project.remove(edits)
+    claude.unregister(edits)
+    others = bool(hooks(_config_after(edits), ours=False)) or any(map(edits.saved, _PREK_CONFIGS))
+    backups = claude.back_up(edits)
+    removed = githooks.uninstall(repo, others)
+    edits.apply()
+    _note_choice(edits, True)
+
+    done = [*_changes(edits), *(f"  {'removed':11}the {hook} git hook" for hook in removed)]
+    done += [f"  {'removed':11}the bridge from {LOCAL}"] if LOCAL in edits.written else []
+    done += [f"  {'backup':11}{plain(path)}" for path in backups]
+    done += [f"  {'kept':11}{path}, which has your own edits" for path in kept]
+    stays = [f"Records in .reviews/ and your keys in {plain(keys_folder())} are untouched."]
+    if edits.staged and edits.committed(POLICY_PATH) is not None:
+        stays.append(f'To remove gates for everyone: git commit -m "Remove gates". To go back: {gates_command()} init')
+    _say(done or ["gates is not set up here."], stays if done else [])
+    return 0

@@ -1,0 +1,49 @@
+import os
+import shlex
+
+CONFIG = ".pre-commit-config.yaml"
+LOCAL, SHARED = ".claude/settings.local.json", ".claude/settings.json"
+# A hook that leaves a line for each run, with no network.
+COUNTER = """\
+repos:
+  - repo: local
+    hooks:
+      - id: count
+        name: count
+        entry: sh -c 'echo "${PRE_COMMIT_REMOTE_NAME:-commit}" >> .git/runs'
+        language: system
+        always_run: true
+        pass_filenames: false
+"""
+
+
+def adopt(clone, *options):
+    clone.gates("init", *options)
+    clone.git("commit", "-qm", "Adopt gates")
+    return clone
+
+
+def state(clone):
+    """The work tree, the index and the git hooks."""
+    files = {
+        str(path.relative_to(clone.path)): (path.read_bytes(), os.access(path, os.X_OK))
+        for path in clone.path.rglob("*")
+        if path.is_file() and (".git" not in path.parts or path.parent.name in ("hooks", "info"))
+    }
+    return files, clone.git("ls-files", "--stage"), clone.git("config", "--local", "--list")
+
+
+def add_remote(clone):
+    remote = clone.path.parent / "remote.git"
+    clone.git("init", "-q", "--bare", remote)
+    clone.git("remote", "add", "origin", remote)
+    return remote
+
+
+def printed(output, last_words):
+    """The command that a message puts on a line of its own."""
+    return next(line.strip() for line in output.splitlines() if line.startswith("    ") and line.endswith(last_words))
+
+
+def program_of(command):
+    return shlex.split(command)[0]

@@ -1,0 +1,256 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from gates.core.policy import parse_policy
+from gates.setup.source import Source, installed_source
+from tests.setup.helpers import CONFIG, COUNTER, LOCAL, SHARED, add_remote, adopt, printed, state
+from tests.world import BIN, FEATURE, PANEL, POLICY, SYSTEM_PATH
+
+REVIEWER = f".claude/agents/{PANEL[0]}.md"
+STRANGER = {"type": "command", "command": "echo gates-bridge"}
+SETTINGS = f"""{{
+\t"permissions": {{"allow": ["Bash(ls)"], "deny": ["Read(.env)"]}},
+\t"hooks": {{
+\t\t"PreToolUse": [{{"matcher": "Bash", "hooks": [{json.dumps(STRANGER)}]}}]
+\t}}
+}}"""
+
+
+def staged(clone):
+    return clone.git("diff", "--cached", "--name-only").splitlines()
+
+
+def blocked_commit(clone, **options):
+    clone.stage(FEATURE)
+    assert "needs a review" in clone.run("git", "commit", "-m", "Add", code=1, **options).output
+
+
+def test_init_stages_its_files_and_the_gate_holds(blank):
+    blank.write({"notes.md": "mine\n", "pyproject.toml": "[tool.pytest.ini_options]\n"})
+    blank.gates("init", cwd=".")
+    assert {CONFIG, ".gates/policy.toml", ".gates/allowed_signers", ".gitattributes", REVIEWER} <= {*staged(blank)}
+    assert parse_policy((blank.path / ".gates/policy.toml").read_bytes()).probe_command
+    assert blank.git("check-attr", "linguist-generated", ".reviews/ab/c.json").endswith("set")
+    blank.git("commit", "-qm", "Adopt gates")
+    assert blank.git("status", "--porcelain") == "?? notes.md\n?? pyproject.toml"
+    blocked_commit(blank)
+    blank.approve()
+    blank.git("commit", "-qm", "Add")
+
+
+def test_twice_is_once_and_uninstall_is_exact(blank):
+    blank.commit({CONFIG: COUNTER, ".gitattributes": "* text=auto", SHARED: SETTINGS, "src/a.py": ""})
+    blank.write({LOCAL: SETTINGS, ".git/info/exclude": f"/{LOCAL}\n"})
+    blank.run("pre-commit", "install", code=0)
+    blank.install_hook("pre-push", "echo mine")
+    before = state(blank)
+    blank.gates("init", "--shared", "--pipeline", "--ci", "github", cwd="src")
+    once = state(blank)
+    blank.gates("init", "--shared", "--pipeline", "--ci", "github")
+    assert state(blank) == once != before
+    assert [path.read_text() for path in (blank.path / ".git/gates/backups").iterdir()] == [SETTINGS] * 2
+    blank.gates("uninstall")
+    assert state(blank) == before
+
+
+def test_uninstall_leaves_nothing_in_a_new_repository(blank):
+    before = state(blank)
+    blank.gates("init", "--no-claude")
+    assert not (blank.path / LOCAL).exists() and REVIEWER in staged(blank)
+    blank.gates("uninstall")
+    assert state(blank) == before
+
+
+def test_uninstall_keeps_records_and_edits_and_needs_no_key_or_policy(blank, bob):
+    adopt(blank).stage(FEATURE)
+    blank.approve()
+    blank.commit({REVIEWER: "mine\n", ".gates/policy.toml": "broken"})
+    records = blank.records()
+    assert f"kept       {REVIEWER}" in blank.by(bob).gates("uninstall").stdout
+    blank.git("commit", "-qm", "Remove gates")
+    assert blank.git("ls-files").split() == [REVIEWER, *records, *FEATURE]
+    assert not (bob.home / ".config").exists()
+
+
+def test_init_after_uninstall_brings_back_what_was_committed(blank):
+    blank.gates("init", "--repo", "https://example.com/gates", "--rev", "v1")
+    blank.commit({".gates/policy.toml": POLICY})
+    blank.gates("uninstall")
+    blank.gates("init")
+    assert blank.git("status", "--porcelain") == ""
+
+
+def test_unstaged_edits_stay_unstaged(blank):
+    blank.commit({CONFIG: COUNTER, ".gitattributes": "*.a binary\n"})
+    blank.write({CONFIG: f"# wip\n{COUNTER}", ".gitattributes": "*.wip binary\n", SHARED: '{"model": "wip"}'})
+    assert f"git add {CONFIG}" in blank.gates("init", "--shared").stdout
+    assert "wip" not in blank.git("diff", "--cached", CONFIG, ".gitattributes", SHARED)
+    assert "review-gate" in blank.git("show", f":{CONFIG}")
+    added = [line for line in blank.git("diff").splitlines() if line.startswith("+") and line[1] != "+"]
+    assert len(added) == 3 and all("wip" in line for line in added)
+
+
+def test_autocrlf_and_an_executable_config(blank):
+    blank.git("config", "core.autocrlf", "true")
+    blank.write({CONFIG: COUNTER.replace("\n", "\r\n")})
+    (blank.path / CONFIG).chmod(0o755)
+    blank.git("add", CONFIG)
+    blank.commit()
+    adopt(blank)
+    assert blank.git("ls-files", "--stage", "--eol", CONFIG).split()[::3] == ["100755", "i/lf", CONFIG]
+    assert blank.git("status", "--porcelain") == ""
+
+
+def test_a_colleagues_init_changes_no_tracked_file(blank, bob, tmp_path):
+    adopt(blank, "--shared")
+    theirs = bob.clone(blank.path, tmp_path / "theirs")
+    off_path = {"PATH": SYSTEM_PATH}  # His gates is in a venv that is not active.
+    said = theirs.gates("init", env=off_path).stdout
+    assert theirs.signer_lines() in said
+    assert theirs.git("status", "--porcelain") == ""
+    theirs.stage(FEATURE)
+    blocked = theirs.run("git", "commit", "-m", "Add", env=off_path, code=1).output
+    assert printed(blocked, "review-record") == f"{BIN}/gates review-record"
+    hooks = [json.loads((theirs.path / name).read_text())["hooks"] for name in (LOCAL, SHARED)]
+    assert hooks[0] == hooks[1]  # Claude Code runs equal commands once.
+    theirs.gates("doctor", env=off_path)
+
+
+def test_reviewers_are_staged_past_gitignore_and_never_overwritten(blank):
+    blank.commit({".gitignore": ".claude/\n"})
+    blank.write({REVIEWER: "mine\n"})
+    assert "git ignores them" in blank.gates("init").stdout
+    assert blank.git("show", f":{REVIEWER}") == "mine"
+    assert LOCAL not in staged(blank)
+
+
+def test_explicit_requests_add_files_to_an_adopted_project(blank):
+    adopt(blank).write({".gates/policy.toml": POLICY.replace('["', '["gates-pii-auditor", "')})
+    blank.gates("init", "--ci", "github", "--pipeline")
+    wanted = {".claude/agents/gates-pii-auditor.md", ".claude/skills/gates-pipeline/SKILL.md"}
+    assert wanted | {".github/workflows/gates.yml"} <= {*staged(blank)}
+    assert ".gates/policy.toml" not in staged(blank)
+
+
+@pytest.mark.parametrize(
+    ("files", "cause"),
+    [
+        ({LOCAL: '{"hooks": {},}'}, "not valid JSON"),
+        ({LOCAL: '{"model": 3}'}, "model must be a string"),
+        ({LOCAL: '{"hooks": {"Stop": {}}}'}, "hooks.Stop must be a list"),
+        ({CONFIG: "repos: ["}, "not valid YAML"),
+        ({CONFIG: COUNTER.encode("utf-16")}, "not UTF-8"),
+        ({".gates/policy.toml": "versoin = 1"}, "versoin"),
+        ({"prek.toml": ""}, "prek.toml"),
+    ],
+)
+def test_a_file_that_cannot_be_read_stops_init_before_any_change(blank, files, cause):
+    blank.write(files)
+    before = state(blank)
+    done = blank.gates("init", code=None)
+    assert done.returncode and cause in done.stderr
+    assert state(blank) == before
+
+
+def test_a_link_out_of_the_project_is_not_written_through(blank, tmp_path):
+    (tmp_path / "elsewhere").mkdir()
+    (blank.path / ".claude").symlink_to(tmp_path / "elsewhere")
+    assert "link" in blank.gates("init", code=1).stderr
+    assert not list((tmp_path / "elsewhere").iterdir())
+
+
+@pytest.mark.parametrize("options", [["--repo", "x"], ["--rev", "v1"], ["--repo", "https://a:b@x/y", "--rev", "v1"]])
+def test_bad_sources_are_usage_errors(blank, options):
+    assert "--repo" in blank.gates("init", *options, code=2).stderr
+
+
+@pytest.mark.parametrize(("asked", "rev"), [("v1.2.0", "v1.2.0"), ("main", "abc123")])
+def test_the_source_is_where_pip_got_it(tmp_path, monkeypatch, asked, rev):
+    info = tmp_path / "review_gates-1.dist-info"
+    info.mkdir()
+    (info / "METADATA").write_text("Name: review-gates\nVersion: 1\n")
+    vcs = {"vcs": "git", "commit_id": "abc123", "requested_revision": asked}
+    (info / "direct_url.json").write_text(json.dumps({"url": "https://token@example.com/gates", "vcs_info": vcs}))
+    monkeypatch.syspath_prepend(tmp_path)
+    assert installed_source() == Source("https://example.com/gates", rev)
+
+
+@pytest.mark.parametrize("framework", ["pre-commit", "prek"])
+def test_other_hooks_run_when_they_did_and_the_push_gate_holds(blank, framework):
+    # As in the manifests of trailing-whitespace and isort, which `default_stages` cannot overrule.
+    blank.commit({CONFIG: f"{COUNTER}        stages: [pre-commit, pre-push, manual]\n"})
+    blank.run(framework, "install", code=0)
+    blank.install_hook("pre-push", "cat >> .git/pushed")
+    add_remote(adopt(blank))
+    assert "default_" not in (blank.path / CONFIG).read_text()
+    blank.git("push", "-q", "origin", "main", "main:spare")
+    assert (blank.path / ".git/runs").read_text() == "commit\n"
+    assert len((blank.path / ".git/pushed").read_text().splitlines()) == 2
+    blank.commit(FEATURE)
+    assert "review-record --branch" in blank.run("git", "push", "origin", ":spare", "main", code=1).output
+    blank.git("push", "-q", "origin", ":spare")
+    blank.git("switch", "-qc", "old", "HEAD~2")  # from before gates
+    blank.git("push", "-q", "origin", "old")
+
+
+def test_a_branch_with_no_config_still_commits(blank):
+    blank.commit()
+    adopt(blank).git("switch", "-qc", "old", "HEAD~1")
+    blank.git("commit", "--allow-empty", "-m", "On an old branch")
+
+
+@pytest.mark.parametrize("way", ["|| exit", "/hooks'"])
+def test_hooks_path_is_explained_and_both_ways_out_work(blank, way):
+    blank.git("config", "core.hooksPath", "tools")
+    blank.install_hook("pre-commit", "true")
+    blank.install_hook("pre-push", "true")
+    said = blank.gates("init", code=1).stdout
+    assert "core.hooksPath" in said and (blank.path / "tools/pre-commit").read_text() == "#!/bin/sh\ntrue\n"
+    line = printed(said, way)
+    if line.startswith("git"):
+        blank.run("sh", "-c", line, code=0)
+    else:
+        blank.install_hook("pre-commit", line)
+        blank.install_hook("pre-push", line.replace("pre-commit", "pre-push"))
+    blocked_commit(adopt(blank))
+
+
+# Dies just before its Nth rename or new process: between any two steps that change something.
+KILLED = """
+import os, signal, sys
+from gates.cli import main
+left = int(sys.argv.pop(1))
+def count(event, args):
+    global left
+    changes = event == "subprocess.Popen" and {"update-index", "install"} & set(args[1])
+    if changes or event in ("os.rename", "os.link"):
+        left -= 1
+        if not left:
+            os.kill(os.getpid(), signal.SIGKILL)
+sys.addaudithook(count)
+sys.exit(main())
+"""
+
+
+def test_init_can_be_killed_at_any_step_and_repeated(alice, tmp_path):
+    def project(name):
+        clone = alice.new_repo(tmp_path / name)
+        clone.commit({CONFIG: COUNTER})
+        clone.install_hook("pre-push", "echo mine")
+        return clone
+
+    whole = project("whole")
+    whole.gates("init")
+    for step in range(1, 100):
+        clone = project(f"killed-{step}")
+        done = subprocess.run([sys.executable, "-c", KILLED, str(step), "init"], cwd=clone.path, env=os.environ)
+        clone.gates("init")
+        assert state(clone) == state(whole), step
+        if done.returncode != -signal.SIGKILL:
+            break
+    assert step > 10
