@@ -8,7 +8,7 @@ from gates.core.policy import DEFAULT_PANEL, POLICY_PATH, parse_policy
 from gates.core.text import count
 from gates.repo.git import Repo
 from gates.scanners import agents_rules as rules
-from gates.scanners.agents_files import FOLDER, PLUGIN, PROJECT, AgentFile, Disk, Tree, named, of_user
+from gates.scanners.agents_files import FOLDER, PLUGIN, PROJECT, AgentFile, Disk, Tree, is_markdown, named, of_user
 from gates.scanners.agents_rules import ERROR, WARNING, Finding
 
 PLUGIN_MANIFEST = ".claude-plugin/plugin.json"
@@ -92,7 +92,7 @@ def lint_staged(repo: Repo, amend: bool = False, also: Sequence[str] = ()) -> li
     # Compared by content as well, since a link can put a definition at any path.
     old, new = Tree(repo, change.before).markdown_ids(), after.markdown_ids()
     changed = {path for path, _ in old.items() ^ new.items()} | {file.path for file in change.files} | {*also}
-    chosen = {path for path in changed if path.endswith(".md") and "agents/" in path and folder_of(after, path)}
+    chosen = {path for path in changed if "agents/" in path and is_markdown(path) and folder_of(after, path)}
     return lint(after, folders_with(after, chosen), chosen) if chosen or POLICY_PATH in changed else []
 
 

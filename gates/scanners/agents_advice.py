@@ -34,7 +34,7 @@ CHOICES = {
 LOST_IN_PLUGINS = ("hooks", "mcpServers", "permissionMode")
 BUILT_IN = ("general-purpose", "statusline-setup", "claude-code-guide")
 _MODEL_ID = re.compile(r"claude-|^arn:|^(sonnet|opus|fable)\[1m\]$")
-_READ_ONLY = r"(?<!not )\bread[- ]?only\b"
+_READ_ONLY = r"(?<!not )\bread[- ]only\b"
 _MENTION = re.compile(
     r"""(?:@agent-|subagent_type["']?[:=] ?["']?)([a-z][a-z0-9-]{0,63}[a-z0-9])(?![\w:-])"""
     r"|(?:`|\*\*|@)([a-z][a-z0-9-]{0,63}-(?:reviewer|auditor))(?![\w:/-])"
@@ -84,6 +84,8 @@ def _calls_itself_read_only(agent: Definition) -> bool:
 
 
 def _surprises(file: AgentFile, agent: Definition, on_panel: bool) -> Iterator[_Advice]:
+    if not agent.fields:
+        yield "", "no-frontmatter", "Claude Code finds no valid frontmatter, so the agent gets every tool. Repair it."
     if not agent.header.endswith("\n"):
         line = agent.header.count("\n") + 1
         yield "", "cut-short", f"The frontmatter ends at the --- inside line {line}, and loses the rest. Remove it."

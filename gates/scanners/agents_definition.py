@@ -17,6 +17,7 @@ WRITING_TOOLS = (
 )
 _TOOL = re.compile(r"(?:[^, (]|\([^)]*\)?)+")  # Commas and spaces inside parentheses do not split.
 _GUARD_EVENTS = ("PreToolUse", "PermissionRequest")
+_EVENT = re.compile("[A-Z][A-Za-z]+")
 _HOOK_NEEDS = {"command": "command", "prompt": "prompt", "agent": "prompt", "http": "url", "mcp_tool": "tool"}
 
 
@@ -73,8 +74,21 @@ def _is_matcher(entry: Any) -> bool:
     return isinstance(entry.get("matcher", ""), str) and all(map(_is_hook, entry["hooks"]))
 
 
-def _has_guard(table: Any) -> bool:
-    return isinstance(table, dict) and any(table.get(event) for event in _GUARD_EVENTS)
+def _has_guard(table: Mapping[str, Any]) -> bool:
+    return any(table.get(event) not in (None, []) for event in _GUARD_EVENTS)
+
+
+def _hides_guard(table: Mapping[str, Any]) -> bool:
+    """Whether something shaped like a hook is within four levels of the table's values."""
+    level = [value for key, value in table.items() if not _EVENT.fullmatch(key)]
+    for _ in range(4):
+        nested = {id(value): value for value in level if isinstance(value, dict | list)}.values()
+        level = [item for value in nested if isinstance(value, list) for item in value]
+        for inner in (value for value in nested if isinstance(value, dict)):
+            if _has_guard(inner) or (isinstance(inner.get("hooks"), list) and inner["hooks"]):
+                return True
+            level += (value for key, value in inner.items() if not _EVENT.fullmatch(key))
+    return False
 
 
 def _check_hooks(fields: Mapping[str, Any]) -> None:
@@ -84,9 +98,10 @@ def _check_hooks(fields: Mapping[str, Any]) -> None:
         if hooks or hooks == []:
             raise Unloadable("its hooks are not a table of events. Write them as in settings.json.")
         hooks = {}
-    elsewhere = [fields, *hooks.values(), *(value for key, value in fields.items() if key != "hooks")]
-    if any(map(_has_guard, elsewhere)):
-        raise Unloadable("a PreToolUse or PermissionRequest hook is misplaced. Put it directly under `hooks:`.")
+    others = {key: value for key, value in fields.items() if key not in ("hooks", "mcpServers", "metadata")}
+    tables = {key.lower(): value for key, value in hooks.items() if isinstance(value, dict) and "matcher" not in value}
+    if _has_guard(others) or _hides_guard(others | tables) or hooks.get("hooks"):
+        raise Unloadable("it has a `hooks` list or a PreToolUse hook in the wrong place. Rename or move that key.")
     for event in _GUARD_EVENTS:
         matchers = hooks.get(event)
         if matchers is not None and not (isinstance(matchers, list) and all(map(_is_matcher, matchers))):
@@ -99,15 +114,25 @@ def _positive(value: Any) -> int | None:
     return number if type(number) is int and 0 < number < 1 << 53 else None
 
 
-def parse_definition(data: bytes, plugin_default_name: str | None = None) -> Definition:
-    """Raises Unloadable where the client skips the file. A plugin's agent needs neither name nor description."""
-    fields, header, prompt = frontmatter.parse(data)
-    if plugin_default_name is None:
-        name, description = _name(fields), _text(fields, "description")
-        _check_hooks(fields)
-    else:
-        texts = {key: value for key, value in fields.items() if isinstance(value, str)}
-        name, description = texts.get("name") or plugin_default_name, texts.get("description", "")
+def parse_definition(data: bytes) -> Definition:
+    """Raises Unloadable where the client skips the file."""
+    document = frontmatter.parse(data)
+    name, description = _name(document.fields), _text(document.fields, "description")
+    _check_hooks(document.fields)
+    return _definition(name, description, *document)
+
+
+def parse_plugin_definition(data: bytes, stem: str) -> Definition:
+    """The client loads a plugin's agent whatever its frontmatter holds."""
+    try:
+        document = frontmatter.parse(data)
+    except Unloadable:
+        document = frontmatter.Document({}, "\n", "")
+    texts = {key: value for key, value in document.fields.items() if isinstance(value, str)}
+    return _definition(texts.get("name") or stem, texts.get("description", ""), *document)
+
+
+def _definition(name: str, description: str, fields: Mapping[str, Any], header: str, prompt: str) -> Definition:
     tools = tool_list(fields["tools"]) if "tools" in fields else ("*",)
     model, effort = fields.get("model"), fields.get("effort")
     return Definition(

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from gates.core.files import MB
 from gates.repo.git import Repo
-from gates.scanners.agents_definition import Definition, parse_definition
+from gates.scanners.agents_definition import Definition, parse_definition, parse_plugin_definition
 from gates.scanners.frontmatter import Unloadable
 
 FOLDER = ".claude/agents"
@@ -18,10 +18,14 @@ MAX_LINKS = 20
 _TREE, _LINK = b"40000", b"120000"
 
 
+def is_markdown(path: str) -> bool:
+    return path.lower().endswith((".md", ".markdown"))
+
+
 @functools.cache
-def _loaded(data: bytes, plugin_default_name: str | None) -> Definition | Unloadable:
+def _loaded(data: bytes, stem_in_plugin: str | None) -> Definition | Unloadable:
     try:
-        return parse_definition(data, plugin_default_name)
+        return parse_definition(data) if stem_in_plugin is None else parse_plugin_definition(data, stem_in_plugin)
     except Unloadable as problem:
         return problem
 
@@ -35,10 +39,12 @@ class AgentFile(NamedTuple):
 
     @property
     def stem(self) -> str:
-        return os.path.basename(self.path).removesuffix(".md")
+        return os.path.basename(self.path).rpartition(".")[0]
 
     @property
     def loaded(self) -> Definition | Unloadable:
+        if not self.path.endswith(".md"):
+            return Unloadable("its name does not end in .md, in lower case. Rename it.")
         return _loaded(self.data, self.stem if self.scope == PLUGIN else None)
 
     @property
@@ -96,7 +102,7 @@ class Tree:
                 seen.add(object_id)
                 inside = self._entries(object_id).items()
                 paths += [(posixpath.join(path, name), entry[0] == _LINK) for name, entry in inside]
-            elif mode.startswith(b"100") and path.endswith(".md"):
+            elif mode.startswith(b"100") and is_markdown(path):
                 found[path] = object_id
         return dict(sorted(found.items()))
 
@@ -124,10 +130,10 @@ class Disk:
         elif real not in seen:
             seen.add(real)
             for name in sorted(os.listdir(real)):
-                yield from self._paths(posixpath.join(folder, name), seen)
+                yield from self._paths(posixpath.join(folder, name).removeprefix("./"), seen)
 
     def agents(self, folder: str = FOLDER, scope: str = PROJECT) -> list[AgentFile]:
-        found = ((path, self.read(path)) for path in self._paths(folder, set()) if path.endswith(".md"))
+        found = ((path, self.read(path)) for path in self._paths(folder, set()) if is_markdown(path))
         return [AgentFile(path, data, scope) for path, data in found if data is not None]
 
 
@@ -148,4 +154,7 @@ def in_work_tree(top: str) -> list[AgentFile]:
 
 def of_user() -> list[AgentFile]:
     config = os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")
-    return Disk("").agents(os.path.join(config, "agents"), USER)
+    try:
+        return Disk("").agents(os.path.join(config, "agents"), USER)
+    except OSError:
+        return []  # They only give warnings, which must not stop a commit.

@@ -1,5 +1,6 @@
 """What makes an agent definition an error. Warnings are in agents_advice.py."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -7,7 +8,7 @@ from gates.core.policy import POLICY_PATH
 from gates.core.text import nearest, plain, some
 from gates.scanners.agents_definition import Definition, writing_fields, writing_tools
 from gates.scanners.agents_files import FOLDER, AgentFile, named
-from gates.scanners.frontmatter import Unloadable
+from gates.scanners.frontmatter import OverLimit, Unloadable
 
 ERROR, WARNING = "error", "warning"
 _EFFECTS = {"memory": "adds Write and Edit", "hooks": "runs commands", "mcpServers": "starts programs and adds tools"}
@@ -27,12 +28,13 @@ class Finding(NamedTuple):
 def is_notes(file: AgentFile) -> bool:
     """README.md, CONVENTIONS.md or _shared.md with no frontmatter: never meant to be an agent."""
     by_name = file.stem.isupper() or file.stem.lower().startswith(("readme", "_"))
-    return by_name and not file.definition and b"\nname:" not in file.data[:1000]
+    return by_name and not (b"---" in file.data[:6] and b"name" in file.data) and not file.definition
 
 
 def load_errors(file: AgentFile) -> Iterator[Finding]:
     if isinstance(problem := file.loaded, Unloadable) and not is_notes(file):
-        yield Finding(file.path, problem.line, ERROR, "not-loaded", f"Claude Code skips this file: {problem}")
+        verdict = "gates cannot check" if isinstance(problem, OverLimit) else "Claude Code skips"
+        yield Finding(file.path, problem.line, ERROR, "not-loaded", f"{verdict} this file: {problem}")
 
 
 def duplicate_errors(name: str, files: Sequence[AgentFile]) -> Iterator[Finding]:
@@ -82,8 +84,13 @@ def reviewer_findings(name: str, files: Sequence[AgentFile]) -> Iterator[Finding
     for file in own:
         assert file.definition
         yield from definition_errors(file.path, file.definition)
+    # Another version of the client may load a broken file of this name, in place of the one that was checked.
+    claims_name = re.compile(rb"name\W{1,99}%b(?![\w-])" % re.escape(name.encode()))
+    for file in files:
+        if claims_name.search(file.data):
+            yield from load_errors(file)
 
 
 def reviewer_errors(name: str, files: Sequence[AgentFile]) -> list[str]:
     """Why `name` may not review, one printable line each, given all of a project's definitions."""
-    return [str(finding) for finding in reviewer_findings(name, files)]
+    return [str(finding) for finding in dict.fromkeys(reviewer_findings(name, files))]

@@ -6,14 +6,17 @@ from typing import Any
 
 import yaml
 
-from gates.scanners.frontmatter import Unloadable, typed
+from gates.scanners.frontmatter import OverLimit, Unloadable, typed
 
 MAX_DEPTH = 64
 MAX_ALIASES = 100
 # Ordinary text to Claude Code, but line breaks or errors to PyYAML, which gets private-use stand-ins.
 _ODD = [*range(1, 9), 11, 12, *range(14, 32), *range(0x7F, 0xA0), 0x2028, 0x2029, 0xFEFF, 0xFFFE, 0xFFFF]
-_HIDE = {code: 0x100000 + number for number, code in enumerate(_ODD)}
-_RESTORE = {stand_in: code for code, stand_in in _HIDE.items()}
+_STAND_INS = 0x100000
+_HIDE = {code: _STAND_INS + code for code in _ODD}
+_RESTORE = {_STAND_INS + code: code for code in (*_ODD, *b",\t")}
+# So are a comma that starts a value and a tab that starts a block of text.
+_ODD_START = re.compile(r"(^ *+(?:[\w-]++:|-) ++(?=,)|: [|>][-+]?\n(?: *+\n)*+ ++(?=\t))(.)", re.MULTILINE)
 _SURROGATE_PAIR = re.compile(r"\\\\|\\u(d[89ab][0-9a-f]{2})\\u(d[c-f][0-9a-f]{2})", re.IGNORECASE)
 _TYPED_TAGS = tuple(f"tag:yaml.org,2002:{name}" for name in ("int", "float", "bool", "null"))
 
@@ -55,7 +58,7 @@ class _Builder:
     def _value(self, event: Any, depth: int, indent: int) -> Any:
         """`indent` is the column of the block that holds the value."""
         if depth > MAX_DEPTH:
-            raise _invalid(f"nested over the limit of {MAX_DEPTH} levels", event.start_mark)
+            raise OverLimit(f"its frontmatter is nested over the limit of {MAX_DEPTH} levels. Flatten it.")
         if isinstance(event, yaml.AliasEvent):
             return self._alias(event)
         if isinstance(event, yaml.ScalarEvent):
@@ -70,7 +73,7 @@ class _Builder:
     def _alias(self, event: Any) -> Any:
         self.aliases += 1
         if self.aliases > MAX_ALIASES:
-            raise _invalid(f"over the limit of {MAX_ALIASES} aliases", event.start_mark)
+            raise OverLimit(f"its frontmatter is over the limit of {MAX_ALIASES} aliases. Write the values out.")
         if event.anchor not in self.anchors:
             raise _invalid("* starts an alias", event.start_mark)
         return self.anchors[event.anchor]
@@ -109,15 +112,17 @@ def _mapping(items: list[Any]) -> dict[str, Any]:
         if key != "<<":
             mapping[_key(key)] = value
             continue
-        for merged in value if isinstance(value, list) else [value]:
-            for name in merged if isinstance(merged, dict) else ():
-                mapping.setdefault(name, merged[name])
+        tables = {id(item): item for item in (value if isinstance(value, list) else [value]) if isinstance(item, dict)}
+        for table in tables.values():
+            for name, item in table.items():
+                mapping.setdefault(name, item)
     return mapping
 
 
 def load(source: str) -> Any:
+    source = _SURROGATE_PAIR.sub(_joined, source).replace("\r\n", "\n").translate(_HIDE)
     try:
-        return _Builder(_SURROGATE_PAIR.sub(_joined, source).translate(_HIDE)).document()
+        return _Builder(_ODD_START.sub(lambda odd: odd[1] + chr(_STAND_INS + ord(odd[2])), source)).document()
     except yaml.MarkedYAMLError as error:
         in_key = error.context == "while scanning a simple key"  # The problem's own mark is a line too late.
         raise _invalid(str(error.problem), error.context_mark if in_key else error.problem_mark) from error
