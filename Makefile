@@ -1,0 +1,30 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test test-claude lint bench
+
+demo: .venv/ready
+	$(BIN)/python demo/run.py
+
+test: .venv/ready
+	$(BIN)/pytest -q -n auto
+
+test-claude: .venv/ready
+	tests/claude/install.sh
+	$(BIN)/pytest -q -n auto -m claude
+
+lint: .venv/ready
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+# Against an installed wheel, as users run it. `make bench ONLY="check verify"` runs some.
+bench:
+	$(PYTHON) -m venv .tools/bench
+	.tools/bench/bin/pip install --quiet . prek pytest
+	.tools/bench/bin/python -m benchmarks $(ONLY)
+
+.venv/ready: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	touch $@
