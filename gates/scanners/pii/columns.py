@@ -1,14 +1,20 @@
 """The cells under a telling header: in CSV and the like, in rows written as code, and in SQL."""
 
+import bisect
 import itertools
 import re
 from collections.abc import Iterable, Iterator
 
-from gates.scanners.pii.keywords import names
+from gates.scanners.pii.keywords import names, spaced
 
 Span = tuple[int, int]
 _LONGEST_HEADER = 20_000
 _ODD_ROWS = 3  # this many rows in a run that do not fit the header end a table
+_NAME_LIST = r"""[\[(](?:\s*+["'][A-Za-z_][\w .-]*+["']\s*+,?){2,}+\s*+[\])]"""
+_ITEM = r"""(?=\S)(?:"[^"\n]{0,500}+"|'[^'\n]{0,500}+'|(?<=\w)\([^()]{0,40}+\)|[^][(),"'])++"""
+_ROW = rf"[\[(](?<![\w\])].)(?:\s*+{_ITEM},?)++\s*+[\])]"
+_COLLECTION = r"""(\w++)["']?(?:: ?[\w\[\], ]++)? ?[=:](?:[ \t]*+\r?\n| ?[\w.<>]*+(?P<bracket>[\[({]))"""
+_PLURAL = r"(?:ssn|ein|dob|day|date|number|id)s(?: of birth)?$| by |(?:map|list)$"
 _TABLE = r"""([\w."`\[\]]++)"""
 _INSERT = rf"(?i)\b(?:insert|replace)\s(?:\s*+\w++){{0,3}}?\s*+{_TABLE}\s*+(?:\(([^()]*+)\)\s*+)?values?\s*+(?=\()"
 _CREATE = rf"(?i)\bcreate\s++table\s++(?:if not exists\s++)?{_TABLE}\s*+(?=\()"
@@ -20,12 +26,12 @@ def _wanted(kind: str, header: Iterable[str]) -> list[int]:
     return [index for index, name in enumerate(header) if len(name) < 80 and names(kind, name)]
 
 
-def _rows(text: str, start: int, delimiter: str) -> Iterator[list[Span]]:
+def _rows(text: str, start: int, end: int, delimiter: str) -> Iterator[list[Span]]:
     """Quotes and the brackets of a call keep a cell whole. Only a cell that starts with a quote may span lines."""
     quoted = r"""[ \[(]*+(?:"[^"]{0,5000}+"|'[^'\n]{0,500}+')*+"""
     cell = rf"{quoted}(?:[^{delimiter}\n(]++|\([^()\n]{{0,40}}+\)|\()*+"
     row = []
-    for match in re.compile(rf"({cell})([{delimiter}\n]|\Z)").finditer(text, start):
+    for match in re.compile(rf"({cell})([{delimiter}\n]|\Z)").finditer(text, start, end):
         row.append(match.span(1))
         if match[2] != delimiter:
             yield row
@@ -47,7 +53,7 @@ def _under_header(kind: str, text: str, start: int, line: str, is_table: bool) -
     delimiter = max(",\t;|", key=line.count)
     if re.search(r"\d{4}", line) or not (is_table or (delimiter in line and not re.search(r"[\"']\s*:|=.*=", line))):
         return
-    rows = _rows(text, start, delimiter)
+    rows = _rows(text, start, len(text), delimiter)
     header = [text[left:right] for left, right in next(rows)]
     if (wanted := _wanted(kind, header)) and (is_table or len(header) > 1 + line.rstrip().endswith(delimiter)):
         yield from _cells(rows, wanted, len(header), len(text) if is_table else _ODD_ROWS)
@@ -67,6 +73,43 @@ def _delimited(kind: str, text: str, keywords: list[int], is_table: bool) -> Ite
             for span in _under_header(kind, text, start, text[start:end], near_top):
                 done = span[1]
                 yield span
+
+
+def _rows_in_brackets(kind: str, text: str, keywords: list[int]) -> Iterator[Span]:
+    """`columns = ["name", "dob"]` is the header of each list or tuple of that length, before or after it."""
+    headers = [match[0].split(",") for match in re.finditer(_NAME_LIST, text) if _holds(match.span(), keywords)]
+    tables = {len(header): _wanted(kind, header) for header in headers}
+    for match in re.finditer(_ROW, text) if any(tables.values()) else ():
+        row = [item.span() for item in re.compile(_ITEM).finditer(text, match.start() + 1, match.end() - 1)]
+        yield from (row[index] for index in tables.get(len(row), ()))
+
+
+def _holds(span: Span, positions: list[int]) -> bool:
+    return bisect.bisect_left(positions, span[0]) < bisect.bisect_left(positions, span[1])
+
+
+def _closing(text: str, start: int) -> int:
+    depth = 1
+    for bracket in re.compile(r"[][(){}]").finditer(text, start):
+        if not (depth := depth + (1 if bracket[0] in "[({" else -1)):
+            return bracket.start()
+    return len(text)
+
+
+def _collections(text: str, keywords: list[int]) -> Iterator[Span]:
+    """All that is in `BIRTHDAYS = {...}` or `ssn_by_user`, or indented under `birthdays:`."""
+    done = 0
+    for position in keywords:
+        match = position >= done and re.compile(_COLLECTION).match(text, position, position + 200)
+        if not match or not re.search(_PLURAL, spaced(match[1])):
+            continue
+        if match["bracket"]:
+            done = _closing(text, match.end())
+        else:
+            line = text[text.rfind("\n", 0, position) + 1 : position]
+            block = rf"(?:[ \t]{{{len(line) - len(line.lstrip()) + 1}}}.*+\n?)*+"
+            done = next(re.compile(block).finditer(text, match.end())).end()
+        yield match.end(), done
 
 
 def _tuples(text: str, start: int, end: int) -> Iterator[list[Span]]:
@@ -107,14 +150,26 @@ def _sql(kind: str, text: str) -> Iterator[Span]:
         if wanted := lists[match[2]] if match[2] else tables.get(match[1].lower()):
             for row in _tuples(text, match.end(), end):
                 yield from (row[index] for index in wanted if index < len(row))
-    for match in re.finditer(_COPY, text):
+    for match, end in _statements(_COPY, text):
         if wanted := _wanted(kind, header := match[2].split(",")):
-            yield from _cells(_rows(text, match.end(), "\t"), wanted, len(header), 0)
+            yield from _cells(_rows(text, match.end(), end, "\t"), wanted, len(header), 0)
+
+
+def merged(spans: Iterable[Span]) -> list[Span]:
+    """In order, none overlapping."""
+    found: list[Span] = []
+    for start, end in sorted(spans):
+        if found and start <= found[-1][1]:
+            start, end = found[-1][0], max(end, found.pop()[1])
+        found.append((start, end))
+    return found
 
 
 def cells(kind: str, text: str, lowered: str, keywords: list[int], is_table: bool) -> list[Span]:
-    """In order. `keywords` are the positions of the kind's keywords, in order."""
+    """`keywords` are the positions of the kind's keywords, in order."""
     found = list(_delimited(kind, text, keywords, is_table))
+    if not is_table:
+        found += [*_rows_in_brackets(kind, text, keywords), *_collections(text, keywords)]
     if "value" in lowered or "from stdin" in lowered:
         found += _sql(kind, text)
-    return sorted(found)
+    return merged(found)

@@ -9,7 +9,7 @@ from gates.scanners.pii.keywords import REACH
 # A keyword before an array or a YAML sequence is about all of its items.
 _ITEM = r"""(?:(?:new )?[\w.]++\()?["']?"""
 _FIRST_ITEM = rf"(?:[\[{{(]\s*+|\n\s*+- ){_ITEM}\Z"
-_NEXT_ITEM = rf"""["')L]*+(?:,\s*+|\s*\n\s*+- ){_ITEM}"""
+_NEXT_ITEM = rf"""["')L]*+,?(?:[ \t]*+(?:#|//|--)[^\n]*+)?\s*+(?:- )?{_ITEM}"""
 
 
 class Context:
@@ -26,11 +26,24 @@ class Context:
             self._keywords[kind] = sorted(keywords.positions(kind, self.text, self.shape))
         return self._keywords[kind]
 
-    def _in_column(self, kind: str, position: int) -> bool:
+    def _columns(self, kind: str) -> list[columns.Span]:
         if kind not in self._cells:
             self._cells[kind] = columns.cells(kind, self.text, self.shape, self.mentions(kind), self.is_table)
-        index = bisect.bisect(self._cells[kind], (position + 1, 0))
-        return index > 0 and position < self._cells[kind][index - 1][1]
+        return self._cells[kind]
+
+    def regions(self, kind: str) -> list[columns.Span]:
+        """Where a value of a kind that needs a label can be."""
+        if not self.mentions(kind):
+            return []
+        if self.wary:
+            return [(0, len(self.text))]
+        near = [(max(0, position - REACH), position + 8 * REACH) for position in self.mentions(kind)]
+        return columns.merged([*near, *self._columns(kind)])
+
+    def _in_column(self, kind: str, position: int) -> bool:
+        cells = self._columns(kind)
+        index = bisect.bisect(cells, (position + 1, 0))
+        return index > 0 and position < cells[index - 1][1]
 
     def _beside_keyword(self, kind: str, start: int, end: int) -> bool:
         mentions = self.mentions(kind)

@@ -1,5 +1,6 @@
 """The words that say what a value is, in prose and inside identifiers."""
 
+import functools
 import re
 from collections.abc import Iterator
 
@@ -7,18 +8,18 @@ SSN, EIN, DOB, CARD = "ssn", "ein", "dob", "card"
 
 # Matched against `spaced` text. Patterns stay strings, so that a hook compiles only those that it needs.
 _KEYWORDS = {
-    SSN: r"(?!issn|assn)[a-z]*ssn(?:s|num|number|no)?|ss ?(?:#|no|num|number)|soc(?:ial)? ?sec[a-z]*|i?tins?"
-    r"|tax ?(?:payer ?)?(?:ids?|ident[a-z]*)|national ?id",
+    SSN: r"(?!issn|assn)[a-z]*ssn(?:s|num|number|no)?|ss ?(?:#|no|num|number)|soc(?:ial)? ?sec[a-z]*"
+    r"|social(?! ?[a-z])|i?tins?|tax ?(?:payer ?)?(?:ids?|ident[a-z]*)|national ?id",
     EIN: r"f?ein(?:s|num|number)?|tins?|(?:employer|federal|fed) ?(?:ids?|ident[a-z]*)"
     r"|tax ?(?:payer ?)?(?:ids?|ident[a-z]*|number|num|no)",
-    DOB: r"dobs?|d\.o\.b|(?:date ?of ?)?birth(?:days?|dates?|dt)?|born|b ?days?|bdate",
+    DOB: r"[a-z]*dobs?|d\.o\.b|(?:date ?of ?)?birth(?:days?|dates?|dt)?|born|b ?days?|bdate",
     CARD: r"(?:credit|debit|master)?cards?(?:num|number|no)?|cc(?:n|num|number)?|pans?|visa|amex|discover|jcb|diners",
 }
 # Each keyword holds one of these, and a plain search for them is many times faster.
 _STEMS = {
     SSN: ("ssn", r"ss[ _-]?(?:#|no|num)", "soc(?!k)", "tin(?![gu])", "tax", "national"),
     EIN: ("ein(?![gt])", "tin(?![gu])", "tax", "employer", "fed"),
-    DOB: ("dob", r"d\.o\.b", "birth", "born", "day(?:(?<=bday)|(?<=b.day))", "bdate"),
+    DOB: ("dob(?!(?<=adob)e)", r"d\.o\.b", "birth", "born", "day(?:(?<=bday)|(?<=b.day))", "bdate"),
     CARD: ("card", "cc(?![eou])", "pan(?![dei])", "visa", "amex", "discover", "jcb", "diners"),
 }
 # What may stand between a keyword and its value without changing the subject.
@@ -31,10 +32,13 @@ _FILLERS = """
 # After a keyword, these make it about something else: `birthday_updated_at`, `card_count`.
 _OTHER_SUBJECT = (
     r"\b(?:updated|created|modified|verified|added|changed|since|until|expir\w+|issued|seed|count|max|min|maximum"
-    r"|minimum|limit|cutoff|version|death|hired?|phone|zip|routing|order|amount|mask|hash|author|copyright)\b"
+    r"|minimum|limit|cutoff|version|death|hired?|phone|zip|routing|order|amount|mask|hash|author|copyright|today|now)\b"
 )
 _OTHER_KEY = r"[,;&|<]\W*[a-z][a-z .-]*+[\"'\\ ]*[:=>]"
 _BOUND = r"\b(?:min|max|minimum|maximum|earliest|latest) ?(?:date ?of ?)?$"
+_COMMENT_ABOVE = r"(?m)^[ \t]*+(?:#|//|--|/\*)[^\n]*+\n[^\n]*+(?:\n[^\n]*+)?\Z"
+_ASSIGNMENT_BELOW = r"[^\n]*+\n[\w \t.<>\[\]\"-]++[=:] ?[\w.]*+[\[({]?\s*+[\"']?"
+_ZEROS = str.maketrans("123456789", "0" * 9)
 REACH = 120
 
 
@@ -54,11 +58,16 @@ def names(kind: str, name: str) -> bool:
     return any(not re.search(_OTHER_SUBJECT, words[match.end() :]) for match in _matches(kind, words))
 
 
+@functools.lru_cache(maxsize=4096)  # Data files repeat their keys.
+def _has_keyword(kind: str, snippet: str) -> bool:
+    return bool(_matches(kind, spaced(snippet)))
+
+
 def positions(kind: str, text: str, lowered: str) -> Iterator[int]:
     """Where the keywords of a kind are, in no order."""
     for stem in _STEMS[kind]:
         for match in re.finditer(stem, lowered):
-            if _matches(kind, spaced(text[max(0, match.start() - 12) : match.end() + 24])):
+            if _has_keyword(kind, text[max(0, match.start() - 12) : match.end() + 16].translate(_ZEROS)):
                 yield match.start()
 
 
@@ -72,13 +81,19 @@ def introduces(kind: str, before: str) -> bool:
     if re.search(r"\d{4}", gap) or re.search(_OTHER_SUBJECT, gap):
         return False
     others = [word for word in re.findall("[a-z]+", gap) if word not in _FILLERS.split()]
-    if "\n" in gap:  # A list, a wrapped call, or a comment above; not the next setting.
+    if re.search(_COMMENT_ABOVE, words) and re.fullmatch(_ASSIGNMENT_BELOW, gap):
+        return True
+    if "\n" in gap:  # A list or a wrapped call; not the next setting.
         return not others and not re.search(r"[;}]|\n\s*\n|\n\W*(?:id|date|time|timestamp|number)\W*[:=]", gap)
     key = re.search(_OTHER_KEY, gap)
-    return len(others) <= 6 and (not key or bool(re.search(r"value|default|text|type", key[0])))
+    if kind == DOB and others and gap.endswith(" ("):  # `Fix the birthday field (2020-05-06)`
+        return False
+    return len(others) <= (6 if kind == DOB else 12) and (
+        not key or bool(re.search(r"value|default|text|type", key[0]))
+    )
 
 
 def follows(kind: str, after: str) -> bool:
-    """Whether a comment, an alias or a bracket just after a value says what it is."""
-    note = re.match(r"""["')]*[,;]?[ \t]*(?:#|//|--|/\*|\(|(?i:as|is) )([^\n\d]*)""", after)
+    """Whether a comment, an alias or a comparison just after a value says what it is."""
+    note = re.match(r"""["')]*[,;]?[ \t]*(?:#|//|--|/\*|\(|(?i:as|is) |==|\.equals)([^\n\d]*)""", after)
     return bool(note and names(kind, note[1]))

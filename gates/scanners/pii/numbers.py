@@ -1,6 +1,8 @@
 # MOCK DATA: published test numbers.
 """Which numbers could have been issued, and which are known not to be anyone's."""
 
+import functools
+
 _UNUSED_EIN_PREFIXES = (0, 7, 8, 9, 17, 18, 19, 28, 29, 49, 69, 70, 78, 79, 89, 96, 97)
 # (lowest prefix, highest prefix, lengths)
 _ISSUERS = (
@@ -44,6 +46,7 @@ def is_ein(digits: str) -> bool:
     return int(digits[:2]) not in _UNUSED_EIN_PREFIXES
 
 
+@functools.lru_cache(maxsize=1024)  # Each is also asked about as its neighbours' neighbour.
 def is_card(digits: str) -> bool:
     if not any(low <= digits[: len(low)] <= high and len(digits) in lengths for low, high, lengths in _ISSUERS):
         return False
@@ -61,4 +64,4 @@ def is_filler(digits: str) -> bool:
     if len(digits) == 9:
         return len(set(digits[2:])) == 1
     repeats = any(digit * 6 in digits for digit in "0123456789") or digits[4:8] == digits[8:12] == digits[:4]
-    return repeats or len(set(digits[:-1])) <= 3 or "2345678" in digits or digits in _TEST_CARDS.split()
+    return repeats or len(set(digits[:-1])) <= 3 or "2345678" in digits or digits in _TEST_CARDS
