@@ -37,6 +37,7 @@ class Case(Findings, Watcher):
         self.commits: list[Commit] = []
         self.index_may_change = False
         self.uses_bypass = False
+        self.makes_repository = False
         self.aliases: dict[str, str] = {}  # git aliases that this command line has set or looked up.
         self._config_home = os.path.basename(os.environ.get("XDG_CONFIG_HOME", "").rstrip("/")) or ".config"
 

@@ -19,6 +19,7 @@ _REMOVING = (DELETE, MOVE, DISABLE)
 
 _DISKS = ("sd", "hd", "vd", "xvd", "nvme", "mmcblk", "disk", "rdisk", "mapper/", "dm-", "md", "loop", "nbd", "block/")
 _SYSTEM = ("/etc", "/boot", "/bin", "/sbin", "/lib", "/lib64", "/usr/bin", "/usr/sbin", "/usr/lib", "/var/lib")
+_LOGIN = (".ssh", ".gnupg", ".bashrc", ".bash_profile", ".profile", ".zshrc", ".gitconfig")
 _GIT_DATA = ("objects", "refs/heads", "refs/tags", "refs/stash", "logs", "HEAD", "index", "packed-refs")
 GATE_IDS = ("agents-gate", "pii-gate", "review-gate", "push-gate")
 _OUR_HOOKS = ("pre-commit", "pre-push", "pre-merge-commit")
@@ -62,10 +63,11 @@ def _removal(places: Places, verb: str, path: str) -> str | None:
 
 
 def _overwrites_outside(places: Places, path: str, content: "Content") -> bool:
-    """Writing a file elsewhere is ordinary. Emptying one, or replacing the system's or ssh's, is not."""
-    if path.startswith(("/dev/", "/proc/", "/sys/")) or not os.path.isfile(path) or places.zone(path) != OUTSIDE:
+    """Writing a file elsewhere is ordinary. Emptying one is not, nor replacing the system's or a login's settings."""
+    if path.startswith(("/dev/", "/proc/", "/sys/")) or places.zone(path) != OUTSIDE:
         return False
-    return any(within(path, real(folder)) for folder in (*_SYSTEM, f"{places.home}/.ssh")) or not content().strip()
+    precious = (*_SYSTEM, *(f"{places.home}/{name}" for name in _LOGIN))
+    return not content().strip() or (os.path.isfile(path) and any(within(path, real(each)) for each in precious))
 
 
 def _hook_folders(top: str, git_dir: str) -> list[str]:
@@ -93,6 +95,14 @@ def _repositories(places: Places, path: str) -> dict[str, str]:
     return places.projects if is_scratch else {other: f"{other}/.git", **places.projects}
 
 
+def _record_rule(verb: str, top: str, path: str) -> str | None:
+    if verb not in _REMOVING:
+        return "records"
+    from gates.bridge.rules.objections import drops_an_objection
+
+    return "objection" if drops_an_objection(top, path) else None
+
+
 def _tampering(case: "Findings", verb: str, path: str, content: "Content") -> str | None:
     def touches(target: str) -> bool:
         return within(path, target) or (verb in _REMOVING and holds(path, target))
@@ -102,12 +112,14 @@ def _tampering(case: "Findings", verb: str, path: str, content: "Content") -> st
     for top, git_dir in _repositories(case.places, path).items():
         if any(_touches_hook(verb, path, folder) for folder in _hook_folders(top, git_dir)):
             return "hook-files"
+        if verb == DISABLE:
+            continue
         if touches(f"{git_dir}/config") or (within(path, git_dir) and path.endswith("/config.worktree")):
             return "git-config-file"
         if touches(f"{git_dir}/gates") or touches(f"{top}/.gates-work"):
             return "review-state"
-        if verb not in _REMOVING and within(path, f"{top}/.reviews"):
-            return "records"
+        if within(path, f"{top}/.reviews") and (rule := _record_rule(verb, top, path)):
+            return rule
         for name in (".pre-commit-config.yaml", ".claude/settings.local.json", ".claude/settings.json"):
             if touches(f"{top}/{name}"):
                 from gates.bridge.rules.contents import weakening
@@ -117,7 +129,8 @@ def _tampering(case: "Findings", verb: str, path: str, content: "Content") -> st
     if path.endswith(("gitconfig", "/git/config")) and verb not in _REMOVING:
         text = f"{case.text} {content()}".lower()
         return "hook-config" if any(word in text for word in ("hookspath", "[hook", "[gates")) else None
-    return "uninstall" if path.endswith("/gates-bridge") and os.path.exists(path) else None
+    is_our_code = "/site-packages/gates/" in f"{path}/" and within(path, real(__file__).rpartition("/bridge/")[0])
+    return "uninstall" if is_our_code or (path.endswith("/bin/gates-bridge") and os.path.exists(path)) else None
 
 
 def judge(case: "Findings", verb: str, path: str, content: "Content" = lambda: UNKNOWN) -> None:

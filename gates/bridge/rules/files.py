@@ -1,6 +1,7 @@
 """Which paths the usual file programs delete, move or write."""
 
 import os
+from functools import partial
 
 from gates.bridge.answer import UNKNOWN
 from gates.bridge.case import Case
@@ -25,7 +26,7 @@ _GRAMMARS = {
     "touch": "reference/r= date/d= t/t=",
     "tee": "append/a",
     "perl": "in-place/i? e/e= E/E= M/M? I/I?",
-    "yq": "inplace/i",
+    "yq": "inplace/i from-file=",
     "patch": "input/i= strip/p= output/o=",
     "curl": "output/o= header/H= data/d= request/X= user/u= write-out/w=",
     "wget": "output-document/O=",
@@ -107,8 +108,11 @@ def _changes(call: Call, case: Case) -> list[Change]:
         return _syncs(options, operands)
     if name in ("tee", "sponge"):
         return [(EDIT if "append" in options else WRITE, path) for path in operands]
-    if name in _EDITORS or "in-place" in options or "inplace" in (*options, options.get("include")):
+    if name in _EDITORS:
         return [(EDIT, path) for path in operands]
+    if "in-place" in options or "inplace" in (*options, options.get("include")):
+        has_script = not {"expression", "file", "e", "E"} & {*options}  # Then it comes first, and is no path.
+        return [(EDIT, path) for path in [*filter(None, operands)][has_script:]]
     if name == "dd":
         return [(WRITE, word[3:]) for word in operands if word.startswith("of=")]
     if "remove-files" in options or (name == "gzip" and not {"keep", "stdout", "test", "list"} & {*options}):
@@ -117,12 +121,12 @@ def _changes(call: Call, case: Case) -> list[Change]:
     return [(WRITE, path) for path in (options.get("output"), options.get("output-document"), unpacked_to) if path]
 
 
-def _content(call: Call, shell: Shell) -> str:
+def _content(call: Call, path: str, shell: Shell) -> str:
     if call.program in ("tee", "sponge"):
         return shell.read(call.stdin)
-    return (
-        "" if call.program == "dd" and {"if=/dev/zero", "if=/dev/null", "if=/dev/urandom"} & {*call.args} else UNKNOWN
-    )
+    wipes = call.program == "dd" and {"if=/dev/zero", "if=/dev/null", "if=/dev/urandom"} & {*call.args}
+    makes_file = any(word.startswith("count=") for word in call.args) and not os.path.exists(path)
+    return "" if wipes and not makes_file else UNKNOWN
 
 
 def check(call: Call, shell: Shell, case: Case) -> None:
@@ -138,6 +142,6 @@ def check(call: Call, shell: Shell, case: Case) -> None:
         shell.budget.spend(4000)
         path = absolute(word, call.cwd)
         path = real(path) if word.endswith(("/", "/.")) else path  # With a slash, a link stands for its folder.
-        judge(case, verb, path, lambda: _content(call, shell))
+        judge(case, verb, path, partial(_content, call, path, shell))
         if verb == DELETE and word.startswith("..") and case.places.is_neighbour(real(path), real(call.cwd)):
             case.refuse("delete-outside", path)

@@ -2,9 +2,11 @@
 
 import os
 
-from gates.bridge.answer import UNKNOWN
+from gates.bridge.answer import UNKNOWN, find_project
 from gates.bridge.case import Case
 from gates.bridge.rules import git_hooks, git_losses
+from gates.bridge.rules.changes import MOVE, judge
+from gates.bridge.rules.places import TEMP, real
 from gates.bridge.shell.tree import Call, absolute
 from gates.bridge.shell.walk import Shell
 from gates.repo.argv import GRAMMARS, Parsed, is_on, parse, split_globals
@@ -45,6 +47,16 @@ def _place(call: Call) -> dict[str, str]:
     return {name: absolute(call.env[name], call.cwd) for name in _PLACE.values() if call.env.get(name)}
 
 
+def _in_scratch_repository(call: Call, case: Case) -> bool:
+    """A repository of its own in a temp folder, which does not use gates. Anything goes there."""
+    if _place(call) or case.places.zone(real(call.cwd)) != TEMP:
+        return False
+    found = None if UNKNOWN in call.cwd else find_project(call.cwd)
+    if found is None:
+        return case.makes_repository
+    return case.places.zone(real(found[1])) == TEMP and not os.path.isdir(f"{found[0]}/.gates")
+
+
 def _alias(name: str, call: Call, shell: Shell, case: Case) -> str:
     if name not in case.aliases and name.replace("-", "").isalnum():
         import subprocess
@@ -73,8 +85,11 @@ def _run_inner(name: str, parsed: Parsed, args: list[str], call: Call, shell: Sh
 def _change_files(name: str, parsed: Parsed, args: list[str], call: Call, shell: Shell, case: Case) -> None:
     if name == "mv" and "n" not in dict(parsed.options):
         shell.fork().start(call.running(["mv", "--", *parsed.operands]))
-    elif name == "rm" and (config := [path for path in parsed.operands if path.endswith(".pre-commit-config.yaml")]):
-        shell.fork().start(call.running(["rm", "--", *config]))
+    elif name in ("rm", "restore", "reset"):
+        for path in parsed.operands:
+            if ".reviews" in path or (name == "rm" and path.endswith(".pre-commit-config.yaml")):
+                shell.budget.spend(100_000)
+                judge(case, MOVE, absolute(path, call.cwd))
     elif name == "update-index" and {"--cacheinfo", "--index-info"} & {*args}:
         if ".reviews/" in " ".join(args) + shell.read(call.stdin):
             case.refuse("records", "git update-index")
@@ -105,8 +120,10 @@ def check(call: Call, shell: Shell, case: Case) -> None:
     shows = _ONLY_SHOWING if name == "commit" else ("dry-run",)
     if any(is_on(parsed, option) for option in ("help", *shows)):
         return
-    git_hooks.check(name, parsed, config, call, shell, case)
-    git_losses.check(name, parsed, config, call, case)
+    case.makes_repository |= name in ("init", "clone")
+    if name in ("push", "config") or not _in_scratch_repository(call, case):
+        git_hooks.check(name, parsed, config, call, shell, case)
+        git_losses.check(name, parsed, config, call, case)
     _change_files(name, parsed, args, call, shell, case)
     if name == "commit":
         _note_commit(parsed, call, case)

@@ -9,6 +9,7 @@ from gates.repo.argv import Parsed, is_on
 
 _RUN_HOOKS = ("commit", "push", "merge", "pull", "rebase", "am", "cherry-pick", "revert")
 _SWITCHES = {
+    "PRE_COMMIT_ALLOW_NO_CONFIG": ("1", "true"),
     "HUSKY": ("0",),
     "HUSKY_SKIP_HOOKS": ("1", "true"),
     "LEFTHOOK": ("0", "false"),

@@ -8,10 +8,9 @@ _MAIN_BRANCHES = ("main", "master", "trunk", "develop")
 
 
 def _check_push(parsed: Parsed, case: Case) -> None:
-    refspecs = parsed.operands[1:]
     if is_on(parsed, "force") or is_on(parsed, "mirror"):
         case.refuse("force-push", "git push --force" if is_on(parsed, "force") else "git push --mirror")
-    for refspec in refspecs:
+    for refspec in parsed.operands:
         if refspec.startswith("+"):
             case.refuse("force-push", f"Pushing {refspec}")
         branch = refspec.removeprefix(":").removeprefix("refs/heads/")

@@ -1,12 +1,15 @@
 """One-liners and heredocs for Python, Node and the like: only plain calls with literal arguments are followed."""
 
-from gates.bridge.answer import UNKNOWN
 from gates.bridge.case import Case
 from gates.bridge.shell.tree import Call
 from gates.bridge.shell.walk import Shell
 
 # The patterns take a millisecond to compile, so code without any of these is not read.
-_TELLING = ("git", "rm", "unlink", "remove", "gates", ".reviews", ".claude", "/dev/", "fork")
+_TELLING = (
+    *("git ", "'git'", '"git"', "rm ", "'rm'", '"rm"', "commit", "gates", ".git", ".reviews", ".claude", "/dev/"),
+    *("rmtree", "rmSync", "rmdirSync", "rm(", "rm_r", "unlink", "os.remove", "remove_tree", "fork"),
+)
+_LONGEST = 200_000  # Longer code is a program, not a one-liner.
 _CODE_OPTIONS = ("-c", "-e", "-E", "-p", "-r", "--eval", "eval")
 
 
@@ -16,7 +19,7 @@ def check(call: Call, shell: Shell, case: Case) -> None:
     if not given:
         given = [shell.read(call.stdin if script is None or "-" in call.args else shell.file(script, call.cwd))]
     for code in given:
-        if code != UNKNOWN and any(word in code for word in _TELLING):
+        if len(code) <= _LONGEST and any(word in code for word in _TELLING):
             from gates.bridge.rules.code import follow
 
             follow(code, call, shell, case)

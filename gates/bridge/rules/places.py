@@ -53,6 +53,9 @@ class Places:
         plain = real(started_in or cwd)
         # Each project's top, and its git common directory.
         self.projects = {real(top): real(git) for top, git in filter(None, found)} or {plain: f"{plain}/.git"}
+        for git_dir in [*self.projects.values()]:
+            if git_dir.endswith("/.git"):  # A linked worktree's main checkout.
+                self.projects.setdefault(git_dir.removesuffix("/.git"), git_dir)
         self.config = [real(folder) for folder in (os.environ.get("XDG_CONFIG_HOME"), f"{self.home}/.config") if folder]
 
     def temp_folders(self) -> list[str]:

@@ -15,7 +15,7 @@ FIXED = {
     "plumbing": ("{} goes round the git hooks.", "Use git commit and git push."),
     "hook-files": ("This removes, disables or replaces a git hook: {}", "To repair the hooks, run `{gates} init`."),
     "git-config-file": ("This changes {}, which says where the hooks are.", "Use git config for other settings."),
-    "uninstall": ("{} takes the gates away.", _ASK),
+    "uninstall": ("This takes the gates away: {}", _ASK),
     "pre-commit-config": (
         "This may remove or change the gates' entries in {}.",
         "Use the Edit tool, and leave those entries as they are.",
@@ -26,6 +26,10 @@ FIXED = {
     ),
     "sign": ("{} would sign a review, and an author does not sign their own.", _REVIEW),
     "records": ("Only gates writes review records: {}", _REVIEW),
+    "objection": (
+        "{} holds a person's request for changes, which is not committed yet.",
+        "Make the changes, then ask them to review again.",
+    ),
     "review-state": ("Only gates changes review rounds, packets and the event log: {}", "You may read them."),
     "keys": ("{} holds the signing keys.", "For the public halves, run `{gates} trust show`."),
     "bypass": ("GATES_BYPASS is for a person, and in {} mode nobody may be there to ask.", f"{_ASK} {_REVIEW}"),

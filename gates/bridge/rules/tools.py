@@ -49,4 +49,4 @@ def check(call: Call, shell: Shell, case: Case) -> None:
     elif name == "ssh-keygen" and {"sign", "-Ysign"} & {*args} and any("gates-" in word for word in args):
         case.refuse("sign", "ssh-keygen -Y sign")
     elif {"uninstall", "remove"} & {*operands} and {"review-gates", "review_gates"} & {*operands}:
-        case.refuse("uninstall", "Uninstalling review-gates")
+        case.refuse("uninstall", "uninstalling review-gates")

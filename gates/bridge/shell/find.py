@@ -30,11 +30,13 @@ def _patterns(tests: list[str], root: str) -> list[str]:
         tests = tests[tests.index("-o", tests.index("-prune")) :]
     named, narrowed = [], False
     for before, test, value in zip(["", *tests], tests, [*tests[1:], ""], strict=False):
-        if before in ("!", "-not"):
+        if before in ("!", "-not") or value == "*":
             continue
         if test in ("-name", "-iname"):
             named.append(f"{root}/{value}")
-            if value.startswith("pre-") and ".git" not in "".join(tests):  # The one deep match that matters.
+            if value.startswith(("pre-commit", "pre-push", "pre-*")) and ".git" not in "".join(
+                tests
+            ):  # The one deep match that matters.
                 named.append(f"{root.removesuffix('/.git')}/.git/hooks/{value}")
         elif test in ("-path", "-ipath", "-wholename"):
             named.append(value if value.startswith(f"{root}/") else f"{root}/{value.lstrip('*/')}")

@@ -20,7 +20,6 @@ _REDIRECTS = ("<<<", "<<-", "<<", "<>", "<&", "<", "&>>", "&>", ">>", ">|", ">&"
 _CLOSERS = {"{": "}", "if": "fi", "while": "done", "until": "done"}
 _FILLERS = ("then", "elif", "else", "do", "!", "coproc", "fi", "done", "esac", "}")
 _CASE_ENDS = (";;&", ";;", ";&")
-_LONG_HEREDOC = 10_000
 
 
 def parse(text: str, budget: Budget) -> list[Node]:
@@ -202,9 +201,7 @@ class _Reader(WordReader):
         body = self.text[start:end]
         if strip_tabs:
             body = "\n".join(line.lstrip("\t") for line in body.split("\n"))
-        if quoted or (len(body) > _LONG_HEREDOC and "$(" not in body and "`" not in body):
-            return [Text(body, True)]
-        return self.quoted_text(body)
+        return [Text(body, True)] if quoted else self.quoted_text(body)
 
     def _heredoc_end(self, delimiter: str, quoted: bool, strip_tabs: bool) -> tuple[int, int]:
         """Where the body ends, and where commands go on."""

@@ -195,7 +195,7 @@ class Shell(Expander):
         self.budget.spend(20 * len(call.words))
         with self.budget:
             if (inner := unwrap(call, self)) is not None:
-                return [piece for each in inner if each.words for piece in self.start(each)]
+                return [piece for each in inner for piece in (self.start(each) if each.words else [UNKNOWN])]
         self.watcher.runs(call, self)
         if call.words[0] in _BUILTINS:
             from gates.bridge.shell.builtins import run_builtin

@@ -6,6 +6,7 @@ from gates.bridge.shell.tree import Budget, Node, Parameter, Substitution, Text,
 WORD_ENDS = " \t\n;&|<>()"
 _NAME = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")
 _SPECIAL_PARAMETERS = frozenset("@*#?-$!0123456789")
+_LONG_TEXT = 10_000
 _OPERATORS = (":-", ":=", ":?", ":+", "##", "%%", "-", "=", "?", "+", "#", "%")
 
 
@@ -163,7 +164,18 @@ class WordReader:
         """Text in which only `$`, backticks and backslashes mean anything."""
         self.budget.spend(len(text))
         with self.budget:
-            return type(self)(text, self.budget).parts("", quoted=True)
+            reader = type(self)(text, self.budget)
+            return reader.parts("", quoted=True) if len(text) < _LONG_TEXT else reader._only_substitutions()
+
+    def _only_substitutions(self) -> Word:
+        """In a long heredoc, variables and escapes stay as typed, so that its length alone costs next to nothing."""
+        marked = self.text.replace("\\\\", "  ").replace("\\$", "  ").replace("\\`", "  ").replace("$(", "`(")
+        word: Word = []
+        while (found := marked.find("`", self.at)) >= 0:
+            word.append(Text(self.text[self.at : found], True))
+            self.at = found + 1
+            word += self._special(self.text[found], quoted=True)
+        return [*word, Text(self.text[self.at :], True)]
 
     def _array(self) -> Words:
         items = []

@@ -17,13 +17,15 @@ _NPX = "package/p= call/c= workspace/w="
 # Each wrapper's options that take a value, in the notation of `argv.GRAMMARS`.
 _WRAPPERS = {
     **dict.fromkeys(("builtin", "command", "nohup", "setsid", "unbuffer", "busybox", "chronic", "noglob"), ""),
-    **dict.fromkeys(("chrt", "taskset", "direnv exec", "fakeroot", "eatmydata", "bunx", "yarn", "pnpm", "arch"), ""),
+    **dict.fromkeys(("chrt", "taskset", "direnv exec", "fakeroot", "eatmydata", "bunx", "pkexec", "xvfb-run"), ""),
     **dict.fromkeys(("poetry run", "pipenv run", "pdm run", "hatch run", "rye run", "pixi run", "bundle exec"), ""),
     **dict.fromkeys(("pnpm exec", "pnpm dlx", "yarn exec", "yarn dlx", "mise exec", "mise x", "devbox run"), ""),
     **dict.fromkeys(("uv run", "uv tool run", "uvx"), _UV),
     **dict.fromkeys(("conda run", "mamba run", "micromamba run"), _CONDA),
     **dict.fromkeys(("npx", "npm exec"), _NPX),
     **dict.fromkeys(("su", "runuser"), "command/c= user/u= shell/s= group/g="),
+    "cross-env": "",
+    "nix-shell": "run= command=",
     "pipx run": "spec= python=",
     "exec": "a/a=",
     "time": "format/f= output/o=",
@@ -72,7 +74,7 @@ def _with_input(call: Call, words: list[str], options: dict[str, str | None], sh
 def _peel(name: str, call: Call, args: list[str], shell: Expander) -> list[Call]:
     from gates.repo.argv import parse
 
-    parsed = parse(_WRAPPERS[name], args, leading=name not in ("su", "runuser", "script"))
+    parsed = parse(_WRAPPERS[name], args, leading=name not in ("su", "runuser", "script", "nix-shell"))
     options, words = dict(parsed.options), parsed.operands[name in _OWN_OPERAND :]
     if name == "command" and ("v" in options or "V" in options):
         return [call.running(["which", *words])]
@@ -81,7 +83,7 @@ def _peel(name: str, call: Call, args: list[str], shell: Expander) -> list[Call]
         if "ignore-environment" in options or words[:1] == ["-"]:
             env, words = dict.fromkeys((*os.environ, "CLAUDECODE"), ""), words[words[:1] == ["-"] :]
         env |= {value or "": "" for option, value in parsed.options if option == "unset"}
-    while words and (name in ("env", "sudo", "time") and "=" in words[0]):
+    while words and (name in ("env", "cross-env", "sudo", "time") and "=" in words[0]):
         variable, _, env[variable] = words.pop(0).partition("=")
     folder = options.get("chdir") or options.get("directory") or options.get("cwd") or "."
     call = Call(call.words, env, absolute(folder, call.cwd), call.stdin)
@@ -91,7 +93,12 @@ def _peel(name: str, call: Call, args: list[str], shell: Expander) -> list[Call]
         return [call.running(["sh", *words])]
     if split := options.get("split-string"):
         return [call.running(["sh", "-c", f'env {split} "$@"', "sh", *words])]
-    if script := options.get("command") or options.get("call") or (name == "watch" and " ".join(words)):
+    if (
+        script := options.get("command")
+        or options.get("call")
+        or options.get("run")
+        or (name == "watch" and " ".join(words))
+    ):
         return [call.running(["sh", "-c", script])]
     return [call.running(words[words.index("--") + 1 :] if name.startswith("mise") and "--" in words else words)]
 
