@@ -9,10 +9,6 @@ from gates.review.probe.results import CAUGHT, NOT_REACHED, SURVIVED, UNKNOWN
 from gates.review.probe.workspace import Files, Workspace
 
 
-class CannotStart(Exception):
-    pass
-
-
 class Bench:
     def __init__(self, argv: Sequence[str], budget: int) -> None:
         self.argv = argv
@@ -39,8 +35,6 @@ class Bench:
         workspace = self._idle.get()
         try:
             done = workspace.run(self.argv, files, min(left, patience))
-        except (FileNotFoundError, PermissionError) as error:
-            raise CannotStart(error) from error
         finally:
             self._idle.put(workspace)
         self.durations.append(done.seconds)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from gates.core.kinds import CODE, Overrides, path_kind
 from gates.review.probe.bench import Bench
 from gates.review.probe.layout import Layout
-from gates.review.probe.results import SURVIVED
+from gates.review.probe.results import NOT_REACHED, SURVIVED
 from gates.review.probe.runners import SCRIPTS
 
 _UNREADABLE = b")]} gates made this file unreadable\nexit 1\n"
@@ -58,3 +58,10 @@ def not_loaded(ends: Mapping[Group, str]) -> set[Group]:
         for group, end in ends.items()
         if end == SURVIVED and (group.installable or (group.project, group.language) not in loaded)
     }
+
+
+def leaves_doubt(ends: Mapping[Group, str]) -> bool:
+    """Whether the tests may be taking some changed code, in a language that they do load, from elsewhere."""
+    unused = not_loaded(ends)
+    languages = {group.language for group in ends.keys() - unused}
+    return NOT_REACHED in ends.values() or any(group.language in languages for group in unused)

@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from gates.core.kinds_inline import spans_of_tests
 from gates.repo.git import Repo
 from gates.repo.trees import ABSENT
 from gates.review.probe import syntax
@@ -14,6 +15,8 @@ from gates.review.probe.breaks import Edit, small_breaks
 from gates.review.probe.changed import Source
 
 UNDONE = "undone"
+INLINE_TESTS = (".rs", ".zig", ".d")
+_RUST_MODULE = rb"(?m)^[ \t]*(?:pub\S* )?mod (\w+);"
 _DIFF = (
     "diff --no-index -U0 --inter-hunk-context=0 --diff-algorithm=myers --indent-heuristic --text --no-renames "
     "--no-ext-diff --no-textconv --no-color --src-prefix=a/ --dst-prefix=b/ -O" + os.devnull
@@ -42,11 +45,11 @@ class Hunk(NamedTuple):
 
 
 class _Side:
-    """One text of a file. Its code lines are all but those of Rust's inline tests."""
+    """One text of a file. Its code lines are all but those of inline tests."""
 
-    def __init__(self, path: str, text: bytes) -> None:
+    def __init__(self, path: str, text: bytes, test_spans: Sequence[syntax.Span]) -> None:
         self.text, self.starts = text, syntax.line_starts(text)
-        tests = {line for start, end in _test_spans(path, text) for line in range(self.at(start), self.at(end - 1) + 1)}
+        tests = {line for start, end in test_spans for line in range(self.at(start), self.at(end - 1) + 1)}
         self.tests = sorted(tests)
         self.code = [line for line in range(len(self.starts) - 1) if line not in tests]
         self.python = syntax.parsed(path, text)
@@ -63,8 +66,20 @@ class _Side:
         return {line: text for line, text in bare.items() if text}
 
 
-def _test_spans(path: str, text: bytes) -> list[syntax.Span]:
-    return []
+def _inline_tests(path: str, text: bytes) -> list[syntax.Span]:
+    return list(spans_of_tests(text, path.rpartition(".")[2])) if path.endswith(INLINE_TESTS) else []
+
+
+def _sides(sources: Sequence[Source]) -> list[tuple[_Side, _Side]]:
+    """A new Rust module's tests run only while its `mod` line stays, so that line counts as a test too."""
+    new_files = (s.path for s in sources if s.file.old.mode == ABSENT and _inline_tests(s.path, s.new))
+    modules = {name for path in new_files for name in os.fsencode(path.removesuffix(".rs")).split(b"/")}
+
+    def side(path: str, text: bytes) -> _Side:
+        declared = re.finditer(_RUST_MODULE, text) if modules and path.endswith(".rs") else ()
+        return _Side(path, text, [*_inline_tests(path, text), *(mod.span() for mod in declared if mod[1] in modules)])
+
+    return [(side(source.path, source.old), side(source.path, source.new)) for source in sources]
 
 
 def _range(first: bytes, length: bytes | None) -> slice:
@@ -98,7 +113,7 @@ def _undo(old: _Side, new: _Side, removed: Sequence[int], added: slice) -> Edit:
 
 
 def hunks_of(repo: Repo, sources: Sequence[Source]) -> list[Hunk]:
-    pairs = [(_Side(source.path, source.old), _Side(source.path, source.new)) for source in sources]
+    pairs = _sides(sources)
     breaks: dict[tuple[int, int], list[Edit]] = {}
     for number, (source, (_, new)) in enumerate(zip(sources, pairs, strict=True)):
         for edit in small_breaks(source.path, source.new, new.python):

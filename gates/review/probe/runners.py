@@ -47,7 +47,7 @@ def _mentions(path: str, pattern: str) -> bool:
 
 def detect_command(top: str) -> tuple[str, ...]:
     """The probe command for the project in `top`; empty unless exactly one known runner is in use."""
-    names = os.listdir(top)
+    names = [*os.listdir(top), *(["conftest.py"] if os.path.isfile(os.path.join(top, "tests", "conftest.py")) else [])]
     found = [
         runner
         for runner, (own_file, shared_file, mention) in _MARKS.items()

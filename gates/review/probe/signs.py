@@ -7,8 +7,10 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
+from gates.core.kinds import CODE, path_kind
 from gates.review.probe.changed import Changed, Source, is_runner_file
 from gates.review.probe.results import Result
 
@@ -29,13 +31,16 @@ _ASSERTION = (
 )
 _SKIP = (
     rb"mark\.(?:skip|xfail)|pytest\.(?:skip|xfail|importorskip)|@(?:unittest\.)?(?:skip|expectedFailure)|[sS]kipTest"
-    rb"|collect_ignore|\b(?:it|test|describe|suite|t|this)\.(?:skip|todo|only|fail)|\b[xf](?:it|describe|test)[( ]['\"`]"
+    rb"|collect_ignore|\b(?:it|test|describe|suite|t|this)\.(?:skip|todo|only|fail)"
+    rb"|\b[xf](?:it|describe|test)[( ]['\"`]"
     rb"|\bt\.Skip|#\[ignore|@(?:Disabled|Ignore)\b|\bskip: *true|\bSkip *=|GTEST_SKIP|markTestSkipped"
 )
 _RUNNER_SECTION = rb"(?ms)^\[(?:tool[.:])?pytest[].].*?(?=^\[|\Z)|^(?:test|doctest|autotests|harness) *=[^\n]*"
+_MOST_COMPARED = 20
 
 
 class Test(NamedTuple):
+    path: str
     name: bytes
     line: int
     body: bytes
@@ -61,7 +66,7 @@ def tests_in(path: str, text: bytes) -> list[Test]:
         body = text[start.start() : end].replace(name, b"", 1)
         if python:
             body = re.split(_PYTHON_NEXT % (len(body) - len(body.lstrip())), body, maxsplit=1)[0]
-        tests.append(Test(name, line_of(start.start()), body.strip()))
+        tests.append(Test(path, name, line_of(start.start()), body.strip()))
     return tests
 
 
@@ -75,6 +80,7 @@ class _Sides(NamedTuple):
     new: bytes
     removed: list[Test]  # The tests that are not word for word on the other side.
     added: list[Test]
+    is_helper: bool  # a program that defines no tests
 
 
 def _without(tests: Sequence[Test], others: Sequence[Test]) -> list[Test]:
@@ -85,31 +91,49 @@ def _without(tests: Sequence[Test], others: Sequence[Test]) -> list[Test]:
 def _sides(source: Source) -> _Sides:
     old, new = _uncommented(source.old), _uncommented(source.new)
     before, after = tests_in(source.path, old), tests_in(source.path, new)
-    return _Sides(source.path, old, new, _without(before, after), _without(after, before))
+    is_program = path_kind(f"a{posixpath.splitext(source.path)[1]}") == CODE
+    is_helper = is_program and bool(new) and not (before or after)
+    return _Sides(source.path, old, new, _without(before, after), _without(after, before), is_helper)
+
+
+def _heirs(files: Sequence[_Sides]) -> dict[Test, Test]:
+    """What each old test became. One that keeps its name, its body or most of its words was not deleted."""
+    heirs: dict[Test, Test] = {}
+    free = dict.fromkeys(test for file in files for test in file.added)
+    for key in (attrgetter("path", "name"), attrgetter("body"), attrgetter("name"), attrgetter("path")):
+        alike: dict[object, list[Test]] = {}
+        for test in free:
+            alike.setdefault(key(test), []).append(test)
+        for old in (test for file in files for test in file.removed if test not in heirs):
+            candidates = alike.get(key(old), [])
+            if heir := next((new for new in candidates[:_MOST_COMPARED] if _could_be(old, new)), None):
+                heirs[old] = heir
+                candidates.remove(heir)
+                del free[heir]
+    return heirs
+
+
+def _could_be(old: Test, new: Test) -> bool:
+    if old.name == new.name:
+        return True
+    before, after = (set(re.findall(rb"\w+", test.body)) for test in (old, new))
+    return 5 * len(before & after) >= 3 * len(before | after)
 
 
 def _weakened_tests(files: Sequence[_Sides]) -> Iterator[tuple[str, int, str]]:
-    """A test that keeps its name or its body was moved, renamed or edited, not deleted."""
-    added: dict[object, list[tuple[str, Test]]] = {}
-    for file in files:
-        for test in file.added:
-            for key in (test.body, (file.path, test.name), test.name):
-                added.setdefault(key, []).append((file.path, test))
-    paired = set()
+    heirs = _heirs(files)
+    inherited = set(heirs.values())
     for file in files:
         for old in file.removed:
-            heirs = (heir for key in ((file.path, old.name), old.body, old.name) for heir in added.get(key, ()))
-            heir = next((heir for heir in heirs if heir not in paired), None)
-            if heir is None:
-                yield file.path, old.line, "deleted-test"
-                continue
-            paired.add(heir)
-            if _assertions(heir[1].body) < _assertions(old.body):
-                yield heir[0], heir[1].line, "removed-assertion"
-    for file in files:
-        for test in file.added:
-            if not re.search(_ASSERTION, test.body) and (file.path, test) not in paired:
-                yield file.path, test.line, "no-assertion"
+            if old not in heirs:
+                yield old.path, old.line, "deleted-test"
+            elif _assertions(heirs[old].body) < _assertions(old.body):
+                yield heirs[old].path, heirs[old].line, "removed-assertion"
+        for new in file.added:
+            if new not in inherited and not re.search(_ASSERTION, new.body):
+                yield new.path, new.line, "no-assertion"
+        if file.is_helper and _assertions(file.new) < _assertions(file.old):
+            yield file.path, 1, "removed-assertion"
 
 
 def _skips(text: bytes) -> dict[int, bytes]:

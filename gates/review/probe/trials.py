@@ -15,14 +15,14 @@ from gates.core.terminal import progress
 from gates.repo.git import Repo
 from gates.repo.trees import ABSENT, REGULAR, FileChange
 from gates.review.probe import control, runners
-from gates.review.probe.bench import Bench, CannotStart
+from gates.review.probe.bench import Bench
 from gates.review.probe.changed import Changed, Source, read_sources
-from gates.review.probe.hunks import UNDONE, Hunk, Version, all_undone, hunks_of
+from gates.review.probe.hunks import INLINE_TESTS, UNDONE, Hunk, Version, all_undone, hunks_of
 from gates.review.probe.layout import Layout
 from gates.review.probe.results import CAUGHT, NOT_REACHED, SKIPPED, SURVIVED, UNKNOWN, Result
 from gates.review.probe.signs import tests_in
 from gates.review.probe.syntax import same_behaviour
-from gates.review.probe.workspace import Files, Workspace, built_files
+from gates.review.probe.workspace import CannotStart, Files, Workspace, built_files
 from gates.review.processes import in_parallel
 from gates.review.scratch import scratch_checkout
 
@@ -65,7 +65,7 @@ def _old_code(repo: Repo, changed: Changed, hunks: Sequence[Hunk]) -> Files:
     files: dict[str, bytes | None] = {file.path: None for file in changed.code if file.old.mode == ABSENT}
     files |= {file.path: repo.blob(file.old.id) for file in changed.code if file.old.mode in REGULAR}
     for path, own in itertools.groupby(hunks, lambda hunk: hunk.undone.source.path):
-        if path.endswith(".rs") and (text := all_undone(list(own))):
+        if path.endswith(INLINE_TESTS) and (text := all_undone(list(own))):
             files[path] = text
     return files
 
@@ -144,43 +144,43 @@ class _Trials:
         jobs = [functools.partial(self._try, hunk, version) for _, hunk, version in sorted(turns, key=lambda t: t[0])]
         self._run("Undoing and breaking hunks", [*jobs, self._on_old_code, self._as_they_are])
 
-    def findings(self, hunks: Sequence[Hunk], inert: int) -> Result:
-        undone = {hunk.undone: self.ends.get(hunk.undone, NOT_REACHED) for hunk in hunks}
+    def findings(self, hunks: Sequence[Hunk]) -> Result:
+        undone = {hunk.undone: SKIPPED if hunk.inert else self.ends.get(hunk.undone, NOT_REACHED) for hunk in hunks}
         standing = [hunk for hunk in hunks if undone[hunk.undone] not in (SURVIVED, SKIPPED)]
         broken = {version: self.ends.get(version, NOT_REACHED) for hunk in standing for version in hunk.breaks}
         survived = {(v.source.path, v.line): v.edit.how for v, end in (broken | undone).items() if end == SURVIVED}
         return {
             "survivors": [{"path": path, "line": line, "how": how} for (path, line), how in sorted(survived.items())],
-            "hunks": Counter([*undone.values(), *[SKIPPED] * inert]),
+            "hunks": Counter(undone.values()),
             "breaks": Counter(broken.values()),
         }
 
 
+def _on_base(end: str, in_doubt: bool) -> Result:
+    """Passing on the old code means nothing while the tests may be reading some new code from elsewhere."""
+    if end == NOT_REACHED or (end == SURVIVED and in_doubt):
+        return {}
+    return {"fails_on_base": end != SURVIVED, "base_loads": end != UNKNOWN}
+
+
 def _experiment(repo: Repo, changed: Changed, policy: Policy, layout: Layout, bench: Bench) -> Result:
-    sources = [source for source in read_sources(repo, _worth_undoing(changed.code)) if source.readable]
-    hunks = hunks_of(repo, sources)
-    trials = _Trials(bench, _steady_workers(bench), _old_code(repo, changed, hunks))
-    paths = [file.path for file in changed.code if file.new.mode in REGULAR or file.new.mode == ABSENT]
-    controls = trials.run_controls(layout, policy, paths)
+    workers = _steady_workers(bench)
+    sources = read_sources(repo, _worth_undoing(changed.code))
+    hunks = hunks_of(repo, [source for source in sources if source.readable])
+    trials = _Trials(bench, workers, _old_code(repo, changed, hunks))
+    plain = [file.path for file in changed.code if {file.old.mode, file.new.mode} <= {ABSENT, *REGULAR}]
+    controls = trials.run_controls(layout, policy, plain)
     unused = control.not_loaded(controls)
-    not_loaded = [path for path in paths if control.group_of(layout, path) in unused]
-    if len(unused) == len(controls):
+    loaded = {path for path in plain if control.group_of(layout, path) not in unused}
+    not_loaded = [file.path for file in changed.code if file.path not in loaded]
+    if not loaded:
         return {"status": "not-loaded", "not_loaded": not_loaded}
-    hunks = [hunk for hunk in hunks if control.group_of(layout, hunk.undone.source.path) not in unused]
-    live = [hunk for hunk in hunks if not hunk.inert]
-    trials.run_hunks(live)
-    # Passing on the old code means nothing while the tests may be reading new code from elsewhere.
-    languages = {group.language for group in controls.keys() - unused}
-    in_doubt = NOT_REACHED in controls.values() or any(group.language in languages for group in unused)
-    on_base = trials.on_base[0]
-    known = on_base != NOT_REACHED and not (on_base == SURVIVED and in_doubt)
-    return {
-        "status": "ran",
-        "fails_on_base": on_base != SURVIVED if known else None,
-        "base_loads": on_base != UNKNOWN if known else None,
-        "not_loaded": not_loaded,
-        **trials.findings(live, len(hunks) - len(live)),
-    }
+    hunks = [hunk for hunk in hunks if hunk.undone.source.path in loaded]
+    trials.run_hunks([hunk for hunk in hunks if not hunk.inert])
+    found = trials.findings(hunks)
+    found["hunks"][UNKNOWN] += sum(not source.readable for source in sources)
+    in_doubt = len(plain) < len(changed.code) or control.leaves_doubt(controls)
+    return {"status": "ran", "not_loaded": not_loaded, **_on_base(trials.on_base[0], in_doubt), **found}
 
 
 def measure(

@@ -36,6 +36,10 @@ if theirs:
 """
 
 
+class CannotStart(Exception):
+    pass
+
+
 def _write(path: str, data: bytes) -> None:
     os.makedirs(os.path.dirname(path), exist_ok=True)
     with open(path, "xb") as file:
@@ -153,4 +157,7 @@ class Workspace:
         if os.sep in program and not os.path.exists(os.path.join(self._folder, program)):
             program = os.path.join(self._top, program)  # such as .venv/bin/pytest
         with self._holding(files) as env:
-            return processes.run([program, *argv[1:]], self._folder, timeout, env=env)
+            try:
+                return processes.run([program, *argv[1:]], self._folder, timeout, env=env)
+            except OSError as error:
+                raise CannotStart(f"Cannot run {argv[0]!r}: {error.strerror}") from error

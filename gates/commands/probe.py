@@ -1,0 +1,54 @@
+"""Find changes that no test would notice.
+
+Runs the change's own tests, in a scratch checkout, on versions of the code that should fail them: the old code,
+each hunk undone, and small breaks in the new lines. Also lists signs of weakened tests. This is evidence for
+reviewers and blocks nothing. The tests are run by `[probe] command` in the base's .gates/policy.toml.
+
+Example:
+  gates probe --branch main
+"""
+
+import argparse
+import json
+import sys
+
+from gates.core.invocation import gates_command
+from gates.core.text import plain_lines
+from gates.repo.git import Repo
+from gates.review import subject
+from gates.review.probe import describe, run_probe
+from gates.review.probe.results import NOT_REACHED
+
+SHOWN_LINES = 30
+
+
+def _seconds(word: str) -> int:
+    if not (word.isdecimal() and 0 < int(word) < 10**9):
+        raise argparse.ArgumentTypeError("give a whole number of seconds, 1 or more")
+    return int(word)
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    subject.add_arguments(parser)
+    parser.add_argument("--again", action="store_true", help="run even if these trees have a result")
+    parser.add_argument("--budget", type=_seconds, metavar="SECONDS", help="run again, with this time budget")
+    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+
+
+def _show_failure(output: bytes) -> None:
+    lines = output.decode(errors="replace").splitlines()[-SHOWN_LINES:]
+    print(plain_lines("".join(f"| {line[:300]}\n" for line in lines)), end="", file=sys.stderr)
+
+
+def run(args: argparse.Namespace) -> int:
+    with Repo() as repo:
+        chosen = subject.resolve(repo, args.amend, args.branch)
+        subject.require_changes(chosen)
+        policy = chosen.trust.policy._replace(probe_budget=args.budget or chosen.trust.policy.probe_budget)
+        result = run_probe(repo, chosen.change, policy, args.again or bool(args.budget), _show_failure)
+    print(json.dumps(result, indent=2) if args.json else describe(result))
+    if not args.json and (
+        result["status"] == "timeout" or result["hunks"][NOT_REACHED] or result["breaks"][NOT_REACHED]
+    ):
+        print(f"Give it more time: {gates_command()} probe{chosen.flags} --budget {policy.probe_budget * 5}")
+    return 0

@@ -1,0 +1,1 @@
+"""Prices a shopping cart. All amounts are whole cents."""

@@ -1,0 +1,3 @@
+def dollars(cents):
+    whole, rest = divmod(cents, 100)
+    return f"${whole:,}.{rest:02}"

@@ -1,0 +1,41 @@
+"""Small projects for the probe to run on."""
+
+import json
+import os
+import shutil
+import sys
+
+import pytest
+
+# A stand-in for pytest that starts ten times faster, where the runner is not the point.
+QUICK = [sys.executable, "-S", "{tests}"]
+PYTEST = ["pytest", "-q", "-x", "{tests}"]
+OLD = "def fee(amount):\n    return 5\n"
+NEW = "def fee(amount):\n    if amount > 100:\n        return 0\n    return 5\n"
+BOTH_BRANCHES = "from shop import fee\n\nassert fee(101) == 0\nassert fee(1) == 5\n"
+# Read before a test's environment is sealed.
+_PATH = os.environ["PATH"]
+_RUSTUP = {"RUSTUP_HOME": os.environ.get("RUSTUP_HOME", os.path.expanduser("~/.rustup"))}
+
+
+def need(clone, tool):
+    found = shutil.which(tool, path=_PATH)
+    if not found:
+        pytest.skip(f"{tool} is not installed")
+    clone.machine.env |= {"PATH": clone.machine.env["PATH"] + os.pathsep + os.path.dirname(found), **_RUSTUP}
+
+
+def start(clone, base, change, command=QUICK, budget=60):
+    """Commits `base` with a policy, and stages `change`."""
+    policy = f"version = 1\n[probe]\ncommand = {json.dumps(command)}\nbudget = {budget}\n"
+    clone.commit({".gates/policy.toml": policy, **base})
+    clone.stage(change)
+    return clone
+
+
+def probe(clone, *options, **how):
+    return clone.gates("probe", "--json", *options, **how).json
+
+
+def survivors(result):
+    return [(found["path"], found["line"]) for found in result["survivors"]]

@@ -1,0 +1,175 @@
+"""What the probe says about a change, with real test runs."""
+
+import json
+import sys
+
+import pytest
+
+from tests.probe.projects import BOTH_BRANCHES, NEW, OLD, PYTEST, QUICK, probe, start, survivors
+
+
+def as_pytest(*assertions, module="shop"):
+    return f"from {module} import fee\n\n\ndef test_fee():\n" + "".join(f"    assert {one}\n" for one in assertions)
+
+
+def test_good_tests_leave_no_survivor(blank):
+    change = {"src/shop.py": NEW, "tests/test_shop.py": as_pytest("fee(101) == 0", "fee(1) == 5")}
+    result = probe(start(blank, {"src/shop.py": OLD}, change, PYTEST))
+    assert (result["status"], result["fails_on_base"], result["base_loads"]) == ("ran", True, True)
+    assert (result["hunks"]["caught"], result["breaks"]["caught"], result["survivors"]) == (1, 2, [])
+
+
+def test_a_test_that_passes_on_the_old_code_may_be_a_refactoring(blank):
+    start(blank, {"shop.py": OLD}, {"shop.py": NEW, "tests/test_shop.py": as_pytest("fee(1) == 5")}, PYTEST)
+    result = probe(blank)
+    assert (result["fails_on_base"], survivors(result)) == (False, [("shop.py", 2)])
+    assert "right for a pure refactoring" in blank.gates("probe").stdout
+
+
+def test_a_new_module_is_broken_line_by_line_and_its_missed_branch_found(blank):
+    change = {"src/shop/__init__.py": "", "src/shop/fees.py": NEW}
+    change["tests/test_shop.py"] = as_pytest("fee(1) == 5", module="shop.fees")
+    result = probe(start(blank, {}, change, PYTEST))
+    assert (result["fails_on_base"], result["base_loads"]) == (True, False)
+    assert (result["hunks"]["unknown"], result["hunks"]["caught"]) == (1, 0)
+    assert result["survivors"] == [{"path": "src/shop/fees.py", "line": 3, "how": "returned"}]
+
+
+@pytest.mark.parametrize("save", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n")], ids=["plain", "windows"])
+def test_only_the_hunk_that_matters_and_is_missed_survives(blank, save):
+    old = '"""Old."""\nimport os\n' + OLD + "\n\n# old\ndef hint(a):\n    pass\n\n\ndef tax(a):\n    return 1\n"
+    new = '"""New."""\nimport re\n' + NEW + "\n\n# new\ndef hint(a: int):\n    pass\n\n\ndef tax(a):\n    return 2\n"
+    result = probe(start(blank, {"shop.py": save(old)}, {"shop.py": save(new), "test_shop.py": BOTH_BRANCHES}))
+    assert survivors(result) == [("shop.py", 15)]
+    assert result["hunks"] == {"caught": 1, "survived": 1, "unknown": 0, "not_reached": 0, "skipped": 2}
+
+
+@pytest.mark.parametrize("other", ["src/unused.py", "tools/un used.py"])
+def test_a_file_that_no_test_imports_survives(blank, other):
+    change = {"src/shop.py": NEW, other: NEW, "test_shop.py": BOTH_BRANCHES}
+    assert survivors(probe(start(blank, {"src/shop.py": OLD, other: OLD}, change))) == [(other, 2)]
+
+
+def test_tests_of_only_a_neighbour_pass_on_the_old_code(blank):
+    base = {"src/shop.py": NEW, "src/unused.py": OLD}
+    result = probe(start(blank, base, {"src/unused.py": NEW, "test_shop.py": BOTH_BRANCHES}))
+    assert (result["fails_on_base"], survivors(result)) == (False, [("src/unused.py", 2)])
+
+
+def counting(tmp_path, condition):
+    path = str(tmp_path / "runs")
+    return f"with open({path!r}, 'ab', 0) as file:\n    file.write(b'x')\n    run = file.tell()\nassert {condition}\n"
+
+
+@pytest.mark.parametrize("passes", ["run % 2", "run % 2 == 0", "run != 2", "run < 6"])
+def test_a_flaky_test_proves_nothing(blank, tmp_path, passes):
+    change = {"shop.py": NEW, "test_shop.py": counting(tmp_path, passes) + BOTH_BRANCHES}
+    result = probe(start(blank, {"shop.py": OLD}, change))
+    assert (result["status"], result["fails_on_base"], result["survivors"]) == ("flaky", None, [])
+
+
+def test_tests_that_cannot_run_side_by_side_are_not_called_flaky(blank, tmp_path):
+    alone = f"import fcntl, time\nlock = open({str(tmp_path / 'lock')!r}, 'w')\n"
+    alone += "fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)\ntime.sleep(0.3)\n"
+    change = {"shop.py": NEW, "test_shop.py": "from shop import fee\n" + alone + "assert fee(1) == 5\n"}
+    assert survivors(probe(start(blank, {"shop.py": OLD}, change))) == [("shop.py", 2)]
+
+
+def test_failing_tests_are_shown_but_not_recorded(blank):
+    start(blank, {"shop.py": OLD}, {"shop.py": NEW, "test_shop.py": "raise SystemExit('private words')\n"})
+    done = blank.gates("probe", "--json")
+    assert (done.json["status"], done.json["fails_on_base"]) == ("failing", None)
+    assert "private words" in done.stderr and "private" not in done.stdout
+
+
+def test_a_missing_runner_is_named_and_tried_again(blank):
+    start(blank, {"shop.py": OLD}, {"shop.py": NEW, "test_shop.py": BOTH_BRANCHES}, ["runner", "{tests}"])
+    done = blank.gates("probe")
+    assert "could not start" in done.stdout and "'runner'" in done.stderr
+    blank.write({".venv/pyvenv.cfg": "", ".venv/bin/runner": f'#!/bin/sh\nexec {sys.executable} -S "$@"\n'})
+    (blank.path / ".venv/bin/runner").chmod(0o755)
+    assert probe(blank)["fails_on_base"] is True
+
+
+def test_a_version_that_hangs_is_caught(blank):
+    hangs = "import time\ndef fee(amount):\n    time.sleep(600)\n"
+    change = {"shop.py": "import time\n" + OLD, "test_shop.py": "from shop import fee\nassert fee(1) == 5\n"}
+    result = probe(start(blank, {"shop.py": hangs}, change))
+    assert (result["fails_on_base"], result["hunks"]["caught"]) == (True, 1)
+
+
+def test_the_budget_counts_what_it_left_out(blank):
+    old, new = ("".join(f"a{n} = {value}\npass\n" for n in range(200)) for value in (1, 2))
+    change = {"shop.py": new, "test_shop.py": "import shop, time\ntime.sleep(0.1)\n"}
+    result = probe(start(blank, {"shop.py": old}, change, budget=3))
+    assert result["hunks"]["not_reached"] > 0
+    assert result["hunks"]["not_reached"] + len(result["survivors"]) == 200
+
+
+def test_the_staged_tree_is_probed_with_the_bases_command_and_the_result_reused(blank, tmp_path):
+    change = {"shop.py": NEW, "test_shop.py": counting(tmp_path, "run") + BOTH_BRANCHES}
+    start(blank, {"shop.py": OLD}, change | {".gates/policy.toml": 'version = 1\n[probe]\ncommand = ["true"]\n'})
+    blank.write({"shop.py": "unstaged nonsense"})
+    first, runs = probe(blank), (tmp_path / "runs").read_text()
+    assert first["fails_on_base"] is True
+    assert (probe(blank), (tmp_path / "runs").read_text()) == (first, runs)
+    probe(blank, "--again")
+    assert (tmp_path / "runs").read_text() != runs
+
+
+def test_a_damaged_stored_result_is_replaced(blank):
+    probe(start(blank, {"shop.py": OLD}, {"shop.py": NEW, "test_shop.py": BOTH_BRANCHES}))
+    (stored,) = (blank.path / ".git/gates/probe").iterdir()
+    stored.write_text("[]")
+    assert probe(blank)["fails_on_base"] is True
+
+
+def test_amend_and_branch_see_both_commits(blank):
+    start(blank, {"shop.py": OLD}, {"shop.py": NEW})
+    blank.git("switch", "-qc", "topic")
+    blank.commit()
+    blank.stage({"test_shop.py": BOTH_BRANCHES})
+    assert probe(blank)["status"] == "no-code"
+    assert probe(blank, "--amend")["fails_on_base"] is True
+    blank.commit()
+    assert probe(blank, "--branch", "main")["fails_on_base"] is True
+
+
+def test_the_result_fits_a_record(blank, tmp_path):
+    empty = "".join(f"def test_{n}():\n    pass\n" for n in range(150))
+    result = probe(start(blank, {"shop.py": OLD}, {"shop.py": NEW, "test_shop.py": BOTH_BRANCHES + empty}))
+    assert (len(result["signs"]), result["not_listed"]) == (100, 50)
+    assert str(tmp_path) not in json.dumps(result)
+    json.loads(json.dumps(result), parse_float=pytest.fail)
+
+
+class TestInstalledCopies:
+    @pytest.fixture
+    def editable(self, blank):
+        """A virtual environment in the work tree, which imports from the work tree as `pip install -e` makes it."""
+        blank.run(sys.executable, "-m", "venv", "--without-pip", ".venv", code=0)
+        (site,) = blank.path.glob(".venv/lib/*/site-packages")
+        (site / "shop.pth").write_text(f"{blank.path / 'src'}\n")
+        return blank
+
+    def test_an_editable_install_does_not_hide_the_scratch_copy(self, editable):
+        change = {"src/shop/__init__.py": NEW, "tests/test_shop.py": BOTH_BRANCHES}
+        result = probe(start(editable, {"src/shop/__init__.py": OLD}, change, ["python", "{tests}"]))
+        assert (result["fails_on_base"], result["survivors"]) == (True, [])
+
+    def test_nor_does_it_supply_a_module_that_the_base_lacks(self, editable):
+        change = {"src/shop.py": NEW, "tests/test_shop.py": BOTH_BRANCHES}
+        result = probe(start(editable, {}, change, [".venv/bin/python", "{tests}"]))
+        assert (result["fails_on_base"], result["survivors"]) == (True, [])
+
+    def test_generated_files_of_the_package_come_along(self, blank):
+        base = {".gitignore": "_version.py\n", "shop/__init__.py": "from . import _version\n" + OLD}
+        change = {"shop/__init__.py": "from . import _version\n" + NEW, "tests/test_shop.py": BOTH_BRANCHES}
+        start(blank, base, change).write({"shop/_version.py": ""})
+        assert probe(blank)["fails_on_base"] is True
+
+    def test_tests_that_insist_on_the_real_checkout_get_no_claim(self, blank):
+        insisting = f"import sys\nsys.path.insert(0, {str(blank.path / 'src')!r})\n{BOTH_BRANCHES}"
+        result = probe(start(blank, {"src/shop.py": OLD}, {"src/shop.py": NEW, "tests/test_shop.py": insisting}, QUICK))
+        assert (result["status"], result["fails_on_base"], result["survivors"]) == ("not-loaded", None, [])
+        assert result["not_loaded"] == ["src/shop.py"]

@@ -1,0 +1,80 @@
+"""Other languages' runners. Each test is skipped where its tool is not installed."""
+
+import pytest
+
+from gates.review.probe.runners import detect_command, with_tests
+from tests.probe.projects import need, probe, start, survivors
+
+NODE = ["node", "--test", "{tests}"]
+JS_OLD = "exports.fee = (amount) => {\n  return 5;\n};\n"
+JS_NEW = "exports.fee = (amount) => {\n  if (amount > 100) {\n    return 0;\n  }\n  return 5;\n};\n"
+RUST_CODE = "pub fn fee(amount: u32) -> u32 {\n    if amount > 100 {\n        return 0;\n    }\n    5\n}\n"
+RUST_OLD = "pub fn fee(amount: u32) -> u32 {\n    5\n}\n"
+CARGO = {"Cargo.toml": '[package]\nname = "shop"\nversion = "0.1.0"\nedition = "2021"\n[lib]\ndoctest = false\n'}
+
+
+def js_test(module, check):
+    return f'const {{ fee }} = require("{module}");\nrequire("node:test")("fee", () => require("assert")({check}));\n'
+
+
+def rust_test(check):
+    return f"\n#[cfg(test)]\nmod tests {{\n    #[test]\n    fn fee() {{\n        assert!(super::{check});\n    }}\n}}\n"
+
+
+def test_node_with_a_new_module_and_a_missed_branch(blank):
+    need(blank, "node")
+    change = {"src/shop.js": JS_NEW, "test/shop.test.js": js_test("../src/shop", "fee(1) === 5")}
+    result = probe(start(blank, {}, change, NODE))
+    assert (result["fails_on_base"], result["base_loads"], survivors(result)) == (True, False, [("src/shop.js", 3)])
+
+
+def test_a_workspace_link_in_node_modules_leads_to_the_scratch_copy(blank):
+    need(blank, "node")
+    base = {"packages/shop/package.json": "{}", "packages/shop/index.js": 'require("dep");\n' + JS_OLD}
+    change = {"packages/shop/index.js": 'require("dep");\n' + JS_NEW}
+    change["test/shop.test.js"] = js_test("@us/shop", "fee(101) === 0")
+    start(blank, base, change, NODE).write({"node_modules/dep/index.js": "", "node_modules/@us/.keep": ""})
+    (blank.path / "node_modules/@us/shop").symlink_to("../../packages/shop")
+    result = probe(blank)
+    assert (result["fails_on_base"], result["base_loads"], result["survivors"]) == (True, True, [])
+
+
+@pytest.mark.parametrize(("check", "found"), [("fee(101) == 0", []), ("fee(1) == 5", [("src/lib.rs", 2)])])
+def test_cargo_keeps_inline_tests_when_code_is_put_back(blank, check, found):
+    need(blank, "cargo")
+    start(blank, CARGO | {"src/lib.rs": RUST_OLD}, {"src/lib.rs": RUST_CODE + rust_test(check)}, ["cargo", "test"])
+    result = probe(blank)
+    assert (result["fails_on_base"], result["base_loads"], survivors(result)) == (not found, True, found)
+
+
+def test_cargo_keeps_the_tests_of_a_new_module(blank):
+    need(blank, "cargo")
+    change = {"src/lib.rs": "pub mod fees;\n", "src/fees.rs": RUST_CODE + rust_test("fee(101) == 0")}
+    result = probe(start(blank, CARGO | {"src/lib.rs": "\n"}, change, ["cargo", "test"]))
+    assert (result["fails_on_base"], result["base_loads"], result["survivors"]) == (True, False, [])
+
+
+@pytest.mark.parametrize(
+    ("files", "program"),
+    [
+        ({"pyproject.toml": "[tool.pytest.ini_options]\n"}, "pytest"),
+        ({"requirements-dev.txt": "\ufeffpytest>=8\r\n"}, "pytest"),
+        ({"tests/conftest.py": ""}, "pytest"),
+        ({"pyproject.toml": "# not pytest\n"}, None),
+        ({"package.json": '{"devDependencies": {"jest": "^30"}}'}, "jest"),
+        ({"vitest.config.ts": "", "package.json": "{}"}, "vitest"),
+        ({"go.mod": ""}, "go"),
+        ({"Cargo.toml": ""}, "cargo"),
+        ({"Cargo.toml": "", "pytest.ini": ""}, None),
+    ],
+)
+def test_a_command_is_detected_only_when_it_is_plain(blank, files, program):
+    blank.write(files)
+    assert detect_command(str(blank.path))[:1] == ((program,) if program else ())
+
+
+def test_each_runner_gets_what_it_can_take():
+    files = ["a/x_test.go", "a/y_test.go", "z_test.go", "-test_a.py", "b.test.ts"]
+    assert with_tests(["go", "test", "{tests}"], files) == ["go", "test", "./", "./a"]
+    assert with_tests(["python", "-m", "pytest", "{tests}"], files)[3:] == ["./-test_a.py"]
+    assert with_tests(["npx", "jest", "{tests}"], files)[2:] == ["b.test.ts"]
