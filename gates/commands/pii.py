@@ -8,10 +8,10 @@ Example:
 import argparse
 from typing import TYPE_CHECKING
 
-from gates.core.bypass import bypassed
 from gates.core.change import staged_change
 from gates.core.errors import UsageError
 from gates.repo.git import Repo
+from gates.review.bypass import bypassed
 from gates.scanners.pii import scan
 
 if TYPE_CHECKING:

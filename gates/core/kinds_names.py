@@ -69,7 +69,6 @@ CLASS_ENDINGS = {
     "Test": words("cc cfc cls cpp cs fs groovy hx java kt m mm pas php scala swift vb"),
     "Tests": words("cc cls cpp cs elm fs groovy hs java kt m mm pas scala swift vb"),
     "Spec": words("cfc coffee groovy js scala"),
-    "IT": words("groovy java kt scala"),
     "Cest": words("php"),
 }
 # Whatever these languages keep under such a folder is shipped, even a library for testing.

@@ -12,7 +12,7 @@ _KEYWORDS = {
     r"|social(?! ?[a-z])|i?tins?|tax ?(?:payer ?)?(?:ids?|ident[a-z]*)|national ?id",
     EIN: r"f?ein(?:s|num|number)?|tins?|(?:employer|federal|fed) ?(?:ids?|ident[a-z]*)"
     r"|tax ?(?:payer ?)?(?:ids?|ident[a-z]*|number|num|no)",
-    DOB: r"[a-z]*dobs?|d\.o\.b|(?:date ?of ?)?birth(?:days?|dates?|dt)?|born|b ?days?|bdate",
+    DOB: r"(?:user|emp|cust|customer|patient|member)?dobs?|d\.o\.b|(?:date ?of ?)?birth(?:days?|dates?|dt)?|born|b ?days?|bdate",
     CARD: r"(?:credit|debit|master)?cards?(?:num|number|no)?|cc(?:n|num|number)?|pans?|visa|amex|discover|jcb|diners",
 }
 # Each keyword holds one of these, and a plain search for them is many times faster.
@@ -25,14 +25,15 @@ _STEMS = {
 # What may stand between a keyword and its value without changing the subject.
 _FILLERS = """
     a an and array arrays as const cast col column convert d data date dates datetime day dd default eq equal equals
-    false final format from fromisoformat id instant int is iso java let list local long mm month n name new no nr
+    false final format from fromisoformat id in instant int is iso java let list local long mm month n name new no nr
     null num number numbers of offset on only optional parse pd plain raw required security set simple sql str
     string strptime text the time timestamp to true type u util utc val value values var varchar was y year yyyy
     zoned"""
 # After a keyword, these make it about something else: `birthday_updated_at`, `card_count`.
 _OTHER_SUBJECT = (
     r"\b(?:updated|created|modified|verified|added|changed|since|until|expir\w+|issued|seed|count|max|min|maximum"
-    r"|minimum|limit|cutoff|version|death|hired?|phone|zip|routing|order|amount|mask|hash|author|copyright|today|now)\b"
+    r"|minimum|limit|cutoff|version|death|hired?|phone|zip|routing|order|amount|mask|hash|author|copyright|today|now"
+    r"|before|after|prior|than|between|[gl]te?)\b| [<>]=? "
 )
 _OTHER_KEY = r"[,;&|<]\W*[a-z][a-z .-]*+[\"'\\ ]*[:=>]"
 _BOUND = r"\b(?:min|max|minimum|maximum|earliest|latest) ?(?:date ?of ?)?$"

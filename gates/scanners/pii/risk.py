@@ -7,11 +7,12 @@ from typing import NamedTuple
 from gates.core.kinds import TEST, path_kind
 from gates.core.policy import Policy, matcher
 from gates.scanners.pii import numbers
-from gates.scanners.pii.keywords import spaced
+from gates.scanners.pii.keywords import DOB, spaced
 from gates.scanners.pii.values import Value
 
 HIGH, MED, LOW = RISKS = "HIGH", "MED", "LOW"
-_SAMPLE_DATA = r"\b(?:seed(?:s|ers?|data)?|fixtures?|mocks?|mockdata)\b"
+_SAMPLE_DATA = r"\b(?:seed(?:s|ers?|data)?|fixtures?|mocks?|mockdata)\b|src/main/resources/.*\b(?:data|import)\.sql$"
+_MANUALS = r"\b(?:docs?|documentation|readme|examples?)\b"
 _AN_EXAMPLE = r"(?i)placeholder|example|e\.g\.|format|\blike\b|such as|hint"
 _STRING_OR_COMMENT = (
     r""""(?:[^"\\]++|\\.)*+"|(?<!\w)'(?:[^'\\]++|\\.)*+'|\\.|://\S*+"""
@@ -46,13 +47,13 @@ def _line_at(text: str, position: int) -> tuple[int, int]:
     return text.rfind("\n", 0, position) + 1, len(text) if end < 0 else end
 
 
-def _risk(value: Value, text: str, in_tests: bool) -> str:
+def _risk(value: Value, text: str, in_tests: bool, in_manual: bool) -> str:
     if value.fake:
         return LOW
     if numbers.is_textbook(value.digits):  # In source it stands where a real one will, unless it is called an example.
         before = text[max(0, value.start - 60) : value.start].rpartition("\n")[2]
         return LOW if in_tests or re.search(_AN_EXAMPLE, before) else HIGH
-    return MED if in_tests else HIGH
+    return MED if in_tests or (in_manual and value.kind == DOB) else HIGH  # No date looks made up, so manuals use any.
 
 
 def _holds_samples(path: str, policy: Policy) -> bool:
@@ -62,11 +63,12 @@ def _holds_samples(path: str, policy: Policy) -> bool:
 def judge(path: str, text: str, values: list[Value], policy: Policy) -> Iterator[Finding]:
     if matcher(policy.pii_allow)(path) or _comment_says(text[: _line_at(text, 0)[1]], "MOCK DATA"):
         return
-    in_tests, number, end, exempt = _holds_samples(path, policy), 0, -1, False
+    in_tests, in_manual = _holds_samples(path, policy), bool(re.search(_MANUALS, spaced(path)))
+    number, end, exempt = 0, -1, False
     for value in values:
         if value.start > end:
             number += text.count("\n", max(end, 0), value.start) + (end < 0)
             start, end = _line_at(text, value.start)
             exempt = "gates: allow-pii" in text[start:end] or _comment_says(text[start:end], "TEST|FIXTURE|MOCK")
         if not exempt:
-            yield Finding(path, number, value.kind, value.masked, _risk(value, text, in_tests))
+            yield Finding(path, number, value.kind, value.masked, _risk(value, text, in_tests, in_manual))

@@ -15,10 +15,13 @@ MOST_ON_A_LINE = 1000
 _LONGEST = 100  # no match is longer
 # Patterns run on a text's shape: lower case, and every digit a zero. That gives them a literal start to search for.
 _SHAPE = bytes.maketrans(b"123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ", b"000000000abcdefghijklmnopqrstuvwxyz")
-_NUMBER = (
-    r"00(?<!000)(?:(?<![a-z]00)|(?<=\\[nt]00))(?<!0\.00)(?:0([-. _])00\1(?:0000)|-0{7}|0{7}|0{11,17}"
-    r"|00([-. _])(?:0000\2(?:0000)\2(?:0000)(?!(?:\2(?:0000)){2})(?:\2(?:000))?|0{6}\2(?:0{4,5})))(?=l?(?![0a-z]))(?!\.00)"
-)
+_NUMBER = r"""(?x)
+    00 (?<!000) (?: (?<![a-z]00) | (?<=\\[nt]00) ) (?<!0\.00)             # not inside a word or a fraction
+    (?: 0 ([-. _]) 00 \1 0000                                           # SSN
+      | -0{7}                                                           # EIN
+      | 0{7} | 0{11,17}                                                 # any kind, bare
+      | 00 ([-. _]) (?: 0000 \2 0000 \2 0000 (?!(?:\2 0000){2}) (?:\2 000)? | 0{6} \2 0{4,5} )   # card, in groups
+    ) (?=l?(?![0a-z])) (?!\.00)"""
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}+\.?"
 _DAY = r"00?(?:st|nd|rd|th)?"
 _FIELD = r"\W{1,24}+(?:day|month|year)\W{1,4}+"

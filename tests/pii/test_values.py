@@ -1,0 +1,149 @@
+# MOCK DATA
+import random
+
+import pytest
+
+from gates.core.policy import Policy
+from gates.scanners.pii import mask
+from gates.scanners.pii.risk import judge
+from gates.scanners.pii.values import MOST_ON_A_LINE, find_values
+from tests.pii.made_up import CARD, DAY, EIN, NINE, SSN, filled
+
+
+def findings(text, path="src/app.py"):
+    text = filled(text)
+    return list(judge(path, text, find_values(text, path.endswith(".csv")), Policy()))
+
+
+FOUND = {
+    "x = '<S>'; y = '<E>'; pay(<C>L, '<G>')": "ssn ein card card",
+    'GET /people/<S>/credit "a\\n<S>"': "ssn ssn",
+    "user.setSocialSecurityNumber(<N>); FEIN=472918365": "ssn ein",
+    "SSN: 536 22 8726, or 536\u201322\u20138726": "ssn ssn",
+    '"<N>",  # her SSN': "ssn",
+    '# The SSN of the owner\nOWNER = "<N>"': "ssn",
+    '- name: USER_SSN\n  value: "<N>"': "ssn",
+    'ssn in (\n "<N>",  # Ann\n "<N>",  # Bo\n)': "ssn ssn",
+    "card <G> 123, <G>": "card card",
+    '{"dateOfBirth": "<D>T00:00:00Z", "createdAt": "<D>"}': "dob",
+    "born on March 14th, 1985; DOB 14-MAR-85; birth_date=19850314; D.O.B. 3/14/1985": "dob dob dob dob",
+    "setDob(LocalDate.of(1985, Month.MARCH, 14)); dob = date(year=1985, month=3, day=14)": "dob dob",
+    '"dob": {\n "day": 14,\n "month": 3,\n "year": 1985\n}': "dob",
+    'BIRTHDAYS = {\n "ann": "<D>",\n "bo": "<D>",\n}\nstart = "<D>"': "dob dob",
+    "birthdays:\n  ann: <D>\n  bo: <D>\nreleased: <D>\n": "dob dob",
+    'DataFrame([("A", "<D>", "<D>")], columns=["name", "dob", "hired"])': "dob",
+    "| Name | DOB |\n|---|---|\n| A | <D> |\n": "dob",
+    "INSERT INTO p (name,\n dob, hired) VALUES\n ('O''Neil, A', DATE '<D>', '<D>'),\n (NULL, '<D>', now());": "dob dob",
+    "CREATE TABLE `p` (\n `id` int(11),\n `ssn` char(9));\nINSERT INTO `p` VALUES (<N>,'<N>'),(2,'<N>');": "ssn ssn",
+    "COPY public.p (id, dob, hired) FROM stdin;\n1\t<D>\t<D>\n\\.\n": "dob",
+}
+NOT_FOUND = [
+    "id = <N>; issn = <N>; day = '<D>'",
+    "0.<C> <C>.25 /status/<C> v0.0.0-<C>-ab seed=<C> ab<C>",
+    "00000000-0000-0000-0000-000000000000 1-<S>-4 <S>1 1111 <G> 2222",
+    "[1688149803436461, <C>, 9539148803436462, 7539148803436463]",
+    "4539148803436468",
+    '{"dob": null, "created": "<D>", "ssn": "", "account": "<N>"}',
+    'dob = DateField()\nstart = "<D>"',
+    'min_birth_date = "<D>"',
+    'dob >= "<D>"',
+    "birthday_updated_at: <D>",
+    "Adobe Illustrator <D> Qm9kdobX <D>",
+    "* Fix the birthday picker (<D>)",
+    "dob = 2985-03-14",
+]
+
+
+@pytest.mark.parametrize("text", FOUND)
+def test_found(text):
+    assert " ".join(finding.kind for finding in findings(text) if finding.blocks) == FOUND[text]
+
+
+@pytest.mark.parametrize("text", NOT_FOUND)
+def test_not_found(text):
+    assert findings(text) == []
+
+
+@pytest.mark.parametrize("delimiter", ",;\t|")
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_columns_of_a_table(delimiter, newline):
+    rows = 'Staff\n\nid~"Name"~Date of Birth~hired~SSN\n<N>~"Lee~\n""A"""~<D>~<D>~<N>\n\nshort\n2~O\'Neil~<D>~~\n'
+    found = findings(rows.replace("~", delimiter).replace("\n", newline), "staff.csv")
+    assert [(finding.line, finding.kind) for finding in found] == [(5, "dob"), (5, "ssn"), (8, "dob")]
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "risk"),
+    [
+        ("src/A.java", 'log.info("Debtor SSN={}, value 123-45-6789", ssn)', "HIGH"),
+        ("src/form.tsx", 'placeholder="123-45-6789"', "LOW"),
+        ("tests/test_a.py", "123-45-6789", "LOW"),
+        ("tests/test_a.py", "<S>", "MED"),
+        ("db/seeds.rb", "<C>", "MED"),
+        ("app/fixtures/people.json", "<E>", "MED"),
+        ("contests/seedling.py", "<S>", "HIGH"),
+        ("README.md", "dob: <D>", "MED"),
+        ("README.md", "<S>", "HIGH"),
+        *[("a.py", text, "LOW") for text in ("4111 1111 1111 1111", "378282246310005", "ssn 000-00-0000")],
+        ("a.py", "dob 1970-01-01", "LOW"),
+    ],
+)
+def test_risk(path, text, risk):
+    assert [finding.risk for finding in findings(text, path)] == [risk]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "'<S>'  # TEST",
+        "'<S>' // FIXTURE: Ann",
+        "/* MOCK */ <S>",
+        "<S> -- TEST",
+        "<S> gates: allow-pii",
+        "# MOCK DATA\n<S>",
+    ],
+)
+def test_exempt(text):
+    assert findings(text) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "TEST = '<S>'",
+        "'# TEST', '<S>'",
+        "<S> # test this",
+        "<S> # LATEST",
+        "http://a/TEST <S>",
+        "# TEST\n<S>",
+        "\n# MOCK DATA\n<S>",
+    ],
+)
+def test_not_exempt(text):
+    assert [finding.risk for finding in findings(text)] == ["HIGH"]
+
+
+def test_a_crowded_line_hides_nothing_that_matters():
+    found = findings("4111111111111111 " * 1500 + "<S> " * 1500 + "\n<E>")
+    assert sum(finding.blocks for finding in found) == MOST_ON_A_LINE + 1
+    assert found[-1].line == 2
+
+
+def test_mask():
+    text = filled("Zoë's <N> is in the ssn column.\n\n<D> is her birthday. See a-<S>-b, id=<C> and <E>, line 12.")
+    assert mask(text) == (
+        "Zoë's *****8726 is in the ssn column.\n\n****-**-** is her birthday. "
+        "See a-***-**-8726-b, id=************6467 and **-***8365, line 12."
+    )
+    assert mask(filled("2027 <G>")) == "2027 **** **** **** 6467"
+    assert mask(f"Released {DAY}, build {NINE}.") == f"Released {DAY}, build {NINE}."
+
+
+def test_any_text_is_scanned_and_masked():
+    chance = random.Random(6)
+    pieces = [*"\n\n,,;|\t\"'()[]{}:=-#\\é\udcff", SSN, EIN, CARD, DAY, NINE, "dob", "ssns", "1", "Jan", "1985", "85"]
+    pieces += ["insert into t", "values", "create table t", "copy t (dob) from stdin", "month", "19850314"]
+    for _ in range(1500):
+        text = chance.choice(["", " "]).join(chance.choices(pieces, k=30))
+        findings(text, chance.choice(["a.csv", "a.py"]))
+        assert not any(f" {value} " in mask(text) for value in (SSN, EIN, CARD))

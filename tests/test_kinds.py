@@ -1,0 +1,109 @@
+import pytest
+
+from gates.core.change import staged_change
+from gates.core.kinds import file_kinds, path_kind
+from gates.repo.git import Repo
+
+TESTS = """
+    tests/app.py pkg/test_app.py pkg/app_test.py shop/tests.py conftest.py testing/io/x.py src/a.test.tsx src/a.spec.js
+    src/__tests__/a.js src/__snapshots__/a.js.snap src/A.cy.tsx e2e/login.ts src/a.e2e-spec.ts src/setupTests.ts
+    pkg/a_test.go pkg/testdata/in.json pkg/mocks/store.go pkg/mock_store.go src/parser/tests.rs fuzz/fuzz_targets/a.rs
+    app/src/test/java/A.java app/src/androidTest/kotlin/A.kt lib/src/commonTest/kotlin/A.kt app/src/testDebug/a.png
+    src/it/scala/A.scala javatests/com/A.java e2e-tests/src/main/java/A.java Shop.UnitTests/Cart.cs Shop.Test/Cart.cs
+    AppUITests/Launch.swift spec/models/a_spec.rb spec/support/a.yml features/step_definitions/a.rb features/a.feature
+    lib/shop/spec/a_spec.rb test/a_test.exs apps/a/src/a_tests.erl a_SUITE.erl t/basic.t integration_test/a.dart
+    base/a_unittest.cc src/tst_widget.cpp rtl/fifo_tb.sv src/A.t.sol Get-A.Tests.ps1 main.tftest.hcl policy/a_test.rego
+    tests/testthat/_snaps/a.md classes/CartTest.cls roles/a/molecule/default/converge.yml a.bats ext/a.phpt"""
+CODE = """
+    src/app.py contests/views.py pkg/attestation.go ui/testimonials.tsx src/latest.py core/tensor_spec.py cmd/test.go
+    api/pod_spec.go spec/types.go src/main/java/org/a/test/TestRule.java src/main/java/TypeSpec.java Shop/OrderSpec.cs
+    lib/shop/test/conn_test.ex lib/Test/More.pm app/models/product_spec.rb app/models/ab_test.rb R/t_test.R
+    src/hit-test.ts Sources/Quick/QuickSpec.swift packages/a_test/lib/a.dart src/features/support/Chat.tsx src/A.MTS
+    db/001.sql main.tf web/index.html web/site.scss src/AUDIT.java pkg/snapshots/store.go"""
+OTHER = """
+    README.md tests/README.md LICENSE-MIT docs/testing.md docs/tests/how.md docs/index.html spec/threats.md logo.png
+    spec/images/a.svg uv.lock tests/app/package-lock.json go.sum .github/workflows/test.yml tsconfig.spec.json
+    app/build.gradle.kts Makefile data/a.csv a.gemspec"""
+
+
+@pytest.mark.parametrize(("kind", "paths"), [("test", TESTS), ("code", CODE), ("other", OTHER)], ids=lambda v: v[:5])
+def test_conventions(kind, paths):
+    assert {path: path_kind(path) for path in paths.split()} == dict.fromkeys(paths.split(), kind)
+
+
+@pytest.mark.parametrize("path", ["", ".", "a.", "test/", "a/" * 5000 + "b", "\udcff/\n", "test-/x", "-/_"])
+def test_any_name_has_a_kind(path):
+    assert path_kind(path) in ("test", "code", "other")
+
+
+def test_the_last_override_wins():
+    overrides = (("code", ("shop/test/**",)), ("test", ("*_check.py",)))
+    paths = ["shop/test/client.py", "shop/test/a_check.py", "tests/a.py"]
+    assert [path_kind(path, overrides) for path in paths] == ["code", "test", "test"]
+
+
+def staged_kinds(clone, overrides=()):
+    with Repo(str(clone.path)) as repo:
+        return {file.path: file_kinds(repo, file, overrides) for file in staged_change(repo).files}
+
+
+RUST = """\
+fn brace() -> (char, &'static str) { ('{', r#"#[test] fn " {"#) } // #[cfg(test)]
+#[cfg(not(test))]
+fn live() { one() }
+struct Clock { #[cfg(test)] frozen: bool, ticks: u8 }
+
+#[cfg(all(unix, test))]
+mod tests {
+    fn helper<A, B>() { expect("}") }
+}
+
+#[should_panic]
+#[tokio::test(flavor = "multi_thread")]
+async fn slow<A, B>() { wait() }
+
+fn last() { two() }
+"""
+
+
+@pytest.mark.parametrize(
+    ("edited", "kinds"),
+    [
+        *[([word], ("test",)) for word in ("frozen", "expect", "should_panic", "wait")],
+        *[([word], ("code",)) for word in ("brace", "one", "ticks", "two")],
+        (["expect", "two"], ("code", "test")),
+    ],
+)
+def test_rust_edits(blank, edited, kinds):
+    blank.commit({"src/lib.rs": RUST})
+    text = RUST
+    for word in edited:
+        text = text.replace(word, f"{word}_2")
+    blank.stage({"src/lib.rs": text})
+    assert staged_kinds(blank) == {"src/lib.rs": kinds}
+
+
+def test_inline_tests_added_and_deleted(blank):
+    zig, d = "fn a() void {}\n", "void a() {}\n"
+    blank.commit({"gone.rs": RUST, "less.rs": RUST, "a.zig": zig, "a.d": d})
+    blank.stage({"gone.rs": None, "less.rs": RUST[: RUST.index("#[should")] + "fn last() { two() }\n"})
+    blank.stage({"a.zig": zig + 'test "a" { a(); }\n', "a.d": d + "@safe unittest { a(); }\n"})
+    assert staged_kinds(blank) == {"gone.rs": ("code", "test")} | dict.fromkeys(["less.rs", "a.zig", "a.d"], ("test",))
+    assert staged_kinds(blank, (("other", ("*.rs",)),))["gone.rs"] == ("other",)
+
+
+def test_scripts_links_and_submodules(blank):
+    commit = blank.commit({"old": "#!/bin/sh\n"})
+    blank.stage(
+        {"old": None, "run": "#!/bin/sh\n", "run_tests": "#!/bin/sh\n", "VERSION": "1", "exe": "", "LICENSE": ""}
+    )
+    (blank.path / "link").symlink_to("run")
+    blank.git("add", "link")
+    blank.git("update-index", "--chmod=+x", "exe", "LICENSE")
+    for path in ("vendor/lib.js", "tests/corpus"):
+        blank.git("update-index", "--add", "--cacheinfo", f"160000,{commit},{path}")
+    assert staged_kinds(blank) == {
+        **dict.fromkeys(["old", "run", "exe", "vendor/lib.js"], ("code",)),
+        **dict.fromkeys(["run_tests", "tests/corpus"], ("test",)),
+        **dict.fromkeys(["VERSION", "LICENSE", "link"], ("other",)),
+    }
