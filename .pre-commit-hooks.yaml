@@ -5,8 +5,9 @@
   entry: gates lint-agents --staged
   language: python
   stages: [pre-commit]
+  files: '(^|/)agents/.*\.md$|^\.gates/policy\.toml$'
   always_run: true
-  pass_filenames: false
+  require_serial: true
   verbose: true
 
 - id: pii-gate

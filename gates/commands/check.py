@@ -9,10 +9,10 @@ import json
 import sys
 from collections.abc import Sequence
 
-from gates.core.bypass import bypassed
 from gates.core.commit_gate import check_staged
 from gates.core.needs import PROTECTED, Touched
 from gates.repo.git import Repo
+from gates.review.bypass import bypassed
 
 NOTHING_STAGED = "gates: nothing is staged, so nothing was checked. In CI, run: gates verify BASE..TIP"
 

@@ -11,10 +11,10 @@ import json
 import os
 from collections.abc import Sequence
 
-from gates.core.bypass import bypassed
 from gates.core.errors import UsageError
 from gates.core.policy import POLICY_PATH
 from gates.repo.git import GitError, Repo
+from gates.review.bypass import bypassed
 from gates.scanners import agents
 from gates.scanners.agents_files import FOLDER, AgentFile, Disk
 from gates.scanners.agents_rules import Finding

@@ -12,13 +12,13 @@ import json
 import os
 import sys
 
-from gates.core.bypass import bypassed
 from gates.core.change import known_commit
 from gates.core.matching import Matcher
 from gates.core.range_gate import Verdict, verify_range
 from gates.core.remotes import Base, known_base, named_range, pushes
 from gates.core.text import count, quote
 from gates.repo.git import Repo
+from gates.review.bypass import bypassed
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:

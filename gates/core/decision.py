@@ -54,7 +54,7 @@ def role(review: Review, rule: Rule, case: Case) -> str:
         return "person"
     if len(case.signers.people) == 1 or (rule.when == PROTECTED and not rule.people):
         return "self"
-    return "overruled" if _overrules(review, rule, case) else "author"
+    return "overruled" if not rule.people and _overrules(review, rule, case) else "author"
 
 
 def matching(matcher: Matcher, case: Case, reviews: Sequence[Review]) -> list[Review]:

@@ -10,7 +10,7 @@ from gates.core.decision import Standing, role, standing
 from gates.core.errors import Undecided
 from gates.core.matching import Matcher
 from gates.core.needs import all_rules, triggering
-from gates.core.range_gate import Judged, judge
+from gates.core.range_gate import Judged, gather, with_spans
 from gates.core.trust import FOLDER, Trust, trust_at
 from gates.repo.git import Repo
 from gates.repo.history import Logged
@@ -94,7 +94,8 @@ def _entry(repo: Repo, matcher: Matcher, one: Judged, bypass: str | None) -> Ent
 def entries(repo: Repo, commits: Sequence[Logged]) -> list[Entry]:
     """Newest first. `commits` are oldest first."""
     matcher, reasons, trust_of = Matcher(repo), _bypass_reasons(repo), trust_of_its_time(repo)
-    gated = judge(repo, matcher, [commit for commit in commits if trust_of(commit).adopted], trust_of, None)
+    gated = gather(repo, [commit for commit in commits if trust_of(commit).adopted], trust_of, None)
+    gated = with_spans(repo, matcher, gated, commits, confined=False)
     found = {
         j.commit.id: _entry(repo, matcher, j, reasons.get(j.commit.tree) or reasons.get(j.commit.id)) for j in gated
     }

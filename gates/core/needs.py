@@ -20,31 +20,35 @@ class Touched(NamedTuple):
 
 
 def _defines_reviewer(repo: Repo, file: FileChange, panel: Sequence[str]) -> bool:
-    """Claude Code goes by the `name:` inside a file, so any agent file can replace a reviewer."""
+    """Claude Code goes by the `name:` inside a file, and follows links, so any agent file can replace a reviewer."""
     path = f"/{file.path.lower()}"
-    if path.endswith(("/.claude", "/.claude/agents")):  # a link or submodule where the folder was
-        return bool(panel)
-    if "/.claude/agents/" not in path or not path.endswith(".md"):
+    if "agents" not in path and ".claude" not in path:
         return False
-    for side in (file.old, file.new):
-        if side.mode != ABSENT and side.mode not in REGULAR:
-            return bool(panel)
+    sides = [side for side in (file.old, file.new) if side.mode != ABSENT]
+    if any(side.mode not in REGULAR for side in sides):
+        return bool(panel) and (path.endswith("/.claude") or "/.claude/agents/" in f"{path}/")
+    if "agents/" not in path or not path.endswith(".md"):
+        return False
     names = {path.rpartition("/")[2].removesuffix(".md")}
-    for side in (side for side in (file.old, file.new) if side.mode != ABSENT):
+    for side in sides:
         text = repo.blob(side.id).decode(errors="replace").lower()
-        names.update(re.findall(r"""(?:^|[{,])[ \t]*["']?name["']?[ \t]*:[\s>|+"'-]*([\w.:-]+)""", text, re.MULTILINE))
+        names.update(re.findall(r"""\bname["']?[ \t]*:[\s>|+"'-]*([\w.:-]+)""", text))
     return any(name.lower() in names for name in panel)
 
 
-def touched(repo: Repo, change: Change, policy: Policy) -> list[Touched]:
-    """Each changed path with its kind. A path has two when it holds both code and tests, or is protected."""
+def touched(repo: Repo, change: Change, policy: Policy, guarded: bool = False) -> list[Touched]:
+    """Each changed path with its kind. A path has two when it holds both code and tests, or is protected.
+
+    Adopting gates needs no review, so nothing is protected where the change's base has no policy. `guarded` says
+    that the range's base has one all the same, as it may for a branch that forked long ago.
+    """
     found = [Touched(file.path, kind) for file in change.files for kind in file_kinds(repo, file, policy.kinds)]
     protected = [
         Touched(file.path, PROTECTED)
         for file in change.files
         if file.path.partition("/")[0] == FOLDER or _defines_reviewer(repo, file, policy.panel)
     ]
-    return found + protected if protected and has_policy(repo, change.base_commit) else found
+    return found + protected if protected and (guarded or has_policy(repo, change.base_commit)) else found
 
 
 def all_rules(policy: Policy) -> tuple[Rule, ...]:

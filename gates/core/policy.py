@@ -55,7 +55,10 @@ def _is_words(value: object) -> bool:
 
 
 def _is_globs(value: Any) -> bool:
-    return _is_words(value) and not any(glob.startswith(("./", "#")) or glob.endswith("\\") for glob in value)
+    """Refuses the globs that would silently match nothing, or that pathspec cannot read."""
+    return _is_words(value) and not any(
+        glob.startswith(("./", "#")) or glob.strip() == "!" or "\\" in glob.replace("\\[", "") for glob in value
+    )
 
 
 def is_agent_name(name: str) -> bool:
@@ -69,7 +72,7 @@ class _Value(NamedTuple):
 
 
 _WORDS = _Value('a list of strings, like ["a", "b"]', _is_words)
-_GLOBS = _Value('a list of globs as in .gitignore, like ["payments/**"]', _is_globs)
+_GLOBS = _Value('a list of globs as in .gitignore, with / and no ./, like ["payments/**"]', _is_globs)
 _NAMES = _Value(
     'a list of agent names, like ["gates-qa-engineer"]', lambda v: _is_words(v) and all(map(is_agent_name, v))
 )

@@ -64,8 +64,30 @@ def _evidence(
             )
 
 
-def _with_spans(repo: Repo, matcher: Matcher, judged: Sequence[Judged], confined: bool) -> list[Judged]:
-    commits = {one.commit.id: one.commit for one in judged}
+def gather(
+    repo: Repo,
+    commits: Sequence[Logged],
+    trust_of: Callable[[Logged], Trust],
+    moment: str | None,
+    guarded: bool = False,
+) -> list[Judged]:
+    """Each commit's case. Keys must be valid at `moment`; with none, at each commit's own time."""
+    judged = []
+    with progress("Reading commits", len(commits), len(commits) >= _LONG_RANGE) as advance:
+        changes, trusts = changes_of(repo, commits), [trust_of(commit) for commit in commits]
+        evidence = _evidence(repo, changes, trusts, [moment or events.timestamp(commit.time) for commit in commits])
+        for commit, change, trust, found in zip(commits, changes, trusts, evidence, strict=True):
+            case = Case(change, commit.author, trust.signers, found.reviews)
+            judged.append(Judged(commit, trust, case, touched(repo, change, trust.policy, guarded), found.ignored))
+            advance()
+    return judged
+
+
+def with_spans(
+    repo: Repo, matcher: Matcher, judged: Sequence[Judged], whole_range: Sequence[Logged], confined: bool
+) -> list[Judged]:
+    """Adds to each case the later branch reviews that span it."""
+    commits = {commit.id: commit for commit in whole_range}
     spanning: dict[str, list[Review]] = {}
     for one in judged:
         for review in one.case.reviews:
@@ -73,29 +95,7 @@ def _with_spans(repo: Repo, matcher: Matcher, judged: Sequence[Judged], confined
             if review.record.branch and not squashed:
                 for commit in spanned(repo, matcher, review.record, one.commit, commits, confined):
                     spanning.setdefault(commit, []).append(review)
-    return [
-        one._replace(case=one.case._replace(spanning=tuple(spanning[one.commit.id])))
-        if one.commit.id in spanning
-        else one
-        for one in judged
-    ]
-
-
-def judge(
-    repo: Repo, matcher: Matcher, commits: Sequence[Logged], trust_of: Callable[[Logged], Trust], moment: str | None
-) -> list[Judged]:
-    """Gathers each commit's case. With no `moment` this is history: keys are judged at each commit's own time."""
-    judged = []
-    with progress("Reading commits", len(commits), len(commits) >= _LONG_RANGE) as advance:
-        changes, trusts = changes_of(repo, commits), [trust_of(commit) for commit in commits]
-        moments = [moment or events.timestamp(commit.time) for commit in commits]
-        for commit, change, trust, found in zip(
-            commits, changes, trusts, _evidence(repo, changes, trusts, moments), strict=True
-        ):
-            case = Case(change, commit.author, trust.signers, found.reviews)
-            judged.append(Judged(commit, trust, case, touched(repo, change, trust.policy), found.ignored))
-            advance()
-    return _with_spans(repo, matcher, judged, confined=moment is not None)
+    return [one._replace(case=one.case._replace(spanning=tuple(spanning.get(one.commit.id, ())))) for one in judged]
 
 
 def _since_adoption(repo: Repo, commits: Sequence[Logged]) -> list[Logged]:
@@ -144,9 +144,8 @@ def verify_range(repo: Repo, base: str | None, tip: str, door: str = "ci", match
     commits = history.commits(repo, tip, base)
     require_whole(repo, (commit.id for commit in commits))
     trust, adopted = trust_between(repo, base, tip), has_policy(repo, base)
-    if trust.adopted and not adopted:
-        commits = _since_adoption(repo, commits)
-    judged = judge(repo, matcher, commits, lambda _: trust, events.now())
+    gated = _since_adoption(repo, commits) if trust.adopted and not adopted else commits
+    judged = with_spans(repo, matcher, gather(repo, gated, lambda _: trust, events.now(), adopted), commits, True)
     if any(file.kind == PROTECTED or file.path == POLICY_PATH for one in judged for file in one.files):
         trust_at(repo, tip)  # Raises, so that a policy which does not parse never lands.
         policy_commit = last_policy_commit(repo, base) if adopted else None

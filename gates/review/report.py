@@ -99,6 +99,10 @@ def _answered(fields: dict[str, Any], earlier: Sequence[Finding]) -> list[Findin
     return [finding._replace(status="resolved") if answers.get(finding.id) is True else finding for finding in earlier]
 
 
+def place(finding: Finding) -> str:
+    return f"{finding.path}:{finding.line}" if finding.line else finding.path
+
+
 def next_round(earlier: Sequence[Finding]) -> int:
     return 1 + max((int(f.id.partition(".")[0]) for f in earlier if f.id.partition(".")[0].isdecimal()), default=0)
 

@@ -7,7 +7,7 @@ from gates.core.errors import UsageError
 from gates.core.needs import all_rules, touched, triggering
 from gates.core.policy import Rule
 from gates.core.text import quote
-from gates.core.trust import Trust, trust_between
+from gates.core.trust import Trust, has_policy, trust_between
 from gates.repo import history
 from gates.repo.git import Repo
 from gates.repo.trees import Entry, FileChange
@@ -81,7 +81,8 @@ def rules_of(repo: Repo, subject: Subject) -> list[Rule]:
         from gates.core.commits import changes_of
 
         changes += changes_of(repo, history.commits(repo, known_commit(repo, "HEAD").id, subject.base))
-    files = [file for change in changes for file in touched(repo, change, subject.trust.policy)]
+    guarded = has_policy(repo, subject.base)
+    files = [file for change in changes for file in touched(repo, change, subject.trust.policy, guarded)]
     return [rule for rule in all_rules(subject.trust.policy) if triggering(rule, files)]
 
 

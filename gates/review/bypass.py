@@ -19,6 +19,9 @@ def bypassed(repo: Repo, gate: str, commit: str | None = None) -> bool:
     if reason.strip().lower() in _NO_REASON:
         print('gates: GATES_BYPASS needs a reason, as in GATES_BYPASS="outage, review follows".', file=sys.stderr)
         return False
+    from gates.scanners.pii import mask
+
+    reason = mask(reason)
     subject = {"commit": commit} if commit else {"tree": staged_tree(repo)}
     events.log(repo.common_dir, "bypass", gate=gate, reason=reason, **subject)
     print(f"gates: {gate} bypassed and logged: {plain(reason)}", file=sys.stderr)

@@ -1,0 +1,47 @@
+"""Print a completion script for bash, zsh or fish.
+
+Example:
+  eval "$(gates completion bash)"
+"""
+
+import argparse
+
+from gates.cli import COMMANDS, command_parser
+
+_BASH = """_gates() {{
+    local words
+    case $COMP_CWORD:${{COMP_WORDS[1]}} in
+        1:*) words="{commands}" ;;
+{cases}
+    esac
+    COMPREPLY=($(compgen -W "$words" -- "${{COMP_WORDS[COMP_CWORD]}}"))
+}}
+complete -o default -F _gates gates"""
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("shell", choices=("bash", "zsh", "fish"))
+
+
+def _words(parser: argparse.ArgumentParser) -> list[str]:
+    """Its options and subcommands. argparse has no public way to list them."""
+    words = []
+    for action in parser._actions:
+        words += action.option_strings[-1:] or list(action.choices or ())
+        if isinstance(action.choices, dict):
+            words += [word for subparser in action.choices.values() for word in _words(subparser)]
+    return list(dict.fromkeys(words))
+
+
+def run(args: argparse.Namespace) -> int:
+    words = {name: " ".join(_words(command_parser(name))) for name in COMMANDS}
+    if args.shell == "fish":
+        for name, summary in COMMANDS.items():
+            print(f'complete -c gates -f -n __fish_use_subcommand -a {name} -d "{summary}"')
+            print(f'complete -c gates -n "__fish_seen_subcommand_from {name}" -a "{words[name]}"')
+        return 0
+    if args.shell == "zsh":
+        print("autoload -U +X bashcompinit && bashcompinit")
+    cases = "\n".join(f'        *:{name}) words="{listed}" ;;' for name, listed in words.items())
+    print(_BASH.format(commands=" ".join(COMMANDS), cases=cases))
+    return 0

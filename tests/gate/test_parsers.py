@@ -1,0 +1,178 @@
+"""The policy, signers, record and report parsers: files as people save them, mistakes, limits and seeded fuzzing."""
+
+import json
+import random
+
+import pytest
+
+from gates.core import text
+from gates.core.change import staged_change
+from gates.core.errors import Undecided
+from gates.core.evidence import weigh
+from gates.core.policy import Rule, parse_policy
+from gates.core.signers import parse_signers
+from gates.repo.git import Repo
+from gates.review.report import BadReport, read_report
+from tests.gate.test_what_counts import FAILING
+from tests.signing import SoftKey
+from tests.world import FEATURE, PASSING, POLICY
+
+FULL = POLICY + '[[rule]]\npaths = ["платежи/**"]\npeople = 1\nenforce = "merge"\n[review]\nmax_rounds = 3\n'
+SIGNERS = f'a@b namespaces="gates-person",valid-after="20200101Z" {SoftKey().text}\né@b {SoftKey().text} laptop\n'
+AS_SAVED = [
+    lambda clean: "\ufeff" + clean,
+    lambda clean: clean.replace("\n", "\r\n"),
+    lambda clean: clean.replace("\n", " \t\n") + "\n\n",
+    lambda clean: clean.rstrip(),
+]
+
+
+def mutations(data, count):
+    rng = random.Random(7)
+    junk = [
+        b'"',
+        b"[",
+        b"{",
+        b"\\",
+        b"\n",
+        b"\0",
+        b"\xff",
+        b"null",
+        b"1e999",
+        b"-1",
+        b"[]",
+        b"{}",
+        b",",
+        b"=",
+        b" ",
+        b"",
+    ]
+    for _ in range(count):
+        broken = bytearray(data)
+        for _ in range(rng.randint(1, 3)):
+            at = rng.randrange(len(broken))
+            broken[at : at + rng.choice([0, 1, 1, 12])] = rng.choice(junk)
+        yield bytes(broken)
+
+
+def wrong_types(value):
+    """`value` with each part in turn swapped for something of another type."""
+    yield from (None, 1, "x", "\ud800", [], {}, [[]], True)
+    for key in value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ():
+        for wrong in wrong_types(value[key]):
+            copy = value.copy()
+            copy[key] = wrong
+            yield copy
+
+
+@pytest.mark.parametrize("save", AS_SAVED)
+def test_files_as_people_save_them_read_the_same(save):
+    assert parse_policy(save(FULL).encode()) == parse_policy(FULL.encode())
+    assert parse_signers(save(SIGNERS).encode()) == parse_signers(SIGNERS.encode())
+    assert parse_policy(FULL.encode()).rules[1] == Rule(paths=("платежи/**",), people=1, enforce="merge")
+
+
+@pytest.mark.parametrize(
+    ("policy", "words"),
+    [
+        (FULL.replace("people", "peple"), r'unknown key rule\[2\].peple. Did you mean "people"'),
+        (FULL.replace("[review]", "[Review]"), 'Did you mean "review"'),
+        (FULL.replace('"merge"', '"Merge"'), 'Did you mean "merge"'),
+        (FULL.replace("= 1\nenforce", "= true\nenforce"), "whole number"),
+        (POLICY.replace("[[rule]]", "[rule]"), "double brackets"),
+        (POLICY.replace("version = 1", ""), "version = 1"),
+        (POLICY.replace("version = 1", "version = 2"), "upgrade gates"),
+        ("version = 1\n[[rule]]\npeople = 1\n", "needs `when` or `paths`"),
+        ('version = 1\n[[rule]]\npaths = ["a"]\n', "needs `agents` or `people`"),
+        ('version = 1\n[[rule]]\npaths = "a"\npeople = 1\n', "list of globs"),
+        ('version = 1\n[[rule]]\npaths = ["./a"]\npeople = 1\n', "list of globs"),
+        ('version = 1\n[[rule]]\npaths = ["!"]\npeople = 1\n', "list of globs"),
+        ("version = 1\nrule = " + "[" * 100_000, "policy.toml"),
+        ("#" * 2_000_000, "limit of 1 MB"),
+    ],
+    ids=lambda value: value[-24:],
+)
+def test_a_mistake_in_the_policy_is_named(policy, words):
+    with pytest.raises(Undecided, match=words):
+        parse_policy(policy.encode())
+
+
+@pytest.mark.parametrize("parse", [parse_policy, parse_signers])
+def test_utf16_is_refused_by_name(parse):
+    with pytest.raises(Undecided, match="Save it as UTF-8"):
+        parse("# Notes\n".encode("utf-16"))
+
+
+@pytest.mark.parametrize(("parse", "clean"), [(parse_policy, FULL), (parse_signers, SIGNERS)])
+def test_fuzzed_files_parse_or_are_refused(parse, clean):
+    refused = 0
+    for data in mutations(clean.encode(), 2000):
+        try:
+            parse(data)
+        except Undecided:
+            refused += 1
+    assert 0 < refused < 2000
+
+
+def test_no_fuzzed_record_counts_unless_it_says_the_same(solo):
+    solo.stage(FEATURE)
+    solo.approve("--finding", "minor:src/app.py:1:Name")
+    (path,) = solo.records()
+    data, signers = (solo.path / path).read_bytes(), parse_signers(solo.signer_lines().encode())
+    swapped = [json.dumps(document).encode() for document in wrong_types(json.loads(data))]
+    (original,) = weigh([(path, data)], signers, "2030").reviews
+    evidence = weigh([(path, d) for d in [*mutations(data, 2000), *swapped, b"[" * 100_000]], signers, "2030")
+    assert set(evidence.reviews) == {original}
+    assert {problem.cause for _, problem in evidence.ignored} == {"not a record", "bad signature"}
+
+
+@pytest.fixture
+def read(solo):
+    solo.stage(FEATURE)
+    with Repo(str(solo.path)) as repo:
+        change = staged_change(repo)
+        yield lambda answer: read_report(repo, change, answer)
+
+
+@pytest.mark.parametrize("form", ["{}", "Here it is {x}:\n```json\n{}\n```\nDone.", "\r\n{}\r\n"])
+def test_a_report_may_stand_among_prose(read, form):
+    assert read(form.replace("{}", json.dumps({**PASSING, "quality": "PASS"}))).approved
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "Looks good to me.",
+        json.dumps(PASSING) + json.dumps(FAILING),
+        json.dumps(FAILING)[:-1] + ', "quality": "pass"}',
+        '{"a":' * 100_000,
+        "x" * 2_000_000,
+    ],
+    ids=range(5),
+)
+def test_what_is_not_one_clear_report_is_sent_back(read, answer):
+    with pytest.raises(BadReport):
+        read(answer)
+
+
+def test_a_damaged_rejection_never_reads_as_an_approval(read):
+    for answer in [*(data.decode(errors="replace") for data in mutations(json.dumps(FAILING).encode(), 1000))]:
+        try:
+            assert not read(answer).approved
+        except BadReport:
+            continue
+    for document in wrong_types(FAILING):
+        try:
+            assert not read(json.dumps(document)).approved
+        except BadReport:
+            continue
+
+
+@pytest.mark.parametrize(
+    "word", ["a b", "it's", "$(x) `y`", "\x1b[2J", "line\nbreak", "\u202e", "caf\udce9", "::x", ""]
+)
+def test_text_stays_text(blank, word):
+    assert blank.run("bash", "-c", f"printf %s {text.quote(word)}", code=0).stdout == word
+    assert text.quote(word).isprintable()
+    assert text.plain(word).isprintable()
+    assert not text.plain(word).startswith("::")
