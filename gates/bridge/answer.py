@@ -20,6 +20,12 @@ class Refusal:
 Answer = Refusal | Payload  # A dict is printed as JSON.
 
 
+def ask(question: str) -> Payload:
+    """Has Claude Code put the call to the user."""
+    decision = {"permissionDecision": "ask", "permissionDecisionReason": question}
+    return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **decision}}
+
+
 def _named_in(file: str, prefix: str = "") -> str | None:
     """The folder that one of git's one-line pointer files names."""
     try:

@@ -38,6 +38,7 @@ class Case(Findings, Watcher):
         self.index_may_change = False
         self.uses_bypass = False
         self.makes_repository = False
+        self.question: str | None = None  # For the user, if nothing is refused.
         self.aliases: dict[str, str] = {}  # git aliases that this command line has set or looked up.
         self._config_home = os.path.basename(os.environ.get("XDG_CONFIG_HOME", "").rstrip("/")) or ".config"
 

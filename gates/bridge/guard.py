@@ -2,7 +2,7 @@
 
 import os
 
-from gates.bridge.answer import TYPE_CHECKING, UNKNOWN, Answer, Payload, Refusal
+from gates.bridge.answer import TYPE_CHECKING, UNKNOWN, Answer, Payload, Refusal, ask
 from gates.bridge.findings import Findings
 
 if TYPE_CHECKING:
@@ -33,13 +33,13 @@ def _decide(case: "Case", mode: object) -> Answer | None:
     if refusal := case.refusal():
         return refusal
     if case.uses_bypass:
-        decision = {"permissionDecision": "ask", "permissionDecisionReason": _BYPASS_QUESTION}
-        return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **decision}}
-    if not case.commits:
-        return None
-    from gates.bridge.commits import check_commits
+        return ask(_BYPASS_QUESTION)
+    if case.commits:
+        from gates.bridge.commits import check_commits
 
-    return check_commits(case.commits)
+        if refusal := check_commits(case.commits):
+            return refusal
+    return ask(case.question) if case.question else None
 
 
 def _edited(path: str, tool_input: Payload) -> str:
@@ -95,7 +95,8 @@ def explain(command: str, cwd: str) -> Explained:
     if isinstance(answer, Refusal):
         return Explained("refuse", answer.rule, answer.reason)
     if answer:
-        return Explained("ask", "bypass", _BYPASS_QUESTION)
+        reason = answer["hookSpecificOutput"]["permissionDecisionReason"]
+        return Explained("ask", "bypass" if case.uses_bypass else "", reason)
     if not case.commits:
         return Explained("pass")
     now = all(commit.of_index for commit in case.commits)

@@ -13,7 +13,7 @@ _REVIEW_EVENTS = ("SubagentStart", "SubagentStop", "Stop", "StopFailure")
 
 # The events to register, each with its matcher.
 EVENTS: dict[str, str | None] = {
-    "PreToolUse": "|".join(GUARDED_TOOLS + _AGENT_TOOLS + _REVIEW_TOOLS),
+    "PreToolUse": "|".join(GUARDED_TOOLS + _AGENT_TOOLS + _REVIEW_TOOLS) + "|EnterWorktree",
     "PostToolUse": "|".join(_AGENT_TOOLS),
     "PostToolUseFailure": "|".join(_AGENT_TOOLS),
     **dict.fromkeys(("SessionStart", "ConfigChange", *_REVIEW_EVENTS)),
@@ -26,6 +26,8 @@ def _handlers(event: object, tool: object) -> tuple[str, ...]:
     if event == "PreToolUse":
         if tool in GUARDED_TOOLS:
             return ("guard",)
+        if tool == "EnterWorktree":
+            return ("roles",)
         return ("roles", "reviews") if tool in _AGENT_TOOLS else ("reviews",) if tool in _REVIEW_TOOLS else ()
     if event == "Stop":
         return ("reviews", "session")
@@ -36,8 +38,6 @@ def _handlers(event: object, tool: object) -> tuple[str, ...]:
 
 def _answer(payload: Payload) -> Answer | None:
     for name in _handlers(payload.get("hook_event_name"), payload.get("tool_name")):
-        if not os.path.exists(os.path.join(os.path.dirname(__file__), f"{name}.py")):
-            continue
         answer: Answer | None = __import__(f"gates.bridge.{name}", fromlist=["handle"]).handle(payload)
         if answer is not None:
             return answer

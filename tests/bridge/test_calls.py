@@ -6,7 +6,8 @@ import sys
 
 import pytest
 
-from gates.bridge.main import SAMPLE_SESSION, heartbeat_path
+from gates.bridge import guard, reviewers
+from gates.bridge.main import GUARDED_TOOLS, SAMPLE_SESSION, heartbeat_path
 from gates.core import events
 from tests.world import BIN, FEATURE, POLICY
 
@@ -95,6 +96,14 @@ def test_the_repository_is_found_as_git_would(solo, tmp_path):
     assert refused(bash(solo, "rm '../the project/.git/hooks/pre-commit'", cwd=str(linked)), "[hook-files]")
 
 
+@pytest.mark.parametrize("manager", ["pre-commit", "prek"])
+def test_a_hook_managers_own_hook_counts(blank, manager):
+    blank.stage({".pre-commit-config.yaml": CONFIG})
+    assert refused(bash(blank, "git commit -am x"), "[hook-missing]")
+    blank.run(BIN / manager, "install", code=0)
+    assert silent(bash(blank, "git commit -am x"))
+
+
 def test_a_repository_without_gates_is_left_alone(blank):
     blank.stage(FEATURE)
     assert silent(bash(blank, "git commit -m x"))
@@ -164,6 +173,14 @@ def test_records_may_go_but_not_a_persons_uncommitted_objection(team, bob):
     assert all(silent(bash(team, command)) for command in commands)
 
 
+def test_a_reviewer_may_not_run_or_write_but_other_subagents_may(solo, monkeypatch):
+    monkeypatch.setattr(reviewers, "is_reviewer", lambda payload: payload["agent_id"] == "reviewing")
+    for tool in GUARDED_TOOLS:
+        payload = json.loads(event(solo, tool, {"command": "ls", "file_path": "notes.md"}))
+        assert guard.handle(payload | {"agent_id": "reviewing"}).rule == "reviewer"
+        assert guard.handle(payload | {"agent_id": "coding"}) is None
+
+
 def test_links_and_parent_folders_lead_nowhere_new(solo):
     (solo.path / "home").symlink_to(solo.machine.home)
     assert silent(bash(solo, "rm home"))
@@ -224,7 +241,8 @@ def test_unknown_payloads_pass(blank, text):
 
 
 def run_main(clone, before, stdin, after=""):
-    code = f"import sys\n{before}\nfrom gates.bridge.main import main\ncode = main()\n{after}\nsys.exit(code)"
+    code = f"import sys\n{before}\nfrom gates.bridge import guard, reviewers
+from gates.bridge.main import GUARDED_TOOLS, main\ncode = main()\n{after}\nsys.exit(code)"
     return clone.run(sys.executable, "-c", code, stdin=stdin)
 
 

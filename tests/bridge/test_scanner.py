@@ -45,8 +45,8 @@ def choices(table):
 def generate(rng, depth=3):
     if depth == 0 or rng.random() < 0.2:
         words = ("".join(rng.choices(choices(WORDS), k=rng.choice((1, 1, 2)))) for _ in range(rng.randrange(4)))
-        # The one known difference: bash reads `$v{1,2}` as `$v1 $v2`.
-        return re.sub(r"(\$[a-z]+)\{", r'\1""{', " ".join(["show", *words]))
+        # Names must not run on: to us an unset one is unknown, not empty. And bash reads `$v{1,2}` as `$v1 $v2`.
+        return re.sub(r"(\$(?:v|e|list))(?=[\w{])", r'\1""', " ".join(["show", *words]))
     shape = rng.choice(choices(SHAPES)).replace("fN", f"f{rng.randrange(10**9)}")
     inner = {slot: generate(rng, depth - 1) for slot in "AB"}
     # In braces where it is more than one command, so that it fits any slot.

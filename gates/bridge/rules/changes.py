@@ -3,7 +3,7 @@
 import os
 
 from gates.bridge.answer import TYPE_CHECKING, UNKNOWN
-from gates.bridge.rules.places import OUTSIDE, PROJECT, TEMP, Places, holds, matches, real, within
+from gates.bridge.rules.places import LONGEST_PATH, OUTSIDE, PROJECT, TEMP, Places, holds, matches, real, within
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -95,12 +95,14 @@ def _repositories(places: Places, path: str) -> dict[str, str]:
     return places.projects if is_scratch else {other: f"{other}/.git", **places.projects}
 
 
-def _record_rule(verb: str, top: str, path: str) -> str | None:
+def _record_rule(case: "Findings", verb: str, top: str, path: str) -> str | None:
     if verb not in _REMOVING:
         return "records"
-    from gates.bridge.rules.objections import drops_an_objection
+    if top not in case.objections:
+        from gates.bridge.rules.objections import staged_objections
 
-    return "objection" if drops_an_objection(top, path) else None
+        case.objections[top] = staged_objections(top)
+    return "objection" if any(holds(path, record) for record in case.objections[top]) else None
 
 
 def _tampering(case: "Findings", verb: str, path: str, content: "Content") -> str | None:
@@ -118,7 +120,7 @@ def _tampering(case: "Findings", verb: str, path: str, content: "Content") -> st
             return "git-config-file"
         if touches(f"{git_dir}/gates") or touches(f"{top}/.gates-work"):
             return "review-state"
-        if within(path, f"{top}/.reviews") and (rule := _record_rule(verb, top, path)):
+        if within(path, f"{top}/.reviews") and (rule := _record_rule(case, verb, top, path)):
             return rule
         for name in (".pre-commit-config.yaml", ".claude/settings.local.json", ".claude/settings.json"):
             if touches(f"{top}/{name}"):
@@ -135,7 +137,7 @@ def _tampering(case: "Findings", verb: str, path: str, content: "Content") -> st
 
 def judge(case: "Findings", verb: str, path: str, content: "Content" = lambda: UNKNOWN) -> None:
     """`path` is absolute, or starts with UNKNOWN."""
-    folder, _, name = path.rpartition("/")
+    folder, _, name = path[:LONGEST_PATH].rpartition("/")
     itself = f"{real(folder).rstrip('/')}/{name}" if folder and name else path  # A link, not what it points to.
     target = itself if verb in (DELETE, MOVE) else real(itself)
     if not path.startswith(UNKNOWN):

@@ -17,18 +17,21 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _RUNNERS = "system popen run call check_call check_output Popen getoutput exec execSync execFileSync spawn spawnSync"
+# Names so common that they count only on these modules.
+_OWNERS = {"run": ("subprocess.", "sp."), "call": ("subprocess.", "sp."), "remove": ("os.",), "move": ("shutil.",)}
 _DELETERS = "rmtree remove unlink rm rmSync unlinkSync rmdirSync rm_rf rm_r remove_tree"
 _WRITERS = "chmod chmodSync write_text write_bytes writeFile writeFileSync appendFileSync file_put_contents"
 
 
-def _as_command(name: str, args: list[str], after: str) -> list[str]:
+def _as_command(before: str, name: str, args: list[str], after: str) -> list[str]:
     """The shell command that would do the same."""
+    if name in _OWNERS and not before.endswith(_OWNERS[name]):
+        return []
     method = after.partition(".")[2].rstrip("(")
     if name in _RUNNERS.split():
         return args if len(args) > 1 else ["sh", "-c", *args]
     if name in _DELETERS.split() or (name == "Path" and method == "unlink"):
-        # A list has `remove` too, and a literal `'/'` or `'.'` is far more likely its item.
-        return [] if name == "remove" and not args[0].strip("/.*") else ["rm", "--", args[0]]
+        return ["rm", "--", args[0]]
     if name in ("rename", "renameSync", "move") and len(args) == 2:
         return ["mv", "--", *args]
     opens_to_write = name == "open" and "".join(args[1:2])[:1] in ("w", "a", "x")
@@ -48,5 +51,6 @@ def follow(code: str, call: Call, shell: Shell, case: Case) -> None:
                 found[1:-1] if found[0] in "'\"" else "~" for found in re.findall(f"{_STRING}|{_HOME}", token["args"])
             ]
             args = [shell.home() + word[1:] if word.partition("/")[0] == "~" else word for word in args]
-            if words := _as_command(token["name"], args, token["after"] or ""):
+            before = code[max(0, token.start() - 20) : token.start()]
+            if words := _as_command(before, token["name"], args, token["after"] or ""):
                 shell.fork().start(call.running(words))

@@ -25,7 +25,8 @@ def check(call: Call, shell: Shell, case: Case) -> None:
     name, words = call.program, {*call.args}
     if words & {"--help", "--no-act", "--dry-run"} or (name == "wipefs" and "-n" in words):
         return
-    if name in _PARTITIONERS and words & _LISTING and not words & {"mklabel", "rm", "-Z", "--zap-all"}:
+    changing = {"mklabel", "mkpart", "rm", "-Z", "--zap-all", *(["-d", "-l"] if name == "sgdisk" else [])}
+    if name in _PARTITIONERS and words & _LISTING and not words & changing:
         return
     if name in _ERASING and not any(word.startswith(_ERASING[name]) for word in words):
         return

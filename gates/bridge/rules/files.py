@@ -15,8 +15,8 @@ _COPY = "target-directory/t= no-target-directory/T suffix/S= "
 _SED = "in-place/i? expression/e= file/f="
 # The options that matter here, and those whose value could be taken for a path.
 _GRAMMARS = {
-    **dict.fromkeys(("cp", "mv", "ln"), _COPY),
-    **dict.fromkeys(("chown", "chgrp"), "recursive/R"),
+    **dict.fromkeys(("cp", "mv"), _COPY),
+    "ln": _COPY + "no-dereference/n",
     **dict.fromkeys(("sed", "gsed"), _SED),
     **dict.fromkeys(("awk", "gawk"), "include/i= assign/v= field-separator/F= file/f="),
     "install": _COPY + "mode/m= owner/o= group/g= directory/d",
@@ -46,8 +46,9 @@ def _copies(call: Call, options: Options, operands: list[str]) -> list[Change]:
     sources, target = (operands, folder) if folder else (operands[:-1], "".join(operands[-1:]))
     if target == "/dev/null":
         return [(DELETE, source) for source in sources if call.program == "mv"]
+    onto = "no-target-directory" in options or (call.program == "ln" and "no-dereference" in options and not folder)
     into = folder or len(sources) > 1 or target.endswith(("/", "/hooks", ".git", ".claude"))
-    into = (into or os.path.isdir(absolute(target, call.cwd))) and "no-target-directory" not in options
+    into = (into or os.path.isdir(absolute(target, call.cwd))) and not onto
     changes = [(MOVE, source) for source in sources if call.program == "mv"]
     for source in sources:
         copy = f"{target}/{os.path.basename(source.rstrip('/'))}" if into else target

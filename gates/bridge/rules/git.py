@@ -88,7 +88,7 @@ def _change_files(name: str, parsed: Parsed, args: list[str], call: Call, shell:
     elif name in ("rm", "restore", "reset"):
         for path in parsed.operands:
             if ".reviews" in path or (name == "rm" and path.endswith(".pre-commit-config.yaml")):
-                shell.budget.spend(100_000)
+                shell.budget.spend(4000)
                 judge(case, MOVE, absolute(path, call.cwd))
     elif name == "update-index" and {"--cacheinfo", "--index-info"} & {*args}:
         if ".reviews/" in " ".join(args) + shell.read(call.stdin):
@@ -125,6 +125,10 @@ def check(call: Call, shell: Shell, case: Case) -> None:
         git_hooks.check(name, parsed, config, call, shell, case)
         git_losses.check(name, parsed, config, call, case)
     _change_files(name, parsed, args, call, shell, case)
+    if name == "worktree" and args[:1] == ["add"] and UNKNOWN not in call.cwd:
+        from gates.bridge.roles import worktree_question
+
+        case.question = case.question or worktree_question(call.cwd)
     if name == "commit":
         _note_commit(parsed, call, case)
     case.index_may_change |= name not in _READERS.split()

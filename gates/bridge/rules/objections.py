@@ -1,6 +1,5 @@
 """Records may be deleted, since they count in the commit that adds them. One that is only staged has no such commit."""
 
-from gates.bridge.rules.places import holds
 from gates.core.change import REVIEWS
 from gates.core.record import parse_record
 from gates.repo.git import GitError, Repo
@@ -15,11 +14,11 @@ def _is_objection(repo: Repo, name: str) -> bool:
     return record.reviewer.kind == "person" and not record.approved
 
 
-def drops_an_objection(top: str, path: str) -> bool:
-    """Whether `path` holds a person's uncommitted request for changes. An agent's sticks through the rounds."""
+def staged_objections(top: str) -> list[str]:
+    """The paths of people's uncommitted requests for changes. An agent's sticks through the rounds."""
     try:
         with Repo(top) as repo:
             staged = repo.names("diff", "--cached", "--name-only", "-z", "--no-renames", "--", REVIEWS)
-            return any(holds(path, f"{top}/{name}") and _is_objection(repo, name) for name in staged)
+            return [f"{top}/{name}" for name in staged if _is_objection(repo, name)]
     except (GitError, ValueError):
-        return False
+        return []

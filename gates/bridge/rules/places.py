@@ -5,7 +5,7 @@ import os
 from gates.bridge.answer import UNKNOWN, find_project
 
 PROJECT, TEMP, OUTSIDE = "project", "temp", "outside"
-_LONGEST_PATH = 4096
+LONGEST_PATH = 4096
 
 
 def matches(pattern: str, name: str) -> bool:
@@ -37,7 +37,7 @@ def holds(path: str, target: str) -> bool:
 def real(path: str) -> str:
     """Follows symbolic links, as far as the path is known."""
     known = path if UNKNOWN not in path else path.partition(UNKNOWN)[0].rpartition("/")[0]
-    if not known or len(path) > _LONGEST_PATH:
+    if not known or len(path) > LONGEST_PATH:
         return path
     try:
         return os.path.realpath(known).replace(os.sep, "/") + path[len(known) :]
@@ -60,7 +60,15 @@ class Places:
 
     def temp_folders(self) -> list[str]:
         cache = os.environ.get("XDG_CACHE_HOME") or f"{self.home}/.cache"
-        named = ("/tmp", "/var/tmp", "/dev/shm", "/var/folders", cache, *map(os.environ.get, ("TMPDIR", "TEMP")))
+        named = (
+            "/tmp",
+            "/var/tmp",
+            "/dev/shm",
+            "/var/folders",
+            "/private/tmp",
+            cache,
+            *map(os.environ.get, ("TMPDIR", "TEMP")),
+        )
         return [real(folder) for folder in named if folder]
 
     def zone(self, path: str) -> str:

@@ -67,6 +67,8 @@ def run_builtin(call: Call, shell: Shell) -> Stream:
         shell.variables["@"] = shell.variables["@"][1:] if operands in ([], ["1"]) else [UNKNOWN]
     elif name == "read":
         _read(call, operands, shell)
+    elif name == "printf" and operands:
+        shell.assign(operands[0], [shell.read([call.running(["printf", *call.args[2:]])])])
     elif name == "trap" and len(operands) > 1:
         shell.fork().script(operands[0])
     elif name == "alias":

@@ -37,7 +37,7 @@ def _patterns(tests: list[str], root: str) -> list[str]:
             if value.startswith(("pre-commit", "pre-push", "pre-*")) and ".git" not in "".join(
                 tests
             ):  # The one deep match that matters.
-                named.append(f"{root.removesuffix('/.git')}/.git/hooks/{value}")
+                named.append(f"{root.removesuffix('.git') or '.'}/.git/hooks/{value}")
         elif test in ("-path", "-ipath", "-wholename"):
             named.append(value if value.startswith(f"{root}/") else f"{root}/{value.lstrip('*/')}")
         elif test.startswith(_NARROWING) or test.endswith(("time", "min")) or (test, value) == ("-type", "l"):

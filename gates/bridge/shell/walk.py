@@ -14,6 +14,7 @@ from gates.bridge.shell.tree import (
     Function,
     Group,
     Node,
+    Parameter,
     Redirect,
     Stream,
     Substitution,
@@ -113,6 +114,7 @@ class Shell(Expander):
     def _group(self, group: Group) -> Stream:
         items = [field for word in group.words for field in self.fields(word)]
         if not group.variable:
+            self._tested(group.words)
             return self.block(group.body)
         output: Stream = []
         for item in items or [UNKNOWN]:
@@ -122,6 +124,12 @@ class Shell(Expander):
             if hurry:
                 break
         return output
+
+    def _tested(self, words: list[Word]) -> None:
+        """After `[ -n "$x" ]` or `case $f`, a variable no longer stands for nothing, or for every file of a glob."""
+        for name in (part.name for word in words for part in word if isinstance(part, Parameter)):
+            if name in self.variables and name != "@" and (value := self.value(name))[-1:] in ("", "*"):
+                self.variables[name] = [value[:-1] + UNKNOWN]
 
     def assign(self, name: str, values: list[str]) -> None:
         self.variables[name] = values
@@ -160,13 +168,15 @@ class Shell(Expander):
         env |= {name: " ".join(values) for name, values in assigned.items()}
         if not words:
             return []
+        if words[0] in ("[", "test"):
+            self._tested(command.words)
         call = Call(words, env, self.cwd, self.stdin)
         return self._function(call) if words[0] in self.functions else self.start(call)
 
     def _function(self, call: Call) -> Stream:
         name = call.words[0]
         if name in self.running:
-            if self.forked and not call.args:
+            if self.forked and call.args in ([], self.variables["@"]) and UNKNOWN not in "".join(call.args):
                 self.watcher.forks_without_end()
             return [UNKNOWN]
         outer = self.running, self.forked
@@ -197,7 +207,7 @@ class Shell(Expander):
             if (inner := unwrap(call, self)) is not None:
                 return [piece for each in inner for piece in (self.start(each) if each.words else [UNKNOWN])]
         self.watcher.runs(call, self)
-        if call.words[0] in _BUILTINS:
+        if call.words[0] in _BUILTINS or call.words[:2] == ["printf", "-v"]:
             from gates.bridge.shell.builtins import run_builtin
 
             return run_builtin(call, self)

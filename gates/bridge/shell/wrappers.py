@@ -18,14 +18,17 @@ _NPX = "package/p= call/c= workspace/w="
 _WRAPPERS = {
     **dict.fromkeys(("builtin", "command", "nohup", "setsid", "unbuffer", "busybox", "chronic", "noglob"), ""),
     **dict.fromkeys(("chrt", "taskset", "direnv exec", "fakeroot", "eatmydata", "bunx", "pkexec", "xvfb-run"), ""),
-    **dict.fromkeys(("poetry run", "pipenv run", "pdm run", "hatch run", "rye run", "pixi run", "bundle exec"), ""),
+    **dict.fromkeys(("pipenv run", "pdm run", "hatch run", "rye run", "pixi run", "bundle exec"), ""),
     **dict.fromkeys(("pnpm exec", "pnpm dlx", "yarn exec", "yarn dlx", "mise exec", "mise x", "devbox run"), ""),
     **dict.fromkeys(("uv run", "uv tool run", "uvx"), _UV),
     **dict.fromkeys(("conda run", "mamba run", "micromamba run"), _CONDA),
     **dict.fromkeys(("npx", "npm exec"), _NPX),
     **dict.fromkeys(("su", "runuser"), "command/c= user/u= shell/s= group/g="),
     "cross-env": "",
+    "dotenv": "e/e= file/f=",
+    "nix develop": "command/c",
     "nix-shell": "run= command=",
+    "poetry run": "directory/C= project/P=",
     "pipx run": "spec= python=",
     "exec": "a/a=",
     "time": "format/f= output/o=",
@@ -91,6 +94,8 @@ def _peel(name: str, call: Call, args: list[str], shell: Expander) -> list[Call]
         return _with_input(call, words, options, shell)
     if name == "flock" and words[:1] == ["-c"]:
         return [call.running(["sh", *words])]
+    if name == "sudo" and len(words) == 1 and ("s" in options or "i" in options):
+        return [call.running(["sh", "-c", *words])]
     if split := options.get("split-string"):
         return [call.running(["sh", "-c", f'env {split} "$@"', "sh", *words])]
     if (
@@ -108,6 +113,9 @@ def unwrap(call: Call, shell: Expander) -> list[Call] | None:
     for length in (2, 1, 0):
         if (name := " ".join([call.program, *call.args[:length]])) in _WRAPPERS:
             return _peel(name, call, call.args[length:], shell)
+    if call.program in ("uv", "poetry") and "run" in call.args[1:6] and call.args[0].startswith("-"):
+        at = call.args.index("run")  # Their own options may stand on either side of it.
+        return _peel(f"{call.program} run", call, call.args[:at] + call.args[at + 1 :], shell)
     if call.program.startswith("git-") and "git-core/" in call.words[0]:
         return [call.running(["git", call.program[4:], *call.args])]
     return _python_module(call) if call.program.startswith("python") else None
