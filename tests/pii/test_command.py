@@ -24,7 +24,7 @@ def places(clone, *args, code=1, **options):
 
 
 def test_clean(blank):
-    blank.stage({"a.py": "x = 1\n", "a.bin": b"\0" + LEAK.encode(), ".reviews/ab/c.json": LEAK})
+    blank.stage({"a.py": "x = 1\n", "a.bin": bytes(20) + LEAK.encode(), ".reviews/ab/c.json": LEAK})
     for args in ([], ["--all"], ["."]):
         assert blank.gates("pii", *args).output == "PII audit clean.\n"
 
@@ -54,7 +54,7 @@ def test_many_files(blank):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("newline", ["\r\n", "\r"])
 def test_files_as_people_save_them(blank, encoding, newline):
-    blank.stage({"A.CSV": f"DOB,name{newline}{DAY},Zoë{newline}".encode(encoding)})
+    blank.stage({"A.CSV": f"DOB,name{newline}{DAY},Zoë\0{newline}".encode(encoding)})
     assert places(blank) == ["A.CSV:2"]
 
 

@@ -47,6 +47,7 @@ NOT_FOUND = [
     'dob = DateField()\nstart = "<D>"',
     'min_birth_date = "<D>"',
     'dob >= "<D>"',
+    'validates :birth_date, comparison: {\n  greater_than: "<D>",\n}',
     "birthday_updated_at: <D>",
     "Adobe Illustrator <D> Qm9kdobX <D>",
     "* Fix the birthday picker (<D>)",

@@ -10,6 +10,7 @@ from gates.scanners.pii.keywords import names, spaced
 Span = tuple[int, int]
 _LONGEST_HEADER = 20_000
 _ODD_ROWS = 3  # this many rows in a run that do not fit the header end a table
+_NAME = r"""[\s"'`*]*+(?:[\w#./-]++ ?){0,4}+(?:\([\w/-]*+\))?[\s"'`*\])]*+"""
 _NAME_LIST = r"""[\[(](?:\s*+["'][A-Za-z_][\w .-]*+["']\s*+,?){2,}+\s*+[\])]"""
 _ITEM = r"""(?=\S)(?:"[^"\n]{0,500}+"|'[^'\n]{0,500}+'|(?<=\w)\([^()]{0,40}+\)|[^][(),"'])++"""
 _ROW = rf"[\[(](?<![\w\])].)(?:\s*+{_ITEM},?)++\s*+[\])]"
@@ -49,13 +50,18 @@ def _cells(rows: Iterable[list[Span]], wanted: list[int], width: int, patience: 
             yield from (row[index] for index in wanted if index < len(row))
 
 
+def _reads_as_header(cells: list[str]) -> bool:
+    """Short names, not a line of code or prose. The first may follow the start of a string or a list."""
+    return len(cells) > 1 and all(re.fullmatch(_NAME, cell) for cell in cells[1:]) and not re.search(r'":', cells[0])
+
+
 def _under_header(kind: str, text: str, start: int, line: str, is_table: bool) -> Iterator[Span]:
     delimiter = max(",\t;|", key=line.count)
-    if re.search(r"\d{4}", line) or not (is_table or (delimiter in line and not re.search(r"[\"']\s*:|=.*=", line))):
+    if re.search(r"\d{4}", line) or not (is_table or _reads_as_header(line.strip().rstrip(delimiter).split(delimiter))):
         return
     rows = _rows(text, start, len(text), delimiter)
     header = [text[left:right] for left, right in next(rows)]
-    if (wanted := _wanted(kind, header)) and (is_table or len(header) > 1 + line.rstrip().endswith(delimiter)):
+    if wanted := _wanted(kind, header):
         yield from _cells(rows, wanted, len(header), len(text) if is_table else _ODD_ROWS)
 
 

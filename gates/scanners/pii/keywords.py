@@ -12,7 +12,8 @@ _KEYWORDS = {
     r"|social(?! ?[a-z])|i?tins?|tax ?(?:payer ?)?(?:ids?|ident[a-z]*)|national ?id",
     EIN: r"f?ein(?:s|num|number)?|tins?|(?:employer|federal|fed) ?(?:ids?|ident[a-z]*)"
     r"|tax ?(?:payer ?)?(?:ids?|ident[a-z]*|number|num|no)",
-    DOB: r"(?:user|emp|cust|customer|patient|member)?dobs?|d\.o\.b|(?:date ?of ?)?birth(?:days?|dates?|dt)?|born|b ?days?|bdate",
+    DOB: r"(?:user|emp|cust|customer|patient|member)?dobs?|d\.o\.b"
+    r"|(?:date ?of ?)?birth(?:days?|dates?|dt)?|born|b ?days?|bdate",
     CARD: r"(?:credit|debit|master)?cards?(?:num|number|no)?|cc(?:n|num|number)?|pans?|visa|amex|discover|jcb|diners",
 }
 # Each keyword holds one of these, and a plain search for them is many times faster.

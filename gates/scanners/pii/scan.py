@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from gates.core.policy import Policy
     from gates.scanners.pii.risk import Finding
 
+_STRAY_NULS = 8  # Exports leave a few in text; binary files are full of them.
 _TABLES = (".csv", ".tsv", ".psv", ".tab")
 
 
@@ -25,7 +26,7 @@ def _text(data: bytes) -> str:
     if data.startswith((b"\xff\xfe", b"\xfe\xff")):
         text = data.decode("utf-16", "replace")
     else:
-        text = "" if b"\0" in data[:8000] else data.decode("utf-8-sig", "replace")
+        text = "" if data.count(0, 0, 8000) > _STRAY_NULS else data.decode("utf-8-sig", "replace")
     return text if "\n" in text else text.replace("\r", "\n")
 
 
