@@ -50,7 +50,8 @@ def _names_meet(one: str, other: str) -> bool:
 
 def _with_contents(parts: list[str], other: list[str]) -> list[str]:
     """A name may be a folder's. But `**/*.py` is not taken to reach into a folder called `notes.md`."""
-    return parts if "." in parts[-1][1:] and "**" in other[:-1] else [*parts, "**"]
+    reaching = other if "*" in parts[-1] else other[: len(parts)]
+    return parts if "." in parts[-1][1:] and "**" in reaching else [*parts, "**"]
 
 
 def _globs_meet(one: str, other: str) -> bool:

@@ -141,17 +141,24 @@ def _without_remarks(text: str) -> str:
     return re.sub(r"(?<![^ ])\([^()]*\)(?!/)", "", text)
 
 
+def _paths_in(text: str) -> list[str]:
+    """The code spans; else the words, without a leading `Modify:` or a remark after them."""
+    text = _without_remarks(text)
+    if quoted := re.findall(r"`([^`]+)`", text):
+        return quoted
+    text = re.sub(r"(?i)^\W*(?:create|modify|edit|add|delete|tests?)\**:\** ", "", text)
+    text = re.split(r" (?:[-\u2013\u2014]|--) |: |(?:^| )# ", text)[0]
+    if slug(text) in _NOTHING and text.strip() != "." and not {*"*/"} & {*text.lower().replace("n/a", "")}:
+        return []
+    words = (word.strip("\"'\u201c\u201d") for word in re.split(r"[,; ]+", re.sub(r"(?<=[\w/*])\.$", "", text)))
+    return [re.sub(r"^\*\*([^/*].*[^/*]|\w.*/)\*\*$", r"\1", word) for word in words if word not in ("", "and")]
+
+
 def _globs(section: _Section) -> Iterator[str]:
     for number, text in section.items(OWNS):
-        text = _without_remarks(text)
-        unquoted = re.split(r" (?:[-\u2013\u2014#]|--) |: ", text)[0]
-        words = re.findall(r"`([^`]+)`", text) or [
-            word.strip("\"'\u201c\u201d") for word in re.split(r"[,; ]+", unquoted)
-        ]
-        for word in words if slug(text) not in _NOTHING or "*" in text or "/" in text[:2:2] or "`" in text else ():
+        for word in _paths_in(text):
             try:
-                if word not in ("", "and"):
-                    yield clean_glob(word.removesuffix(".") or word)
+                yield clean_glob(word)
             except ValueError as error:
                 raise ValueError(number, f"{word[:80]} {error}") from None
 

@@ -1,6 +1,5 @@
 """The Markdown of a plan: its headings, its labels, and the lists that follow them."""
 
-import itertools
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -27,7 +26,7 @@ _UNDERLINE = re.compile(r" {0,3}(?:={2,}|-{3,})$")
 _WORDS = r"[^\W\d_](?:[^\W_]|[ &\u2010\u2011-]){0,30}?(?: ?\([^()]{0,40}\))?"
 _COLON = r" ?[:\uff1a]| [-\u2013\u2014](?= )"
 _LABELLED = re.compile(
-    rf"[ >]*(?:{_ITEM})?(?:(?P<mark>\*\*|__|\*|_|`)(?P<bold>{_WORDS}) ?[:.\uff1a]?(?P=mark)(?:{_COLON})?"
+    rf"[ >]*(?:{_ITEM})?(?:(?P<mark>[*]{{1,3}}|_{{1,3}}|`)(?P<bold>{_WORDS}) ?[:.\uff1a]?(?P=mark)(?:{_COLON})?"
     rf"|\| *[*_]*(?P<cell>{_WORDS}):?[*_]* *\|"
     rf"|[*_]*(?P<plain>{_WORDS})(?:{_COLON}|$))"
 )
@@ -57,15 +56,8 @@ def _prose(number: int, text: str) -> Line:
         text = text.rstrip("#").rstrip() if text.rstrip("#").endswith(" ") else text
     if not (found := _LABELLED.match(text)):
         return Line(number, text, level)
-    line = Line(
-        number, text, level, 0, found["bold"] or found["cell"] or found["plain"], text[found.end() :].strip(" |")
-    )
-    # Other labels end a field, but `- README` and `- **docs**` are items of one.
-    return (
-        line
-        if line.field or found[0].rstrip("*_").endswith(":") or not _BULLET.match(text)
-        else Line(number, text, level)
-    )
+    label = found["bold"] or found["cell"] or found["plain"]
+    return Line(number, text, level, 0, label, text[found.end() :].strip(" |"))
 
 
 def _without_comments(text: str, inside: bool) -> tuple[str, bool]:
@@ -110,29 +102,30 @@ def _indent(line: Line) -> int:
     return len(line.text) - len(line.text.lstrip())
 
 
+def _ends_list(head: Line, last: Line, line: Line, gap: bool) -> bool:
+    """`last` is the field's latest text, if it has any; `gap` is whether a blank line came since."""
+    if last.fence or line.level:
+        return line.fence != last.fence or not last.fence
+    if not _BULLET.match(line.text):
+        return bool(last.text) and (gap or bool(line.label and ":" in line.text))
+    if _BULLET.match(head.text) and _indent(line) <= _indent(head):
+        return True
+    return bool(last.text) and ("[ ]" in line.text[:12] or (gap and not _BULLET.match(last.text)))
+
+
 def _listed(head: Line, below: Sequence[Line]) -> Iterator[Line]:
-    """What continues a label: one paragraph, list or code block."""
-    last, gap = head._replace(text=head.rest), False
-    for line in below:
-        if not line.text:
-            gap = gap or not line.fence or line.fence != last.fence
-            continue
-        item = bool(_BULLET.match(line.text))
-        if line.level or (item and _BULLET.match(head.text) and _indent(line) <= _indent(head)):
+    """The rest of a label's line, and the one paragraph, list or code block that continues it."""
+    last = head._replace(text=head.rest)
+    yield last
+    for line in (line for line in below if line.text):
+        if _ends_list(head, last, line, gap=line.number > last.number + 1):
             return
-        if last.text and not (line.fence and line.fence == last.fence):
-            loose = item and _BULLET.match(last.text) and "[ ]" not in line.text[:12]
-            if (gap and not loose) or (
-                line.label and line.text.partition(line.label)[2].lstrip("*_")[:1] == ":" and not item
-            ):
-                return
-        yield line
-        last, gap = line, False
+        yield (last := line)
 
 
 def items(head: Line, below: Sequence[Line]) -> Iterator[tuple[int, str]]:
     """The numbered lines of a field that holds a list, without their bullets."""
-    for line in itertools.chain([head._replace(text=head.rest)], _listed(head, below)):
+    for line in _listed(head, below):
         bullet = _BULLET.match(line.text)
         if text := line.text[bullet.end() if bullet else 0 :].strip():
             yield line.number, text

@@ -1,0 +1,48 @@
+"""`gates task list` against `gates verify` on the same commits, and what a plan adds to the start of a session."""
+
+import json
+import tempfile
+from pathlib import Path
+
+from benchmarks.histories import reviewed_history
+from benchmarks.timing import against_python, seconds, show
+from gates.bridge.roles import SKILL
+from gates.review.plan import parse_plan
+from gates.review.tasks import mark
+from tests.world import BIN, Machine
+
+
+def planned(machine, path, tasks, commits, every):
+    """One commit in `every` is for a task."""
+    text = "".join(
+        f"## Task {n}: Part {n}\nGoal: Build {n}.\nWrite ownership: `src/part{n}/`\nAcceptance: It works.\n\n"
+        for n in range(tasks)
+    )
+    plan, clone = parse_plan("plan.md", text), machine.new_repo(path)
+
+    def extra(number):
+        return {} if (number + 1) % every else {"task": mark(plan, plan.tasks[number * tasks // commits])}
+
+    base = reviewed_history(clone, commits, extra, {"plan.md": text, SKILL: ""})
+    assert f"{tasks} of {tasks} done" in clone.gates("task", "list", "plan.md").stdout
+    return clone, base
+
+
+def main():
+    with tempfile.TemporaryDirectory() as folder:
+        machine = Machine(Path(folder, "home"), "alice")
+        for tasks, commits, every in ((3, 3, 1), (100, 1000, 10), (100, 1000, 1), (100, 10_000, 100)):
+            clone, base = planned(machine, Path(folder, f"{commits}-{every}"), tasks, commits, every)
+            pair = ([BIN / "gates", "task", "list", "plan.md"], [BIN / "gates", "verify", f"{base}..main"])
+            ours, verify = map(min, zip(*([seconds(clone, argv) for argv in pair] for _ in range(3)), strict=True))
+            label = f"task list, {tasks} tasks in {commits // every:,} of {commits:,} commits: over verify"
+            show(label, ours / verify, "at most 2")
+            start = json.dumps({"hook_event_name": "SessionStart", "source": "compact", "cwd": str(clone.path)})
+            show(
+                "  SessionStart: over Python's start",
+                against_python(clone, [BIN / "gates-bridge"], start.encode(), runs=5),
+            )
+
+
+if __name__ == "__main__":
+    main()
