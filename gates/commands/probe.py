@@ -18,6 +18,7 @@ from gates.repo.git import Repo
 from gates.review import subject
 from gates.review.probe import describe, run_probe
 from gates.review.probe.results import NOT_REACHED
+from gates.review.scratch import clear_abandoned
 
 SHOWN_LINES = 30
 
@@ -42,6 +43,7 @@ def _show_failure(output: bytes) -> None:
 
 def run(args: argparse.Namespace) -> int:
     with Repo() as repo:
+        clear_abandoned(repo)
         chosen = subject.resolve(repo, args.amend, args.branch)
         subject.require_changes(chosen)
         policy = chosen.trust.policy._replace(probe_budget=args.budget or chosen.trust.policy.probe_budget)

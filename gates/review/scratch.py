@@ -54,10 +54,12 @@ def clear_abandoned(repo: Repo) -> None:
 
 
 @contextlib.contextmanager
-def _own_folder(repo: Repo) -> Iterator[str]:
+def scratch_folder(repo: Repo) -> Iterator[str]:
+    """An empty, private folder."""
+    clear_abandoned(repo)
     while True:  # Another run may clear a new folder before we have locked it.
         folder = tempfile.mkdtemp(prefix=PREFIX, dir=_temporary_folder(repo))
-        with contextlib.ExitStack() as stack:
+        with exit_on_signals(), contextlib.ExitStack() as stack:
             with contextlib.suppress(FileNotFoundError):
                 stack.enter_context(_locked(folder))
             if os.path.isdir(folder):
@@ -69,8 +71,7 @@ def _own_folder(repo: Repo) -> Iterator[str]:
 @contextlib.contextmanager
 def scratch_checkout(repo: Repo, tree: str) -> Iterator[str]:
     """Yields a folder that holds `tree`, without `.git`. Its parent is private too, and goes with it."""
-    clear_abandoned(repo)
-    with exit_on_signals(), _own_folder(repo) as folder:
+    with scratch_folder(repo) as folder:
         checkout = os.path.join(folder, "tree", os.path.basename(repo.top) or "root")
         os.makedirs(checkout)
         env = {"GIT_INDEX_FILE": os.path.join(folder, "index"), "GIT_DIR": repo.git_dir, "GIT_WORK_TREE": checkout}

@@ -149,12 +149,13 @@ class TestInstalledCopies:
         """A virtual environment in the work tree, which imports from the work tree as `pip install -e` makes it."""
         blank.run(sys.executable, "-m", "venv", "--without-pip", ".venv", code=0)
         (site,) = blank.path.glob(".venv/lib/*/site-packages")
-        (site / "shop.pth").write_text(f"{blank.path / 'src'}\n")
+        (site / "shop.pth").write_text(f"{blank.path / 'src'}\n{blank.path / 'modules'}\n")
         return blank
 
-    def test_an_editable_install_does_not_hide_the_scratch_copy(self, editable):
-        change = {"src/shop/__init__.py": NEW, "tests/test_shop.py": BOTH_BRANCHES}
-        result = probe(start(editable, {"src/shop/__init__.py": OLD}, change, ["python", "{tests}"]))
+    @pytest.mark.parametrize("path", ["src/shop/__init__.py", "modules/shop.py"])
+    def test_an_editable_install_does_not_hide_the_scratch_copy(self, editable, path):
+        change = {path: NEW, "tests/test_shop.py": BOTH_BRANCHES}
+        result = probe(start(editable, {path: OLD}, change, ["python", "{tests}"]))
         assert (result["fails_on_base"], result["survivors"]) == (True, [])
 
     def test_nor_does_it_supply_a_module_that_the_base_lacks(self, editable):

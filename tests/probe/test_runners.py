@@ -47,11 +47,11 @@ def test_cargo_keeps_inline_tests_when_code_is_put_back(blank, check, found):
     assert (result["fails_on_base"], result["base_loads"], survivors(result)) == (not found, True, found)
 
 
-def test_cargo_keeps_the_tests_of_a_new_module(blank):
+def test_cargo_keeps_the_tests_of_a_new_module_and_finds_their_missed_branch(blank):
     need(blank, "cargo")
-    change = {"src/lib.rs": "pub mod fees;\n", "src/fees.rs": RUST_CODE + rust_test("fee(101) == 0")}
+    change = {"src/lib.rs": "pub mod fees;\n", "src/fees.rs": RUST_CODE + rust_test("fee(1) == 5")}
     result = probe(start(blank, CARGO | {"src/lib.rs": "\n"}, change, ["cargo", "test"]))
-    assert (result["fails_on_base"], result["base_loads"], result["survivors"]) == (True, False, [])
+    assert (result["fails_on_base"], result["base_loads"], survivors(result)) == (True, False, [("src/fees.rs", 2)])
 
 
 @pytest.mark.parametrize(

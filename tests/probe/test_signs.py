@@ -55,6 +55,11 @@ def test_moving_tests_is_no_sign(blank):
     assert signs(blank, {"test_a.py": skipped}, {"test_a.py": None, "test_b.py": skipped}) == []
 
 
+def test_a_second_skip_like_the_first_is_found_at_its_own_line(blank):
+    old = PY.replace("def test_b", "@pytest.mark.skip\ndef test_b")
+    assert signs(blank, {"test_a.py": old}, {"test_a.py": "@pytest.mark.skip\n" + old}) == [(1, "added-skip")]
+
+
 def test_a_path_stays_text(blank):
     blank.stage({"tests/test_\x1b[2J.py": "def test_a():\n    pass\n"})
     assert "test_\\x1b[2J.py:1: a new test has no assertion" in blank.gates("probe").stdout

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from gates.review.probe.runners import SCRIPTS
 from gates.review.probe.syntax import Python, Span, statements, without_strings
 
-FLIPPED, DROPPED, RETURNED = "flipped", "dropped", "returned"
+FLIPPED, DISABLED, DROPPED, RETURNED = "flipped", "disabled", "dropped", "returned"
 _NEEDS_NO_TEST = r"(\w+\.)*_*(log|logger|logging|LOG|LOGGER)\.|raise (NotImplementedError|AssertionError)|.* = None$"
 _DROPPABLE = (ast.Expr, ast.Assign, ast.AugAssign, ast.Raise, ast.Delete, ast.Break, ast.Continue, ast.Return)
-# The group is what gets negated.
+# The group is what gets wrapped.
 _BRACKETED_IF = rb"(?m)^[ \t}]*(?:else )?if \(([^\n;]+)\) \{[ \t\r]*$"
 _BARE_IF = rb"(?m)^[ \t}]*(?:else )?if (?![^\n]*\blet )([^\n;{]+) \{[ \t\r]*$"
 _SCRIPT_RETURN = rb"(?m)(?:^|[){])[ \t]*return ([^\n;]+);"
@@ -27,7 +27,7 @@ class Edit(NamedTuple):
         return source[: self.start] + self.text + source[self.end :]
 
 
-def _negated(how: str, text: bytes, span: Span, form: bytes) -> Edit:
+def _wrapped(how: str, text: bytes, span: Span, form: bytes) -> Edit:
     return Edit(how, *span, form % text[slice(*span)])
 
 
@@ -37,9 +37,9 @@ def _returns_value(node: ast.Return) -> bool:
 
 def _python_break(python: Python, text: bytes, node: ast.AST, may_drop: bool) -> Edit | None:
     if isinstance(node, ast.If):
-        return _negated(FLIPPED, text, python.span(node.test), b"(not (%s))")
+        return _wrapped(FLIPPED, text, python.span(node.test), b"(not (%s))")
     if isinstance(node, ast.Return) and node.value:
-        return _negated(RETURNED, text, python.span(node.value), b"(not (%s))") if _returns_value(node) else None
+        return _wrapped(RETURNED, text, python.span(node.value), b"(not (%s))") if _returns_value(node) else None
     if not (may_drop and (isinstance(node, _DROPPABLE) or (isinstance(node, ast.AnnAssign) and node.value))):
         return None
     start, end = python.span(node)
@@ -59,17 +59,19 @@ def _in_python(python: Python, text: bytes) -> Iterator[Edit]:
 
 def _by_pattern(path: str, text: bytes) -> Iterator[Edit]:
     bare = without_strings(path, text)
-    patterns = [(FLIPPED, _BARE_IF if path.endswith((".go", ".rs")) else _BRACKETED_IF)]
-    patterns += [(RETURNED, _SCRIPT_RETURN)] if path.endswith(SCRIPTS) else []
-    for how, pattern in patterns:
-        for found in re.finditer(pattern, bare):
-            yield _negated(how, text, found.span(1), b"!(%s)")
+    returns = {found.start(): found for found in re.finditer(_SCRIPT_RETURN, bare) if path.endswith(SCRIPTS)}
+    for found in returns.values():
+        yield _wrapped(RETURNED, text, found.span(1), b"!(%s)")
+    for found in re.finditer(_BARE_IF if path.endswith((".go", ".rs")) else _BRACKETED_IF, bare):
+        yield _wrapped(FLIPPED, text, found.span(1), b"!(%s)")
+        if found.end() + 1 not in returns:  # A broken `return` already shows whether the branch is tested.
+            yield _wrapped(DISABLED, text, found.span(1), b"false && (%s)")
 
 
 def small_breaks(path: str, text: bytes, python: Python | None) -> list[Edit]:
     """In the order of the file."""
     if python:
         return sorted(_in_python(python, text), key=lambda edit: edit.start)
-    if path.endswith((*SCRIPTS, ".go", ".rs", ".java", ".kt", ".cs", ".c", ".cc", ".cpp")):
+    if path.endswith((*SCRIPTS, ".go", ".rs", ".java", ".kt", ".cs", ".cc", ".cpp")):
         return sorted(_by_pattern(path, text), key=lambda edit: edit.start)
     return []

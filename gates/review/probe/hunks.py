@@ -3,7 +3,6 @@
 import bisect
 import os
 import re
-import tempfile
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -13,6 +12,7 @@ from gates.repo.trees import ABSENT
 from gates.review.probe import syntax
 from gates.review.probe.breaks import Edit, small_breaks
 from gates.review.probe.changed import Source
+from gates.review.scratch import scratch_folder
 
 UNDONE = "undone"
 INLINE_TESTS = (".rs", ".zig", ".d")
@@ -89,7 +89,7 @@ def _range(first: bytes, length: bytes | None) -> slice:
 
 def _diff(repo: Repo, pairs: Sequence[tuple[_Side, _Side]]) -> Iterator[tuple[int, slice, slice]]:
     """The pair's number, and the code lines that differ. One git, on copies that hold no inline tests."""
-    with tempfile.TemporaryDirectory(prefix="gates-diff-") as folder:
+    with scratch_folder(repo) as folder:
         for which, name in enumerate(("old", "new")):
             os.mkdir(os.path.join(folder, name))
             for number, pair in enumerate(pairs):

@@ -2,6 +2,7 @@
 
 import bisect
 import functools
+import itertools
 import json
 import posixpath
 import re
@@ -53,7 +54,7 @@ def _line_finder(text: bytes) -> Callable[[int], int]:
 
 def _uncommented(text: bytes) -> bytes:
     text = text.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")
-    return re.sub(rb"(?m)^[ \t]*(?:#(?!\[)|//).*", b"", text)
+    return re.sub(rb"\n[ \t]*+(?:#(?!\[)|//).*", b"\n", b"\n" + text)[1:]
 
 
 def tests_in(path: str, text: bytes) -> list[Test]:
@@ -136,20 +137,28 @@ def _weakened_tests(files: Sequence[_Sides]) -> Iterator[tuple[str, int, str]]:
             yield file.path, 1, "removed-assertion"
 
 
-def _skips(text: bytes) -> dict[int, bytes]:
-    found = [match.start() for match in re.finditer(_SKIP, text)]
-    if not found:
-        return {}
-    lines = text.split(b"\n")
-    return {line: lines[line - 1].strip() for line in set(map(_line_finder(text), found))}
+def _skips(text: bytes, other: bytes) -> Iterator[tuple[int, bytes]]:
+    """Lines that occur as often on the other side are not searched: that is nearly all of them."""
+    lines, others = text.split(b"\n"), other.split(b"\n")
+    extra = Counter(lines) - Counter(others)
+    skips = {line for line in extra if re.search(_SKIP, line)}
+    if not skips:
+        return
+    # Of several equal lines, the new one is most likely the one above a new neighbour.
+    known = {*itertools.pairwise(others)}
+    places = [(number, line) for number, line in enumerate(lines) if line in skips]
+    for number, line in sorted(places, key=lambda place: tuple(lines[place[0] : place[0] + 2]) in known):
+        if extra[line]:
+            extra[line] -= 1
+            yield number + 1, line.strip()
 
 
 def _added_skips(files: Sequence[_Sides]) -> Iterator[tuple[str, int, str]]:
-    before = Counter(skip for file in files for skip in _skips(file.old).values())
+    removed = Counter(skip for file in files for _, skip in _skips(file.old, file.new))
     for file in files:
-        for line, skip in sorted(_skips(file.new).items()):
-            before[skip] -= 1
-            if before[skip] < 0:
+        for line, skip in _skips(file.new, file.old):
+            removed[skip] -= 1
+            if removed[skip] < 0:
                 yield file.path, line, "added-skip"
 
 

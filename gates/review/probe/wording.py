@@ -20,6 +20,7 @@ _ENDINGS = {
 _SURVIVED = {
     "undone": "with this hunk undone",
     "flipped": "with this condition flipped",
+    "disabled": "with this branch never taken",
     "dropped": "with this statement dropped",
     "returned": "with another value returned here",
 }

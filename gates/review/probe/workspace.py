@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 
 from gates.repo.git import Repo
 from gates.review import processes
@@ -44,6 +45,12 @@ def _write(path: str, data: bytes) -> None:
     os.makedirs(os.path.dirname(path), exist_ok=True)
     with open(path, "xb") as file:
         file.write(data)
+
+
+def _installed_paths(venv: str) -> list[str]:
+    """The folders that editable installs add to a virtual environment."""
+    listings = Path(venv).glob("lib/*/site-packages/*.pth")
+    return [os.fsdecode(line) for file in listings for line in file.read_bytes().splitlines() if line.startswith(b"/")]
 
 
 def built_files(repo: Repo, layout: Layout, code: Sequence[str]) -> list[str]:
@@ -91,21 +98,27 @@ class Workspace:
             elif not name.startswith((".cache", ".vite", ".tmp")):
                 os.symlink(self._twin(os.path.join(real, name)), os.path.join(ours, name))
 
+    def _python_path(self, code: Sequence[str], inherited: str, venvs: Sequence[str]) -> list[str]:
+        """PYTHONPATH comes before anything installed. What would lead into the work tree leads to our copy."""
+        modules = sorted(path for path in code if path.endswith(".py"))
+        roots = [*map(self._layout.import_root, modules), *map(self._layout.project, modules)]
+        given = [self._twin(os.path.join(self._top, entry)) for entry in inherited.split(os.pathsep) if entry]
+        editable = [self._twin(entry) for venv in venvs for entry in _installed_paths(venv)]
+        ours = [entry for entry in editable if is_inside(entry, self._folder)]
+        return list(dict.fromkeys([*(os.path.join(self._folder, root) for root in roots), *given, *ours]))
+
     def _environment(self, code: Sequence[str]) -> dict[str, str]:
         env = processes.project_environment()
-        venvs = [os.path.join(self._top, name) for name in (".venv", "venv", "env")]
-        own = [venv for venv in venvs if os.path.isfile(os.path.join(venv, "pyvenv.cfg"))][:1]
-        chosen = [*filter(None, [env.get("VIRTUAL_ENV")]), *own]
-        tools = [os.path.join(self._folder, "node_modules", ".bin"), *(os.path.join(venv, "bin") for venv in chosen)]
-        roots = sorted({self._layout.import_root(path) for path in code if path.endswith(".py")}, reverse=True)
-        inherited = [os.path.join(self._top, entry) for entry in env.get("PYTHONPATH", "").split(os.pathsep) if entry]
-        imports = [*(os.path.join(self._folder, root) for root in roots), *map(self._twin, inherited)]
+        usual = [os.path.join(self._top, name) for name in (".venv", "venv", "env")]
+        own = [venv for venv in usual if os.path.isfile(os.path.join(venv, "pyvenv.cfg"))][:1]
+        venvs = [*filter(None, [env.get("VIRTUAL_ENV")]), *own]
+        tools = [os.path.join(self._folder, "node_modules", ".bin"), *(os.path.join(venv, "bin") for venv in venvs)]
         env.pop("UV_PROJECT_ENVIRONMENT", None)  # `uv run` would install the scratch copy into it.
         return env | {
-            **({"VIRTUAL_ENV": chosen[0]} if chosen else {}),
+            **({"VIRTUAL_ENV": venvs[0]} if venvs else {}),
             "PATH": os.pathsep.join([*tools, *os.get_exec_path(env)]),
             "PWD": self._folder,
-            "PYTHONPATH": os.pathsep.join(imports),
+            "PYTHONPATH": os.pathsep.join(self._python_path(code, env.get("PYTHONPATH", ""), venvs)),
             "PYTHONDONTWRITEBYTECODE": "1",  # Bytecode is matched by size and second, which two versions can share.
             "CARGO_TARGET_DIR": os.path.join(self._aside, "target"),
             "CI": "true",  # No watch mode, and no snapshot written in place of a failure.
