@@ -17,11 +17,12 @@ from gates.core.policy import is_agent_name
 from gates.core.record import Finding, Reviewer
 from gates.core.signers import has_address
 from gates.repo.git import Repo
-from gates.review import effect, keys, recording
+from gates.review import cases, effect, keys, recording
 from gates.review import subject as subjects
+from gates.review.answers import record_declared
 from gates.review.interview import FINDING_FORM, interview, typed_finding
 from gates.review.probe import cached_probe, describe
-from gates.review.report import Report, next_round, read_report
+from gates.review.report import Report, next_round
 from gates.review.subject import Subject
 
 
@@ -104,8 +105,7 @@ def run(args: argparse.Namespace) -> int:
         key = keys.key_at(args.key) if args.key else keys.my_key(repo, kind, subject.trust.signers)
         probe = cached_probe(repo, subject.change, subject.trust.policy)
         if args.report:
-            reviewer = Reviewer(args.reviewer, kind, via="declared")
-            report = read_report(repo, subject.change, read_text(args.report))
+            record = record_declared(repo, subject, args.reviewer, read_text(args.report), key, probe)
         else:
             reviewer = _person(repo, subject, key)
             earlier = _earlier_findings(repo, subject, reviewer)
@@ -115,6 +115,8 @@ def run(args: argparse.Namespace) -> int:
                 report = interview(repo, subject, tree, describe(probe) if probe else "", next_round(earlier))
             closed = [finding._replace(status="resolved") if report.approved else finding for finding in earlier]
             report = report._replace(findings=(*closed, *report.findings))
-        record = recording.record_review(repo, subject, reviewer, report, key=key, probe=probe)
+            record = recording.record_review(repo, subject, reviewer, report, key=key, probe=probe)
+            if record.approved:
+                cases.close(repo, subject)
         print("\n".join(effect.describe(repo, subject, record)))
     return 0

@@ -19,6 +19,10 @@ FINDINGS_LIMIT = 200
 class BadReport(UsageError):
     """Its message is for the reviewer, who can try again."""
 
+    @property
+    def for_reviewer(self) -> str:
+        return f"gates cannot take that report. {plain(str(self))} Send it again, whole."
+
 
 class Report(NamedTuple):
     spec: str

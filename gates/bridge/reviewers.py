@@ -1,0 +1,38 @@
+"""Which subagents are reviewing. The guard asks on each of a subagent's calls, so this imports next to nothing."""
+
+import os
+
+from gates.bridge.answer import Payload, find_project
+from gates.review import dispatches
+from gates.review.state import Json, load
+
+
+def in_session(payload: Payload) -> tuple[str, dict[str, Json]]:
+    """The git common directory and this session's dispatches, even once the agent has gone into a nested repository."""
+    for folder in filter(None, (payload["cwd"], os.environ.get("CLAUDE_PROJECT_DIR"))):
+        if project := find_project(folder):
+            known = dispatches.load(project[1]).items()
+            if mine := {call: each for call, each in known if each["session"] == payload.get("session_id")}:
+                return project[1], mine
+    return "", {}
+
+
+def call_of(payload: Payload, mine: dict[str, Json]) -> str | None:
+    """The dispatch that started the subagent which sent this event.
+
+    SubagentStart does not name the tool call, so the binding made there is a guess. The client's own note beside the
+    transcript does, and settles it: a skill that forks into a reviewer has no call, and its author's prompt.
+    """
+    agent = payload.get("agent_id")
+    folder = os.path.join(str(payload.get("transcript_path")).removesuffix(".jsonl"), "subagents")
+    transcript = str(payload.get("agent_transcript_path") or os.path.join(folder, f"agent-{agent}.jsonl"))
+    if note := load(transcript.removesuffix(".jsonl") + ".meta.json"):
+        call = note.get("toolUseId")
+    else:
+        call = next((call for call, each in mine.items() if agent and each.get("agent") == agent), None)
+    return call if agent and call in mine and mine[call]["reviewer"] == payload.get("agent_type") else None
+
+
+def is_reviewer(payload: Payload) -> bool:
+    mine = in_session(payload)[1]
+    return bool(mine) and call_of(payload, mine) is not None

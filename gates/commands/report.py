@@ -1,0 +1,35 @@
+"""Show every review of the change with its findings, and the next step.
+
+Exits 1 while a request for changes stands against this version.
+
+Example:
+  gates report --branch --sarif > review.sarif
+"""
+
+import argparse
+
+from gates.core.errors import UsageError
+from gates.repo.git import Repo
+from gates.review import findings
+from gates.review import subject as subjects
+
+FORMATS = {"markdown": findings.as_markdown, "json": findings.as_json, "sarif": findings.as_sarif}
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    output = parser.add_mutually_exclusive_group()
+    for name in FORMATS:
+        output.add_argument(f"--{name}", dest="form", action="store_const", const=name, help=f"print {name}, not text")
+    subjects.add_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    with Repo() as repo:
+        subject = subjects.resolve(repo, args.amend, args.branch)
+        if not subject.change.files and subject.branch is None:
+            raise UsageError(
+                "Nothing is staged. For the last commit's reviews add --amend; for the branch's, --branch."
+            )
+        found = findings.gather(repo, subject)
+    print(FORMATS.get(args.form, findings.as_text)(found))
+    return 1 if found.objects else 0

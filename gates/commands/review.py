@@ -1,0 +1,71 @@
+"""Prepare the change, run the agent reviewers headless and in parallel, and record their reviews.
+
+Each runs as `claude -p`, read-only, in a scratch checkout; or as the command that the policy gives it.
+Exits 0 if all approve, 1 if one requests changes, and 3 if one could not run. Finished reviews are kept.
+
+Example:
+  gates review --branch
+"""
+
+import argparse
+import sys
+import time
+
+from gates.commands import prepare
+from gates.core.errors import Refused, Undecided, UsageError
+from gates.core.invocation import coding_agent
+from gates.core.terminal import progress
+from gates.core.text import plain, plain_lines
+from gates.repo.git import GitError, Repo
+from gates.review import findings, headless, keys
+from gates.review import subject as subjects
+from gates.review.processes import in_parallel
+from gates.review.state import Json
+
+_MOST_AT_ONCE = 8
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    prepare.arguments(parser)
+    parser.add_argument("--timeout", type=int, metavar="SECONDS", help="for each reviewer (the policy's, or 900)")
+
+
+def _say(line: str) -> None:
+    clear = "\r\x1b[K" * sys.stderr.isatty()  # the progress bar's line
+    sys.stderr.write(f"{clear}{plain(line)}\n")
+
+
+def _run_panel(top: str, packet: Json, seats: dict[str, Json], timeout: int) -> list[int]:
+    start = time.monotonic()
+    _say(f"Asking {', '.join(seats)}, for up to {timeout} s.")
+    with progress("Reviewing", len(seats)) as advance:
+
+        def ask(name: str) -> int:
+            try:
+                approved = headless.review(top, packet, name, seats[name], timeout).approved
+                _say(f"{name} {'approved' if approved else 'requested changes'} ({time.monotonic() - start:.0f} s).")
+                return 0 if approved else Refused.exit_code
+            except (Refused, GitError, OSError) as error:
+                _say(f"{name} could not review. {' '.join(str(error).split())}")
+                return Undecided.exit_code
+            finally:
+                advance()
+
+        return in_parallel(ask, seats, _MOST_AT_ONCE)
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.timeout is not None and not 0 < args.timeout < 10**9:
+        raise UsageError("--timeout takes a whole number of seconds, 1 or more.")
+    with Repo() as repo:
+        subject, _, packet, files = prepare.prepared(repo, args, retry=sys.stdin.isatty() and not coding_agent())
+        if packet is None:
+            return 0
+        key = keys.my_key(repo, "agent", subject.trust.signers)
+        keys.sign(key, "agent", b"")  # Find out now, and not when the reviews have been paid for.
+        with headless.seated(repo, subject, packet, files) as seats:
+            codes = _run_panel(repo.top, packet, seats, args.timeout or packet["timeout"])
+    with Repo() as repo:
+        found = findings.gather(repo, subjects.resolve(repo, args.amend, args.branch))
+    print(plain_lines(f"\n{findings.as_text(found)}"))
+    return max(*codes, Refused.exit_code if found.missing else 0)

@@ -1,0 +1,129 @@
+"""Freezing a packet: the pinned trees, and each missing reviewer's definition and prompt."""
+
+import contextlib
+import hashlib
+import os
+import shutil
+from collections.abc import Sequence
+
+from gates.core.change import in_reviews, signed_trees, tree_of
+from gates.core.errors import Undecided
+from gates.core.invocation import gates_command
+from gates.core.trust import has_policy
+from gates.repo import trees
+from gates.repo.git import Repo
+from gates.review import diffs, rounds, state
+from gates.review.definitions import as_text
+from gates.review.packet import Brief, Writer
+from gates.review.probe import Result, describe
+from gates.review.state import Json
+from gates.review.subject import Subject, pin
+from gates.review.workfolder import WORK_FOLDER, write_work_file
+from gates.scanners.agents_files import AgentFile, in_tree, named
+from gates.scanners.agents_rules import reviewer_errors
+
+_MOST_KEPT = 5
+_TURNS = 60
+
+
+def _seat(name: str, files: Sequence[AgentFile], command: Sequence[str]) -> Json:
+    if not command and (errors := reviewer_errors(name, files)):
+        advice = (
+            "Definitions come from the base: commit a sound one, with a person's approval, or have a person review."
+        )
+        raise Undecided("\n".join([f"{name} cannot review.", *errors, advice]))
+    file = next(iter(named(files, name)), None)
+    agent = file.definition if file else None
+    return {
+        "command": command,
+        "definition": as_text(file.data) if file else "",
+        "role": agent.prompt if agent else "",
+        "model": agent.model if agent and not command else None,
+        "effort": agent.effort if agent else None,
+        "turns": (agent and agent.max_turns) or _TURNS,
+    }
+
+
+def seats(repo: Repo, subject: Subject, names: Sequence[str]) -> dict[str, Json]:
+    """The base's definitions. The change's own count only at adoption, or for a reviewer that the base lacks.
+
+    Neither lets a change pick its judge: adoption needs no review, and adding a reviewer needs a person.
+    """
+
+    base = in_tree(repo, tree_of(repo, subject.base)) if has_policy(repo, subject.base) else []
+    own = in_tree(repo, subject.change.after) if not all(named(base, name) for name in names) else []
+    commands = subject.trust.policy.reviewer_commands
+    return {name: _seat(name, base if named(base, name) else own, commands.get(name, ())) for name in names}
+
+
+def _what(subject: Subject) -> str:
+    if subject.branch is None:
+        return "this change"
+    return (
+        "this whole branch. Its commits may have been reviewed one by one, so look hardest at what no single commit "
+        "owns: how the parts fit together, what is written twice, and what was left behind or left out"
+    )
+
+
+def _since(repo: Repo, subject: Subject, last: Json) -> list[diffs.Part]:
+    """What changed after the reviewer's last answer; nothing when only the whole change can tell it."""
+    change = subject.change
+    if not (repo.read(last["before"]) and repo.read(last["after"])):
+        return []
+    paths = {file.path for file in (*change.files, *trees.diff(repo, last["before"], last["after"]))}
+    if last["before"] != change.before and any(
+        f.path in paths and not in_reviews(f.path) for f in trees.diff(repo, last["before"], change.before)
+    ):
+        return []  # The base has moved under it.
+    return diffs.parts(repo, last["after"], change.after, change.before, paths)
+
+
+def _prune(repo: Repo, newest: str) -> None:
+    folder = os.path.dirname(state.packet_file(repo.common_dir, repo.top, newest))
+    with contextlib.suppress(FileNotFoundError), os.scandir(folder) as entries:
+        for old in sorted(entries, key=lambda entry: entry.stat().st_mtime_ns)[:-_MOST_KEPT]:
+            os.unlink(old)
+            shutil.rmtree(os.path.join(repo.top, WORK_FOLDER, old.name.removesuffix(".json")), ignore_errors=True)
+
+
+def freeze(
+    repo: Repo, subject: Subject, case: Json, panel: dict[str, Json], brief: Brief, probe: Result
+) -> tuple[Json, dict[str, str]]:
+    """The packet, which is now the one that is ready, and the files that it points to. `panel` is from `seats`."""
+    change, policy, writer = subject.change, subject.trust.policy, Writer()
+    digest = hashlib.sha256(brief.text.encode()).hexdigest() if brief.text else None
+    whole = diffs.parts(repo, change.before, change.after, change.before, {file.path for file in change.files})
+    deltas: dict[tuple[str, str], list[diffs.Part]] = {}
+    reviewers = {}
+    for name, seat in panel.items():
+        given = rounds.answers_by(case, name)
+        last, since = given[-1] if given else None, list[diffs.Part]()
+        if last and last["brief"] == digest:  # Against another brief, all of it is new.
+            if (key := (last["before"], last["after"])) not in deltas:
+                deltas[key] = _since(repo, subject, last)
+            since = deltas[key]
+        prompt = writer.prompt(_what(subject), whole, brief, describe(probe), last, since)
+        reviewers[name] = seat | {"prompt": prompt, "answers": len(given)}
+    base_tree, tree = signed_trees(repo, change)
+    packet = {
+        "id": writer.id,
+        "case": case["id"],
+        "subject": pin(subject),
+        "head": case["head"],
+        "base_tree": base_tree,
+        "tree": tree,
+        "reviewers": reviewers,
+        "brief": digest,
+        "task": brief.task,
+        "probe": probe,
+        "max_rounds": policy.max_rounds,
+        "timeout": policy.review_timeout,
+        "gates": gates_command(),
+        "flags": subject.flags,
+    }
+    for name, text in writer.files.items():
+        write_work_file(repo.top, name, text.encode())
+    state.save(state.packet_file(repo.common_dir, repo.top, writer.id), packet)
+    state.save(state.ready_file(repo.common_dir, repo.top), {"packet": writer.id, "panel": [*policy.panel, *panel]})
+    _prune(repo, writer.id)
+    return packet, writer.files

@@ -1,0 +1,100 @@
+"""From a change to a packet: what `gates prepare` and `gates review` share."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from gates.core.change import signed_trees
+from gates.core.errors import Refused
+from gates.core.files import write_atomically
+from gates.core.invocation import gates_command
+from gates.repo import index
+from gates.repo.git import Repo
+from gates.review import cases, freeze, keys, other_hooks, rounds
+from gates.review.packet import Brief
+from gates.review.panel import obstacle, panel_for, with_no_agent_left
+from gates.review.probe import run_probe
+from gates.review.state import Json
+from gates.review.subject import Subject, require_changes, resolve
+
+
+class Request(NamedTuple):
+    """What the author gives. A case keeps it, so that leaving it out of a later round cannot dodge a verdict on it."""
+
+    brief: str = ""
+    task: str = ""  # PLAN#ID, the plan's path being absolute
+    claim: str = ""
+
+
+class Prepared(NamedTuple):
+    subject: Subject
+    notes: list[str]
+    packet: Json | None = None  # None when no agent is needed; the notes then say what is
+    files: dict[str, str] = {}  # noqa: RUF012
+
+
+def brief_for(repo: Repo, subject: Subject, request: Request) -> Brief:
+    if not request.task:
+        return Brief(request.brief, claim=request.claim)
+    from gates.review.tasks import task_brief
+
+    task = task_brief(repo, subject, request.task)
+    return Brief(task.text, True, request.claim, task.outside, task.record)
+
+
+def _restore_rejections(repo: Repo, subject: Subject) -> None:
+    """An author can overrule only a rejection that is committed with the change."""
+    held = {file.path for file in subject.change.records}
+    for answer in rounds.rejections_of(repo, signed_trees(repo, subject.change)) if subject.branch is None else ():
+        path, text = answer.get("record") or ("", "")
+        if path and path not in held:
+            write_atomically(f"{repo.top}/{path}", text.encode())
+            index.stage(repo, {path: index.store(repo, text.encode())})
+
+
+def _key_notes(repo: Repo, subject: Subject) -> list[str]:
+    """In a sandbox the key is hidden, and the bridge still signs; so only a key that is seen can be wrong."""
+    listed = {signer.key for signer in subject.trust.signers.lines if signer.signs_as("agent")}
+    try:
+        unlisted = any(key.public not in listed for key in keys.my_keys(repo, "agent"))
+    except (OSError, Refused):
+        unlisted = False
+    advice = f"Send the lines from `{gates_command()} trust show` to someone who is listed."
+    return [f"This machine's agent key is not listed, so its records will not count. {advice}"] * unlisted
+
+
+def prepare(
+    repo: Repo,
+    subject: Subject,
+    request: Request,
+    find_runner: Callable[[Repo], other_hooks.Runner | None],
+    again: str,
+    retry: bool = False,
+) -> Prepared:
+    """`again` is the command that was typed. `retry` is as in `panel.obstacle`."""
+    require_changes(subject)
+    case, notes = cases.current(repo, subject), []
+    if not (request.brief or request.task) and case["answers"] and any(kept := Request(*case.get("request", ()))):
+        request = kept._replace(claim=request.claim)
+        notes += ["The brief is that of the last round."] * any(request[:2])
+    brief = brief_for(repo, subject, request)
+    panel = panel_for(repo, subject, brief.task)
+    if not panel.missing:
+        return Prepared(subject, [with_no_agent_left(repo, subject, panel)])
+    if not subject.trust.adopted:
+        raise Refused(
+            f"gates is not set up in this repository, so no review would count. Start with:\n    {gates_command()} init"
+        )
+    if stop := obstacle(repo, subject, case, panel.missing, retry):
+        _restore_rejections(repo, subject)
+        raise Refused(stop)
+    seats = freeze.seats(repo, subject, panel.missing)
+    if other_hooks.are_due(repo, subject) and (runner := find_runner(repo)):
+        other_hooks.run(repo, subject, runner, again)
+        if resolve(repo, subject.amend).change.files != subject.change.files:
+            raise Refused(f"A hook changed what is staged. Look it over, and go again:\n    {again}")
+    probe = run_probe(repo, subject.change, subject.trust.policy)
+    with cases.lock(repo):  # A reviewer may have answered while the tests ran.
+        case = case | {"answers": cases.load(repo).get(case["id"], case)["answers"], "request": request}
+        cases.save(repo, case)
+        packet, files = freeze.freeze(repo, subject, case, seats, brief, probe)
+    return Prepared(subject, notes + _key_notes(repo, subject), packet, files)
