@@ -241,8 +241,7 @@ def test_unknown_payloads_pass(blank, text):
 
 
 def run_main(clone, before, stdin, after=""):
-    code = f"import sys\n{before}\nfrom gates.bridge import guard, reviewers
-from gates.bridge.main import GUARDED_TOOLS, main\ncode = main()\n{after}\nsys.exit(code)"
+    code = f"import sys\n{before}\nfrom gates.bridge.main import main\ncode = main()\n{after}\nsys.exit(code)"
     return clone.run(sys.executable, "-c", code, stdin=stdin)
 
 
