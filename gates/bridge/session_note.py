@@ -9,6 +9,7 @@ from gates.core.policy import TESTS_AND_CODE, Policy, Rule
 from gates.core.text import count, plain, some
 from gates.core.trust import trust_at
 from gates.repo.git import GitError, Repo
+from gates.review.ledger_note import next_task_note
 
 
 def _rule(rule: Rule) -> str:
@@ -43,5 +44,6 @@ def note(top: str) -> tuple[str, str]:
             lines += _how(trust_at(repo, "HEAD").policy)
     except (Refused, GitError) as error:
         faults.append(str(error).partition("\n")[0].removesuffix("."))
+    lines += filter(None, [next_task_note(top)])
     advice = f"For the fixes, a person runs: {gates_command()} doctor"
     return "\n".join(lines), f"gates is not fully wired. {plain('; '.join(faults))}. {advice}" if faults else ""

@@ -31,6 +31,13 @@ def _local_hook(hook: Config) -> Config:
     return {key: value for key, value in local.items() if key != "description"}
 
 
+def _python_override(config: Config) -> Config:
+    """A project's default Python would otherwise be ours too, and may be too old to install gates."""
+    defaults = config.get("default_language_version")
+    found = re.search(r"(\d)\.(\d+)", str(defaults.get("python"))) if isinstance(defaults, dict) else None
+    return {"language_version": "python3"} if found and (int(found[1]), int(found[2])) < (3, 11) else {}
+
+
 def _checked(text: str, edit: Callable[[], str], expect: Callable[[Config], object], what: str) -> str:
     """Makes one edit, and proves by parsing that it meant what `expect` does to the data, and nothing else."""
     expected = copy.deepcopy(parse(text))
@@ -112,7 +119,7 @@ def _without_hooks(text: str) -> str:
 def _with_hooks(text: str, source: Source | None) -> str:
     config = parse(text)
     wanted = sorted(manifest(), key=lambda hook: HOOK_IDS.index(hook["id"]))
-    wanted = [{"id": hook["id"]} if source else _local_hook(hook) for hook in wanted]
+    wanted = [{"id": hook["id"], **_python_override(config)} if source else _local_hook(hook) for hook in wanted]
     repo = our_repo(config)
     if repo is None:
         return _append(text, ["repos"], {**(source._asdict() if source else {"repo": "local"}), "hooks": wanted})

@@ -1,5 +1,6 @@
 """`gates doctor`: a gate that is not wired blocks nothing and nobody notices, so each one is made to fire."""
 
+import contextlib
 import json
 import os
 import re
@@ -7,7 +8,7 @@ import subprocess
 import time
 from collections.abc import Iterator, Mapping, Sequence
 
-from gates.bridge import session_wiring
+from gates.bridge import session_settings, session_wiring
 from gates.bridge.main import SAMPLE_SESSION, heartbeat_path
 from gates.bridge.session_config import CONFIG
 from gates.bridge.session_wiring import Check, run_init
@@ -18,6 +19,7 @@ from gates.core.text import count
 from gates.repo.git import Repo
 from gates.repo.index import scratch_index, stage, staged_tree, store
 from gates.review import processes
+from gates.review.models import FORCE, PARENTS, forced_model
 from gates.setup import githooks
 from gates.setup.doctor_trust import trust_checks
 
@@ -111,12 +113,25 @@ def _real_calls(repo: Repo) -> Iterator[Check]:
         yield Check("bridge crashes", "warn", detail, f"Please report it, with the crash lines of {log}")
 
 
+def _forced_model(repo: Repo) -> Iterator[Check]:
+    env, place = dict(os.environ), "the environment"
+    for path in session_settings.paths(repo):
+        with contextlib.suppress(Refused):  # Claude Code drops that file, and another check says so.
+            values = session_settings.load(path).get("env", {})
+            env |= {name: str(value) for name, value in values.items()}
+            place = path if FORCE in values else place
+    if model := forced_model(env):
+        detail = f"every reviewer runs on {'the model of the session' if model == PARENTS else model}, not on its own"
+        yield Check("model", "warn", detail, f"Remove {FORCE} from {place}.")
+
+
 def _claude_side(repo: Repo) -> Iterator[Check]:
     faults, found = session_wiring.claude_settings(repo)
     if not found and not session_wiring.wants_claude(repo):
         yield Check("bridge", "ok", "left out by --no-claude")
         return
     yield from faults
+    yield from _forced_model(repo)
     if not found and not faults:
         fix = f"{run_init(repo)}\nIf you do not use Claude Code, add --no-claude."
         yield Check("bridge", "fail", "not registered in Claude Code's settings", fix)

@@ -3,6 +3,7 @@
 import contextlib
 import glob
 import os
+import re
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -43,17 +44,18 @@ def edited(data: bytes | None, name: str, edit: Edit) -> bytes | None:
         return None if new is None else new.encode()
     import difflib
 
-    saved = data.removeprefix(BOM).splitlines(keepends=True)
-    ending = b"\r\n" if data.count(b"\r\n") * 2 > data.count(b"\n") else b"\n"
-    lines = new.encode().splitlines()
-    result = [line + ending for line in lines]
-    for was, now, size in difflib.SequenceMatcher(
-        None, [s.rstrip(b"\r\n") for s in saved], lines
-    ).get_matching_blocks():
-        result[now : now + size] = [s if s.endswith(b"\n") else s + ending for s in saved[was : was + size]]
-    if result and not data.endswith(b"\n"):
-        result[-1] = result[-1].rstrip(b"\r\n")
-    return (BOM if data.startswith(BOM) else b"") + b"".join(result)
+    usual = "\r\n" if data.count(b"\r\n") * 2 > data.count(b"\n") else "\n"
+    endings = [*re.findall(r"\r?\n", data.decode()), usual]
+    lines = new.split("\n")[:-1]
+    chosen = [usual] * len(lines)
+    for _, was, was_end, now, now_end in difflib.SequenceMatcher(
+        None, (old or "").split("\n")[:-1], lines
+    ).get_opcodes():
+        if was_end - was == now_end - now:
+            chosen[now:now_end] = endings[was:was_end]
+    if chosen and not data.endswith(b"\n"):
+        chosen[-1] = ""
+    return (BOM if data.startswith(BOM) else b"") + "".join(map(str.__add__, lines, chosen)).encode()
 
 
 def with_line(line: str) -> Edit:

@@ -29,7 +29,7 @@ class Framework(NamedTuple):
 
 
 def _pre_commit(python: str) -> Framework:
-    return Framework("pre-commit", [python, "-P", "-m", "pre_commit"])
+    return Framework("pre-commit", [python, "-m", "pre_commit"])
 
 
 def _path(repo: Repo, hook: str) -> str:
@@ -46,10 +46,18 @@ def _installed(repo: Repo, hook: str) -> Framework | None:
     program = shlex.split(found[2])[0] if found else ""
     if not found or not os.access(program, os.X_OK):
         return None
-    # The user's Python may be too old for -P.
-    return (
-        Framework("prek", [program]) if found[1] == "PREK" else Framework("pre-commit", [program, "-m", "pre_commit"])
-    )
+    return Framework("prek", [program]) if found[1] == "PREK" else _pre_commit(program)
+
+
+def _other_config(repo: Repo, hook: str) -> str | None:
+    """The file that the hook reads in place of the usual one, after `install --config`."""
+    found = re.search(r"""--config=["']?([^\s'")]+)""", _script(repo, hook))
+    return found[1] if found and os.path.basename(found[1]) != CONFIG else None
+
+
+def _in_place(repo: Repo, hook: str) -> bool:
+    """With no script of its own it is a config hook, or one under core.hooksPath."""
+    return is_installed(repo, hook) and bool(_installed(repo, hook) or not _script(repo, hook))
 
 
 def framework(repo: Repo, config: Config) -> Framework:
@@ -110,22 +118,24 @@ def _remove_own_push_hook(repo: Repo) -> bool:
 
 
 def install(repo: Repo, config: Config, tool: Framework) -> None:
-    if not (_installed(repo, "pre-commit") and is_installed(repo, "pre-commit")):
+    if not _in_place(repo, "pre-commit"):
         _install_framework(repo, tool, "pre-commit")
     # The framework's pre-push hook would also start the user's other hooks, so it is only for those who asked.
     asked = "pre-push" in (config.get("default_install_hook_types") or ())
-    if asked or _installed(repo, "pre-push") or "hook-impl" in _script(repo, "pre-push"):
+    if asked or _in_place(repo, "pre-push") or "hook-impl" in _script(repo, "pre-push"):
         _remove_own_push_hook(repo)
-        if not (_installed(repo, "pre-push") and is_installed(repo, "pre-push")):
+        if not _in_place(repo, "pre-push"):
             _install_framework(repo, tool, "pre-push")
     else:
         _install_own_push_hook(repo, tool)
 
 
-def uninstall(repo: Repo, other_hooks: bool) -> list[str]:
+def uninstall(repo: Repo, only_ours: bool) -> list[str]:
     """The framework's git hooks stay while they have other hooks to run. Returns the ones that went."""
     removed = ["pre-push"] if _remove_own_push_hook(repo) else []
-    for hook in () if other_hooks else ("pre-commit", "pre-push"):
+    for hook in ("pre-commit", "pre-push") if only_ours else ():
+        if _other_config(repo, hook):
+            continue
         tool = _installed(repo, hook) or _pre_commit(sys.executable)
         if _installed(repo, hook) or "hook-impl" in _script(repo, hook):
             in_folder = tool.name == "prek" and _script(repo, hook) and repo.config("core.hooksPath")
@@ -134,18 +144,22 @@ def uninstall(repo: Repo, other_hooks: bool) -> list[str]:
     return removed
 
 
+def _program_is_gone(repo: Repo, hook: str) -> bool:
+    script = _script(repo, hook)
+    if _OWN_MARK in script and (runner := re.search(r"^ +(\S.*) run push-gate", script, re.MULTILINE)):
+        return not os.access(shlex.split(runner[1])[0], os.X_OK)
+    found = _PROGRAM.search(script)  # The frameworks' own scripts fall back on PATH.
+    return bool(
+        found and not _installed(repo, hook) and not shutil.which("prek" if found[1] == "PREK" else "pre-commit")
+    )
+
+
 def broken_scripts(repo: Repo) -> Iterator[Check]:
     """Hooks that are in place, and still would not reach the gates."""
-    for hook in ("pre-commit", "pre-push"):
-        script = _script(repo, hook)
-        other = re.search(r"--config=([^\s'\")]+)", script)
-        runner = re.search(r"^ +(\S.*) run push-gate", script, re.MULTILINE) if _OWN_MARK in script else None
-        if other and os.path.basename(other[1]) != CONFIG:
-            fix = f"Add the gates entry to that file, or remove {_path(repo, hook)}.\n{run_init(repo)}"
-            yield Check(f"{hook} hook", "warn", f"it reads {other[1]}, not {CONFIG}", fix)
-        elif (runner and not os.access(shlex.split(runner[1])[0], os.X_OK)) or (
-            _PROGRAM.search(script)
-            and not _installed(repo, hook)
-            and not any(map(shutil.which, ("pre-commit", "prek")))
-        ):
+    for hook, gate in (("pre-commit", b"review-gate"), ("pre-push", b"push-gate")):
+        other = _other_config(repo, hook)
+        if other and gate not in (read(os.path.join(repo.top, other)) or b""):
+            fix = f"Copy the gates entry and `exclude` from {CONFIG} to that file."
+            yield Check(f"{hook} hook", "fail", f"it reads {other}, which has no {gate.decode()}", fix)
+        elif _program_is_gone(repo, hook):
             yield Check(f"{hook} hook", "fail", "the program that it starts is gone", run_init(repo))

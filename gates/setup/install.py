@@ -1,6 +1,7 @@
 """`gates init` and `gates uninstall`. Each step looks at what is there, so a run that was cut short can be repeated."""
 
 import os
+import shutil
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from gates.core.text import plain, plain_lines, quote, some
 from gates.core.trust import trust_at
 from gates.repo.git import Repo
 from gates.review.keys import keys_folder, signer_lines
+from gates.review.workfolder import WORK_FOLDER
 from gates.setup import claude, githooks, project, source
 from gates.setup.doctor_trust import unlisted_keys
 from gates.setup.edits import Edits, text_of
@@ -109,7 +111,7 @@ def init(repo: Repo, wishes: Wishes) -> int:
     done += [f"  {'git hooks':11}pre-commit and pre-push, through {tool.name}"]
     done += [f"  {'bridge':11}{SHARED if wishes.shared else LOCAL}"] if wishes.claude else []
     done += [f"  {'backup':11}{plain(path)}" for path in backups]
-    checks = [*session_wiring.hook_config(repo), *session_wiring.git_hooks(repo)]
+    checks = [*session_wiring.hook_config(repo), *session_wiring.git_hooks(repo), *githooks.broken_scripts(repo)]
     checks += session_wiring.claude_settings(repo)[0] if wishes.claude else []
     faults = [f"{check.name}: {check.detail}.\n{check.fix}" for check in checks if check.status != "ok"]
     _say(done, list(_notes(edits, wishes, adopted)), faults, list(_next_step(edits, adopted, lines)))
@@ -120,11 +122,13 @@ def uninstall(repo: Repo) -> int:
     edits = Edits(repo)
     kept = project.remove(edits)
     claude.unregister(edits)
-    others = bool(hooks(_config_after(edits), ours=False)) or any(map(edits.saved, _PREK_CONFIGS))
+    only_ours = edits.after(CONFIG) != edits.saved(CONFIG) and not hooks(_config_after(edits), ours=False)
     backups = claude.back_up(edits)
-    removed = githooks.uninstall(repo, others)
+    removed = githooks.uninstall(repo, only_ours)
     edits.apply()
     _note_choice(edits, True)
+    if not edits.clone.git("ls-files", WORK_FOLDER):
+        shutil.rmtree(os.path.join(repo.top, WORK_FOLDER), ignore_errors=True)
 
     done = [*_changes(edits), *(f"  {'removed':11}the {hook} git hook" for hook in removed)]
     done += [f"  {'removed':11}the bridge from {LOCAL}"] if LOCAL in edits.written else []

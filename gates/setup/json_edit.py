@@ -16,7 +16,7 @@ class _Member(NamedTuple):
 
 
 def _past(text: str, at: int, characters: str = "") -> int:
-    while text[at] in " \t\n" + characters:
+    while text[at] in " \t\r\n" + characters:
         at += 1
     return at
 

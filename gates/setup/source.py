@@ -14,8 +14,8 @@ import yaml
 
 from gates.bridge.session_settings import LAUNCHERS
 from gates.core.errors import UsageError
-from gates.core.files import write_atomically
 from gates.core.invocation import in_hook_environment, script
+from gates.setup.edits import save
 
 PACKAGE = Path(__file__).parent.parent
 TEMPLATES = PACKAGE / "setup/templates"
@@ -58,7 +58,7 @@ def manifest() -> list[dict[str, Any]]:
 
 
 def write_program(path: str, text: str) -> None:
-    write_atomically(path, os.fsencode(text))
+    save(path, os.fsencode(text))
     os.chmod(path, 0o755)
 
 

@@ -114,3 +114,9 @@ def test_rewritten_json_means_the_new_value():
     for _ in range(1000):
         old, new = _any_json(rng), _any_json(rng)
         assert json.loads(json_edit.rewrite(json.dumps(old, indent=rng.choice([None, 2, "\t"])), new)) == new
+
+
+def test_an_old_default_python_is_not_ours():
+    for version, overridden in (("python3.9", True), ("python3.12", False), ("python3", False)):
+        config = with_gates(f"default_language_version:\n  python: {version}\nrepos:\n{ENTRY}", SOURCE)
+        assert ("language_version: python3\n" in config) == overridden

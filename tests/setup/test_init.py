@@ -254,3 +254,13 @@ def test_init_can_be_killed_at_any_step_and_repeated(alice, tmp_path):
         if done.returncode != -signal.SIGKILL:
             break
     assert step > 10
+
+
+def test_a_hook_that_reads_another_config_is_reported_and_kept(blank):
+    blank.commit({"ci/hooks.yaml": COUNTER})
+    blank.run("pre-commit", "install", "--config", "ci/hooks.yaml", code=0)
+    before = state(blank)
+    assert "not set up" in blank.gates("uninstall").stdout
+    assert "reads ci/hooks.yaml" in blank.gates("init", code=1).stdout
+    blank.gates("uninstall")
+    assert state(blank) == before

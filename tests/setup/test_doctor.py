@@ -1,0 +1,136 @@
+import json
+import time
+
+import pytest
+
+from tests.setup.helpers import CONFIG, COUNTER, LOCAL, SHARED, add_remote, adopt, state
+from tests.world import BIN, FEATURE, PANEL, POLICY
+
+
+@pytest.fixture
+def wired(blank):
+    blank.gates("init")
+    blank.commit()
+    return blank
+
+
+def doctor(clone, code, **options):
+    """What is not ok, by status."""
+    result = clone.gates("doctor", "--json", code=code, **options).json
+    assert result["ok"] == (code == 0)
+    assert all(check["fix"] for check in result["checks"] if check["status"] != "ok")
+    return {
+        status: "\n".join(f"{c['name']}: {c['detail']}" for c in result["checks"] if c["status"] == status)
+        for status in ("warn", "fail")
+    }
+
+
+def replace(clone, name, old, new):
+    text = (clone.path / name).read_text()
+    assert old in text
+    clone.write({name: text.replace(old, new, 1)})
+
+
+def event(clone, name, **fields):
+    payload = {"hook_event_name": name, "cwd": str(clone.path), **fields}
+    done = clone.run(BIN / "gates-bridge", stdin=json.dumps(payload), code=0)
+    return done.json if done.stdout else {}
+
+
+def test_a_wired_clone_is_healthy_and_untouched(wired):
+    wired.stage(FEATURE)
+    wired.write({"src/app.py": "unstaged\n"})
+    before = state(wired)
+    assert "has not called the bridge" in doctor(wired, 0)["warn"]
+    assert "has not called the bridge" in doctor(wired, 0)["warn"]  # Its own sample is no heartbeat.
+    event(wired, "PreToolUse", tool_name="Bash", tool_input={"command": "ls"})
+    assert doctor(wired, 0) == {"warn": "", "fail": ""}
+    assert state(wired) == before
+
+
+MENDED_BY_INIT = {
+    "pre-commit hook: not installed": lambda c: (c.path / ".git/hooks/pre-commit").chmod(0o644),
+    "pre-push hook: not installed": lambda c: c.write({".git/hooks/pre-push": None}),
+    "not registered": lambda c: c.write({LOCAL: None}),
+    "PreToolUse(Bash)": lambda c: replace(c, LOCAL, '"Bash|', '"Bash(git commit*)|'),
+    "`if`": lambda c: replace(c, LOCAL, '"type": ', '"if": "Bash(git *)", "type": '),
+    "exit 127": lambda c: replace(c, LOCAL, str(BIN), "/gone"),
+}
+MENDED_BY_HAND = {
+    "core.hooksPath": lambda c: c.git("config", "core.hooksPath", "/dev/null"),
+    "disableAllHooks": lambda c: c.write({SHARED: '{"disableAllHooks": true}'}),
+    "model must be a string": lambda c: replace(c, LOCAL, "{", '{"model": 3,'),
+    "`stages` keeps push-gate": lambda c: replace(c, CONFIG, "stages: [pre-push]", "stages: [manual]"),
+    "did not block a sample": lambda c: replace(c, CONFIG, "-- check", "-- --version"),
+    "has no gates hooks": lambda c: c.write({CONFIG: COUNTER}),
+    "unknown key": lambda c: c.commit({".gates/policy.toml": "versoin = 1"}),
+    "SKIP": lambda c: c.machine.env.update(SKIP="review-gate"),
+    "GATES_BYPASS": lambda c: c.machine.env.update(GATES_BYPASS="left over"),
+}
+
+
+@pytest.mark.parametrize("cause", [*MENDED_BY_INIT, *MENDED_BY_HAND])
+def test_a_gate_that_would_not_fire(wired, cause):
+    (MENDED_BY_INIT | MENDED_BY_HAND)[cause](wired)
+    assert cause in doctor(wired, 1)["fail"]
+    if cause in MENDED_BY_INIT:
+        wired.gates("init")
+        doctor(wired, 0)
+
+
+def test_warnings(wired, bob):
+    wired.commit({".gates/policy.toml": f"{POLICY}people = 2\n"})
+    replace(wired, f".claude/agents/{PANEL[0]}.md", "tools: Read", "tools: Bash, Read")
+    wired.write({CONFIG: (wired.path / CONFIG).read_text() + COUNTER.removeprefix("repos:\n")})
+    wired.write({SHARED: json.dumps({"env": {"CLAUDE_CODE_SUBAGENT_MODEL_FORCE": "1"}})})
+    warned = doctor(wired.by(bob), 0, env={"CLAUDE_CODE_SUBAGENT_MODEL": "haiku"})["warn"]
+    for cause in ("2 people, and 1 can", "reviewers: ", "count would run after", "my keys", "runs on haiku"):
+        assert cause in warned
+    assert not (bob.home / ".config").exists()
+
+
+def test_leaving_claude_out_is_no_fault(blank):
+    assert doctor(adopt(blank, "--no-claude"), 0) == {"warn": "", "fail": ""}
+
+
+def test_before_init(blank):
+    assert "there is no .gates/policy.toml" in doctor(blank, 1)["fail"]
+
+
+def test_explain(wired):
+    assert wired.gates("doctor", "--explain", "git commit -n").stdout.startswith("refuse (rule no-verify)")
+    assert wired.gates("doctor", "--json", "--explain", "touch made").json["answer"] == "pass"
+    assert not (wired.path / "made").exists()
+
+
+def test_a_session_is_told_the_rules_and_any_fault(wired):
+    answer = event(wired, "SessionStart")
+    assert all(word in answer["hookSpecificOutput"]["additionalContext"] for word in (*PANEL, "gates prepare"))
+    assert "systemMessage" not in answer
+    wired.git("config", "core.hooksPath", "/dev/null")
+    answer = event(wired, "SessionStart")
+    assert "core.hooksPath" in answer["systemMessage"]
+    assert answer["systemMessage"] in answer["hookSpecificOutput"]["additionalContext"]
+
+
+def test_a_session_elsewhere_hears_nothing(blank):
+    assert event(blank, "SessionStart") == {}
+
+
+def test_the_audit_is_shown_once(wired):
+    add_remote(wired)
+    wired.git("push", "-q", "--no-verify", "origin", "main")
+    unreviewed = wired.commit(FEATURE)
+    assert "systemMessage" not in event(wired, "SessionStart")
+    deadline = time.monotonic() + 120
+    while not (shown := event(wired, "Stop")) and time.monotonic() < deadline:
+        time.sleep(0.1)
+    assert unreviewed[:7] in shown["systemMessage"]
+    wired.run("python", "-m", "gates.bridge.session_audit", wired.path, code=0)
+    assert event(wired, "Stop") == {}
+
+
+def test_a_session_is_told_of_an_unfinished_plan(wired):
+    wired.gates("init", "--pipeline")
+    wired.commit({"PLAN.md": "# Plan\n\n## Task 1: Add\n\nGoal: add.\n\nAcceptance: it adds.\n"})
+    assert "The plan PLAN.md" in event(wired, "SessionStart")["hookSpecificOutput"]["additionalContext"]
