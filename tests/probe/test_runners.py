@@ -73,6 +73,11 @@ def test_a_command_is_detected_only_when_it_is_plain(blank, files, program):
     assert detect_command(str(blank.path))[:1] == ((program,) if program else ())
 
 
+def test_a_coverage_threshold_is_switched_off(blank):
+    blank.write({"pytest.ini": "[pytest]\naddopts =\n    --cov=shop --cov-fail-under=100\n"})
+    assert detect_command(str(blank.path)) == ("pytest", "-q", "-x", "--no-cov", "{tests}")
+
+
 def test_each_runner_gets_what_it_can_take():
     files = ["a/x_test.go", "a/y_test.go", "z_test.go", "-test_a.py", "b.test.ts"]
     assert with_tests(["go", "test", "{tests}"], files) == ["go", "test", "./", "./a"]

@@ -32,7 +32,7 @@ def _wrapped(how: str, text: bytes, span: Span, form: bytes) -> Edit:
 
 
 def _returns_value(node: ast.Return) -> bool:
-    return node.value is not None and ast.unparse(node.value) != "None"
+    return not (isinstance(node.value, ast.Constant) and node.value.value is None)
 
 
 def _python_break(python: Python, text: bytes, node: ast.AST, may_drop: bool) -> Edit | None:

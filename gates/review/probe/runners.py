@@ -8,8 +8,8 @@ from collections.abc import Sequence
 TESTS = "{tests}"
 _COMMANDS = {
     "pytest": ("pytest", "-q", "-x", TESTS),
-    "jest": ("jest", "--bail", "--runTestsByPath", TESTS),
-    "vitest": ("vitest", "run", "--bail=1", TESTS),
+    "jest": ("jest", "--bail", "--coverage=false", "--runTestsByPath", TESTS),
+    "vitest": ("vitest", "run", "--bail=1", "--coverage.enabled=false", TESTS),
     "go": ("go", "test", "-count=1", "-failfast", TESTS),
     "cargo": ("cargo", "test", "--quiet"),
 }
@@ -25,6 +25,8 @@ _MARKS = {
     "go": (r"go\.mod", "", ""),
     "cargo": (r"Cargo\.toml", "", ""),
 }
+_PYTEST_INI = ("pytest.ini", "pytest.toml", "pyproject.toml", "setup.cfg", "tox.ini")
+_WITH_COVERAGE = r"(?m)^addopts\b.*(\n[ \t].*)*--cov\b"
 SCRIPTS = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
 _READS = {"pytest": (".py",), "unittest": (".py",), "go": (".go",), "cargo": (".rs",)}
 _READS_SCRIPTS = ("jest", "vitest", "mocha", "node")
@@ -55,7 +57,11 @@ def detect_command(top: str) -> tuple[str, ...]:
         if re.fullmatch(own_file, name)
         or (re.fullmatch(shared_file, name) and _mentions(os.path.join(top, name), mention))
     ]
-    return _COMMANDS[found[0]] if len(set(found)) == 1 else ()
+    if len(set(found)) != 1:
+        return ()
+    if found[0] == "pytest" and any(_mentions(os.path.join(top, name), _WITH_COVERAGE) for name in _PYTEST_INI):
+        return (*_COMMANDS["pytest"][:-1], "--no-cov", TESTS)  # A few tests never reach a coverage threshold.
+    return _COMMANDS[found[0]]
 
 
 def runner_of(command: Sequence[str]) -> str | None:

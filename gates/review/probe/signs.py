@@ -48,8 +48,9 @@ class Test(NamedTuple):
 
 
 def _line_finder(text: bytes) -> Callable[[int], int]:
-    starts = [0, *(found.end() for found in re.finditer(rb"\n", text))]
-    return functools.partial(bisect.bisect_right, starts)
+    return functools.partial(
+        bisect.bisect_right, [0, *itertools.accumulate(len(line) + 1 for line in text.split(b"\n"))]
+    )
 
 
 def _uncommented(text: bytes) -> bytes:

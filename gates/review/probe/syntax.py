@@ -83,7 +83,8 @@ def statements(node: ast.AST) -> Iterator[ast.AST]:
 
 def _is_inert(node: ast.AST) -> bool:
     is_docstring = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
-    for_types = isinstance(node, ast.If) and not node.orelse and ast.unparse(node.test).endswith("TYPE_CHECKING")
+    condition = node.test if isinstance(node, ast.If) and not node.orelse else None
+    for_types = "TYPE_CHECKING" in (getattr(condition, "id", None), getattr(condition, "attr", None))
     return is_docstring or for_types or isinstance(node, ast.Import | ast.ImportFrom)
 
 

@@ -172,5 +172,5 @@ class Workspace:
         with self._holding(files) as env:
             try:
                 return processes.run([program, *argv[1:]], self._folder, timeout, env=env)
-            except OSError as error:
-                raise CannotStart(f"Cannot run {argv[0]!r}: {error.strerror}") from error
+            except (OSError, ValueError) as error:
+                raise CannotStart(f"Cannot run {argv[0]!r}: {getattr(error, 'strerror', error)}") from error
