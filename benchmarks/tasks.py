@@ -38,10 +38,11 @@ def main():
             label = f"task list, {tasks} tasks in {commits // every:,} of {commits:,} commits: over verify"
             show(label, ours / verify, "at most 2")
             start = json.dumps({"hook_event_name": "SessionStart", "source": "compact", "cwd": str(clone.path)})
-            show(
-                "  SessionStart: over Python's start",
-                against_python(clone, [BIN / "gates-bridge"], start.encode(), runs=5),
-            )
+            assert "plan.md" in clone.run(BIN / "gates-bridge", stdin=start, code=0).stdout
+            with_plan = against_python(clone, [BIN / "gates-bridge"], start.encode(), runs=5)
+            clone.write({SKILL: None})
+            without = against_python(clone, [BIN / "gates-bridge"], start.encode(), runs=5)
+            show("  SessionStart: over the same without the pipeline", with_plan / without)
 
 
 if __name__ == "__main__":

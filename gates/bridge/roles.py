@@ -2,7 +2,7 @@
 
 import os
 
-from gates.bridge.answer import TYPE_CHECKING, Answer, Payload, Refusal, find_project
+from gates.bridge.answer import TYPE_CHECKING, Answer, Payload, Refusal, ask, find_project
 
 if TYPE_CHECKING:
     from gates.scanners.agents_definition import Definition
@@ -94,5 +94,5 @@ def handle(payload: Payload) -> Answer | None:
         output["updatedInput"] = held
     makes_worktree = not tool_input.get("path") if entering else tool_input.get("isolation") == "worktree"
     if makes_worktree and (question := worktree_question(payload["cwd"])):
-        output |= {"permissionDecision": "ask", "permissionDecisionReason": question}
+        output |= ask(question)["hookSpecificOutput"]
     return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **output}} if output else None

@@ -129,6 +129,12 @@ def _check_labels(section: _Section) -> None:
         if not section.text(label):
             advice = f'Add a line "{label}: ...", or move this section above the first task'
             raise ValueError(number, f"task {section.id} has no {label}. {advice}")
+    marks = [line for line in section.lines if line.field == GOAL or (line.level and not line.field)]
+    for above, line in itertools.pairwise(marks):
+        if above.field == line.field == GOAL:
+            raise ValueError(
+                line.number, f"task {section.id} has a second Goal. If a new task starts here, give it a heading"
+            )
     for line in section.lines[1:]:  # A mistyped label would silently let tasks run too early.
         word = squeezed(line.label)
         for label in (DEPENDS, OWNS) if not line.field and word[:1] in ("d", "w") else ():

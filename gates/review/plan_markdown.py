@@ -69,11 +69,13 @@ def _without_comments(text: str, inside: bool) -> tuple[str, bool]:
 
 
 def read_lines(rows: Sequence[str]) -> list[Line]:
-    """Raises ValueError(line, why) for a code block or comment that would swallow the rest."""
+    """Raises ValueError(line, why) for what would hide a task, such as a code block that never ends."""
     lines: list[Line] = []
     fence, opened, commented = "", 0, False
     for number, row in enumerate(rows, 1):
         text = row.replace("\xa0", " ").replace("\t", "    ").replace("\u200b", "").rstrip()
+        if not fence and "\x1b" in text:
+            raise ValueError(number, "this line holds a terminal's colour codes. Remove them")
         if fence:
             closes = text.lstrip().startswith(fence) and not text.strip(" " + fence[0])
             lines.append(Line(number, "" if closes else text, fence=opened))

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+import unicodedata
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -54,7 +55,7 @@ def brief_name(plan: Plan, task: Task) -> str:
 
 def _digest(text: str) -> str:
     """Blind to spacing, bullets and bold, which formatters change, and to the ticking of boxes."""
-    words = re.sub(r"(?m)^[ \t]*(?:[-*+] +(?:\[[ xX]\])?|-{3,}$)|\*\*", "", text).split()
+    words = re.sub(r"(?m)^[ \t]*(?:[-*+] +(?:\[[ xX]\])?|-{3,}$)|\*\*", "", unicodedata.normalize("NFC", text)).split()
     return hashlib.sha256(" ".join(words).encode(errors="surrogateescape")).hexdigest()[:16]
 
 

@@ -157,11 +157,13 @@ def test_write_ownership(written, expected):
         (task(1, "<!-- later") + task(2), ":4: this comment never ends."),
         (task(1, "Write ownership: `../x`"), ":4: ../x uses `..`."),
         (task(1, "Write ownership: `src/{a,b}.py`"), ":4: src/{a,b}.py uses ! or { }"),
+        (task(1) + "**Task 2: B**\nGoal: b\n", ":6: task 1 has a second Goal."),
+        ("\x1b[1m" + task(1) + task(2), ":1: this line holds a terminal's colour codes."),
         ("# Notes\n", ":1: no task was found."),
         ("", ":1: no task was found."),
         ("".join(map(task, range(MAX_TASKS + 1))), f":{MAX_TASKS * 4 + 1}: this is over the limit of 500 tasks."),
     ],
-    ids=range(16),
+    ids=range(18),
 )
 def test_errors_have_their_line(text, expected):
     assert f"plan.md{expected}" in error(text)
