@@ -8,6 +8,7 @@ from gates.core.matching import Matcher
 from gates.core.needs import PROTECTED, Touched
 from gates.core.policy import TESTS_AND_CODE, Rule
 from gates.core.record import Finding, Record
+from gates.core.signers import Signers
 from gates.core.text import count, plain, some
 
 _FINDINGS_SHOWN = 10
@@ -28,6 +29,11 @@ def who_is_missing(standing: Standing) -> str:
             return "a listed person (the author will do)"
         return count(standing.missing_people, "listed person", "listed people")
     return f"{', '.join(standing.missing_agents)}, or one person in their place"
+
+
+def needs_colleague(signers: Signers, unmet: Iterable[Standing]) -> bool:
+    """Whether the author's own approval would not do."""
+    return len(signers.people) > 1 and any(found.rule.people or found.rule.agents for found in unmet)
 
 
 def finding_line(finding: Finding) -> str:

@@ -52,34 +52,40 @@ def _before_review(repo: Repo, change: Change, real: Change | None) -> Iterator[
         yield "A review covers what is staged, so first stage just what you mean to commit:", commands
 
 
+def _for_an_agent(agents: Sequence[str], flags: str) -> Iterator[_Step]:
+    """`agents` is empty when only a person will do."""
+    gates = gates_command()
+    if agents:
+        yield f"Run this, then spawn {', '.join(agents)} in one message:", [f"{gates} prepare{flags}"]
+        yield "If you cannot spawn agents, run this in its place:", [f"{gates} review{flags}"]
+    lead = "Or a person approves it," if agents else "Only a person can approve this. Stop, and ask them to run this"
+    yield f"{lead} in their own terminal:", [f"{gates} review-record{flags}"]
+
+
+def _for_a_person(agents: Sequence[str], flags: str, colleague: bool, overrulable: bool) -> Iterator[_Step]:
+    gates = gates_command()
+    if agents:
+        yield f"Have the agents review it (in Claude Code, run `{gates} prepare{flags}`):", [f"{gates} review{flags}"]
+    who = "have a colleague read the diff here, and sign with their key" if colleague else "read the diff and sign it"
+    yield f"Or {who}:" if agents else f"{who.capitalize()}:", [f"{gates} review-record{flags}"]
+    if overrulable:
+        yield "Or overrule the agents:", [f'{gates} review-record{flags} --approve --summary "YOUR REASON"']
+    if colleague:
+        yield "Or let this clone push first, so a colleague can review the branch:", ["git config gates.enforce merge"]
+
+
 def _review(checked: "Checked", due: Sequence[Standing], rejected: bool, flags: str) -> Iterator[_Step]:
-    gates, agent = gates_command(), coding_agent()
-    agents = list(dict.fromkeys(name for found in due for name in found.missing_agents))
-    colleague = len(checked.trust.signers.people) > 1 and any(found.rule.people or found.rule.agents for found in due)
-    needs_person = not due or any(found.missing_people for found in due)
-    sign = f"{gates} review-record{flags}"
+    agents_will_do = not any(found.missing_people for found in due)
+    agents = list(dict.fromkeys(name for found in due for name in found.missing_agents if agents_will_do))
     if rejected:
-        yield "Fix the findings and stage the fix, then have it reviewed again.", []
-    if agent and not needs_person:
-        spawn = f"then spawn {', '.join(agents)} in one message (or run `{gates} review{flags}`), and commit again"
-        yield f"Run this, {spawn}:", [f"{gates} prepare{flags}"]
-    elif not needs_person:
-        headless = f"{gates} review{flags}"
-        yield f"Have the agents review it (a coding agent runs `{gates} prepare{flags}`, then spawns them):", [headless]
-    if agent:
-        lead = (
-            "Only a person can approve this. Stop, and ask them"
-            if needs_person
-            else "A person may approve instead. They are"
-        )
-        yield f"{lead} to run, in their own terminal:", [sign]
+        yield "Fix the findings and stage the fix.", []
+    if coding_agent():
+        yield from _for_an_agent(agents, flags)
     else:
-        who = "a listed colleague, with their own key, reads" if colleague else "you read"
-        yield f"{'Here' if needs_person else 'Or'} {who} the diff and sign{'s' * colleague}; then commit again:", [sign]
-    if rejected and not needs_person and not agent:
-        yield "Or overrule the agents, with a reason:", [f'{sign} --approve --summary "REASON"']
-    if colleague and not agent:
-        yield "Or commit and push now, and have a colleague review the branch:", ["git config gates.enforce merge"]
+        colleague = causes.needs_colleague(checked.trust.signers, due)
+        overrulable = any(review.who in agents and not review.record.approved for review in checked.case.reviews)
+        yield from _for_a_person(agents, flags, colleague, rejected and overrulable)
+    yield "Then commit again.", []
 
 
 def _render(headline: str, why: Sequence[str], steps: Sequence[_Step]) -> str:

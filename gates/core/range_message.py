@@ -50,9 +50,7 @@ def repair(verdict: Verdict, door: str, base: str | None, switch_to: str | None)
         return ["gates is not set up in this repository yet. Start with:", f"    {first}{gates} init"]
     asked = [review.record.reviewer.name for review in verdict.requests if door == "ci"]
     agents_will_do = verdict.gaps and not asked and not any(gap.standing.missing_people for gap in verdict.gaps)
-    author_will_do = len(trust.signers.people) < 2 or not any(
-        g.standing.rule.people or g.standing.rule.agents for g in verdict.gaps
-    )
+    author_will_do = not causes.needs_colleague(trust.signers, [gap.standing for gap in verdict.gaps])
     who = some(asked) if asked else "a listed person" if author_will_do else "a listed colleague"
     lines = [
         f"One branch review repairs the whole range. On the branch, {who} runs:",
@@ -64,8 +62,9 @@ def repair(verdict: Verdict, door: str, base: str | None, switch_to: str | None)
     elif agents_will_do:
         lines += ["Or the agents review it:", f"    {first}{gates} review{flags}"]
     if door != "ci" and not author_will_do and not coding_agent():
-        lines += ["So that a colleague can fetch it, allow pushes to other branches than the default one:"]
-        lines += ["    git config gates.enforce merge"]
+        aside = " && git switch -c for-review && git push -u origin HEAD" if door == "merge" else ""
+        lines += ["So that they can fetch it, let this clone push unreviewed work to any branch but the default one:"]
+        lines += [f"    git config gates.enforce merge{aside}"]
     return lines
 
 
