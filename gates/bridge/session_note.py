@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from gates.bridge import session_wiring
+from gates.bridge.roles_note import next_task_note
 from gates.core.errors import Refused
 from gates.core.invocation import gates_command
 from gates.core.policy import TESTS_AND_CODE, Policy, Rule
 from gates.core.text import count, plain, some
 from gates.core.trust import trust_at
 from gates.repo.git import GitError, Repo
-from gates.review.ledger_note import next_task_note
 
 
 def _rule(rule: Rule) -> str:
