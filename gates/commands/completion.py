@@ -25,7 +25,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 def _words(parser: argparse.ArgumentParser) -> list[str]:
     """Its options and subcommands. argparse has no public way to list them."""
-    words = []
+    words: list[str] = []
     for action in parser._actions:
         words += action.option_strings[-1:] or list(action.choices or ())
         if isinstance(action.choices, dict):

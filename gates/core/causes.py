@@ -57,16 +57,16 @@ def changed_since(matcher: Matcher, case: Case, reviews: Sequence[Review]) -> li
     return matcher.uncovered(case.change, [review.record.files for review in reviews]) + dropped
 
 
-def by_author(rule: Rule) -> str:
+def when_authors_count(rule: Rule) -> str:
     overruling = "" if rule.people else ", or when it overrules an agent's rejection with a reason (--summary)"
-    return f"wrote this change, and an author's approval counts only when nobody else is listed{overruling}"
+    return f"an author's approval counts only when nobody else is listed{overruling}"
 
 
 def _of_reviewer(matcher: Matcher, rule: Rule, case: Case, reviews: Sequence[Review]) -> tuple[str, str] | None:
     """The cause, and what follows the reviewer's name, when their approval does not count."""
     counts_as = role(reviews[-1], rule, case)
     if counts_as == "author":
-        return "author", by_author(rule)
+        return "author", f"wrote this change, and {when_authors_count(rule)}"
     if counts_as == "outdated":
         return "outdated", "approved it before the base's last change to .gates/, so it needs a fresh review"
     if reviews[-1] in case.spanning or matching(matcher, case, reviews):

@@ -31,7 +31,7 @@ def _on_paths(command: str, paths: Sequence[str]) -> str:
     return f"{command} -- " + " ".join(quote(path if simple else f":(top,literal){path}") for path in paths)
 
 
-def _stage(paths: Sequence[str]) -> str:
+def stage_command(paths: Sequence[str]) -> str:
     return _on_paths("git add", paths) if len(paths) <= _PATHS_SPELLED_OUT else "git add --update"
 
 
@@ -43,12 +43,15 @@ def _real_index(repo: Repo, amend: bool) -> Change | None:
 def _before_review(repo: Repo, change: Change, real: Change | None) -> Iterator[_Step]:
     # The framework has put the user's own unstaged edits aside, so any that are left are a hook's.
     if "PRE_COMMIT" in repo.env and "GIT_INDEX_FILE" in repo.env and (fixed := unstaged_paths(repo)):
-        yield f"An earlier hook changed {some(fixed)}. Stage those first, or the review will go stale:", [_stage(fixed)]
+        yield (
+            f"An earlier hook changed {some(fixed)}. Stage those first, or the review will go stale:",
+            [stage_command(fixed)],
+        )
     if real and real.files != change.files:
         made = {file.path for file in change.files}
         unstaged = [file.path for file in sorted(set(change.files) - set(real.files))]
         extra = [file.path for file in real.files if file.path not in made]
-        commands = [_stage(unstaged)] * bool(unstaged) + [_on_paths("git restore --staged", extra)] * bool(extra)
+        commands = [stage_command(unstaged)] * bool(unstaged) + [_on_paths("git restore --staged", extra)] * bool(extra)
         yield "A review covers what is staged, so first stage just what you mean to commit:", commands
 
 

@@ -28,13 +28,14 @@ def _push_command(repo: Repo) -> str | None:
 
 
 def _not_counted(record: Record, unmet: list[tuple[Case, Rule]]) -> list[str]:
-    name = record.reviewer.name
     if not record.approved:
         return []
     for case, rule in unmet:
         mine = [review for review in case.reviews + case.spanning if review.record.path == record.path]
         if mine and role(mine[-1], rule, case) == "author":
-            return [f"This record will not count: {plain(name)} {causes.by_author(rule)}."]
+            # Nobody is the author of a staged change yet: this may be a colleague at the author's checkout.
+            where = "for your own commits" if record.branch else "if you commit this change yourself"
+            return [f"This record will not count {where}: {causes.when_authors_count(rule)}."]
     return []
 
 
@@ -65,7 +66,8 @@ def describe(repo: Repo, subject: Subject, record: Record) -> list[str]:
         checked = check_staged(repo, subject.amend)
         unmet = [(checked.case, found) for found in checked.standings if not found.met]
         ready = f"Next:\n    git commit{subject.flags}" if checked.passed and record.approved else ""
-    lines += _not_counted(record, [(case, found.rule) for case, found in unmet])
-    if record.approved:
+    warning = _not_counted(record, [(case, found.rule) for case, found in unmet])
+    lines += warning
+    if record.approved and not warning:
         lines += dict.fromkeys(f"Still needed: {causes.who_is_missing(found)}." for _, found in unmet)
     return lines + [ready] * bool(ready)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from gates.core.change import in_reviews, signed_trees
-from gates.core.commit_message import _stage as stage_command
+from gates.core.commit_message import stage_command
 from gates.core.errors import Refused, Undecided
 from gates.core.text import some
 from gates.repo import trees

@@ -1,0 +1,86 @@
+"""The docs say what the program does. Run this module to rewrite docs/commands.md."""
+
+import re
+import shlex
+import tomllib
+
+import pytest
+import yaml
+
+from gates import __version__
+from gates.cli import COMMANDS, command_parser
+from gates.core.policy import parse_policy
+from tests.world import ROOT
+
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+
+
+def reference():
+    sections = [f"## gates {name}\n\n```text\n{command_parser(name).format_help()}```\n" for name in COMMANDS]
+    head = "# Commands\n\nEach command's `--help`. The exit codes are in [how gates decides](decision.md).\n"
+    return "\n".join([head, *sections])
+
+
+def words_of(text):
+    """argparse wraps and punctuates differently in each Python."""
+    return set(re.findall(r"[\w-]+", text))
+
+
+def test_the_readme_shows_the_real_block_message(solo):
+    solo.stage({"src/tax.py": "x = 1\n", "tests/test_tax.py": "y = 1\n"})
+    assert solo.gates("check", code=1).stderr == blocks(ROOT / "README.md", "text")[0]
+
+
+def test_the_readme_names_every_hook():
+    (entry,) = yaml.safe_load(blocks(ROOT / "README.md", "yaml")[0])["repos"]
+    manifest = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
+    assert [hook["id"] for hook in entry["hooks"]] == [hook["id"] for hook in manifest]
+
+
+def test_the_command_reference_is_current():
+    written = (ROOT / "docs/commands.md").read_text()
+    assert list(map(words_of, written.split("\n## "))) == list(map(words_of, reference().split("\n## ")))
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_each_command_has_an_example_that_parses(name):
+    examples = re.findall(rf"gates {name}\b([^#>|)\n]*)", command_parser(name).description.split("Example")[1])
+    assert examples
+    for example in examples:
+        assert command_parser(name).parse_args(shlex.split(example)).run
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere_and_policies_parse(page):
+    for target, _, anchor in (link.partition("#") for link in re.findall(r"\]\((?!https:)([^)]+)\)", page.read_text())):
+        headings = re.findall(r"^#+ (.*)", (page.parent / (target or page.name)).read_text(), re.MULTILINE)
+        assert not anchor or anchor in [re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings]
+    for policy in blocks(page, "toml"):
+        assert parse_policy(("version = 1\n" * ("version" not in policy) + policy).encode())
+
+
+def test_the_version_stands_alike_everywhere(blank):
+    assert blank.gates("--version").stdout == f"gates {__version__}\n"
+    assert tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"] == __version__
+    assert f"## {__version__}" in (ROOT / "CHANGELOG.md").read_text()
+
+
+def test_a_mistyped_command_gets_a_suggestion(blank):
+    assert 'Did you mean "review-record"' in blank.gates("review_record", code=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [("rev", "review-record review"), ("review-record --app", "--approve"), ("trust re", "remove")],
+)
+def test_bash_completes_commands_and_options(blank, typed, offered):
+    complete = f'COMP_WORDS=(gates {typed}); COMP_CWORD={len(typed.split())}; _gates; echo "${{COMPREPLY[*]}}"'
+    assert blank.run("bash", "-c", f'eval "$(gates completion bash)"; {complete}').stdout.strip() == offered
+
+
+if __name__ == "__main__":
+    (ROOT / "docs/commands.md").write_text(reference())
