@@ -48,7 +48,9 @@ def test_the_command_reference_is_current():
 
 @pytest.mark.parametrize("name", COMMANDS)
 def test_each_command_has_an_example_that_parses(name):
-    examples = re.findall(rf"gates {name}\b([^#>|)\n]*)", command_parser(name).description.split("Example")[1])
+    examples = re.findall(
+        rf"gates {name}\b((?:\"[^\"]*\"|\S#|[^#&>|)\n])*)", command_parser(name).description.split("Example")[1]
+    )
     assert examples
     for example in examples:
         assert command_parser(name).parse_args(shlex.split(example)).run
