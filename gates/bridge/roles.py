@@ -12,13 +12,13 @@ ORCHESTRATOR = "gates-orchestrator"
 LEAVES = ("gates-explorer", "gates-docs-researcher", "gates-implementer", "gates-test-triager", "gates-stuck")
 
 
-def _letters(name: object) -> str:
+def letters(name: object) -> str:
     """The client finds an agent whatever the case and separators that the caller used."""
     return "".join(filter(str.isalnum, str(name).lower()))
 
 
 def _role(name: object) -> str | None:
-    return next((role for role in (ORCHESTRATOR, *LEAVES) if _letters(role) == _letters(name)), None)
+    return next((role for role in (ORCHESTRATOR, *LEAVES) if letters(role) == letters(name)), None)
 
 
 def _installed(cwd: str) -> tuple[str, str] | None:

@@ -1,13 +1,13 @@
 """Where each task of a plan stands. Nothing is stored: it is read from HEAD and the index each time."""
 
-import contextlib
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from gates.core.change import staged_change
+from gates.core.change import signed_trees, staged_change
 from gates.core.record import Record
 from gates.core.text import some
 from gates.repo.git import GitError, Repo
+from gates.review import state
 from gates.review.ownership import overlap
 from gates.review.plan import Plan, Task
 from gates.review.recording import records_in
@@ -54,11 +54,21 @@ def _by_task(records: Iterable[Record], marks: Mapping[str, Mark]) -> dict[str |
     return found
 
 
-def _staged(repo: Repo) -> list[Record]:
-    """Oldest first. They only show what is under way, so their signatures are left to the commit gate."""
-    with contextlib.suppress(GitError):  # The index has conflicts.
-        return sorted(filter(None, records_in(repo, staged_change(repo)).values()), key=lambda record: record.time)
-    return []
+def _staged(repo: Repo) -> tuple[list[Record], Mark]:
+    """The staged records, oldest first, and the task of a packet that nobody has answered yet.
+
+    They only show what is under way, so their signatures are left to the commit gate.
+    """
+    try:
+        change = staged_change(repo)
+    except GitError:  # The index has conflicts.
+        return [], {}
+    records = sorted(filter(None, records_in(repo, change).values()), key=lambda record: record.time)
+    ready = state.load(state.ready_file(repo.common_dir, repo.top))
+    packet = state.load(state.packet_file(repo.common_dir, repo.top, ready.get("packet", "")))
+    current = packet and (packet["base_tree"], packet["tree"]) == signed_trees(repo, change)
+    unanswered = current and all(record.files != change.files for record in records)
+    return records, (unanswered and packet["task"]) or {}
 
 
 def _done(attempts: Sequence[Attempt], now: Mark) -> Status | None:
@@ -77,7 +87,10 @@ def _under_way(own: Sequence[Record], staged: Sequence[Record]) -> Status | None
     by_person = any(record.approved and record.reviewer.kind == "person" for record in latest)
     if (against := rejection(latest)) and not by_person:
         return Status(REJECTED, note=against)
-    return Status(IN_REVIEW, note=f"approved by {some([record.reviewer.name for record in latest])}; not committed")
+    return Status(
+        IN_REVIEW,
+        note=f"approved by {some([record.reviewer.name for record in latest if record.approved])}; not committed",
+    )
 
 
 def _unfinished(attempt: Attempt | None, waits_for: Sequence[str]) -> Status:
@@ -92,18 +105,20 @@ def _branch(past: TaskHistory, last_commit: str) -> Status:
     review = past.branch_review(last_commit)
     if review is None:
         return Status(READY)
-    state, why, overrulings = review.verdict
-    return Status(state or IN_REVIEW, review.commit, why, overrulings=overrulings)
+    outcome, why, overrulings = review.verdict
+    return Status(outcome or IN_REVIEW, review.commit, why, overrulings=overrulings)
 
 
 def read_ledger(repo: Repo, plan: Plan) -> Ledger:
     past, marks = TaskHistory(repo, plan.path), {task.id: mark(plan, task) for task in plan.tasks}
-    attempts, staged = past.attempts(), _staged(repo)
+    attempts, (staged, prepared) = past.attempts(), _staged(repo)
+    asked = {_task_meant(prepared, marks): Status(IN_REVIEW, note="no reviewer has answered yet")}
     committed, pending = _by_task((attempt.record for attempt in attempts), marks), _by_task(staged, marks)
     tried = {name: [attempts[at] for at in committed.get(name, ())] for name in marks}
     done = {name: status for name in marks if (status := _done(tried[name], marks[name]))}
     tasks = {
         task.id: done.get(task.id)
+        or asked.get(task.id)
         or _under_way([staged[at] for at in pending.get(task.id, ())], staged)
         or _unfinished(next(reversed(tried[task.id]), None), [other for other in task.depends if other not in done])
         for task in plan.tasks

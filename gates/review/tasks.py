@@ -1,5 +1,6 @@
 """One task of a plan: its brief, and how a record names it."""
 
+import contextlib
 import hashlib
 import os
 import re
@@ -82,3 +83,13 @@ def task_brief(repo: Repo, subject: Subject, reference: str) -> TaskBrief:
     owned = covers(task.owns)
     outside = tuple(file.path for file in subject.change.files if not owned(file.path))
     return TaskBrief(brief_text(plan, task), outside, mark(plan, task))
+
+
+def task_under_review(repo: Repo, subject: Subject) -> dict[str, str] | None:
+    """The `task` for a person's record, so that it finishes a task whose agents never answered for this version."""
+    from gates.review import cases
+
+    _, reference, _ = cases.current(repo, subject).get("request") or ("", "", "")
+    with contextlib.suppress(UsageError):  # The plan has moved on, which must not keep a person from signing.
+        return task_brief(repo, subject, reference).record if reference else None
+    return None

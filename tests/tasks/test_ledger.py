@@ -10,6 +10,7 @@ from gates.review.recording import record_review
 from gates.review.report import Report
 from gates.review.subject import resolve
 from gates.review.tasks import task_brief
+from tests.reviews.scene import with_reviewers
 from tests.world import FEATURE, PANEL
 
 PLAN = """# Shop
@@ -190,6 +191,16 @@ def test_a_colleague_stands_in_for_agents_but_the_author_does_not(team, bob, by_
     (team.by(bob) if by_colleague else team).approve()
     team.commit()
     assert rows(team)[0]["state"] == state
+
+
+def test_a_prepared_task_is_in_review_and_a_person_can_finish_it_alone(blank):
+    clone = start(with_reviewers(blank))
+    clone.stage(WORK["2"])
+    assert PANEL[0] in clone.gates("prepare", "--task", "plan.md#2").stdout
+    assert states(clone) == "ready, in review, waiting, waiting"
+    clone.approve()
+    clone.commit()
+    assert states(clone) == "ready, done, waiting, waiting"
 
 
 def forge(clone):
