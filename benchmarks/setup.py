@@ -19,6 +19,7 @@ def main():
         clone.git("remote", "add", "origin", clone.path)
         clone.git("fetch", "-q")
         payload = json.dumps({"hook_event_name": "SessionStart", "cwd": str(clone.path)}).encode()
+        clone.run(BIN / "gates-bridge", stdin=payload.decode(), code=0)
         for commits in (0, 1000):
             for _ in range(commits):
                 clone.commit()

@@ -47,6 +47,8 @@ def _checked(text: str, edit: Callable[[], str], expect: Callable[[Config], obje
             return new
     except (ValueError, UsageError):
         pass
+    if "\r" in text:
+        raise Refused(f"{CONFIG} has lines that end in CR alone. Save it with LF or CRLF, then try again.")
     raise Refused(f"{CONFIG} is laid out in a way that gates cannot edit safely. Please {what}, then try again.")
 
 

@@ -90,6 +90,7 @@ class Edits:
         self.written: dict[str, bytes | None] = {}
         self.staged: dict[str, _Staged] = {}
         self.partly_staged: list[str] = []
+        self.paths: set[str] = set()  # the tracked files that were looked at
 
     def saved(self, path: str) -> bytes | None:
         return read(os.path.join(self.repo.top, path))
@@ -120,6 +121,7 @@ class Edits:
         `whole` stages all of a file that git does not have yet. `undo` shows which differences are about gates alone.
         """
         path = self._real(path)
+        self.paths.add(path)
         saved, (mode, index) = self.saved(path), self.in_index(path)
         new = edited(index if saved is None else saved, path, edit)
         before = text_of(saved, path), text_of(index, path)

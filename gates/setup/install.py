@@ -14,6 +14,7 @@ from gates.core.policy import POLICY_PATH
 from gates.core.text import plain, plain_lines, quote, some
 from gates.core.trust import trust_at
 from gates.repo.git import Repo
+from gates.repo.index import unstaged_paths
 from gates.review.keys import keys_folder, signer_lines
 from gates.review.workfolder import WORK_FOLDER
 from gates.setup import claude, githooks, project, source
@@ -80,12 +81,20 @@ def _from_here(edits: Edits, path: str) -> str:
     return os.path.relpath(os.path.join(edits.repo.top, path))
 
 
+def _commit_command(edits: Edits, message: str) -> str:
+    """Beside the user's own staged work it names our files. It cannot when that would take in unstaged edits."""
+    staged = set(edits.clone.git("diff", "--cached", "--name-only", "--no-renames", "-z").split("\0")[:-1])
+    ours = staged & (edits.paths | project.reviewers().keys())
+    by_name = ours != staged and not ours & set(unstaged_paths(edits.repo))
+    return " ".join([f'git commit -m "{message}"', *(quote(_from_here(edits, p)) for p in sorted(ours) if by_name)])
+
+
 def _next_step(edits: Edits, adopted: bool, lines: str) -> Iterator[str]:
     if adopted and unlisted_keys(edits.repo, trust_at(edits.repo, "HEAD")):
         yield "Your reviews count once your keys are listed. Send these lines to a maintainer,"
         yield f"who adds them with `gates trust add FILE`:\n\n{lines.strip()}\n"
     if edits.staged or edits.committed(POLICY_PATH) is None:
-        yield f'Next: git commit -m "{"Set up more of gates" if adopted else "Adopt gates"}"'
+        yield f"Next: {_commit_command(edits, 'Set up more of gates' if adopted else 'Adopt gates')}"
     else:
         yield f"This clone is set up. To check it: {gates_command()} doctor"
 

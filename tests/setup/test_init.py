@@ -182,7 +182,7 @@ def test_the_source_is_where_pip_got_it(tmp_path, monkeypatch, asked, rev):
 
 @pytest.mark.parametrize("framework", ["pre-commit", "prek"])
 def test_other_hooks_run_when_they_did_and_the_push_gate_holds(blank, framework):
-    # As in the manifests of trailing-whitespace and isort, which `default_stages` cannot overrule.
+    # As in the manifests of trailing-whitespace and its like, which `default_stages` cannot overrule.
     blank.commit({CONFIG: f"{COUNTER}        stages: [pre-commit, pre-push, manual]\n"})
     blank.run(framework, "install", code=0)
     blank.install_hook("pre-push", "cat >> .git/pushed")
@@ -264,3 +264,11 @@ def test_a_hook_that_reads_another_config_is_reported_and_kept(blank):
     assert "reads ci/hooks.yaml" in blank.gates("init", code=1).stdout
     blank.gates("uninstall")
     assert state(blank) == before
+
+
+def test_the_printed_commit_leaves_the_users_staged_work_out(blank):
+    blank.commit({".gitignore": ".claude/\n"})
+    blank.stage(FEATURE)
+    command = blank.gates("init", cwd="src").stdout.rpartition("Next: ")[2]
+    blank.run("sh", "-c", command, cwd="src", code=0)
+    assert staged(blank) == [*FEATURE]
