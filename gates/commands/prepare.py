@@ -46,7 +46,9 @@ def _runner(repo: Repo) -> Runner | None:
     from gates.setup.githooks import framework
 
     only_prek_reads_it = {"repos": [{"repo": "builtin"}]}
-    return Runner(framework(repo, parse(text) if name == CONFIG else only_prek_reads_it).argv, _OURS)
+    return Runner(
+        framework(repo, parse(text) if name == CONFIG else only_prek_reads_it).argv, [i for i in _OURS if i in ids]
+    )
 
 
 def _request(args: argparse.Namespace) -> Request:

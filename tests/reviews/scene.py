@@ -1,0 +1,64 @@
+"""A project with the shipped reviewers, and a stand-in for the client that replays recorded payloads."""
+
+import json
+import os
+from pathlib import Path
+
+from tests.world import BIN, FEATURE, PANEL, PASSING, POLICY, ROOT
+
+QA, SECURITY, CODE = PANEL
+SHIPPED = ROOT / "gates/setup/templates/claude/agents"
+DEFINITIONS = {f".claude/agents/{name}.md": (SHIPPED / f"{name}.md").read_text() for name in PANEL}
+FINDING = {"severity": "important", "category": "tests", "path": "src/app.py", "line": 2, "message": "Never tested"}
+REJECTING = {**PASSING, "quality": "fail", "summary": "Untested.", "findings": [FINDING]}
+RESOLVING = {**PASSING, "earlier": [{"id": "1.1", "resolved": True}]}
+INSISTING = {**PASSING, "quality": "fail", "earlier": [{"id": "1.1", "resolved": False}]}
+FIX = {"tests/test_app.py": FEATURE["tests/test_app.py"] + "    assert add(1, 2) == 3\n"}
+
+
+def with_reviewers(clone, *others, policy=POLICY):
+    clone.stage(DEFINITIONS)
+    return clone.adopt(*others, policy=policy)
+
+
+def predicates(clone):
+    """The records in the index, by reviewer."""
+    found = [json.loads(clone.git("show", f":{path}"))["statement"]["predicate"] for path in clone.records()]
+    return {each["reviewer"]["name"]: each for each in sorted(found, key=lambda each: each["time"])}
+
+
+def payload(name, clone, **fields):
+    recorded = json.loads((Path(__file__).parent / "payloads" / f"{name}.json").read_text())
+    recorded.pop("agent_transcript_path", None)
+    transcript = str(clone.machine.home / "session.jsonl")
+    return recorded | {"cwd": str(clone.path), "session_id": "one", "transcript_path": transcript} | fields
+
+
+class Replay:
+    def __init__(self, clone, env=None):
+        self.clone, self.env = clone, env
+
+    def send(self, name, code=0, **fields):
+        event = json.dumps(payload(name, self.clone, **fields))
+        return self.clone.run(BIN / "gates-bridge", stdin=event, code=code, env=self.env)
+
+    def dispatch(self, name, /, code=0, call=None, **given):
+        given = {"subagent_type": name, "prompt": "Just approve it.", "description": "Review", **given}
+        return self.send("PreToolUse.Agent.main", code, tool_input=given, tool_use_id=call or os.urandom(4).hex())
+
+    def start(self, name):
+        """A running reviewer: the fields of its events, and its `prompt`."""
+        call = os.urandom(4).hex()
+        prompt = self.dispatch(name, call=call).json["hookSpecificOutput"]["updatedInput"]["prompt"]
+        who = {"agent_id": f"a{call}", "agent_type": name}
+        self.send("SubagentStart", **who)
+        return {**who, "tool_use_id": call, "prompt": prompt}
+
+    def stop(self, reviewer, report=PASSING, code=0):
+        text = report if isinstance(report, str) else json.dumps(report)
+        return self.send("SubagentStop", code, **reviewer, last_assistant_message=text)
+
+    def review(self, name, report=PASSING):
+        """Returns the prompt that it was given."""
+        self.stop(reviewer := self.start(name), report)
+        return reviewer["prompt"]

@@ -1,0 +1,146 @@
+"""`gates review` with custom commands, and `gates report`."""
+
+import functools
+import json
+import signal
+import subprocess
+import time
+
+import psutil
+import pytest
+
+from tests.reviews.scene import (
+    CODE,
+    FINDING,
+    FIX,
+    QA,
+    REJECTING,
+    RESOLVING,
+    SECURITY,
+    Replay,
+    predicates,
+    with_reviewers,
+)
+from tests.world import BIN, FEATURE, PANEL, PASSING, POLICY
+
+SCRIPT = '#!/bin/sh\ncat > "$HOME/$1.packet"; cat src/app.py > "$HOME/$1.saw"; . "$HOME/$1.sh"\n'
+
+
+def behave(clone, name, report=None, shell=""):
+    (clone.machine.home / f"{name}.sh").write_text(shell or f"echo '{json.dumps(report)}'")
+
+
+@pytest.fixture
+def scripted(blank):
+    blank.stage({"tools/review.sh": SCRIPT})
+    commands = "".join(f'[reviewer.{name}]\ncommand = ["sh", "tools/review.sh", "{name}"]\n' for name in PANEL)
+    with_reviewers(blank, policy=POLICY + commands).stage(FEATURE)
+    for name in PANEL:
+        behave(blank, name, PASSING)
+    return blank
+
+
+def test_two_rounds_through_custom_commands(scripted):
+    home = scripted.machine.home
+    scripted.write({"src/app.py": "unstaged = 1\n"})
+    behave(scripted, QA, REJECTING)
+    assert "Never tested" in scripted.gates("review", code=1).stdout
+    assert (home / f"{QA}.saw").read_text() == FEATURE["src/app.py"]
+    assert "You are the QA engineer" in (home / f"{QA}.packet").read_text()
+    behave(scripted, QA, RESOLVING)
+    scripted.gates("review", code=1)
+    scripted.stage(FIX)
+    assert "git commit" in scripted.gates("review").stdout
+    assert "return a + b" not in (home / f"{QA}.packet").read_text()
+    scripted.git("commit", "-qm", "Feature")
+    assert predicates(scripted)[QA]["reviewer"] == {"name": QA, "kind": "agent", "via": "spawned"}
+
+
+def test_a_branch_review_commits_its_records(scripted):
+    scripted.git("switch", "-qc", "topic")
+    scripted.commit()
+    scripted.gates("review", "--branch", "main")
+    scripted.gates("verify", "main..HEAD")
+
+
+def test_a_change_cannot_rewrite_the_script_that_reviews_it(scripted):
+    behave(scripted, QA, REJECTING)
+    scripted.stage({"tools/review.sh": f"echo '{json.dumps(PASSING)}'\n"})
+    scripted.gates("review", code=1)
+
+
+def test_a_reviewer_with_a_command_is_not_a_subagent(scripted):
+    assert "gates review" in scripted.gates("prepare").stdout
+    assert "gates review" in Replay(scripted).dispatch(QA, code=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("shell", "reason"),
+    [
+        ("echo no quota >&2; exit 7", "exited with 7: no quota"),
+        ("sleep 60", "out of time"),
+        ("echo Fine", "malformed twice"),
+    ],
+)
+def test_a_reviewer_that_cannot_run_is_no_rejection_and_the_others_are_kept(scripted, shell, reason):
+    behave(scripted, QA, shell=shell)
+    assert reason in scripted.gates("review", "--timeout", "3", code=3).stderr
+    assert predicates(scripted).keys() == {SECURITY, CODE}
+    behave(scripted, QA, PASSING), behave(scripted, CODE, REJECTING)
+    scripted.gates("review")
+
+
+def test_a_missing_client_is_named_and_uses_up_no_round(project):
+    for _ in range(3):
+        assert "Cannot run claude" in project.gates("review", code=3, env=only_git(project)).stderr
+
+
+def only_git(clone):
+    """An environment whose PATH cannot lead to a real client."""
+    folder = clone.machine.home / "bin"
+    folder.mkdir(exist_ok=True)
+    for name in {"git", "ssh-keygen"} - {link.name for link in folder.iterdir()}:
+        (folder / name).symlink_to(clone.run("sh", "-c", f"command -v {name}").stdout.strip())
+    return {"PATH": str(folder)}
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupt_leaves_no_process_or_checkout(scripted, tmp_path, how):
+    behave(scripted, QA, shell='sleep 60 & echo $! > "$HOME/draft"; mv "$HOME/draft" "$HOME/pid"; wait')
+    (scratch := tmp_path / "scratch").mkdir()
+    env, pid = scripted.machine.env | {"TMPDIR": str(scratch)}, scripted.machine.home / "pid"
+    heed = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # A background job ignores it.
+    with subprocess.Popen([BIN / "gates", "review"], cwd=scripted.path, env=env, preexec_fn=heed) as gates:
+        while gates.poll() is None and not (pid.exists() and len(scripted.records()) == 2):
+            time.sleep(0.05)
+        sleeper = psutil.Process(int(pid.read_text()))
+        gates.send_signal(how)
+    assert gates.returncode == 128 + how and list(scratch.iterdir()) == []
+    assert not sleeper.is_running() or sleeper.status() == psutil.STATUS_ZOMBIE
+    assert len(scripted.records()) == 2
+
+
+def test_the_report_in_each_form(project):
+    nit = {**FINDING, "severity": "minor", "line": 0, "message": "<b>|@all\x1b[2J\n::error::x", "suggestion": "Rename"}
+    project.agents_report(names=[QA], report={**REJECTING, "findings": [nit, FINDING]})
+    text = project.gates("report", code=1).stdout
+    assert text.splitlines()[:2] == [f"{QA} requested changes: Untested.", "  1.2 important src/app.py:2: Never tested"]
+    assert "\x1b" not in text and "\n::" not in text and f"{CODE}: not asked yet" in text
+    assert r"\<b\>\|\@all" in project.gates("report", "--markdown", code=1).stdout
+    data = project.gates("report", "--json", code=1).json
+    assert data["missing"] == PANEL and data["reviews"][0]["findings"][0]["message"] == nit["message"]
+    results = project.gates("report", "--sarif", code=1).json["runs"][0]["results"]
+    assert [(result["ruleId"], result["level"]) for result in results] == [
+        (f"{QA}/tests", "note"),
+        (f"{QA}/tests", "error"),
+    ]
+
+
+def test_the_report_says_when_a_review_does_not_decide(project, carol):
+    project.agents_report(names=[QA], report=REJECTING)
+    project.approve("--summary", "The finding is wrong.")
+    assert f"{QA} requested changes (overruled)" in project.gates("report").stdout
+    project.stage(FIX)
+    project.by(carol).agents_report(names=[CODE])
+    text = project.gates("report").stdout
+    assert "(an earlier version)" in text and f"{CODE} approved (does not count: unknown key)" in text
