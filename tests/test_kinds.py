@@ -13,17 +13,28 @@ TESTS = """
     AppUITests/Launch.swift spec/models/a_spec.rb spec/support/a.yml features/step_definitions/a.rb features/a.feature
     lib/shop/spec/a_spec.rb test/a_test.exs apps/a/src/a_tests.erl a_SUITE.erl t/basic.t integration_test/a.dart
     base/a_unittest.cc src/tst_widget.cpp rtl/fifo_tb.sv src/A.t.sol Get-A.Tests.ps1 main.tftest.hcl policy/a_test.rego
-    tests/testthat/_snaps/a.md classes/CartTest.cls roles/a/molecule/default/converge.yml a.bats ext/a.phpt"""
+    tests/testthat/_snaps/a.md classes/CartTest.cls roles/a/molecule/default/converge.yml a.bats ext/a.phpt
+    src/main/menu.test.ts src/main/__tests__/menu.ts src/main/webapp/app/a.spec.ts src/test-java17/java/A.java
+    shop-testing-support/src/commonMain/kotlin/A.kt shop-testing-support/src/main/resources/a.zip test-d/a.ts test.js
+    modules/aes/aes.test a.pf a.tftest.json pkg/teststore/a.go pkg/kube/fake/a.go testscripts/a.txt src/app/testing/a.ts
+    base/hash_testing.h base/test_clock.h base/check_test_impl.inc Shop.Test.Unit/A.cs src/a.fixture.ts wdio.conf.js
+    spec/cassettes/a.yml Specs/CartSpec.m playwright/a.ts qa/a.py itest/a.c rtl/tb/a.sv lua/a/testharness/a.lua
+    src/Form/Test/FormTest.php test/src/Test/A.hs tests/macros/a.sql tests/@Cart/a.m tests/config.h.in bin/test"""
 CODE = """
     src/app.py contests/views.py pkg/attestation.go ui/testimonials.tsx src/latest.py core/tensor_spec.py cmd/test.go
     api/pod_spec.go spec/types.go src/main/java/org/a/test/TestRule.java src/main/java/TypeSpec.java Shop/OrderSpec.cs
     lib/shop/test/conn_test.ex lib/Test/More.pm app/models/product_spec.rb app/models/ab_test.rb R/t_test.R
     src/hit-test.ts Sources/Quick/QuickSpec.swift packages/a_test/lib/a.dart src/features/support/Chat.tsx src/A.MTS
-    db/001.sql main.tf web/index.html web/site.scss src/AUDIT.java pkg/snapshots/store.go"""
+    db/001.sql main.tf web/index.html web/site.scss src/AUDIT.java pkg/snapshots/store.go
+    src/Form/Test/TypeTestCase.php src/Test/Hspec.hs src/Fuzz/Float.elm src/openapi/spec/a.ts app/Models/Test.php
+    src/commands/test.ts config/environments/test.rb src/shop/util/test.clj macros/generic_tests/a.sql @Fit/sampleTest.m
+    src/test-runner/a.ts test-runner/src/a.ts shop/testcases/models.py cmd/testnet/a.go libexec/shop-init
+    src/config.h.in src/a.fypp src/a.tl"""
 OTHER = """
     README.md tests/README.md LICENSE-MIT docs/testing.md docs/tests/how.md docs/index.html spec/threats.md logo.png
     spec/images/a.svg uv.lock tests/app/package-lock.json go.sum .github/workflows/test.yml tsconfig.spec.json
-    app/build.gradle.kts Makefile data/a.csv a.gemspec"""
+    app/build.gradle.kts Makefile data/a.csv a.gemspec .env.test Dockerfile.test bin/dune scripts/Makefile Makefile.in
+    src/main/resources/test/a.xml"""
 
 
 @pytest.mark.parametrize(("kind", "paths"), [("test", TESTS), ("code", CODE), ("other", OTHER)], ids=lambda v: v[:5])
