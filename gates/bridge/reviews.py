@@ -5,7 +5,7 @@ import time
 from gates.bridge.answer import Answer, Payload, Refusal
 from gates.bridge.reviewers import call_of, in_session
 from gates.review import dispatches
-from gates.review.dispatches import UNANSWERED
+from gates.review.dispatches import GONE, VOID, may_answer
 from gates.review.state import Json, digest
 
 Mine = dict[str, Json]
@@ -17,11 +17,11 @@ def context(event: str, text: str) -> Payload:
     return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}
 
 
-def _close(common_dir: str, calls: list[str], problem: str) -> None:
+def _close(common_dir: str, calls: list[str], problem: str, end: str = GONE) -> None:
     with dispatches.Editing(common_dir) as known:
         for call in calls:
             if call in known and not known[call].get("end"):
-                known[call].update(end=UNANSWERED, problem=problem)
+                known[call].update(end=end, problem=problem)
 
 
 def _started(payload: Payload, common_dir: str, mine: Mine) -> None:
@@ -32,8 +32,8 @@ def _started(payload: Payload, common_dir: str, mine: Mine) -> None:
         alike = [known[call] for call in mine if call in known and known[call]["reviewer"] == payload["agent_type"]]
         found = next((each for each in alike if each.get("agent") == agent), None)
         if found and found.get("started"):
-            if not found.get("end"):  # Whoever resumed it has also spoken to it.
-                found.update(end=UNANSWERED, problem="it was resumed, so its report does not count")
+            if may_answer(found):  # Whoever resumed it has also spoken to it.
+                found.update(end=VOID, problem="it was resumed, so its report does not count")
         elif found := found or next((e for e in reversed(alike) if not e.get("agent") and not e.get("end")), None):
             found.update(agent=agent, started=True)
 
@@ -45,7 +45,7 @@ def _returned(payload: Payload, common_dir: str, mine: Mine) -> Answer | None:
         return None
     response = response if isinstance(response, dict) else {}
     if "prompt" in response and digest(str(response["prompt"])) != mine[call]["prompt"]:
-        _close(common_dir, [call], "another hook rewrote its prompt, so its report does not count")
+        _close(common_dir, [call], "another hook rewrote its prompt, so its report does not count", VOID)
     if response.get("status") == "async_launched":
         dispatches.update(common_dir, call, agent=response.get("agentId"))
     else:
@@ -80,7 +80,7 @@ def _interference(payload: Payload, mine: Mine) -> Refusal | None:
 
 def _answer(payload: Payload, common_dir: str, mine: Mine) -> Answer | None:
     call = call_of(payload, mine)
-    if call is None or mine[call].get("end"):
+    if call is None or not may_answer(mine[call]):
         return None
     if payload["hook_event_name"] == "StopFailure":
         _close(common_dir, [call], "the API failed")
@@ -99,7 +99,7 @@ def _turn_ended(payload: Payload, common_dir: str, mine: Mine) -> Answer | None:
     tasks = [task for task in payload.get("background_tasks") or () if isinstance(task, dict)]
     running = {task.get("id") for task in tasks if task.get("status") in ("running", "pending")}
     unfinished = [call for call, each in mine.items() if not each.get("end")]
-    if any(mine[call].get("agent") in running for call in unfinished):
+    if any(running & {mine[call].get("agent"), mine[call]["spawner"]} for call in unfinished):
         return None
     from gates.bridge.reviews_summary import summary
 

@@ -7,7 +7,7 @@ from gates.core.text import plain
 from gates.repo.git import GitError, Repo
 from gates.review import dispatches, rounds, state
 from gates.review.answers import record_for_packet
-from gates.review.dispatches import ANSWERED, UNANSWERED
+from gates.review.dispatches import ANSWERED, VOID
 from gates.review.report import BadReport, place
 from gates.review.state import Json
 
@@ -39,13 +39,13 @@ def take(common_dir: str, call: str, dispatch: Json, text: str) -> Refusal | Non
             )
             trees, case = (record.base_tree, record.tree), rounds.case_of(repo, packet)
             stop = rounds.out_of_rounds(case, trees, packet["max_rounds"], packet["gates"], packet["flags"])
-        dispatches.update(common_dir, call, end=ANSWERED, record=_in_short(record), stop=stop)
+        dispatches.update(common_dir, call, end=ANSWERED, record=_in_short(record), stop=stop, problem="", told=False)
     except BadReport as error:
         if not dispatch.get("sent_back"):
             dispatches.update(common_dir, call, sent_back=True)
             return Refusal("bad-report", error.for_reviewer)
         problem = f"its report was malformed twice. {_cut(str(error))}"
-        dispatches.update(common_dir, call, end=UNANSWERED, problem=plain(problem).rstrip("."))
+        dispatches.update(common_dir, call, end=VOID, problem=plain(problem).rstrip("."))
     except (Refused, GitError, OSError) as error:
         dispatches.update(common_dir, call, end=ANSWERED, problem=plain(" ".join(str(error).split())).rstrip("."))
     return None

@@ -4,12 +4,8 @@ import os
 
 from gates.bridge.answer import Answer, Payload, find_project
 from gates.bridge.reviews import context
+from gates.bridge.roles import letters
 from gates.review import state
-
-
-def _letters(name: str) -> str:
-    """The client finds an agent whatever the case and separators of its name."""
-    return "".join(filter(str.isalnum, name.lower()))
 
 
 def _quoted_in_policy(top: str, wanted: str) -> bool:
@@ -19,17 +15,17 @@ def _quoted_in_policy(top: str, wanted: str) -> bool:
             lines = [line.partition("#")[0] for line in file.read(1 << 20).replace("'", '"').splitlines()]
     except OSError:
         return False
-    return any(_letters(word) == wanted for line in lines for word in line.split('"')[1::2])
+    return any(letters(word) == wanted for line in lines for word in line.split('"')[1::2])
 
 
 def dispatch(payload: Payload) -> Answer | None:
     given, project = payload.get("tool_input"), find_project(payload["cwd"])
-    wanted = _letters(str(given.get("subagent_type") or "")) if isinstance(given, dict) else ""
+    wanted = letters(str(given.get("subagent_type") or "")) if isinstance(given, dict) else ""
     if not (wanted and project):
         return None
     top, common_dir = project
     ready = state.load(state.ready_file(common_dir, top))
-    if name := next((name for name in ready.get("panel", ()) if _letters(name) == wanted), None):
+    if name := next((name for name in ready.get("panel", ()) if letters(name) == wanted), None):
         from gates.bridge.reviews_start import start
 
         packet = state.load(state.packet_file(common_dir, top, ready["packet"]))

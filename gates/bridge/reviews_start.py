@@ -10,7 +10,7 @@ from gates.core.text import plain, plain_lines, some
 from gates.repo import trees
 from gates.repo.git import GitError, Repo
 from gates.repo.index import staged_tree
-from gates.review import dispatches, rounds, state
+from gates.review import cases, dispatches, rounds, state
 from gates.review.definitions import differs_on_disk, edited_since
 from gates.review.models import FORCE, PARENTS, forced_model
 from gates.review.state import Json
@@ -33,7 +33,7 @@ def _current_tree(repo: Repo, packet: Json) -> str | None:
 def _is_running(payload: Payload, dispatch: Json) -> bool:
     """A background reviewer that runs out of turns sends no event, but the parent's transcript notes its end."""
     age = time.time() - dispatch["time"]
-    if dispatch.get("end") or age > (dispatch["timeout"] if dispatch.get("started") else _SECONDS_TO_START):
+    if age > (dispatch["timeout"] if dispatch.get("started") else _SECONDS_TO_START):
         return False
     if (dispatch["session"], dispatch["client"]) != (payload.get("session_id"), os.environ.get("CLAUDE_PID")):
         return False
@@ -72,19 +72,23 @@ def _model(payload: Payload, declared: str) -> str:
     return f"{plain(str(payload.get('model', forced))) if forced == PARENTS else forced} (forced by {FORCE})"
 
 
+def _require_idle(payload: Payload, packet: Json, name: str, known: dict[str, Json]) -> None:
+    """Otherwise the author could race two, and commit on whichever approves first."""
+    for each in known.values():
+        if (each["case"], each["reviewer"]) == (packet["case"], name) and not each.get("end"):
+            if _is_running(payload, each):
+                raise Refused(f"{name} is still reviewing. Wait for it, then run: {each['report']}")
+            each.update(end=dispatches.GONE, problem="it ended without a report")
+
+
 def _register(repo: Repo, payload: Payload, packet: Json, name: str, prompt: str) -> None:
     with dispatches.Editing(repo.common_dir) as known:
-        alike = [each for each in known.values() if (each["case"], each["reviewer"]) == (packet["case"], name)]
-        if any(_is_running(payload, each) for each in alike):
-            raise Refused(
-                f"{name} is still reviewing. Wait for it, then run: {packet['gates']} report{packet['flags']}"
-            )
-        rounds.require_answering(repo, packet, name)
-        for each in alike:
-            if not each.get("end") and not each.get("started"):
-                each.update(end=dispatches.UNANSWERED, problem="it never started")
+        _require_idle(payload, packet, name, known)
+    rounds.require_answering(repo, packet, name)
+    with dispatches.Editing(repo.common_dir) as known:
         known[str(payload.get("tool_use_id"))] = dispatches.new(repo.top, packet, name) | {
             "session": payload.get("session_id"),
+            "spawner": payload.get("agent_id"),
             "client": os.environ.get("CLAUDE_PID"),
             "model": _model(payload, packet["reviewers"][name]["model"]),
             "prompt": state.digest(prompt),
@@ -101,7 +105,8 @@ def start(payload: Payload, packet: Json, name: str) -> Answer | None:
                 raise Refused(f"The change has moved on. First run: {packet['gates']} prepare{packet['flags']}")
             _check_reviewer(repo, payload, packet, name)
             prompt = f"{packet['reviewers'][name]['prompt']}\nThe top of the project is {plain(repo.top)}"
-            _register(repo, payload, packet, name, prompt)
+            with cases.lock(repo):
+                _register(repo, payload, packet, name, prompt)
     except (Refused, GitError) as error:
         return Refusal("review-dispatch", plain_lines(str(error)))
     # With no model, effort, name or isolation, the definition decides, and the author has nothing to address it by.

@@ -8,7 +8,8 @@ import time
 from gates.review import state
 from gates.review.state import Json
 
-ANSWERED, UNANSWERED = "answered", "unanswered"
+# How one ends. GONE is only inferred, so a report that comes after all still counts: a rejection must not be lost.
+ANSWERED, VOID, GONE = "answered", "void", "gone"
 MOST_UNANSWERED = 2
 _MOST_KEPT = 60
 
@@ -57,12 +58,10 @@ def update(common_dir: str, call: str, **fields: object) -> None:
         dispatches.get(call, {}).update(fields)
 
 
-def unanswered(common_dir: str, case: str, reviewer: str, answers: int) -> list[Json]:
-    """Those since the reviewer's last answer that began and have not answered, whether or not they still run."""
-    return [
-        each
-        for each in load(common_dir).values()
-        if (each["case"], each["reviewer"], each["answers"]) == (case, reviewer, answers)
-        and each.get("started")
-        and each.get("end") != ANSWERED
-    ]
+def may_answer(dispatch: Json) -> bool:
+    return dispatch.get("end") in (None, GONE)
+
+
+def since_last_answer(common_dir: str, case: str, reviewer: str, answers: int) -> list[Json]:
+    known = load(common_dir).values()
+    return [each for each in known if (each["case"], each["reviewer"], each["answers"]) == (case, reviewer, answers)]

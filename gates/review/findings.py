@@ -13,7 +13,6 @@ from gates.core.text import markdown, plain
 from gates.repo.git import Repo
 from gates.review import cases, dispatches, rounds
 from gates.review.panel import obstacle, panel_for, with_no_agent_left
-from gates.review.preparing import Request, brief_for
 from gates.review.recording import records_in
 from gates.review.report import place
 from gates.review.state import Json
@@ -67,15 +66,13 @@ def _recorded(repo: Repo, subject: Subject, missing: tuple[str, ...]) -> Iterato
 
 
 def _fate(repo: Repo, case: Json, name: str) -> str:
-    answers = len(rounds.answers_by(case, name))
-    known = dispatches.load(repo.common_dir).values()
-    asked = [each for each in known if (each["case"], each["reviewer"], each["answers"]) == (case["id"], name, answers)]
-    return str(asked[-1].get("problem", "asked, and has not answered yet")) if asked else ""
+    asked = dispatches.since_last_answer(repo.common_dir, case["id"], name, len(rounds.answers_by(case, name)))
+    return str(asked[-1].get("problem") or "asked, and has not answered yet") if asked else ""
 
 
 def gather(repo: Repo, subject: Subject) -> Gathered:
     case, trees = cases.current(repo, subject), list(signed_trees(repo, subject.change))
-    panel = panel_for(repo, subject, brief_for(repo, subject, Request(*case.get("request", ()))).task)
+    panel = panel_for(repo, subject, case.get("task"))
     said = list(_recorded(repo, subject, panel.missing))
     for name in panel.missing:  # A rejection sticks, even when its record has been unstaged.
         last = next(reversed(rounds.answers_by(case, name)), None)

@@ -12,7 +12,7 @@ from gates.core.invocation import gates_command
 from gates.core.trust import has_policy
 from gates.repo import trees
 from gates.repo.git import Repo
-from gates.review import diffs, rounds, state
+from gates.review import diffs, dispatches, rounds, state
 from gates.review.definitions import as_text
 from gates.review.packet import Brief, Writer
 from gates.review.probe import Result, describe
@@ -80,8 +80,10 @@ def _since(repo: Repo, subject: Subject, last: Json) -> list[diffs.Part]:
 
 def _prune(repo: Repo, newest: str) -> None:
     folder = os.path.dirname(state.packet_file(repo.common_dir, repo.top, newest))
+    in_use = {f"{each['packet']}.json" for each in dispatches.load(repo.common_dir).values() if not each.get("end")}
     with contextlib.suppress(FileNotFoundError), os.scandir(folder) as entries:
-        for old in sorted(entries, key=lambda entry: entry.stat().st_mtime_ns)[:-_MOST_KEPT]:
+        spare = [entry for entry in entries if entry.name not in in_use]
+        for old in sorted(spare, key=lambda entry: entry.stat().st_mtime_ns)[:-_MOST_KEPT]:
             os.unlink(old)
             shutil.rmtree(os.path.join(repo.top, WORK_FOLDER, old.name.removesuffix(".json")), ignore_errors=True)
 

@@ -155,6 +155,6 @@ def review(top: str, packet: Json, name: str, seat: Json, timeout: float) -> Rec
         except BadReport as error:
             problem = f"its report was malformed twice. {plain(str(error))[:_COMPLAINT_SHOWN]}".rstrip(".")
             with dispatches.Editing(repo.common_dir) as known:
-                ending = {"started": True, "end": dispatches.UNANSWERED, "problem": problem}
+                ending = {"started": True, "end": dispatches.VOID, "problem": problem}
                 known[os.urandom(8).hex()] = dispatches.new(repo.top, packet, name) | ending
             raise Undecided(f"Its report was malformed twice. {error}") from error

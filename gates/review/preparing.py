@@ -9,7 +9,7 @@ from gates.core.files import write_atomically
 from gates.core.invocation import gates_command
 from gates.repo import index
 from gates.repo.git import Repo
-from gates.review import cases, freeze, keys, other_hooks, rounds
+from gates.review import cases, freeze, keys, other_hooks, rounds, state
 from gates.review.packet import Brief
 from gates.review.panel import obstacle, panel_for, with_no_agent_left
 from gates.review.probe import run_probe
@@ -32,7 +32,7 @@ class Prepared(NamedTuple):
     files: dict[str, str] = {}  # noqa: RUF012
 
 
-def brief_for(repo: Repo, subject: Subject, request: Request) -> Brief:
+def _brief(repo: Repo, subject: Subject, request: Request) -> Brief:
     if not request.task:
         return Brief(request.brief, claim=request.claim)
     from gates.review.tasks import task_brief
@@ -76,8 +76,10 @@ def prepare(
     if not (request.brief or request.task) and case["answers"] and any(kept := Request(*case.get("request", ()))):
         request = kept._replace(claim=request.claim)
         notes += ["The brief is that of the last round."] * any(request[:2])
-    brief = brief_for(repo, subject, request)
+    brief = _brief(repo, subject, request)
     panel = panel_for(repo, subject, brief.task)
+    if not panel.agents and state.load(ready := state.ready_file(repo.common_dir, repo.top)):
+        state.save(ready, {})
     if not panel.missing:
         return Prepared(subject, [with_no_agent_left(repo, subject, panel)])
     if not subject.trust.adopted:
@@ -94,7 +96,7 @@ def prepare(
             raise Refused(f"A hook changed what is staged. Look it over, and go again:\n    {again}")
     probe = run_probe(repo, subject.change, subject.trust.policy)
     with cases.lock(repo):  # A reviewer may have answered while the tests ran.
-        case = case | {"answers": cases.load(repo).get(case["id"], case)["answers"], "request": request}
+        case |= {"answers": cases.load(repo).get(case["id"], case)["answers"], "request": request, "task": brief.task}
         cases.save(repo, case)
         packet, files = freeze.freeze(repo, subject, case, seats, brief, probe)
     return Prepared(subject, notes + _key_notes(repo, subject), packet, files)

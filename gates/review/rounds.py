@@ -75,7 +75,8 @@ def out_of_rounds(case: Json, trees: Trees, most: int, gates: str, flags: str) -
 
 
 def never_answered(repo: Repo, case: Json, reviewer: str, gates: str, flags: str) -> str | None:
-    silent = dispatches.unanswered(repo.common_dir, case["id"], reviewer, len(answers_by(case, reviewer)))
+    asked = dispatches.since_last_answer(repo.common_dir, case["id"], reviewer, len(answers_by(case, reviewer)))
+    silent = [each for each in asked if each.get("started") and each.get("end") in (dispatches.VOID, dispatches.GONE)]
     if len(silent) < dispatches.MOST_UNANSWERED:
         return None
     why = f"{plain(reviewer)} was asked {count(len(silent), 'time')} and gave no report"

@@ -76,11 +76,14 @@ def test_a_report_by_hand_back(claude, project, carol, tmp_path):
     project.gates("prepare")
     turns = script(
         spawn(),
-        "Done.",
+        *["Waiting."] * 4,
         qa=[call("SubagentHandback", message="Fine by me."), PASSING],
         wrap=lambda report: call("SubagentHandback", message=json.dumps(report)),
     )
-    run = claude.session(project, turns, mode="auto", allow="Agent", code=0)
+    # Auto mode's own check runs on a server, so against the mock it asks the user about each spawn.
+    approvals = [("enter.to.stay", "\r"), *[(r"❯\s*No", "\x1b[B\r")] * 3]
+    keys = [("Claude Code", "Go\r"), *approvals, (r"Stop\s*says", "")]
+    run = claude.session(project, turns, mode="auto", keys=keys, timeout=45)
     assert "gates cannot take that report" in run.shown(ROLES[QA])
     project.git("commit", "-qm", "Feature")
     assert_verifies(project, carol, tmp_path)
@@ -113,6 +116,13 @@ def test_a_branch_review(each_claude, project, carol, tmp_path, background):
     run = each_claude.session(project, script(*steps, "Done."), code=0)
     assert "no single commit owns" in run.shown(ROLES[CODE])
     assert_verifies(project, carol, tmp_path)
+
+
+def test_a_subagent_can_spawn_the_reviewers(claude, project):
+    project.write({".claude/agents/lead.md": "---\nname: lead\ndescription: Leads\n---\nYou are the lead.\n"})
+    turns = script(spawn("lead", background=True), "Waiting.", "Done.")
+    claude.session(project, turns | {"You are the lead": [PREPARE, spawn(), COMMIT, "Done."]}, code=0)
+    assert project.git("log", "-1", "--format=%s") == "Feature"
 
 
 def test_a_report_from_another_agent_records_nothing(each_claude, project):

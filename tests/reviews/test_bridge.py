@@ -162,6 +162,15 @@ def test_a_reviewer_that_dies_may_be_asked_once_more(project, client, end):
     assert "a person must decide" in project.gates("prepare", code=1).stderr
 
 
+def test_a_rejection_counts_even_from_a_reviewer_that_was_taken_for_dead(project, client):
+    reviewer = client.start(QA)
+    for _ in range(6):
+        project.gates("prepare")
+    assert "without a report" in client.send("Stop").stdout
+    client.stop(reviewer, REJECTING)
+    assert "requested changes" in client.send("Stop").stdout
+
+
 def test_the_user_is_told_once_when_all_have_finished(client):
     slow = client.start(CODE)
     client.review(QA, {**REJECTING, "summary": "Un\x1b[2Jtested."})
