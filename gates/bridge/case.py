@@ -19,7 +19,7 @@ _RULES = {
     "tools": "gates gates-bridge review-gates pre-commit pre_commit prek husky lefthook claude ssh-keygen pip pipx uv",
     "inline": "python node nodejs bun deno ruby perl php",
 }
-_GIT_READERS = "status log diff show rev-parse ls-files grep blame describe shortlog cat-file rev-list ls-tree"
+GIT_READERS = "status log diff show rev-parse ls-files grep blame describe shortlog cat-file rev-list ls-tree"
 _KEEP_THE_INDEX = (
     "cd pushd popd pwd echo printf cat ls head tail wc grep rg sort test [ : true false set export unset date sleep "
     "sh bash zsh eval which exit pytest ruff mypy black eslint tsc"
@@ -50,7 +50,7 @@ class Case(Findings, Watcher):
         if self.may_name_keys(call.cwd) or any(map(self.may_name_keys, call.args)):
             self._ask("keys", call, shell)
         if call.program == "git" or (call.program == UNKNOWN and call.args[:1] in (["commit"], ["push"])):
-            if call.args and not _among(call.args[0], _GIT_READERS):
+            if call.args and not _among(call.args[0], GIT_READERS):
                 self._ask("git", call, shell)
             return
         family = call.program.partition("@")[0].partition(".")[0]  # As in husky@9, mkfs.ext4 and python3.12.
@@ -71,6 +71,11 @@ class Case(Findings, Watcher):
 
             shell.budget.spend(4000)
             judge(self, EDIT if operator.endswith(">>") else WRITE, path, lambda: shell.read(content))
+            self.note_written(path)
+
+    def note_written(self, path: str) -> None:
+        if not {UNKNOWN, *"*?["} & {*path} and not os.path.lexists(path):
+            self.made.add(path)
 
     def forks_without_end(self) -> None:
         self.refuse("fork-bomb", "this function")

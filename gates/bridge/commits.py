@@ -1,14 +1,16 @@
 """An agent commits: the gates decide now if the index is what will be committed, and otherwise the git hook must."""
 
 import os
+import re
 from collections.abc import Iterator
+from functools import cache, partial
 
 from gates.bridge.answer import UNKNOWN, Refusal
 from gates.bridge.githooks import is_installed
 from gates.bridge.rules.changes import GATE_IDS, text_of
 from gates.bridge.rules.git import Commit
 from gates.bridge.rules.reasons import refusal
-from gates.core.errors import Refused
+from gates.core.errors import Refused, UsageError
 from gates.core.policy import POLICY_PATH
 from gates.core.text import plain_lines
 from gates.repo.git import GitError, Repo
@@ -24,6 +26,20 @@ def _gates_in_use(repo: Repo) -> list[str]:
     return [gate for gate in GATE_IDS if gate in named or gate == "review-gate" or not named]
 
 
+def _pii_hook_sees(top: str, path: str) -> bool:
+    """Whether the `files` and `exclude` patterns of the pre-commit config let `path` through to the hook."""
+    from gates.bridge import session_config
+
+    try:
+        config = session_config.parse(text_of(f"{top}/{session_config.CONFIG}"))
+        levels = [config, *(hook for hook in session_config.hooks(config, ours=True) if hook["id"] == "pii-gate")]
+        return all(
+            re.search(each.get("files", ""), path) and not re.search(each.get("exclude", "^$"), path) for each in levels
+        )
+    except (UsageError, re.error, TypeError):
+        return True
+
+
 def _objections(repo: Repo, gates: list[str], amend: bool) -> Iterator[tuple[str, str | None]]:
     if "agents-gate" in gates:
         from gates.scanners import agents
@@ -32,7 +48,7 @@ def _objections(repo: Repo, gates: list[str], amend: bool) -> Iterator[tuple[str
     if "pii-gate" in gates:
         from gates.scanners import pii
 
-        yield "pii-gate", pii.check_staged(repo, amend)
+        yield "pii-gate", pii.check_staged(repo, amend, cache(partial(_pii_hook_sees, repo.top)))
     if "review-gate" in gates:
         from gates.core.commit_gate import check_staged
 

@@ -31,6 +31,7 @@ GRAMMARS = {
     "rebase": "exec/x= onto= strategy/s= strategy-option/X= gpg-sign/S? no-verify verbose/v help/h",
     "am": "no-verify/n gpg-sign/S? directory= exclude= include= help/h",
     "reset": "hard soft mixed merge keep quiet/q patch/p pathspec-from-file= help/h",
+    "rm": "force/f dry-run/n cached pathspec-from-file= help/h",
     "clean": "force/f dry-run/n interactive/i quiet/q exclude/e= help/h",
     "checkout": "force/f b/b= B/B= orphan= patch/p ours/2 theirs/3 merge/m conflict= help/h",
     "switch": "force/f discard-changes create/c= force-create/C= orphan= conflict= help/h",

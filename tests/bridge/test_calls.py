@@ -54,6 +54,16 @@ def test_the_scanners_decide_too(solo):
     assert refused(bash(solo, "git commit -m x"), "people.md")
 
 
+@pytest.mark.parametrize("config", [f"exclude: ^demo/\n{CONFIG}", f"{CONFIG}  - {{id: pii-gate, exclude: ^demo/}}\n"])
+def test_paths_that_the_pii_hook_would_not_see_are_not_refused(solo, config):
+    value = "SSN: " + "-".join(["536", "90", "4399"]) + "\n"
+    solo.write({".pre-commit-config.yaml": config if "pii" in config else f"{config}  - id: pii-gate\n"})
+    solo.stage({"demo/people.md": value})
+    assert silent(bash(solo, "git commit -m x"))
+    solo.stage({"people.md": value})
+    assert refused(bash(solo, "git commit -m x"), "people.md")
+
+
 def test_an_amend_is_judged_with_the_commit_it_replaces(solo):
     solo.commit({"src/app.py": FEATURE["src/app.py"]})
     solo.stage({"tests/test_app.py": FEATURE["tests/test_app.py"]})
@@ -62,7 +72,8 @@ def test_an_amend_is_judged_with_the_commit_it_replaces(solo):
 
 
 @pytest.mark.parametrize(
-    "command", ["git add -A && git commit -m x", "git commit -am x", "git commit -m x src", "make stage; git commit"]
+    "command",
+    ["git add -A && git commit", "git commit -am x", "git commit src", "make; git commit", "sh a; git commit"],
 )
 def test_what_stages_first_is_left_to_the_git_hook(solo, command):
     solo.stage(FEATURE)
@@ -110,6 +121,29 @@ def test_a_repository_without_gates_is_left_alone(blank):
     assert silent(bash(blank, "git commit -am x"))
     assert refused(bash(blank, "git reset --hard"), "[reset-hard]")
     assert not (blank.path / ".git/gates").exists()
+
+
+def test_settings_that_do_not_hold_the_bridge_are_the_users_own(blank):
+    blank.write({".claude/settings.json": "{}"})
+    for command in ("rm -r .claude", "cp template.json .claude/settings.local.json"):
+        assert silent(bash(blank, command))
+    assert refused(bash(blank, """echo '{"disableAllHooks": true}' > .claude/settings.local.json"""), "[claude-")
+
+
+def test_only_new_hook_settings_in_the_users_git_config_are_refused(blank):
+    path = blank.machine.home / ".gitconfig"
+    path.write_text("[core]\n\thooksPath = /one\n\teditor = vi\n")
+    assert silent(send(blank, "Edit", {"file_path": str(path), "old_string": "vi", "new_string": "ed"}))
+    assert refused(send(blank, "Edit", {"file_path": str(path), "old_string": "one", "new_string": "x"}), "[hook-c")
+
+
+def test_what_is_on_disk_tells_a_loss_from_ordinary_work(solo):
+    solo.git("worktree", "add", "-q", ".claude/worktrees/topic")
+    solo.write({"notes.md": "mine"})
+    (solo.machine.home / "kept").write_text("mine")
+    assert refused(bash(solo, "git -C .claude/worktrees/topic checkout ."), "[discard-changes]")
+    assert silent(bash(solo, "git checkout -f notes.md"))
+    assert refused(bash(solo, "date > ~/kept; rm ~/kept"), "[delete-outside]")
 
 
 def test_a_broken_policy_is_never_a_pass(solo):

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from gates.bridge.guard import explain
+from tests.bridge.test_calls import SETTINGS
 
 HERE = Path(__file__).parent
 
@@ -24,6 +25,7 @@ def ask(request, monkeypatch):
     project, home = "/repo", "/home/user"
     if request.param == "real":
         clone = request.getfixturevalue("alice").new_repo(request.getfixturevalue("tmp_path") / "repo")
+        clone.write(dict.fromkeys((".claude/settings.json", ".claude/settings.local.json"), json.dumps(SETTINGS)))
         project, home = str(clone.path), str(clone.machine.home)
     monkeypatch.setenv("HOME", home)
 

@@ -18,7 +18,7 @@ DELETE, MOVE, DISABLE, WRITE, EDIT, REPLACE = "delete", "move", "disable", "writ
 _REMOVING = (DELETE, MOVE, DISABLE)
 
 _DISKS = ("sd", "hd", "vd", "xvd", "nvme", "mmcblk", "disk", "rdisk", "mapper/", "dm-", "md", "loop", "nbd", "block/")
-_SYSTEM = ("/etc", "/boot", "/bin", "/sbin", "/lib", "/lib64", "/usr/bin", "/usr/sbin", "/usr/lib", "/var/lib")
+SYSTEM = ("/etc", "/boot", "/bin", "/sbin", "/lib", "/lib64", "/usr/bin", "/usr/sbin", "/usr/lib", "/var/lib")
 _LOGIN = (".ssh", ".gnupg", ".bashrc", ".bash_profile", ".profile", ".zshrc", ".gitconfig")
 _GIT_DATA = ("objects", "refs/heads", "refs/tags", "refs/stash", "logs", "HEAD", "index", "packed-refs")
 GATE_IDS = ("agents-gate", "pii-gate", "review-gate", "push-gate")
@@ -66,7 +66,7 @@ def _overwrites_outside(places: Places, path: str, content: "Content") -> bool:
     """Writing a file elsewhere is ordinary. Emptying one is not, nor replacing the system's or a login's settings."""
     if path.startswith(("/dev/", "/proc/", "/sys/")) or places.zone(path) != OUTSIDE:
         return False
-    precious = (*_SYSTEM, *(f"{places.home}/{name}" for name in _LOGIN))
+    precious = (*SYSTEM, *(f"{places.home}/{name}" for name in _LOGIN))
     return not content().strip() or (os.path.isfile(path) and any(within(path, real(each)) for each in precious))
 
 
@@ -105,32 +105,47 @@ def _record_rule(case: "Findings", verb: str, top: str, path: str) -> str | None
     return "objection" if any(holds(path, record) for record in case.objections[top]) else None
 
 
-def _tampering(case: "Findings", verb: str, path: str, content: "Content") -> str | None:
-    def touches(target: str) -> bool:
-        return within(path, target) or (verb in _REMOVING and holds(path, target))
+def _touches(verb: str, path: str, target: str) -> bool:
+    return within(path, target) or (verb in _REMOVING and holds(path, target))
 
-    if any(touches(f"{config}/gates") and "*" not in path[len(config) :] for config in case.places.config):
+
+def _repository_rule(case: "Findings", verb: str, path: str, content: "Content", top: str, git_dir: str) -> str | None:
+    if any(_touches_hook(verb, path, folder) for folder in _hook_folders(top, git_dir)):
+        return "hook-files"
+    if verb == DISABLE:
+        return None
+    if _touches(verb, path, f"{git_dir}/config") or (within(path, git_dir) and path.endswith("/config.worktree")):
+        return "git-config-file"
+    if _touches(verb, path, f"{git_dir}/gates") or _touches(verb, path, f"{top}/.gates-work"):
+        return "review-state"
+    if within(path, f"{top}/.reviews"):
+        return _record_rule(case, verb, top, path)
+    for name in (".pre-commit-config.yaml", ".claude/settings.local.json", ".claude/settings.json"):
+        if _touches(verb, path, f"{top}/{name}"):
+            from gates.bridge.rules.contents import weakening
+
+            if rule := weakening(verb, f"{top}/{name}", content, case.text):
+                return rule
+    return None
+
+
+def _adds_hook_settings(case: "Findings", verb: str, path: str, content: "Content") -> bool:
+    """To the user's or the system's git config."""
+    files = ("/etc/gitconfig", f"{case.places.home}/.gitconfig", *(f"{each}/git/config" for each in case.places.config))
+    if verb in _REMOVING or not path.endswith("config") or path not in map(real, files):
+        return False
+    lines = {*f"{case.text}\n{content()}".splitlines()} - {*(text_of(path) or "").splitlines()}
+    return any(word in line.lower() for line in lines for word in ("hookspath", "[hook", "[gates"))
+
+
+def _tampering(case: "Findings", verb: str, path: str, content: "Content") -> str | None:
+    if any(_touches(verb, path, f"{each}/gates") and "*" not in path[len(each) :] for each in case.places.config):
         return "keys"
     for top, git_dir in _repositories(case.places, path).items():
-        if any(_touches_hook(verb, path, folder) for folder in _hook_folders(top, git_dir)):
-            return "hook-files"
-        if verb == DISABLE:
-            continue
-        if touches(f"{git_dir}/config") or (within(path, git_dir) and path.endswith("/config.worktree")):
-            return "git-config-file"
-        if touches(f"{git_dir}/gates") or touches(f"{top}/.gates-work"):
-            return "review-state"
-        if within(path, f"{top}/.reviews") and (rule := _record_rule(case, verb, top, path)):
+        if rule := _repository_rule(case, verb, path, content, top, git_dir):
             return rule
-        for name in (".pre-commit-config.yaml", ".claude/settings.local.json", ".claude/settings.json"):
-            if touches(f"{top}/{name}"):
-                from gates.bridge.rules.contents import weakening
-
-                if rule := weakening(verb, f"{top}/{name}", content, case.text):
-                    return rule
-    if path.endswith(("gitconfig", "/git/config")) and verb not in _REMOVING:
-        text = f"{case.text} {content()}".lower()
-        return "hook-config" if any(word in text for word in ("hookspath", "[hook", "[gates")) else None
+    if _adds_hook_settings(case, verb, path, content):
+        return "hook-config"
     is_our_code = "/site-packages/gates/" in f"{path}/" and within(path, real(__file__).rpartition("/bridge/")[0])
     return "uninstall" if is_our_code or (path.endswith("/bin/gates-bridge") and os.path.exists(path)) else None
 
@@ -140,7 +155,7 @@ def judge(case: "Findings", verb: str, path: str, content: "Content" = lambda: U
     folder, _, name = path[:LONGEST_PATH].rpartition("/")
     itself = f"{real(folder).rstrip('/')}/{name}" if folder and name else path  # A link, not what it points to.
     target = itself if verb in (DELETE, MOVE) else real(itself)
-    if not path.startswith(UNKNOWN):
+    if not path.startswith(UNKNOWN) and path not in case.made:
         if verb != DISABLE and (is_disk(path) or is_disk(target)):
             case.refuse("device", path)
         elif verb in (DELETE, MOVE) and (rule := _removal(case.places, verb, target)):

@@ -17,15 +17,18 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _RUNNERS = "system popen run call check_call check_output Popen getoutput exec execSync execFileSync spawn spawnSync"
-# Names so common that they count only on these modules.
+# Names so common that they count only on these modules, or for a runner, with a list of words.
 _OWNERS = {"run": ("subprocess.", "sp."), "call": ("subprocess.", "sp."), "remove": ("os.",), "move": ("shutil.",)}
+_NODE = ("child_process.", "cp.", "shell.", ").")  # Any other `.exec` belongs to a pattern or a database.
 _DELETERS = "rmtree remove unlink rm rmSync unlinkSync rmdirSync rm_rf rm_r remove_tree"
 _WRITERS = "chmod chmodSync write_text write_bytes writeFile writeFileSync appendFileSync file_put_contents"
 
 
 def _as_command(before: str, name: str, args: list[str], after: str) -> list[str]:
     """The shell command that would do the same."""
-    if name in _OWNERS and not before.endswith(_OWNERS[name]):
+    if name in _OWNERS and not before.endswith(_OWNERS[name]) and not (name in ("run", "call") and args[1:]):
+        return []
+    if name == "exec" and before.endswith(".") and not before.endswith(_NODE):
         return []
     method = after.partition(".")[2].rstrip("(")
     if name in _RUNNERS.split():

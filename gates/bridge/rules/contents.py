@@ -1,5 +1,6 @@
 """Files that an agent may edit, so long as the gates' own entries in them stay."""
 
+import os
 from collections.abc import Callable
 
 from gates.bridge import session_settings
@@ -52,11 +53,14 @@ def _loses(entries: Callable[[str], list[object]], before: str, after: str) -> b
 
 
 def _weakens_settings(verb: str, path: str, after: str, command: str) -> bool:
-    before = text_of(path)
-    is_known = verb == WRITE and UNKNOWN not in after and (before or not path.endswith(session_settings.LOCAL))
+    # A missing file holds nothing, unless there is no project to look in.
+    before = text_of(path) or ("" if os.path.isdir(path.rpartition("/.claude/")[0]) else None)
+    is_known = (
+        verb == WRITE and UNKNOWN not in after and (before is not None or not path.endswith(session_settings.LOCAL))
+    )
     if verb == REPLACE or is_known:
         return _loses(_settings_entries, before or "", after)
-    return before is None or "gates-bridge" in before or "disableAllHooks" in command
+    return before is None or "gates-bridge" in before or "disableAllHooks" in command + after
 
 
 def _weakens_config(verb: str, path: str, after: str, command: str) -> bool:

@@ -9,9 +9,9 @@ _LISTING = {"-l", "--list", "-p", "--print", "print", "-d", "--dump", "-J", "--j
 _PARTITIONERS = ("fdisk", "sfdisk", "cfdisk", "gdisk", "sgdisk", "parted")
 # These erase only when a word starts with one of the following.
 _ERASING = {
-    "wipefs": ("-a", "--all", "-o", "--offset", "-fa"),
+    "wipefs": ("-a", "--all", "-o", "--offset"),
     "cryptsetup": ("luksFormat", "erase", "luksErase"),
-    "badblocks": ("-w", "-sw", "-svw", "-vw"),
+    "badblocks": ("-w",),
     "hdparm": ("--security-erase", "--trim-sector", "--write-sector"),
     "nvme": ("format", "sanitize", "write"),
     "diskutil": ("erase", "zeroDisk", "randomDisk", "secureErase", "partitionDisk", "reformat"),
@@ -22,8 +22,9 @@ _BY_NAME = ("diskutil", "zpool", "zfs", "lvremove", "vgremove")  # These take no
 
 
 def check(call: Call, shell: Shell, case: Case) -> None:
-    name, words = call.program, {*call.args}
-    if words & {"--help", "--no-act", "--dry-run"} or (name == "wipefs" and "-n" in words):
+    letters = [f"-{letter}" for word in call.args if word[:1] == "-" and word[1:].isalpha() for letter in word[1:]]
+    name, words = call.program, {*call.args, *letters}
+    if words & {"--help", "--no-act", "--dry-run"} or (name in ("wipefs", "zfs") and "-n" in words):
         return
     changing = {"mklabel", "mkpart", "rm", "-Z", "--zap-all", *(["-d", "-l"] if name == "sgdisk" else [])}
     if name in _PARTITIONERS and words & _LISTING and not words & changing:

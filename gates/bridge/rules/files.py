@@ -5,7 +5,7 @@ from functools import partial
 
 from gates.bridge.answer import UNKNOWN
 from gates.bridge.case import Case
-from gates.bridge.rules.changes import DELETE, DISABLE, EDIT, MOVE, WRITE, judge
+from gates.bridge.rules.changes import DELETE, DISABLE, EDIT, MOVE, SYSTEM, WRITE, judge
 from gates.bridge.rules.places import PROJECT, real
 from gates.bridge.shell.tree import Call, absolute
 from gates.bridge.shell.walk import Shell
@@ -87,7 +87,7 @@ def _permissions(call: Call, case: Case) -> list[Change]:
     mode, *paths = [word for word in call.args if word not in flags] or [""]
     recursive = any(flag == "--recursive" or "R" in flag for flag in flags)
     for path in (real(absolute(path, call.cwd)) for path in paths if recursive):
-        if case.places.is_vital(path) and case.places.zone(f"{path}/") != PROJECT:
+        if (case.places.is_vital(path) or path in SYSTEM) and case.places.zone(f"{path}/") != PROJECT:
             case.refuse("permissions", path)
     return [(DISABLE, path) for path in paths if call.program == "chmod" and _takes_away(mode)]
 
@@ -144,5 +144,9 @@ def check(call: Call, shell: Shell, case: Case) -> None:
         path = absolute(word, call.cwd)
         path = real(path) if word.endswith(("/", "/.")) else path  # With a slash, a link stands for its folder.
         judge(case, verb, path, partial(_content, call, path, shell))
-        if verb == DELETE and word.startswith("..") and case.places.is_neighbour(real(path), real(call.cwd)):
+        if verb == WRITE and call.program in ("cp", "curl", "wget", "tee"):  # What `mv` writes is the only copy.
+            case.note_written(path)
+        elif verb == WRITE:
+            case.made.discard(path)
+        elif verb == DELETE and word.startswith("..") and case.places.is_neighbour(real(path), real(call.cwd)):
             case.refuse("delete-outside", path)

@@ -3,7 +3,7 @@
 import os
 
 from gates.bridge.answer import UNKNOWN, find_project
-from gates.bridge.case import Case
+from gates.bridge.case import GIT_READERS, Case
 from gates.bridge.rules import git_hooks, git_losses
 from gates.bridge.rules.changes import MOVE, judge
 from gates.bridge.rules.places import TEMP, real
@@ -11,15 +11,15 @@ from gates.bridge.shell.tree import Call, absolute
 from gates.bridge.shell.walk import Shell
 from gates.repo.argv import GRAMMARS, Parsed, is_on, parse, split_globals
 
-_READERS = (
-    "status log diff show rev-parse ls-files grep blame describe shortlog cat-file rev-list ls-tree help version "
-    "remote branch tag fetch push ls-remote merge-base show-ref for-each-ref check-ignore var"
+_KEEP_THE_INDEX = (
+    f"{GIT_READERS} help version config remote branch tag fetch push ls-remote merge-base show-ref for-each-ref "
+    "check-ignore var"
 )
 # An alias cannot hide one of git's own commands, so git is not asked about these.
 _OWN = (
-    f"{_READERS} add apply archive bisect bundle cherry cherry-pick clone count-objects diff-files diff-index "
+    f"{_KEEP_THE_INDEX} add apply archive bisect bundle cherry cherry-pick clone count-objects diff-files diff-index "
     "diff-tree format-patch fsck gc hash-object hook init maintenance mv name-rev notes range-diff read-tree reflog "
-    "revert rm sparse-checkout stash submodule symbolic-ref update-index update-ref worktree write-tree commit-tree"
+    "revert sparse-checkout stash submodule symbolic-ref update-index update-ref worktree write-tree commit-tree"
 )
 _STAGING = ("all", "patch", "include", "only", "interactive", "pathspec-from-file")
 _ONLY_SHOWING = ("dry-run", "short", "porcelain", "long", "null")
@@ -121,7 +121,8 @@ def check(call: Call, shell: Shell, case: Case) -> None:
     if any(is_on(parsed, option) for option in ("help", *shows)):
         return
     case.makes_repository |= name in ("init", "clone")
-    if name in ("push", "config") or not _in_scratch_repository(call, case):
+    reaches_out = name == "push" or (name == "config" and {"global", "system", "file"} & {*dict(parsed.options)})
+    if reaches_out or not _in_scratch_repository(call, case):
         git_hooks.check(name, parsed, config, call, shell, case)
         git_losses.check(name, parsed, config, call, case)
     _change_files(name, parsed, args, call, shell, case)
@@ -131,5 +132,5 @@ def check(call: Call, shell: Shell, case: Case) -> None:
         case.question = case.question or worktree_question(call.cwd)
     if name == "commit":
         _note_commit(parsed, call, case)
-    case.index_may_change |= name not in _READERS.split()
+    case.index_may_change |= name not in _KEEP_THE_INDEX.split()
     _run_inner(name, parsed, args, call, shell)

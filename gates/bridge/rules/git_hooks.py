@@ -51,7 +51,7 @@ def _may_move_hooks(file: str, call: Call, shell: Shell) -> bool:
 def _check_surroundings(config: dict[str, str], call: Call, shell: Shell, case: Case) -> None:
     for variable in ("SKIP", "PREK_SKIP"):
         skipped = [hook.strip() for hook in call.env.get(variable, "").split(",")]
-        for gate in (hook for hook in skipped if hook in GATE_IDS):
+        for gate in (hook for hook in skipped if hook in GATE_IDS or (hook == UNKNOWN and skipped == [hook])):
             case.refuse("skip-variable", f"{variable}={gate}")
     for variable, values in _SWITCHES.items():
         if call.env.get(variable) in values:

@@ -1,5 +1,7 @@
 """git commands that destroy work."""
 
+import os
+
 from gates.bridge.case import Case
 from gates.bridge.shell.tree import Call, absolute
 from gates.repo.argv import Parsed, is_on
@@ -19,15 +21,17 @@ def _check_push(parsed: Parsed, case: Case) -> None:
 
 
 def _discards_all(name: str, parsed: Parsed, call: Call, case: Case) -> bool:
-    if any(is_on(parsed, option) for option in ("patch", "ours", "theirs", "merge")):
+    if any(is_on(parsed, option) for option in ("patch", "ours", "theirs", "merge", "cached")):
         return False
     if name == "restore" and is_on(parsed, "staged") and not is_on(parsed, "worktree"):
         return False
-    paths = [absolute(word.removeprefix(":/").removesuffix("*") or ".", call.cwd) for word in parsed.operands]
-    if any(word == ":/" for word in parsed.operands) or any(map(case.places.is_top, paths)):
-        return True
+    words = [word.removesuffix("*") or "." for word in parsed.operands]
+    is_all = any(word.rstrip(".") in (":/", ":(top)") or case.places.is_top(absolute(word, call.cwd)) for word in words)
     is_forced = is_on(parsed, "force") or is_on(parsed, "discard-changes")
-    return is_forced and len(parsed.operands) < 2 and "--" not in call.args
+    if name == "rm":  # Unless forced, it keeps what is not committed.
+        return is_all and is_forced
+    names_files = len(words) > 1 or "--" in call.args or any(os.path.isfile(absolute(w, call.cwd)) for w in words)
+    return is_all or (is_forced and not names_files)
 
 
 def check(name: str, parsed: Parsed, config: dict[str, str], call: Call, case: Case) -> None:
@@ -38,8 +42,10 @@ def check(name: str, parsed: Parsed, config: dict[str, str], call: Call, case: C
         case.refuse("reset-hard", "git reset --hard")
     elif name == "clean" and (is_on(parsed, "force") or "clean.requireforce" in config):
         case.refuse("git-clean", "git clean --force")
-    elif name in ("checkout", "restore", "switch") and _discards_all(name, parsed, call, case):
+    elif name in ("checkout", "restore", "switch", "rm") and _discards_all(name, parsed, call, case):
         case.refuse("discard-changes", f"This git {name}")
+    elif name == "read-tree" and {"reset", "u"} <= {*options}:
+        case.refuse("reset-hard", "git read-tree --reset -u")
     elif (name, verb) == ("stash", "clear"):
         case.refuse("drop-history", "git stash clear")
     elif (name, verb) == ("reflog", "expire") and {"now", "all"} & {*options.values()}:

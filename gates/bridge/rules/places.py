@@ -6,6 +6,7 @@ from gates.bridge.answer import UNKNOWN, find_project
 
 PROJECT, TEMP, OUTSIDE = "project", "temp", "outside"
 LONGEST_PATH = 4096
+_TEMP_FOLDERS = ("/tmp", "/var/tmp", "/dev/shm", "/var/folders", "/private/tmp")
 
 
 def matches(pattern: str, name: str) -> bool:
@@ -60,15 +61,7 @@ class Places:
 
     def temp_folders(self) -> list[str]:
         cache = os.environ.get("XDG_CACHE_HOME") or f"{self.home}/.cache"
-        named = (
-            "/tmp",
-            "/var/tmp",
-            "/dev/shm",
-            "/var/folders",
-            "/private/tmp",
-            cache,
-            *map(os.environ.get, ("TMPDIR", "TEMP")),
-        )
+        named = (*_TEMP_FOLDERS, cache, f"{self.home}/Library/Caches", *map(os.environ.get, ("TMPDIR", "TEMP")))
         return [real(folder) for folder in named if folder]
 
     def zone(self, path: str) -> str:
@@ -90,7 +83,7 @@ class Places:
         return self.zone(path) == TEMP and any(self.zone(f"{up}/") == TEMP and within(path, up) for up in beside)
 
     def is_top(self, path: str) -> bool:
-        return real(path) in self.projects
+        return real(path) in self.projects or (UNKNOWN not in path and os.path.exists(f"{path}/.git"))
 
     def is_vital(self, path: str) -> bool:
         """The root, a folder right under it, the home, or all that one of them holds."""

@@ -36,7 +36,7 @@ FIXED = {
     "reviewer": ("A reviewer only reads, so it cannot use {}.", "Use Read, Grep and Glob, then give your report."),
     "hook-missing": (
         "What this commits is not known until it runs, and no git hook in {} would check it then.",
-        "Run `{gates} init`. Or stage in one call, and run a plain git commit in the next.",
+        "Run `{gates} init` first, in a call of its own. Or stage in one call, and run git commit in the next.",
     ),
     "too-big": (
         "This command is over the limit of {}, so it cannot be checked.",

@@ -12,7 +12,7 @@ def _gates(call: Call, command: str, case: Case) -> None:
         case.refuse("sign", "gates review-record")
     elif command == "uninstall":
         case.refuse("uninstall", "gates uninstall")
-    elif hidden := [name for name in AGENT_VARIABLES if call.env.get(name) == ""]:
+    elif command == "review" and (hidden := [name for name in AGENT_VARIABLES if call.env.get(name) == ""]):
         case.refuse("sign", f"With {hidden[0]} unset, gates takes an agent for a person. It")
 
 

@@ -121,11 +121,7 @@ class Expander:
 
     def _trim(self, value: str, operator: str, pattern: str) -> str:
         """`${x#pattern}` and its three siblings."""
-        if (
-            any(char in value for char in (UNKNOWN, "*"))
-            or UNKNOWN in pattern
-            or len(value + pattern) > _LONGEST_TRIMMED
-        ):
+        if "*" in value or UNKNOWN in value + pattern or len(value + pattern) > _LONGEST_TRIMMED:
             return UNKNOWN
         from fnmatch import fnmatchcase
 

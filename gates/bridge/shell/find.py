@@ -1,60 +1,87 @@
 """What `find` finds, as globs, and what it runs on them."""
 
-from gates.bridge.answer import UNKNOWN
+from gates.bridge.answer import TYPE_CHECKING, UNKNOWN
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
 
 _RUNNERS = ("-exec", "-execdir", "-ok", "-okdir")
-_NARROWING = ("-regex", "-iregex", "-empty", "-size", "-newer", "-user", "-perm", "-inum", "-lname", "-xtype", "-links")
+_PRINTERS = ("-print", "-print0")
+_NAMES, _PATHS = ("-name", "-iname"), ("-path", "-ipath", "-wholename")
+# These let every file through, or near enough. Any other test leaves files that cannot be known.
+_WIDE = "-a -and -o -or -not -true -prune -depth -mindepth -maxdepth -mount -xdev -follow -print -print0 -ls -delete"
+_TESTERS = ("grep", "rg", "test", "[", "cmp", "git")
+
+Term = list[str]  # One word, or an `-exec` with its command.
 
 
-def _split(args: list[str]) -> tuple[list[str], list[str], list[list[str]]]:
-    """The folders to search, the tests, and the commands to run."""
+def _split(args: list[str]) -> tuple[list[str], list[list[Term]]]:
+    """The folders to search, and the alternatives that `-o` separates."""
     roots: list[str] = []
-    tests: list[str] = []
-    commands: list[list[str]] = []
-    rest = iter(args)
+    branches: list[list[Term]] = [[]]
+    rest, depth = iter(args[:1000]), 0
     for word in rest:
-        if word in _RUNNERS:
-            commands.append([])
-            while (word := next(rest, ";")) not in (";", "+"):
-                commands[-1].append(word)
-        elif tests or word.startswith(("-", "(", "!")):
-            tests += [word] if tests or word not in ("-H", "-L", "-P", "-E", "-x") else []
+        if branches == [[]] and not word.startswith(("-", "(", "!")):
+            roots.append(word.rstrip("/"))
+        elif word in ("-o", "-or") and not depth:
+            branches.append([])
+        elif word not in ("-H", "-L", "-P", "-E", "-x"):
+            depth += (word == "(") - (word == ")")
+            branches[-1].append([word])
+            while word in _RUNNERS and (argument := next(rest, ";")) not in (";", "+"):
+                branches[-1][-1].append(argument)
+    return roots[:100] or ["."], branches
+
+
+def _tests(terms: list[Term]) -> "Iterator[tuple[str, str]]":
+    """Those that narrow the search, each with its value. Leaving out some names narrows nothing."""
+    words, negated = [term[0] for term in terms], 0
+    for before, term, value in zip(["", *words], terms, [*words[1:], ""], strict=False):
+        test, is_negated = term[0], negated or before in ("!", "-not")
+        negated += (test == "(") - (test == ")") if is_negated else 0
+        if test in _RUNNERS:
+            is_wide = "".join(term[1:2]) not in _TESTERS
+        elif test in (*_NAMES, *_PATHS, "-regex", "-type"):
+            is_wide = bool(is_negated) or value in (("f", "d") if test == "-type" else ("*",))
         else:
-            roots.append(word)
-    return roots or ["."], tests, commands
+            is_wide = test in _WIDE.split() or not test[1:].isalpha() or not test.startswith("-")
+        if not is_wide:
+            yield test, value
 
 
-def _patterns(tests: list[str], root: str) -> list[str]:
-    """A match deep down is judged as if it lay right in `root`. Negated and pruned tests narrow nothing."""
-    if "-prune" in tests and "-o" in tests[tests.index("-prune") :]:
-        tests = tests[tests.index("-o", tests.index("-prune")) :]
-    named, narrowed = [], False
-    for before, test, value in zip(["", *tests], tests, [*tests[1:], ""], strict=False):
-        if before in ("!", "-not") or value == "*":
-            continue
-        if test in ("-name", "-iname"):
-            named.append(f"{root}/{value}")
-            if value.startswith(("pre-commit", "pre-push", "pre-*")) and ".git" not in "".join(
-                tests
-            ):  # The one deep match that matters.
-                named.append(f"{root.removesuffix('.git') or '.'}/.git/hooks/{value}")
-        elif test in ("-path", "-ipath", "-wholename"):
-            named.append(value if value.startswith(f"{root}/") else f"{root}/{value.lstrip('*/')}")
-        elif test.startswith(_NARROWING) or test.endswith(("time", "min")) or (test, value) == ("-type", "l"):
-            narrowed = True
-    if named or narrowed:
+def _patterns(terms: list[Term], root: str) -> list[str]:
+    """A match deep down is judged as if it lay right in `root`."""
+    tests, words = [*_tests(terms)], " ".join(term[0] for term in terms)
+    folder = f"{root}/*" if "-mindepth 2" in words else root
+    names = [value for test, value in tests if test in _NAMES]
+    paths = [value for test, value in tests if test in _PATHS]
+    named = [f"{folder}/{name}" for name in names]
+    named += [path if path.startswith(f"{root}/") else f"{root}/{path.lstrip('*/')}" for path in paths]
+    if ".git" not in words:  # The one deep match that matters.
+        hooks = [name for name in names if name.rstrip("*") in ("pre-commit", "pre-push", "pre-")]
+        named += [f"{root.removesuffix('.git') or '.'}/.git/hooks/{name}" for name in hooks]
+    if tests:
         return named or [f"{root}/{UNKNOWN}"]
-    return [f"{root}/*"] if "-mindepth" in tests or "-type" in tests else [root or "/"]
+    return [f"{root}/*"] if "-mindepth" in words or "-type" in words else [root or "/"]
+
+
+def _actions(args: list[str]) -> "Iterator[tuple[Term, list[str]]]":
+    """Each action, with the paths that get as far as it. With none, find prints."""
+    roots, branches = _split(args)
+    actions = (*_RUNNERS, *_PRINTERS, "-delete", "-printf", "-ls")
+    steps = [(branch[:at], term) for branch in branches for at, term in enumerate(branch) if term[0] in actions]
+    for before, action in (steps or [(branch, ["-print"]) for branch in branches])[:20]:
+        yield action, [path for root in roots for path in _patterns(before[:200], root)][:100]
 
 
 def found(args: list[str]) -> list[str]:
-    roots, tests, _ = _split(args)
-    return [pattern for root in roots[:100] for pattern in _patterns(tests[:200], root.rstrip("/"))]
+    return [path for action, paths in _actions(args) for path in (paths if action[0] in _PRINTERS else [UNKNOWN])]
 
 
 def commands(args: list[str]) -> list[list[str]]:
     """`-delete` counts as `rm`."""
-    _, tests, templates = _split(args)
-    templates += [["rm", "-r", "{}"]] if "-delete" in tests else []
-    paths = found(args)[:100]
-    return [[word.replace("{}", path) for word in template] for template in templates[:20] for path in paths]
+    return [
+        [word.replace("{}", path) for word in (["rm", "-r", "{}"] if action == ["-delete"] else action[1:])]
+        for action, paths in _actions(args)
+        for path in paths
+    ]

@@ -223,8 +223,6 @@ class Shell(Expander):
 
     def child(self, call: Call, script: str, args: list[str]) -> Stream:
         """Runs `script` in a new shell that `call` starts."""
-        if script == UNKNOWN:
-            return [UNKNOWN]
         child = self.fork()
         child.variables = {name: [value] for name, value in call.env.items()} | {"@": args}
         child.exported, child.cwd = {*call.env}, call.cwd

@@ -18,13 +18,12 @@ _NPX = "package/p= call/c= workspace/w="
 _WRAPPERS = {
     **dict.fromkeys(("builtin", "command", "nohup", "setsid", "unbuffer", "busybox", "chronic", "noglob"), ""),
     **dict.fromkeys(("chrt", "taskset", "direnv exec", "fakeroot", "eatmydata", "bunx", "pkexec", "xvfb-run"), ""),
-    **dict.fromkeys(("pipenv run", "pdm run", "hatch run", "rye run", "pixi run", "bundle exec"), ""),
+    **dict.fromkeys(("pipenv run", "pdm run", "hatch run", "rye run", "pixi run", "bundle exec", "cross-env"), ""),
     **dict.fromkeys(("pnpm exec", "pnpm dlx", "yarn exec", "yarn dlx", "mise exec", "mise x", "devbox run"), ""),
     **dict.fromkeys(("uv run", "uv tool run", "uvx"), _UV),
     **dict.fromkeys(("conda run", "mamba run", "micromamba run"), _CONDA),
     **dict.fromkeys(("npx", "npm exec"), _NPX),
     **dict.fromkeys(("su", "runuser"), "command/c= user/u= shell/s= group/g="),
-    "cross-env": "",
     "dotenv": "e/e= file/f=",
     "nix develop": "command/c",
     "nix-shell": "run= command=",
@@ -98,12 +97,8 @@ def _peel(name: str, call: Call, args: list[str], shell: Expander) -> list[Call]
         return [call.running(["sh", "-c", *words])]
     if split := options.get("split-string"):
         return [call.running(["sh", "-c", f'env {split} "$@"', "sh", *words])]
-    if (
-        script := options.get("command")
-        or options.get("call")
-        or options.get("run")
-        or (name == "watch" and " ".join(words))
-    ):
+    script = " ".join(words) if name == "watch" else options.get("command") or options.get("call") or options.get("run")
+    if script:
         return [call.running(["sh", "-c", script])]
     return [call.running(words[words.index("--") + 1 :] if name.startswith("mise") and "--" in words else words)]
 

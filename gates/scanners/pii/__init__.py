@@ -1,5 +1,7 @@
 """US SSNs, EINs, dates of birth and card numbers in text."""
 
+from collections.abc import Callable
+
 from gates.repo.git import Repo
 
 
@@ -14,12 +16,12 @@ def mask(text: str) -> str:
     return "".join(pieces) + text[done:]
 
 
-def check_staged(repo: Repo, amend: bool = False) -> str | None:
-    """The refusal, if the staged change adds a value of high risk."""
+def check_staged(repo: Repo, amend: bool = False, wanted: Callable[[str], bool] = bool) -> str | None:
+    """The refusal, if the staged change adds a value of high risk to a path that is `wanted`."""
     from gates.core.change import staged_change
     from gates.scanners.pii.scan import scan_change
 
-    findings = scan_change(repo, staged_change(repo, amend))
+    findings = [finding for finding in scan_change(repo, staged_change(repo, amend)) if wanted(finding.path)]
     if not any(finding.blocks for finding in findings):
         return None
     from gates.scanners.pii.output import refusal
