@@ -101,8 +101,7 @@ def _unfinished(attempt: Attempt | None, waits_for: Sequence[str]) -> Status:
     return Status(WAITING if waits_for else READY, note="; ".join(notes))
 
 
-def _branch(past: TaskHistory, last_commit: str) -> Status:
-    review = past.branch_review(last_commit)
+def _branch(review: Attempt | None) -> Status:
     if review is None:
         return Status(READY)
     outcome, why, overrulings = review.verdict
@@ -125,8 +124,9 @@ def read_ledger(repo: Repo, plan: Plan) -> Ledger:
     }
     if len(done) < len(tasks):
         return Ledger(plan, tasks, Status(WAITING, note="for every task"))
-    finishing = {status.commit for status in done.values()}
-    return Ledger(plan, tasks, _branch(past, next(a.commit for a in reversed(attempts) if a.commit in finishing)))
+    gone = set(committed.get(None, ()))  # attempts at tasks that the plan no longer has
+    own = [attempt for at, attempt in enumerate(attempts) if at not in gone]
+    return Ledger(plan, tasks, _branch(past.branch_review(own)))
 
 
 def side_by_side(ledger: Ledger) -> list[Task]:

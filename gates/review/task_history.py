@@ -25,6 +25,7 @@ from gates.review.recording import records_in
 from gates.review.tasks import task_panel
 
 DONE, REJECTED = "done", "rejected"
+_REVERTS = " reverts it"
 _BRANCH_RECORDS = ("--pickaxe-regex", '-S"branch": *true')
 
 
@@ -54,7 +55,7 @@ class _Held(NamedTuple):
     evidence: Evidence
 
 
-def changing_records(repo: Repo, commits: Sequence[Logged], *search: str) -> dict[str, list[str]]:
+def _changing_records(repo: Repo, commits: Sequence[Logged], *search: str) -> dict[str, list[str]]:
     """For each commit, the records that it adds or deletes and that git's `search` options find."""
     options = ("--stdin", "--root", "-r", "-c", "-z", "--name-only", "--no-renames", "--text", *search)
     output = repo.run("diff-tree", *options, "--", REVIEWS, stdin="".join(f"{c.id}\n" for c in commits).encode())
@@ -78,6 +79,14 @@ def _by_step(reviews: Iterable[Review]) -> dict[Step, list[Review]]:
     for review in reviews:
         groups.setdefault(review.record.files, []).append(review)
     return groups
+
+
+def _unless_reverted(attempt: Attempt, later: _Held, deleted: set[str]) -> Attempt:
+    """A commit that deletes a record, and changes all of its files too, has reverted it."""
+    paths = {file.path for file in later.change.files}
+    if attempt.record.path in deleted and paths.issuperset(file.path for file in attempt.record.files):
+        return attempt._replace(verdict=Verdict(None, later.commit.id[:10] + _REVERTS))
+    return attempt
 
 
 class TaskHistory:
@@ -157,48 +166,40 @@ class TaskHistory:
     def _branch_reviews(self, since: str, of_task: bool) -> Iterator[tuple[Attempt, list[str]]]:
         """Each with the commits that it spans. Its records come in a commit each, so the verdict grows."""
         groups: dict[Step, list[Review]] = {}
-        for held in self._held(changing_records(self._repo, self._since(since), *_BRANCH_RECORDS)):
+        for held in self._held(_changing_records(self._repo, self._since(since), *_BRANCH_RECORDS)):
             for step, new in _by_step(review for review in held.evidence.reviews if review.record.branch).items():
                 reviews = groups[step] = [*groups.get(step, ()), *new]
                 record = next((review.record for review in reviews if review.record.task), reviews[-1].record)
-                wanted = self._names_task(record) if of_task else not record.task
+                wanted = self._names_task(record) or not of_task
                 if wanted and (span := spanned(self._repo, self._matcher, record, held.commit, self._commits, False)):
                     change = between(self._repo, next(iter(self._commits[span[-1]].parents), None), held.commit.tree)
                     yield Attempt(held.commit.id, record, self._verdict(held, reviews, change)), span
 
     def attempts(self) -> list[Attempt]:
-        """Oldest first. A commit that deletes a task's records and changes its files has reverted it."""
+        """Oldest first."""
+        changed = _changing_records(self._repo, list(self._commits.values()), f"-S{json.dumps(self._plan)}")
         found: list[Attempt] = []
-        changed = changing_records(self._repo, list(self._commits.values()), f"-S{json.dumps(self._plan)}")
-        reverted = []
         for held in self._held(changed):
+            if deleted := set(changed[held.commit.id]) - {file.path for file in held.change.records}:
+                found = [_unless_reverted(attempt, held, deleted) for attempt in found]
             found += self._in_commit(held)
-            if gone := set(changed[held.commit.id]) - {file.path for file in held.change.records}:
-                reverted.append((held, gone))
         if first := next((attempt for attempt in found if attempt.record.branch), None):
-            found += [attempt for attempt, _ in self._branch_reviews(first.commit, of_task=True)]
+            undone = {attempt.record.path for attempt in found if attempt.verdict.why.endswith(_REVERTS)}
+            found += [a for a, _ in self._branch_reviews(first.commit, of_task=True) if a.record.path not in undone]
         place = {commit: number for number, commit in enumerate(self._commits)}
-        for held, gone in reverted:
-            paths, undone = (
-                {file.path for file in held.change.files},
-                Verdict(None, f"{held.commit.id[:10]} reverts it"),
-            )
-            found = [
-                a._replace(verdict=undone)
-                if place[a.commit] < place[held.commit.id]
-                and a.record.path in gone
-                and paths.issuperset(file.path for file in a.record.files)
-                else a
-                for a in found
-            ]
         return sorted(found, key=lambda attempt: place[attempt.commit])
 
-    def branch_review(self, last_task: str) -> Attempt | None:
-        """The first approval, else the latest word, of a branch review that spans this commit."""
+    def branch_review(self, attempts: Sequence[Attempt]) -> Attempt | None:
+        """The first approval, else the latest word, of a branch review that spans the last task.
+
+        One that was made for a task will do if it spans them all: the same trees are not reviewed twice.
+        """
+        finishing = [attempt.commit for attempt in attempts if attempt.verdict.state == DONE]
+        since = next((attempt.commit for attempt in attempts if attempt.record.branch), finishing[-1])
         latest = None
-        for attempt, span in self._branch_reviews(last_task, of_task=False):
-            if last_task in span:
-                latest = attempt
-                if attempt.verdict.state == DONE:
+        for review, span in self._branch_reviews(since, of_task=False):
+            if set(span).issuperset(finishing if review.record.task else finishing[-1:]):
+                latest = review
+                if review.verdict.state == DONE:
                     break
         return latest

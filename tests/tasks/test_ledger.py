@@ -163,6 +163,8 @@ def test_a_task_of_several_commits_is_done_by_a_branch_review_of_it(shop):
     assert states(shop).startswith("ready")
     review(shop, "1", branch="main", names=PANEL[2:])
     assert states(shop) == "done, ready, ready, waiting"
+    shop.write({"plan.md": PLAN.partition("## Task 2")[0]})
+    assert states(shop) == "done, done"
 
 
 def test_a_branch_review_before_the_last_task_does_not_end_the_plan(shop):
