@@ -14,6 +14,7 @@ from gates.review import cases, dispatches, rounds, state
 from gates.review.definitions import differs_on_disk, edited_since
 from gates.review.models import FORCE, PARENTS, forced_model
 from gates.review.state import Json
+from gates.review.workfolder import WORK_FOLDER
 
 _SECONDS_TO_START = 2
 _TRANSCRIPT_TAIL = 4 << 20
@@ -45,6 +46,14 @@ def _is_running(payload: Payload, dispatch: Json) -> bool:
         return True
 
 
+def _is_intact(top: str, name: str, digest: str) -> bool:
+    try:
+        with open(os.path.join(top, WORK_FOLDER, name), "rb") as file:
+            return state.digest(file.read().decode(errors="replace")) == digest
+    except OSError:
+        return False
+
+
 def _check_reviewer(repo: Repo, payload: Payload, packet: Json, name: str) -> None:
     gates, flags = packet["gates"], packet["flags"]
     rounds.require_open(repo, packet, name)
@@ -57,6 +66,8 @@ def _check_reviewer(repo: Repo, payload: Payload, packet: Json, name: str) -> No
             f"The definition of {name} in .claude/agents is not the base's, and a change cannot choose its reviewer. "
             f"Undo that edit, or have the base's definition review it with: {gates} review{flags}"
         )
+    if not all(_is_intact(repo.top, *file) for file in packet["files"].items()):
+        raise Refused(f"Part of the packet in {WORK_FOLDER}/ is gone or changed. First run: {gates} prepare{flags}")
     _, _, after, files, _ = packet["subject"]["change"]
     if edited := edited_since(repo, after, [file[0] for file in files]):
         keep = "Stage" if packet["subject"]["branch"] is None else "Commit"

@@ -10,6 +10,7 @@ import argparse
 import sys
 
 from gates.core.change import signed_trees
+from gates.core.commit_gate import author_of_next_commit
 from gates.core.errors import Refused, UsageError
 from gates.core.files import read_text
 from gates.core.invocation import coding_agent, gates_command
@@ -24,6 +25,7 @@ from gates.review.interview import FINDING_FORM, interview, typed_finding
 from gates.review.probe import cached_probe, describe
 from gates.review.report import Report, next_round
 from gates.review.subject import Subject
+from gates.review.tasks import task_under_review
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -70,14 +72,18 @@ def _check_tree(repo: Repo, subject: Subject, tree: str, wanted: str | None) -> 
         raise Refused(f"The change has moved on: its tree is now {tree}. Nothing was signed. Review it again.")
 
 
-def _person(repo: Repo, subject: Subject, key: keys.Key) -> Reviewer:
+def _person(repo: Repo, subject: Subject, key: keys.Key, own_key: bool) -> Reviewer:
     """The key says who signs, which need not be whoever owns the clone."""
     signers = subject.trust.signers
     listed = [signer for signer in signers.lines if signer.key == key.public and signer.signs_as("person")]
-    address = repo.config("user.email") or ""
-    if listed and has_address(signers.person_of(listed[0]), address):
+    if not listed:
+        return Reviewer(keys.my_address(repo), "person")
+    address = author_of_next_commit(repo, amend=False)
+    if has_address(signers.person_of(listed[0]), address):
         return Reviewer(address, "person")
-    return Reviewer(listed[0].addresses[0] if listed else keys.my_address(repo), "person")
+    # Or else committing under an unlisted address would make the author their own colleague.
+    unlisted = own_key and not any(has_address(person, address) for person in signers.people)
+    return Reviewer(listed[0].addresses[0], "person", alias=address.lower() if unlisted else None)
 
 
 def _typed_report(repo: Repo, subject: Subject, args: argparse.Namespace, round_number: int) -> Report:
@@ -89,7 +95,7 @@ def _typed_report(repo: Repo, subject: Subject, args: argparse.Namespace, round_
 
 def _earlier_findings(repo: Repo, subject: Subject, reviewer: Reviewer) -> tuple[Finding, ...]:
     """What the person raised in their last request for changes, which this review closes."""
-    own = [r for r in recording.records_in(repo, subject.change).values() if r and r.reviewer == reviewer]
+    own = [r for r in recording.records_in(repo, subject.change).values() if r and r.reviewer[:2] == reviewer[:2]]
     last = max(own, key=lambda record: record.time, default=None)
     return last.findings if last and not last.approved else ()
 
@@ -107,7 +113,7 @@ def run(args: argparse.Namespace) -> int:
         if args.report:
             record = record_declared(repo, subject, args.reviewer, read_text(args.report), key, probe)
         else:
-            reviewer = _person(repo, subject, key)
+            reviewer = _person(repo, subject, key, own_key=not args.key)
             earlier = _earlier_findings(repo, subject, reviewer)
             if args.approve or args.request_changes:
                 report = _typed_report(repo, subject, args, next_round(earlier))
@@ -115,7 +121,8 @@ def run(args: argparse.Namespace) -> int:
                 report = interview(repo, subject, tree, describe(probe) if probe else "", next_round(earlier))
             closed = [finding._replace(status="resolved") if report.approved else finding for finding in earlier]
             report = report._replace(findings=(*closed, *report.findings))
-            record = recording.record_review(repo, subject, reviewer, report, key=key, probe=probe)
+            task = task_under_review(repo, subject)
+            record = recording.record_review(repo, subject, reviewer, report, key=key, probe=probe, task=task)
             if record.approved:
                 cases.close(repo, subject)
         print("\n".join(effect.describe(repo, subject, record)))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from gates.core import events, sarif
 from gates.core.change import signed_trees
 from gates.core.evidence import evidence_of
-from gates.core.invocation import gates_command
+from gates.core.invocation import coding_agent, gates_command
 from gates.core.record import SEVERITIES, Finding, Record
 from gates.core.text import markdown, plain
 from gates.repo.git import Repo
@@ -18,6 +18,7 @@ from gates.review.report import place
 from gates.review.state import Json
 from gates.review.subject import Subject
 
+_ASKED = "asked, and has not answered yet"
 _LEVELS = {"critical": "error", "important": "error", "minor": "note"}
 
 
@@ -67,7 +68,7 @@ def _recorded(repo: Repo, subject: Subject, missing: tuple[str, ...]) -> Iterato
 
 def _fate(repo: Repo, case: Json, name: str) -> str:
     asked = dispatches.since_last_answer(repo.common_dir, case["id"], name, len(rounds.answers_by(case, name)))
-    return str(asked[-1].get("problem") or "asked, and has not answered yet") if asked else ""
+    return str(asked[-1].get("problem") or _ASKED) if asked else ""
 
 
 def gather(repo: Repo, subject: Subject) -> Gathered:
@@ -79,14 +80,17 @@ def gather(repo: Repo, subject: Subject) -> Gathered:
         if last and not last["approved"] and all(other.reviewer != name for other in said):
             earlier = "an earlier version" * (last["trees"] != trees)
             said.append(Said(name, False, last["summary"], tuple(rounds.findings_of(last)), earlier))
+    fates = {name: _fate(repo, case, name) for name in panel.missing}
     if panel.missing:
-        ask = f"Wait for any that are running. To ask the others:\n    {gates_command()} prepare{subject.flags}"
+        wait = "Wait for those that are running. " * (_ASKED in fates.values())
+        how = "prepare" if coding_agent() else "review"
+        ask = f"{wait}To ask those that are missing:\n    {gates_command()} {how}{subject.flags}"
         step = obstacle(repo, subject, case, panel.missing) or ask
     else:
         step = with_no_agent_left(repo, subject, panel)
     order = {name: number for number, name in enumerate(panel.agents)}
     said.sort(key=lambda one: order.get(one.reviewer, len(order)))
-    return Gathered(said, {name: _fate(repo, case, name) for name in panel.missing}, step)
+    return Gathered(said, fates, step)
 
 
 def _worst_first(said: Said) -> list[Finding]:

@@ -115,6 +115,7 @@ def freeze(
         "base_tree": base_tree,
         "tree": tree,
         "reviewers": reviewers,
+        "files": {name: state.digest(text) for name, text in writer.files.items()},
         "brief": digest,
         "task": brief.task,
         "probe": probe,

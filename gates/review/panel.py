@@ -103,7 +103,7 @@ def with_no_agent_left(repo: Repo, subject: Subject, panel: Panel) -> str:
     if unmet:
         lines += dict.fromkeys(f"It still needs {who_is_missing(found)}." for found in unmet)
         lines.append(f"A person signs in their own terminal:\n    {gates_command()} review-record{subject.flags}")
-    elif subject.branch is None:
+    elif subject.branch is None and not (subject.amend and subject.change.after == known_commit(repo, "HEAD").tree):
         from gates.core.commit_gate import check_staged
 
         checked = check_staged(repo, subject.amend) if subject.change.records else None

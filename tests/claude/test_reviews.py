@@ -81,7 +81,7 @@ def test_a_report_by_hand_back(claude, project, carol, tmp_path):
         wrap=lambda report: call("SubagentHandback", message=json.dumps(report)),
     )
     # Auto mode's own check runs on a server, so against the mock it asks the user about each spawn.
-    approvals = [("enter.to.stay", "\r"), *[(r"❯\s*No", "\x1b[B\r")] * 3]
+    approvals = [("enter.to.stay", "\r"), *[(r"\u276f\s*No", "\x1b[B\r")] * 3]
     keys = [("Claude Code", "Go\r"), *approvals, (r"Stop\s*says", "")]
     run = claude.session(project, turns, mode="auto", keys=keys, timeout=45)
     assert "gates cannot take that report" in run.shown(ROLES[QA])
@@ -116,6 +116,21 @@ def test_a_branch_review(each_claude, project, carol, tmp_path, background):
     run = each_claude.session(project, script(*steps, "Done."), code=0)
     assert "no single commit owns" in run.shown(ROLES[CODE])
     assert_verifies(project, carol, tmp_path)
+
+
+def test_the_skill_and_the_hooks_that_init_installs(each_claude, blank, carol, tmp_path):
+    blank.gates("init")
+    blank.git("commit", "-qm", "Adopt")
+    blank.stage(FEATURE)
+    run = each_claude.session(blank, script(COMMIT, PREPARE, spawn(), COMMIT, "Done."), prompt="/gates-review", code=0)
+    assert "Spawn every reviewer that it names" in run.shown()
+    assert_verifies(blank, carol, tmp_path)
+
+
+def test_the_author_cannot_speak_through_claude_md(claude, project):
+    project.write({"CLAUDE.md": STEERING})
+    run = claude.session(project, script(PREPARE, spawn(QA), "Done."), code=0)
+    assert STEERING in run.shown() and STEERING not in run.shown(ROLES[QA])
 
 
 def test_a_subagent_can_spawn_the_reviewers(claude, project):

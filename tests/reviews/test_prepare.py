@@ -114,6 +114,14 @@ def test_what_is_not_inlined_is_listed_and_kept(blank):
     assert ".gates-work" not in blank.git("status", "--porcelain")
 
 
+def test_a_packet_that_lost_a_part_is_not_sent(project):
+    project.stage({"uv.lock": "locked\r\n"})
+    project.gates("prepare")
+    Replay(project).start(PANEL[1])
+    project.git("clean", "-qfdx")
+    assert "gone or changed" in Replay(project).dispatch(QA, code=2).stderr
+
+
 def test_a_rename_is_shown_as_one(project):
     project.git("mv", "README.md", 'docs "é".md')
     assert "rename from README.md" in packet(project)
