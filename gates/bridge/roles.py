@@ -5,7 +5,7 @@ import os
 from gates.bridge.answer import TYPE_CHECKING, Answer, Payload, Refusal, ask, find_project
 
 if TYPE_CHECKING:
-    from gates.scanners.agents_definition import Definition
+    from gates.scanners.agents.definition import Definition
 
 SKILL = ".claude/skills/gates-pipeline/SKILL.md"
 ORCHESTRATOR = "gates-orchestrator"
@@ -58,7 +58,7 @@ def worktree_question(cwd: str) -> str | None:
 
 
 def _definition(home: str, role: str) -> "Definition | None":
-    from gates.scanners.agents_files import in_work_tree, named
+    from gates.scanners.agents.files import in_work_tree, named
 
     files = named(in_work_tree(home), role)
     return files[-1].definition if files else None

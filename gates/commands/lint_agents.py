@@ -15,9 +15,9 @@ from gates.core.errors import UsageError
 from gates.core.policy import POLICY_PATH
 from gates.repo.git import GitError, Repo
 from gates.review.bypass import bypassed
-from gates.scanners import agents
-from gates.scanners.agents_files import FOLDER, AgentFile, Disk
-from gates.scanners.agents_rules import Finding
+from gates.scanners.agents import gate
+from gates.scanners.agents.files import FOLDER, AgentFile, Disk
+from gates.scanners.agents.rules import Finding
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -48,10 +48,10 @@ def _surroundings(paths: Sequence[str]) -> tuple[Disk, list[str]]:
     return Disk(repo.top), repo.names("ls-files", "-z", "-co", "--exclude-standard", "--", ":(glob)**/agents/**/*.md")
 
 
-def _select(disk: Disk, listed: Sequence[str], given: Sequence[str]) -> tuple[agents.Folders, list[AgentFile], bool]:
+def _select(disk: Disk, listed: Sequence[str], given: Sequence[str]) -> tuple[gate.Folders, list[AgentFile], bool]:
     """The folders to compare names in, the files to check, and whether to check the panel as well."""
     paths = [_relative(path, disk.top) for path in given] or ["."]
-    folders = agents.folders_with(disk, [*listed, *paths])
+    folders = gate.folders_with(disk, [*listed, *paths])
     known = [file for files in folders.values() for file in files]
     chosen: dict[str, AgentFile] = {}
     for path, typed in zip(paths, given or ["."], strict=True):
@@ -65,14 +65,14 @@ def _select(disk: Disk, listed: Sequence[str], given: Sequence[str]) -> tuple[ag
 
 
 def _show(findings: Sequence[Finding], args: argparse.Namespace, files: Sequence[AgentFile] = ()) -> int:
-    blocked = agents.has_errors(findings)
+    blocked = gate.has_errors(findings)
     if args.json:
         answer: dict[str, object] = {"outcome": "blocked" if blocked else "pass"}
         if not args.staged:
             answer["files"] = [{"path": file.path, "loads": file.definition is not None} for file in files]
         print(json.dumps({**answer, "findings": [finding._asdict() for finding in findings]}, indent=2))
     elif findings:
-        print(agents.refusal(findings) if blocked and args.staged else agents.report(findings))
+        print(gate.refusal(findings) if blocked and args.staged else gate.report(findings))
     elif not args.staged:
         print("Agent definitions are fine." if files else f"No agent definitions in {FOLDER}.")
     return int(blocked)
@@ -82,12 +82,12 @@ def run(args: argparse.Namespace) -> int:
     if args.staged:
         with Repo() as repo:
             also = [_relative(path, repo.top) for path in args.paths]
-            return _show([] if bypassed(repo, "agents-gate") else agents.lint_staged(repo, also=also), args)
+            return _show([] if bypassed(repo, "agents-gate") else gate.lint_staged(repo, also=also), args)
     disk, listed = _surroundings(args.paths)
     folders, files, whole_panel = _select(disk, listed, args.paths)
     if args.roster:
-        from gates.scanners.agents_roster import print_roster
+        from gates.scanners.agents.roster import print_roster
 
-        print_roster(files, agents.panel_of(disk, folders[FOLDER]), with_users=not args.paths, as_json=args.json)
+        print_roster(files, gate.panel_of(disk, folders[FOLDER]), with_users=not args.paths, as_json=args.json)
         return 0
-    return _show(agents.lint(disk, folders, {file.path for file in files}, whole_panel), args, files)
+    return _show(gate.lint(disk, folders, {file.path for file in files}, whole_panel), args, files)

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 
 from gates.repo.git import Repo
-from gates.scanners.agents_files import FOLDER, Disk, named
+from gates.scanners.agents.files import FOLDER, Disk, named
 
 
 def as_text(data: bytes) -> str:

@@ -19,8 +19,8 @@ from gates.review.probe import Result, describe
 from gates.review.state import Json
 from gates.review.subject import Subject, pin
 from gates.review.workfolder import WORK_FOLDER, write_work_file
-from gates.scanners.agents_files import AgentFile, in_tree, named
-from gates.scanners.agents_rules import reviewer_errors
+from gates.scanners.agents.files import AgentFile, in_tree, named
+from gates.scanners.agents.rules import reviewer_errors
 
 _MOST_KEPT = 5
 _TURNS = 60

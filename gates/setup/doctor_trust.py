@@ -12,8 +12,8 @@ from gates.core.trust import Trust, has_policy, trust_between
 from gates.repo.git import Repo
 from gates.repo.index import staged_tree
 from gates.review.keys import my_keys
-from gates.scanners.agents_files import in_work_tree
-from gates.scanners.agents_rules import reviewer_errors
+from gates.scanners.agents.files import in_work_tree
+from gates.scanners.agents.rules import reviewer_errors
 
 
 def _enough_people(trust: Trust) -> Iterator[Check]:

@@ -8,7 +8,7 @@ from gates.bridge.session_config import CONFIG, our_repo, parse
 from gates.core.policy import POLICY_PATH, Policy, parse_policy
 from gates.core.signers import SIGNERS_PATH, parse_signers
 from gates.review.probe.runners import detect_command
-from gates.scanners.agents_files import in_index, named
+from gates.scanners.agents.files import in_index, named
 from gates.setup import config
 from gates.setup.edits import Edit, Edits, text_of, with_line, without_line
 from gates.setup.source import TEMPLATES, Source, installed_source

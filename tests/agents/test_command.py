@@ -178,7 +178,7 @@ def test_paths_need_no_repository(project):
 def test_checking_one_plain_reviewer_imports_no_yaml(project):
     project.write({HELPER: definition("tools: [Read]", name="helper")})
     check = (
-        "import sys; from gates.scanners import agents_files as files, agents_rules as rules;"
+        "import sys; from gates.scanners.agents import files, rules;"
         "print(rules.reviewer_errors('qa-reviewer', files.in_work_tree('.')), 'yaml' in sys.modules)"
     )
     assert project.run(sys.executable, "-c", check).stdout == "[] False\n"

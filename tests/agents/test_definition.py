@@ -2,12 +2,12 @@ import random
 
 import pytest
 
-from gates.scanners import frontmatter, frontmatter_yaml
-from gates.scanners.agents_advice import file_warnings
-from gates.scanners.agents_definition import parse_definition
-from gates.scanners.agents_files import AgentFile
-from gates.scanners.agents_rules import reviewer_errors
-from gates.scanners.frontmatter import Unloadable
+from gates.scanners.agents import frontmatter, frontmatter_yaml
+from gates.scanners.agents.advice import file_warnings
+from gates.scanners.agents.definition import parse_definition
+from gates.scanners.agents.files import AgentFile
+from gates.scanners.agents.frontmatter import Unloadable
+from gates.scanners.agents.rules import reviewer_errors
 from tests.agents.cases import HOOK, LOADS, READERS, SKIPPED, WRITERS, crlf, definition, described
 
 PIECES = [*"ab1 \t\n\r:#-[]{},&*!|>'\"\\?%\0\x85", ": ", "\n  ", "\ntools: ", "\nhooks: ", "\nmemory: ", "\nmodel: "]

@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from gates.bridge import roles
-from gates.scanners.agents_files import in_work_tree
+from gates.scanners.agents.files import in_work_tree
 from tests.world import BIN, ROOT
 
 TEMPLATES = ROOT / "gates/setup/templates/pipeline"

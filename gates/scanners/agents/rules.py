@@ -1,4 +1,4 @@
-"""What makes an agent definition an error. Warnings are in agents_advice.py."""
+"""What makes an agent definition an error. Warnings are in advice.py."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from gates.core.policy import POLICY_PATH
 from gates.core.text import nearest, plain, some
-from gates.scanners.agents_definition import Definition, writing_fields, writing_tools
-from gates.scanners.agents_files import FOLDER, AgentFile, named
-from gates.scanners.frontmatter import OverLimit, Unloadable
+from gates.scanners.agents.definition import Definition, writing_fields, writing_tools
+from gates.scanners.agents.files import FOLDER, AgentFile, named
+from gates.scanners.agents.frontmatter import OverLimit, Unloadable
 
 ERROR, WARNING = "error", "warning"
 _EFFECTS = {"memory": "adds Write and Edit", "hooks": "runs commands", "mcpServers": "starts programs and adds tools"}

@@ -5,10 +5,10 @@ import re
 from collections.abc import Collection, Iterator
 
 from gates.core.text import nearest, some
-from gates.scanners import agents_definition as definitions
-from gates.scanners.agents_definition import Definition
-from gates.scanners.agents_files import PLUGIN, AgentFile
-from gates.scanners.agents_rules import WARNING, Finding
+from gates.scanners.agents import definition as definitions
+from gates.scanners.agents.definition import Definition
+from gates.scanners.agents.files import PLUGIN, AgentFile
+from gates.scanners.agents.rules import WARNING, Finding
 
 MOST_WARNINGS = 50  # for one file
 FIELDS = (

@@ -63,7 +63,7 @@ def flat_fields(source: str) -> dict[str, Any] | None:
 
 
 def _is_list(value: str) -> bool:
-    from gates.scanners.frontmatter_yaml import load
+    from gates.scanners.agents.frontmatter_yaml import load
 
     try:
         return isinstance(load(value), list)
@@ -95,7 +95,7 @@ def _attempts(source: str) -> Iterator[str]:
 
 
 def _yaml_fields(source: str) -> Any:
-    from gates.scanners.frontmatter_yaml import load
+    from gates.scanners.agents.frontmatter_yaml import load
 
     problems = []
     for attempt in _attempts(source):

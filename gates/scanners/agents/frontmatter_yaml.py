@@ -6,7 +6,7 @@ from typing import Any
 
 import yaml
 
-from gates.scanners.frontmatter import OverLimit, Unloadable, typed
+from gates.scanners.agents.frontmatter import OverLimit, Unloadable, typed
 
 MAX_DEPTH = 64
 MAX_ALIASES = 100

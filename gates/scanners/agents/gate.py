@@ -7,9 +7,9 @@ from gates.core.change import staged_change
 from gates.core.policy import DEFAULT_PANEL, POLICY_PATH, parse_policy
 from gates.core.text import count
 from gates.repo.git import Repo
-from gates.scanners import agents_rules as rules
-from gates.scanners.agents_files import FOLDER, PLUGIN, PROJECT, AgentFile, Disk, Tree, is_markdown, named, of_user
-from gates.scanners.agents_rules import ERROR, WARNING, Finding
+from gates.scanners.agents import rules
+from gates.scanners.agents.files import FOLDER, PLUGIN, PROJECT, AgentFile, Disk, Tree, is_markdown, named, of_user
+from gates.scanners.agents.rules import ERROR, WARNING, Finding
 
 PLUGIN_MANIFEST = ".claude-plugin/plugin.json"
 INSTRUCTIONS = ("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md")
@@ -51,7 +51,7 @@ def by_name(files: Iterable[AgentFile]) -> dict[str, list[AgentFile]]:
 
 
 def _file_findings(files: Sequence[AgentFile], chosen: Collection[str], panel: Sequence[str]) -> Iterator[Finding]:
-    from gates.scanners.agents_advice import file_warnings
+    from gates.scanners.agents.advice import file_warnings
 
     for name, same in by_name(files).items():
         yield from (finding for finding in rules.duplicate_errors(name, same) if finding.path in chosen)
@@ -64,7 +64,7 @@ def _file_findings(files: Sequence[AgentFile], chosen: Collection[str], panel: S
 
 
 def _project_warnings(source: Tree | Disk, folders: Folders, chosen: Collection[str]) -> Iterator[Finding]:
-    from gates.scanners.agents_advice import mention_warnings
+    from gates.scanners.agents.advice import mention_warnings
 
     users = by_name(of_user())
     for name, (file, *_) in by_name(folders[FOLDER]).items():
@@ -108,9 +108,3 @@ def report(findings: Sequence[Finding]) -> str:
 
 def refusal(findings: Sequence[Finding]) -> str:
     return f"{report(findings)}\nCommit blocked. Fix the errors, stage the files with `git add`, and commit again."
-
-
-def check_staged(repo: Repo, amend: bool = False) -> str | None:
-    """The refusal, if the staged change is blocked. The caller deals with GATES_BYPASS."""
-    findings = lint_staged(repo, amend)
-    return refusal(findings) if has_errors(findings) else None

@@ -6,9 +6,9 @@ from typing import Any
 
 from gates.core.terminal import print_table
 from gates.core.text import some
-from gates.scanners.agents_advice import ways_to_write
-from gates.scanners.agents_files import FOLDER, PROJECT, USER, AgentFile, of_user
-from gates.scanners.agents_rules import is_notes
+from gates.scanners.agents.advice import ways_to_write
+from gates.scanners.agents.files import FOLDER, PROJECT, USER, AgentFile, of_user
+from gates.scanners.agents.rules import is_notes
 
 
 def _entry(file: AgentFile, panel: Collection[str], project_names: Collection[str]) -> dict[str, Any]:

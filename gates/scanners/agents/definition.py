@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from gates.scanners import frontmatter
-from gates.scanners.frontmatter import Unloadable
+from gates.scanners.agents import frontmatter
+from gates.scanners.agents.frontmatter import Unloadable
 
 MAX_NAME = 256
 MEMORY_SCOPES = ("user", "project", "local")

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from gates.core.files import MB
 from gates.repo.git import Repo
-from gates.scanners.agents_definition import Definition, parse_definition, parse_plugin_definition
-from gates.scanners.frontmatter import Unloadable
+from gates.scanners.agents.definition import Definition, parse_definition, parse_plugin_definition
+from gates.scanners.agents.frontmatter import Unloadable
 
 FOLDER = ".claude/agents"
 PROJECT, USER, PLUGIN = "project", "user", "plugin"
