@@ -1,5 +1,6 @@
 """The bridge's side of an agent review: following each reviewer from its dispatch to its answer."""
 
+import gc
 import time
 
 from gates.bridge.answer import Answer, Payload, Refusal
@@ -85,8 +86,10 @@ def _answer(payload: Payload, common_dir: str, mine: Mine) -> Answer | None:
     if payload["hook_event_name"] == "StopFailure":
         _close(common_dir, [call], "the API failed")
         return None
+    gc.disable()  # This process is about to end, and collecting among what signing imports would only cost time.
     from gates.bridge.reviews_answer import take
 
+    gc.freeze()
     given = payload.get("tool_input")
     text = given.get("message") if isinstance(given, dict) else payload.get("last_assistant_message")
     return take(common_dir, call, mine[call], text if isinstance(text, str) else "")

@@ -7,10 +7,14 @@ Example:
 """
 
 import argparse
+import contextlib
 import os
 import re
 import sys
+import time
 
+from gates.bridge import session_settings
+from gates.bridge.main import heartbeat_path
 from gates.core.errors import UsageError
 from gates.core.files import read_text
 from gates.core.invocation import gates_command
@@ -24,6 +28,7 @@ from gates.review.probe import describe
 from gates.review.state import Json
 
 _CONFIGS = ("prek.toml", ".pre-commit-config.yaml", ".pre-commit-config.yml")
+_RECENT = 600  # seconds
 _OURS = ("agents-gate", "pii-gate", "review-gate", "push-gate")
 
 
@@ -71,6 +76,20 @@ def prepared(repo: Repo, args: argparse.Namespace, retry: bool = False) -> Prepa
     return found
 
 
+def _has_bridge(repo: Repo) -> bool:
+    """It has just seen a tool call, or the settings name it."""
+    with contextlib.suppress(OSError):
+        if time.time() - os.path.getmtime(heartbeat_path(repo.common_dir)) < _RECENT:
+            return True
+    for path in session_settings.paths(repo):
+        with contextlib.suppress(UsageError):
+            if any(
+                found.event == "SubagentStop" for found in session_settings.registrations(session_settings.load(path))
+            ):
+                return True
+    return False
+
+
 def _next_steps(repo: Repo, subject: subjects.Subject, packet: Json) -> list[str]:
     gates, flags, seats = gates_command(), subject.flags, packet["reviewers"]
     headless = f"    {_as_typed().replace(f'{gates} prepare', f'{gates} review', 1)}"
@@ -79,6 +98,9 @@ def _next_steps(repo: Repo, subject: subjects.Subject, packet: Json) -> list[str
         why = f"Subagents would read edits that are not part of the change, in {some(edited)}."
         return [why, f"{keep} them and prepare again, or review the change without them:", headless]
     named = [name for name, seat in seats.items() if not seat["command"]]
+    if named and not _has_bridge(repo):
+        why = "Claude Code's settings do not run gates-bridge here, so a subagent's review would not be recorded."
+        return [why, f"Run {', '.join(seats)} headless:", headless, "Or set this clone up first:", f"    {gates} init"]
     if changed := [name for name in named if differs_on_disk(repo.top, name, seats[name]["definition"])]:
         return [f"The definition of {some(changed)} is not the base's. This reviews with the base's:", headless]
     steps = [f"Spawn {', '.join(named)} in one message, with any prompt: gates replaces it."] * bool(named)

@@ -60,5 +60,5 @@ def record_declared(repo: Repo, subject: Subject, name: str, text: str, key: key
         most = subject.trust.policy.max_rounds
         rounds.require_askable(repo, case, trees, name, most, gates_command(), subject.flags)
         seat = {name: {"answers": len(rounds.answers_by(case, name))}}
-        given = packet | {"probe": probe, "reviewers": seat}
+        given = {"task": case.get("task")} | packet | {"probe": probe, "reviewers": seat}
         return _record(repo, subject, case, Reviewer(name, "agent", via="declared"), text, given, key)

@@ -1,5 +1,6 @@
 """From a change to a packet: what `gates prepare` and `gates review` share."""
 
+import os
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -7,6 +8,7 @@ from gates.core.change import signed_trees
 from gates.core.errors import Refused
 from gates.core.files import write_atomically
 from gates.core.invocation import gates_command
+from gates.core.text import plain
 from gates.repo import index
 from gates.repo.git import Repo
 from gates.review import cases, freeze, keys, other_hooks, rounds, state
@@ -73,9 +75,10 @@ def prepare(
     """`again` is the command that was typed. `retry` is as in `panel.obstacle`."""
     require_changes(subject)
     case, notes = cases.current(repo, subject), []
-    if not (request.brief or request.task) and case["answers"] and any(kept := Request(*case.get("request", ()))):
-        request = kept._replace(claim=request.claim)
-        notes += ["The brief is that of the last round."] * any(request[:2])
+    if not (request.brief or request.task) and any(kept := Request(*case.get("request", ()))):
+        request = kept._replace(claim=request.claim or kept.claim * (not case["answers"]))
+        what = f"the task {plain(os.path.basename(request.task))}" if request.task else "the brief"
+        notes += [f"This change keeps {what} that it was last prepared with."] * any(request[:2])
     brief = _brief(repo, subject, request)
     panel = panel_for(repo, subject, brief.task)
     if not panel.agents and state.load(ready := state.ready_file(repo.common_dir, repo.top)):

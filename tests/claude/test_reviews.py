@@ -5,7 +5,6 @@ import re
 
 import pytest
 
-from gates.bridge.main import EVENTS
 from tests.claude.mock import agent, bash, call
 from tests.reviews.scene import (
     CODE,
@@ -31,10 +30,6 @@ AWAIT = "until ! gates report {} | grep -q 'not answered yet'; do sleep 0.1; don
 
 @pytest.fixture
 def project(blank, bob):
-    hook = [{"type": "command", "command": str(BIN / "gates-bridge"), "args": []}]
-    hooks = {event: [{"hooks": hook} | ({"matcher": tools} if tools else {})] for event, tools in EVENTS.items()}
-    del hooks["SessionStart"]
-    blank.stage({".claude/settings.json": json.dumps({"hooks": hooks})})
     with_reviewers(blank, bob).stage(FEATURE)
     return blank
 

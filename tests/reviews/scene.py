@@ -2,8 +2,10 @@
 
 import json
 import os
+import shlex
 from pathlib import Path
 
+from gates.bridge.main import EVENTS
 from tests.world import BIN, FEATURE, PANEL, PASSING, POLICY, ROOT
 
 QA, SECURITY, CODE = PANEL
@@ -17,7 +19,10 @@ FIX = {"tests/test_app.py": FEATURE["tests/test_app.py"] + "    assert add(1, 2)
 
 
 def with_reviewers(clone, *others, policy=POLICY):
-    clone.stage(DEFINITIONS)
+    hook = [{"type": "command", "command": shlex.quote(str(BIN / "gates-bridge"))}]
+    hooks = {event: [{"hooks": hook} | ({"matcher": tools} if tools else {})] for event, tools in EVENTS.items()}
+    del hooks["SessionStart"]
+    clone.stage(DEFINITIONS | {".claude/settings.json": json.dumps({"hooks": hooks})})
     return clone.adopt(*others, policy=policy)
 
 

@@ -45,6 +45,12 @@ def test_a_change_that_needs_no_agents_says_so(solo):
     assert "still needs a listed person" in solo.gates("review").stdout
 
 
+def test_with_no_bridge_it_does_not_ask_for_subagents(project):
+    project.write({".claude/settings.json": "{"})
+    advice = project.gates("prepare").stdout
+    assert "gates review" in advice and "gates init" in advice and "Spawn" not in advice
+
+
 def test_without_a_policy_it_points_to_init(blank):
     blank.stage(FEATURE)
     assert "gates init" in blank.gates("prepare", code=1).stderr
@@ -155,6 +161,8 @@ def test_a_task_is_reviewed_against_its_plan_even_if_no_rule_asks(blank):
     with_reviewers(blank).commit({"plan.md": plan})
     blank.stage({"docs/add.md": "Adds.\n", "NOTES.md": "Stray.\n"})
     blank.gates("prepare", "--task", "../plan.md#1", "--claim", "-", stdin="All done.", cwd="docs")
+    blank.stage({"docs/add.md": "Adds two numbers.\n"})
+    assert "keeps the task plan.md#1" in blank.gates("prepare").stdout
     text = Replay(blank).review(QA)
     assert re.search(r"from the plan.*Explain adding.*ownership.*NOTES.md.*a claim.*All done", text, re.DOTALL)
     assert predicates(blank)[QA]["task"]["id"] == "1"
