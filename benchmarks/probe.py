@@ -35,7 +35,7 @@ def sample(machine, folder):
 
 
 def passes(clone, tests):
-    env = {"PYTHONPATH": f"src{os.pathsep}.", "PYTHONDONTWRITEBYTECODE": "1"}
+    env = {"PYTHONPATH": f"{clone.path}/src{os.pathsep}{clone.path}", "PYTHONDONTWRITEBYTECODE": "1"}
     return clone.run("pytest", "-q", "-x", *tests, env=env).returncode == 0
 
 
