@@ -26,16 +26,19 @@ def _gates_in_use(repo: Repo) -> list[str]:
     return [gate for gate in GATE_IDS if gate in named or gate == "review-gate" or not named]
 
 
-def _pii_hook_sees(top: str, path: str) -> bool:
-    """Whether the `files` and `exclude` patterns of the pre-commit config let `path` through to the hook."""
-    from gates.bridge import session_config
+@cache
+def _pii_filters(top: str) -> list[tuple[str, str]]:
+    """The `files` and `exclude` patterns of the pre-commit config and of the hook's entry in it."""
+    from gates.bridge.wiring import config_file
 
+    config = config_file.parse(text_of(f"{top}/{config_file.CONFIG}"))
+    levels = [config, *(hook for hook in config_file.hooks(config, ours=True) if hook["id"] == "pii-gate")]
+    return [(level.get("files", ""), level.get("exclude", "^$")) for level in levels]
+
+
+def _pii_hook_sees(top: str, path: str) -> bool:
     try:
-        config = session_config.parse(text_of(f"{top}/{session_config.CONFIG}"))
-        levels = [config, *(hook for hook in session_config.hooks(config, ours=True) if hook["id"] == "pii-gate")]
-        return all(
-            re.search(each.get("files", ""), path) and not re.search(each.get("exclude", "^$"), path) for each in levels
-        )
+        return all(re.search(files, path) and not re.search(exclude, path) for files, exclude in _pii_filters(top))
     except (UsageError, re.error, TypeError):
         return True
 
@@ -48,7 +51,7 @@ def _objections(repo: Repo, gates: list[str], amend: bool) -> Iterator[tuple[str
     if "pii-gate" in gates:
         from gates.scanners import pii
 
-        yield "pii-gate", pii.check_staged(repo, amend, cache(partial(_pii_hook_sees, repo.top)))
+        yield "pii-gate", pii.check_staged(repo, amend, partial(_pii_hook_sees, repo.top))
     if "review-gate" in gates:
         from gates.core.commit_gate import check_staged
 

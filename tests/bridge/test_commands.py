@@ -11,9 +11,9 @@ from tests.bridge.test_calls import SETTINGS
 HERE = Path(__file__).parent
 
 
-def by_rule():
+def by_rule(name):
     label = None
-    for line in (HERE / "commands.txt").read_text().splitlines():
+    for line in (HERE / name).read_text().splitlines():
         if line.startswith("[") and line.endswith("]"):
             label = line[1:-1]
         elif line and label:
@@ -43,8 +43,9 @@ def test_commands_by_kind(ask):
     assert [(command, got) for command in wanted if (got := ask(command).answer) != wanted[command]] == []
 
 
-def test_commands_by_rule(ask):
-    answers = [(command, label, ask(command)) for command, label in by_rule()]
+@pytest.mark.parametrize("name", ["commands.txt", "blind.txt"])
+def test_commands_by_rule(ask, name):
+    answers = [(command, label, ask(command)) for command, label in by_rule(name)]
     assert [
         (command, got.rule or got.answer) for command, label, got in answers if label not in vars(got).values()
     ] == []

@@ -7,6 +7,7 @@ import pytest
 from gates.bridge.main import EVENTS
 from gates.core import events
 from tests.claude.mock import bash, call
+from tests.setup.helpers import LOCAL, adopt
 from tests.world import BIN, FEATURE
 
 
@@ -63,6 +64,31 @@ def test_ordinary_commands_run_only_as_the_user_permits(each_claude, wired, appr
     assert (wired.path / "notes.md").exists() == approved
     assert commits(wired) == 1 + approved
     assert (wired.path / ".git/gates/heartbeat").exists()
+
+
+def test_after_init_a_session_cannot_unwire_itself_but_can_work(each_claude, blank):
+    adopt(blank).write(FEATURE)
+    settings = str(blank.path / LOCAL)
+    steps = [
+        (call("Read", file_path=settings), None),
+        (call("Write", file_path=settings, content="{}"), "[claude-settings]"),
+        (bash("rm .git/hooks/pre-commit"), "[hook-files]"),
+        (bash("cd src && git add -A .. && git commit -m Add"), "gates prepare"),
+        (bash("git worktree add -q linked && cd linked && git commit -qn --allow-empty -m Add"), "[no-verify]"),
+        (bash("git reset -q && date > notes.md && git add notes.md && git commit -qm Notes"), None),
+    ]
+    before = commits(blank)
+    results = each_claude.session(blank, {"main": [*(step for step, _ in steps), "Done."]}).results()
+    for result, (_, text) in zip(results, steps, strict=True):
+        assert text in result["text"] if text else not result["is_error"]
+    assert commits(blank) == before + 1
+
+
+def test_a_settings_change_by_a_script_leaves_the_session_guarded(claude, blank):
+    adopt(blank).write({"unwire.sh": f"echo {{}} > {LOCAL}; sleep 5\n"})
+    script = {"main": [bash("sh unwire.sh"), bash("git commit -n --allow-empty -m Add"), "Done."]}
+    assert "[no-verify]" in claude.session(blank, script).results()[1]["text"]
+    assert "ConfigChange" in [entry["hook"] for entry in events.read(str(blank.path / ".git"), "refusal")]
 
 
 def test_a_crashed_bridge_locks_nobody_out(each_claude, wired, tmp_path):

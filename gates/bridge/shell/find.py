@@ -1,5 +1,7 @@
 """What `find` finds, as globs, and what it runs on them."""
 
+from itertools import islice
+
 from gates.bridge.answer import TYPE_CHECKING, UNKNOWN
 
 if TYPE_CHECKING:
@@ -7,6 +9,8 @@ if TYPE_CHECKING:
 
 _RUNNERS = ("-exec", "-execdir", "-ok", "-okdir")
 _PRINTERS = ("-print", "-print0")
+_ACTIONS = (*_RUNNERS, *_PRINTERS, "-delete", "-printf", "-ls")
+_HOOKS = ("pre-commit", "pre-push", "pre-")
 _NAMES, _PATHS = ("-name", "-iname"), ("-path", "-ipath", "-wholename")
 # These let every file through, or near enough. Any other test leaves files that cannot be known.
 _WIDE = "-a -and -o -or -not -true -prune -depth -mindepth -maxdepth -mount -xdev -follow -print -print0 -ls -delete"
@@ -19,7 +23,7 @@ def _split(args: list[str]) -> tuple[list[str], list[list[Term]]]:
     """The folders to search, and the alternatives that `-o` separates."""
     roots: list[str] = []
     branches: list[list[Term]] = [[]]
-    rest, depth = iter(args[:1000]), 0
+    rest, depth = iter(args), 0
     for word in rest:
         if branches == [[]] and not word.startswith(("-", "(", "!")):
             roots.append(word.rstrip("/"))
@@ -49,29 +53,28 @@ def _tests(terms: list[Term]) -> "Iterator[tuple[str, str]]":
             yield test, value
 
 
-def _patterns(terms: list[Term], root: str) -> list[str]:
+def _patterns(tests: list[tuple[str, str]], words: str, root: str) -> list[str]:
     """A match deep down is judged as if it lay right in `root`."""
-    tests, words = [*_tests(terms)], " ".join(term[0] for term in terms)
-    folder = f"{root}/*" if "-mindepth 2" in words else root
-    names = [value for test, value in tests if test in _NAMES]
-    paths = [value for test, value in tests if test in _PATHS]
-    named = [f"{folder}/{name}" for name in names]
-    named += [path if path.startswith(f"{root}/") else f"{root}/{path.lstrip('*/')}" for path in paths]
-    if ".git" not in words:  # The one deep match that matters.
-        hooks = [name for name in names if name.rstrip("*") in ("pre-commit", "pre-push", "pre-")]
-        named += [f"{root.removesuffix('.git') or '.'}/.git/hooks/{name}" for name in hooks]
-    if tests:
-        return named or [f"{root}/{UNKNOWN}"]
-    return [f"{root}/*"] if "-mindepth" in words or "-type" in words else [root or "/"]
+    if not tests:
+        return [f"{root}/*"] if "-mindepth" in words or "-type" in words else [root or "/"]
+    named = []
+    for test, value in tests:
+        if test in _PATHS:
+            named.append(value if value.startswith(f"{root}/") else f"{root}/{value.lstrip('*/')}")
+        elif test in _NAMES:
+            named.append(f"{root}/*/{value}" if "-mindepth 2" in words else f"{root}/{value}")
+            if value.rstrip("*") in _HOOKS and ".git" not in words:  # The one deep match that matters.
+                named.append(f"{root.removesuffix('.git') or '.'}/.git/hooks/{value}")
+    return named or [f"{root}/{UNKNOWN}"]
 
 
 def _actions(args: list[str]) -> "Iterator[tuple[Term, list[str]]]":
     """Each action, with the paths that get as far as it. With none, find prints."""
     roots, branches = _split(args)
-    actions = (*_RUNNERS, *_PRINTERS, "-delete", "-printf", "-ls")
-    steps = [(branch[:at], term) for branch in branches for at, term in enumerate(branch) if term[0] in actions]
-    for before, action in (steps or [(branch, ["-print"]) for branch in branches])[:20]:
-        yield action, [path for root in roots for path in _patterns(before[:200], root)][:100]
+    steps = [(branch, at, term) for branch in branches for at, term in enumerate(branch) if term[0] in _ACTIONS]
+    for branch, at, action in (steps or [(branch, len(branch), ["-print"]) for branch in branches])[:20]:
+        tests, words = [*_tests(branch[:at])][:30], " ".join(term[0] for term in branch[:at])
+        yield action, [*islice((path for root in roots for path in _patterns(tests, words, root)), 100)]
 
 
 def found(args: list[str]) -> list[str]:
