@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from gates.core.decision import Case, Standing, last_words, matching, role
 from gates.core.evidence import Problem, Review
+from gates.core.invocation import coding_agent, gates_command
 from gates.core.matching import Matcher
 from gates.core.needs import PROTECTED, Touched
 from gates.core.policy import TESTS_AND_CODE, Rule
@@ -12,6 +13,9 @@ from gates.core.signers import Signers
 from gates.core.text import count, plain, some
 
 _FINDINGS_SHOWN = 10
+
+# What to do, and the commands that do it.
+Step = tuple[str, Sequence[str]]
 
 
 def what_triggers(rule: Rule, files: Sequence[Touched]) -> str:
@@ -26,7 +30,7 @@ def what_triggers(rule: Rule, files: Sequence[Touched]) -> str:
 def who_is_missing(standing: Standing) -> str:
     if standing.missing_people:
         if not standing.rule.people:
-            return "a listed person (the author will do)"
+            return "a listed person (the author will do, with a key that is already listed)"
         return count(standing.missing_people, "listed person", "listed people")
     return f"{', '.join(standing.missing_agents)}, or one person in their place"
 
@@ -107,6 +111,23 @@ def problem_lines(problems: Sequence[Problem], indent: str = "  ") -> list[str]:
         first, *rest = detail.split("\n") if cause == "rejected" else [plain(detail)]
         lines += [f"{indent}{cause}: {first}", *(f"{indent}  - {line}" for line in rest)]
     return lines
+
+
+def step_lines(steps: Iterable[Step]) -> list[str]:
+    return [line for text, commands in steps for line in (text, *(f"    {command}" for command in commands))]
+
+
+def for_unknown_key(signers: Signers) -> Iterator[Step]:
+    gates = gates_command()
+    yield (
+        "A key counts once a listed person has added it, and this branch has that commit. Send them:",
+        [f"{gates} trust show"],
+    )
+    if len(signers.people) < 2 and not coding_agent():
+        replace = (
+            f'{gates} trust show | {gates} trust add - && GATES_BYPASS="lost key" git commit -m "New key" :/.gates'
+        )
+        yield "If the only listed key was yours, and is lost, add the new one past the gates:", [replace]
 
 
 def notices(waiting: Iterable[tuple[str, Standing]], requests: Sequence[Review]) -> list[str]:

@@ -18,7 +18,7 @@ from gates.repo.git import Repo
 from gates.repo.trees import address
 
 # While one of these is in the git directory, git is moving commits that exist, and their reviews may be carried.
-_MOVING = ("CHERRY_PICK_HEAD", "SQUASH_MSG", "rebase-merge", "rebase-apply")
+_MOVING = ("CHERRY_PICK_HEAD", "MERGE_MSG", "SQUASH_MSG", "rebase-merge", "rebase-apply")
 
 
 class Checked(NamedTuple):

@@ -5,23 +5,19 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from gates.core import causes
+from gates.core.causes import Step
 from gates.core.change import Change, staged_change
 from gates.core.decision import Standing, blocks_at
 from gates.core.evidence import STRAY, Problem, Review
-from gates.core.invocation import coding_agent, gates_command
+from gates.core.invocation import coding_agent, gates_command, keys_folder
 from gates.core.matching import Matcher
 from gates.core.needs import triggering
 from gates.core.text import quote, some
 from gates.repo.git import Repo
-from gates.repo.index import unstaged_paths
+from gates.repo.index import Unmerged, unstaged_paths
 
 if TYPE_CHECKING:
     from gates.core.commit_gate import Checked
-
-_PATHS_SPELLED_OUT = 20
-
-# What to do, and the commands that do it.
-_Step = tuple[str, Sequence[str]]
 
 
 def _on_paths(command: str, paths: Sequence[str]) -> str:
@@ -32,30 +28,51 @@ def _on_paths(command: str, paths: Sequence[str]) -> str:
 
 
 def stage_command(paths: Sequence[str]) -> str:
-    return _on_paths("git add", paths) if len(paths) <= _PATHS_SPELLED_OUT else "git add --update"
+    return _on_paths("git add", paths)
 
 
-def _real_index(repo: Repo, amend: bool) -> Change | None:
-    """Under `git commit -a` or `git commit PATH` the hook sees a temporary index, and a reviewer the real one."""
-    return staged_change(repo, amend, os.path.join(repo.git_dir, "index")) if repo.index.endswith(".lock") else None
+def _real_index(repo: Repo, change: Change, amend: bool) -> Change:
+    """Under `git commit -a`, `-p` or `PATH` the hook sees a temporary index, and a reviewer the real one."""
+    if not repo.index.endswith(".lock"):
+        return change
+    try:
+        return staged_change(repo, amend, os.path.join(repo.git_dir, "index"))
+    except Unmerged:
+        return change._replace(files=(), records=())
 
 
-def _before_review(repo: Repo, change: Change, real: Change | None) -> Iterator[_Step]:
+def _stage_the_same(paths: Sequence[str]) -> str:
+    """The command that stages what this `git commit` took from the work tree."""
+    from gates.repo.argv import is_on
+    from gates.repo.caller import calling_git
+
+    commit = calling_git("commit")
+    if commit and (is_on(commit, "patch") or is_on(commit, "interactive")):
+        return _on_paths("git add --patch", paths)
+    return "git add --update" if commit and is_on(commit, "all") else stage_command(paths)
+
+
+def _before_review(repo: Repo, change: Change, real: Change) -> Iterator[Step]:
     # The framework has put the user's own unstaged edits aside, so any that are left are a hook's.
     if "PRE_COMMIT" in repo.env and "GIT_INDEX_FILE" in repo.env and (fixed := unstaged_paths(repo)):
-        yield (
-            f"An earlier hook changed {some(fixed)}. Stage those first, or the review will go stale:",
-            [stage_command(fixed)],
-        )
-    if real and real.files != change.files:
-        made = {file.path for file in change.files}
-        unstaged = [file.path for file in sorted(set(change.files) - set(real.files))]
-        extra = [file.path for file in real.files if file.path not in made]
-        commands = [stage_command(unstaged)] * bool(unstaged) + [_on_paths("git restore --staged", extra)] * bool(extra)
-        yield "A review covers what is staged, so first stage just what you mean to commit:", commands
+        why = f"An earlier hook changed {some(fixed)}. Stage those first, or the review will go stale:"
+        yield why, [stage_command(fixed)]
+    if unstaged := [file.path for file in sorted(set(change.files) - set(real.files))]:
+        yield "A review covers what is staged, so stage it first:", [_stage_the_same(unstaged)]
+    if extra := sorted({file.path for file in real.files} - {file.path for file in change.files}):
+        yield f"A review covers all that is staged, so commit or unstage {some(extra)} first.", []
 
 
-def _for_an_agent(agents: Sequence[str], flags: str) -> Iterator[_Step]:
+def _set_up(checked: "Checked", problems: Sequence[Problem]) -> Iterator[Step]:
+    if not checked.trust.adopted:
+        yield "gates is not set up in this repository yet. Start with:", [f"{gates_command()} init"]
+    elif any(problem.cause == "unknown key" for problem in problems):
+        yield from causes.for_unknown_key(checked.trust.signers)
+    elif not os.path.isdir(keys_folder()):
+        yield "gates is not set up on this machine yet. Start with:", [f"{gates_command()} init"]
+
+
+def _for_an_agent(agents: Sequence[str], flags: str) -> Iterator[Step]:
     """`agents` is empty when only a person will do."""
     gates = gates_command()
     if agents:
@@ -65,7 +82,7 @@ def _for_an_agent(agents: Sequence[str], flags: str) -> Iterator[_Step]:
     yield f"{lead} in their own terminal:", [f"{gates} review-record{flags}"]
 
 
-def _for_a_person(agents: Sequence[str], flags: str, colleague: bool, overrulable: bool) -> Iterator[_Step]:
+def _for_a_person(agents: Sequence[str], flags: str, colleague: bool, overrulable: bool) -> Iterator[Step]:
     gates = gates_command()
     if agents:
         yield f"Have the agents review it (in Claude Code, run `{gates} prepare{flags}`):", [f"{gates} review{flags}"]
@@ -77,7 +94,7 @@ def _for_a_person(agents: Sequence[str], flags: str, colleague: bool, overrulabl
         yield "Or let this clone push first, so a colleague can review the branch:", ["git config gates.enforce merge"]
 
 
-def _review(checked: "Checked", due: Sequence[Standing], rejected: bool, flags: str) -> Iterator[_Step]:
+def _review(checked: "Checked", due: Sequence[Standing], rejected: bool, flags: str) -> Iterator[Step]:
     agents_will_do = not any(found.missing_people for found in due)
     agents = list(dict.fromkeys(name for found in due for name in found.missing_agents if agents_will_do))
     if rejected:
@@ -91,53 +108,32 @@ def _review(checked: "Checked", due: Sequence[Standing], rejected: bool, flags: 
     yield "Then commit again.", []
 
 
-def _render(headline: str, why: Sequence[str], steps: Sequence[_Step]) -> str:
-    lines = [headline, "", *why, ""]
-    for text, commands in steps:
-        lines += [text, *(f"    {command}" for command in commands)]
-    return "\n".join(lines)
+def _render(headline: str, why: Sequence[str], steps: Sequence[Step]) -> str:
+    return "\n".join([f"Commit blocked: {headline}.", "", *why, "", *causes.step_lines(steps)])
 
 
 def blocked(
     repo: Repo, matcher: Matcher, checked: "Checked", due: Sequence[Standing], objections: Sequence[Review], amend: bool
 ) -> str:
-    change, ignored = checked.case.change, checked.evidence.ignored
+    change, ignored, flags = checked.case.change, checked.evidence.ignored, " --amend" * amend
     why = [f"  It changes {causes.what_triggers(found.rule, triggering(found.rule, checked.files))}." for found in due]
-    real = _real_index(repo, amend)
-    left_out = real is not None and bool(set(real.records) - set(change.records))
-    if real and left_out and due and real.files == change.files:
-        why += causes.problem_lines(
-            [Problem("left out", "`git commit PATH` leaves out the staged records in .reviews/")]
-        )
-        step = "Commit without paths, or add .reviews to them:", [f"git commit{' --amend' * amend}"]
-        return _render("Commit blocked: the reviews are not in this commit.", why, [step])
-
     problems = [problem for _, problem in ignored] + [causes.rejection(review.record) for review in objections]
+    real = _real_index(repo, change, amend)
+    if due and set(real.records) - set(change.records):
+        problems.append(Problem("left out", "`git commit PATH` leaves out the staged records in .reviews/"))
+        if real.files == change.files:
+            step = "Commit without paths, or add .reviews to them:", [f"git commit{flags}"]
+            return _render("the reviews are not in this commit", why + causes.problem_lines(problems), [step])
     problems += [problem for found in due for problem in causes.explain(matcher, checked.case, found)]
-    if left_out:
-        problems.append(Problem("left out", "`git commit PATH` leaves out the staged records, which cover other files"))
-    steps: list[_Step] = []
-    if not checked.trust.adopted and due:
-        steps.append(("gates is not set up in this repository yet. Start with:", [f"{gates_command()} init"]))
+    why += causes.problem_lines(problems)
+    steps: list[Step] = []
     if strays := [path for path, problem in ignored if problem.cause == STRAY]:
-        steps.append(
-            (
-                "Only records may be added there. Take these out of the commit:",
-                [_on_paths("git rm --cached -f", strays)],
-            )
-        )
-    if checked.trust.adopted and any(problem.cause == "unknown key" for problem in problems):
-        steps.append(
-            (
-                "A key counts once a listed person has committed its lines, which this prints:",
-                [f"{gates_command()} trust show"],
-            )
-        )
-    if due or objections:
-        steps += _before_review(repo, change, real)
-        steps += _review(checked, due, any(problem.cause == "rejected" for problem in problems), " --amend" * amend)
-    headline = "this change needs a review" if due or objections else ".reviews/ holds something that is not a record"
-    return _render(f"Commit blocked: {headline}.", why + causes.problem_lines(problems), steps)
+        steps.append(("Only records may be added there. Take these out:", [_on_paths("git rm --cached -f", strays)]))
+    if not (due or objections):
+        return _render(".reviews/ holds something that is not a record", why, steps)
+    steps = [*_set_up(checked, problems), *steps, *_before_review(repo, change, real)]
+    steps += _review(checked, due, any(problem.cause == "rejected" for problem in problems), flags)
+    return _render("this change needs a review", why, steps)
 
 
 def notices(waiting: Sequence[Standing], requests: Sequence[Review], clone_setting: str) -> str:

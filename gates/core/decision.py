@@ -50,7 +50,7 @@ def role(review: Review, rule: Rule, case: Case) -> str:
         return "agent"
     if rule.when == PROTECTED and case.policy_commit and case.policy_commit not in review.record.policy_history:
         return "outdated"
-    if not has_address(review.person, case.author):
+    if not has_address(review.person, case.author) and review.record.reviewer.alias != case.author.lower():
         return "person"
     if len(case.signers.people) == 1 or (rule.when == PROTECTED and not rule.people):
         return "self"

@@ -80,7 +80,7 @@ def _entry(repo: Repo, matcher: Matcher, one: Judged, bypass: str | None) -> Ent
         for review in one.case.reviews
         if review.record.approved and any(role(review, rule, one.case) not in ("author", "outdated") for rule in rules)
     ]
-    if not approvals:
+    if bypass or not approvals:
         return entry._replace(status="bypassed")
     return entry._replace(
         status="partly reviewed",

@@ -1,4 +1,4 @@
-"""How to name this program in a message, so that the command works as printed."""
+"""Where gates is running: in whose shell, with which keys, and under what name a printed command will work."""
 
 import os
 import sys
@@ -19,6 +19,10 @@ AGENT_VARIABLES = (
 def coding_agent() -> str | None:
     """The variable which shows that this is a coding agent's shell."""
     return next((name for name in AGENT_VARIABLES if os.environ.get(name)), None)
+
+
+def keys_folder() -> str:
+    return os.path.join(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"), "gates", "keys")
 
 
 def script(name: str = "gates") -> str:

@@ -41,6 +41,10 @@ class Reviewer(NamedTuple):
     kind: str  # "person" or "agent"
     model: str | None = None  # the model asked for
     via: str | None = None  # how an agent's answer was taken: "hook", "spawned" or "declared"
+    alias: str | None = None  # the address that a person commits under, where the signers file lacks it
+
+
+_DETAILS = Reviewer._fields[2:]
 
 
 class Record(NamedTuple):
@@ -156,9 +160,7 @@ def _record(signed: Any) -> Record:
         _optional(str, body["baseCommit"]),
         _typed(bool, body["branch"]),
         tuple(sorted(files)),
-        Reviewer(
-            _typed(str, who["name"]), who["kind"], _optional(str, who.get("model")), _optional(str, who.get("via"))
-        ),
+        Reviewer(_typed(str, who["name"]), who["kind"], *[_optional(str, who.get(key)) for key in _DETAILS]),
         body["outcome"] == "approved",
         _typed(str, body["verdicts"]["spec"]),
         _typed(str, body["verdicts"]["quality"]),

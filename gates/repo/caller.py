@@ -13,7 +13,10 @@ def calling_git(subcommand: str) -> Parsed | None:
         process = psutil.Process().parent()
         while process:
             program, *words = process.cmdline() or [""]
-            if os.path.basename(program).lower().removesuffix(".exe") == "git":
+            program = os.path.basename(program).lower().removesuffix(".exe")
+            if program == f"git-{subcommand}":
+                return parse(GRAMMARS[subcommand], words)
+            if program == "git":
                 name, *rest = split_globals(words).operands or [""]
                 return parse(GRAMMARS[subcommand], rest) if name == subcommand else None
             process = process.parent()

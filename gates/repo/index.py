@@ -10,6 +10,10 @@ from gates.repo.git import GitError, Repo
 LOCK_PATIENCE = 20.0
 
 
+class Unmerged(GitError):
+    """The index has conflicts, so it is no tree."""
+
+
 @contextlib.contextmanager
 def scratch_index(repo: Repo) -> Iterator[str]:
     """A path for an index of our own. Beside the real one, where nobody else can plant a file."""
@@ -29,8 +33,8 @@ def staged_tree(repo: Repo, index: str | None = None) -> str:
         try:
             return repo.text("write-tree", env={"GIT_INDEX_FILE": copy})
         except GitError as error:
-            if repo.run("ls-files", "--unmerged"):
-                raise GitError("Some files have conflicts. Resolve and `git add` them first: git status") from error
+            if repo.run("ls-files", "--unmerged", env={"GIT_INDEX_FILE": copy}):
+                raise Unmerged("Some files have conflicts. Resolve and `git add` them first: git status") from error
             raise
 
 

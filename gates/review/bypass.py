@@ -16,13 +16,18 @@ def bypassed(repo: Repo, gate: str, commit: str | None = None) -> bool:
     reason = os.environ.get("GATES_BYPASS")
     if reason is None:
         return False
+
+    def say(text: str) -> None:
+        if "PRE_COMMIT" not in os.environ or gate in ("review-gate", "push-gate"):  # once for each commit or push
+            print(f"gates: {text}", file=sys.stderr)
+
     if reason.strip().lower() in _NO_REASON:
-        print('gates: GATES_BYPASS needs a reason, as in GATES_BYPASS="outage, review follows".', file=sys.stderr)
+        say('GATES_BYPASS needs a reason, as in GATES_BYPASS="outage, review follows".')
         return False
     from gates.scanners.pii import mask
 
     reason = mask(reason)
     subject = {"commit": commit} if commit else {"tree": staged_tree(repo)}
     events.log(repo.common_dir, "bypass", gate=gate, reason=reason, **subject)
-    print(f"gates: {gate} bypassed and logged: {plain(reason)}", file=sys.stderr)
+    say(f"bypassed and logged: {plain(reason)}")
     return True

@@ -48,8 +48,10 @@ def _signature_problem(repo: Repo, subject: Subject, record: Record) -> list[str
         return [f"This record will not count: no rule of the policy names {plain(record.reviewer.name)}."]
     found = repo.read(f"HEAD:{record.path}") if record.branch else repo.read(repo.text("rev-parse", f":{record.path}"))
     evidence = weigh([(record.path, found.data)] if found else [], subject.trust.signers, events.now())
-    advice = f"Send the lines from `{gates_command()} trust show` to someone who is listed."
-    return [f"This record will not count: {plain(problem.detail)}.\n{advice}" for _, problem in evidence.ignored]
+    for _, problem in evidence.ignored:
+        advice = causes.for_unknown_key(subject.trust.signers) if problem.cause == "unknown key" else ()
+        return [f"This record will not count: {plain(problem.detail)}.", *causes.step_lines(advice)]
+    return []
 
 
 def describe(repo: Repo, subject: Subject, record: Record) -> list[str]:
@@ -64,6 +66,8 @@ def describe(repo: Repo, subject: Subject, record: Record) -> list[str]:
         ready = f"Send it with:\n    {push}" if (push := _push_command(repo)) else ""
     else:
         checked = check_staged(repo, subject.amend)
+        if checked.case.change.files != record.files:
+            return [*lines, "The staged change has moved on since, so this record is already stale. Review it again."]
         unmet = [(checked.case, found) for found in checked.standings if not found.met]
         ready = f"Next:\n    git commit{subject.flags}" if checked.passed and record.approved else ""
     warning = _not_counted(record, [(case, found.rule) for case, found in unmet])

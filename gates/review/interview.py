@@ -1,6 +1,7 @@
 """A person's review at a terminal: show the change, then ask."""
 
 import os
+import signal
 import subprocess
 import sys
 
@@ -39,6 +40,17 @@ def _coloured(line: str) -> str:
     return f"\x1b[{colour}m{line}\x1b[m" if colour and not os.environ.get("NO_COLOR") else line
 
 
+def _page(repo: Repo, text: str) -> None:
+    sys.stdout.flush()
+    usual = signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is the pager's while it runs, as under git.
+    try:
+        pager, env = repo.text("var", "GIT_PAGER"), {"LESS": "FRX", **os.environ}
+        if subprocess.run(pager, shell=True, input=text.encode(), env=env).returncode > 0:
+            print(text)
+    finally:
+        signal.signal(signal.SIGINT, usual)
+
+
 def _show(repo: Repo, subject: Subject, evidence: str) -> None:
     change = subject.change
     diff = patch(repo, change.before, change.after, "--stat", "-M", "--", NOT_REVIEWS).decode(errors="backslashreplace")
@@ -47,13 +59,7 @@ def _show(repo: Repo, subject: Subject, evidence: str) -> None:
         if diff
         else "The branch leaves every file as it was.\n"
     )
-    sys.stdout.flush()
-    pager = repo.text("var", "GIT_PAGER")
-    if subprocess.run(pager, shell=True, input=page.encode(), env={"LESS": "FRX", **os.environ}).returncode in (
-        126,
-        127,
-    ):
-        print(page)
+    _page(repo, page)
     for record in records_in(repo, change).values():
         if record and not record.approved:
             print("\n".join(causes.problem_lines([causes.rejection(record)], "")))

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from gates.core import sshsig
 from gates.core.errors import Undecided, UsageError
+from gates.core.invocation import keys_folder
 from gates.core.signers import NAMESPACES, Signers
 from gates.core.text import plain
 from gates.repo.git import Repo
@@ -23,10 +24,6 @@ class Key(NamedTuple):
     @property
     def text(self) -> str:
         return f"{sshsig.key_type(self.public)} {binascii.b2a_base64(self.public, newline=False).decode()}"
-
-
-def keys_folder() -> str:
-    return os.path.join(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"), "gates", "keys")
 
 
 def _keygen(*args: str, program: str = "ssh-keygen") -> subprocess.CompletedProcess[str]:
@@ -65,7 +62,12 @@ def _git_key(repo: Repo) -> Key | None:
     if (repo.config("gpg.format") or "").lower() != "ssh" or not (setting := repo.config("user.signingkey")):
         return None
     public = _public_key(setting.removeprefix("key::"))
-    key = Key(public, None) if public else key_at(os.path.join(repo.top, os.path.expanduser(setting)))
+    try:
+        key = Key(public, None) if public else key_at(os.path.join(repo.top, os.path.expanduser(setting)))
+    except UsageError as error:
+        if os.path.exists(os.path.join(keys_folder(), "person")):
+            return None
+        raise UsageError(f"{error} It is git's user.signingkey: git config --show-origin user.signingkey") from error
     return key._replace(program=repo.config("gpg.ssh.program"))
 
 
@@ -133,9 +135,9 @@ def sign(key: Key, kind: str, message: bytes) -> str:
         signature, complaint = _signed_with(program, key, NAMESPACES[kind], message)
         if signature:
             return signature
-    if key.path is None or key.path.endswith(".pub"):
+    if key.path is None or (key.path.endswith(".pub") and "passphrase" not in complaint):
         complaint = "ssh-agent does not hold its private half"  # ssh-keygen's own words here mislead.
     raise Undecided(
         f"Could not sign with {key.path or 'user.signingkey'}: {complaint or 'its .pub file is of another key'}\n"
-        "Nothing was recorded. Run this in a terminal, load the key with ssh-add, or name another with --key PATH."
+        "Nothing was recorded. Try again in a terminal, load the key with ssh-add, or name another with --key PATH."
     )

@@ -46,6 +46,15 @@ def _publishable(repo: Repo, text: str) -> str:
     return mask(text)
 
 
+def cleaned(repo: Repo, report: Report) -> Report:
+    clean = functools.partial(_publishable, repo)
+    findings = (
+        f._replace(category=clean(f.category), message=clean(f.message), suggestion=clean(f.suggestion))
+        for f in report.findings
+    )
+    return report._replace(summary=clean(report.summary), findings=tuple(findings))
+
+
 def _policy_history(repo: Repo, subject: Subject, reviewer: Reviewer) -> tuple[str, ...]:
     if reviewer.kind != "person" or not subject.base or not any(r.when == PROTECTED for r in rules_of(repo, subject)):
         return ()
@@ -57,11 +66,7 @@ def _policy_history(repo: Repo, subject: Subject, reviewer: Reviewer) -> tuple[s
 
 def _build(repo: Repo, subject: Subject, reviewer: Reviewer, report: Report) -> Record:
     base_tree, tree = signed_trees(repo, subject.change)
-    clean = functools.partial(_publishable, repo)
-    findings = [
-        f._replace(category=clean(f.category), message=clean(f.message), suggestion=clean(f.suggestion))
-        for f in report.findings
-    ]
+    report = cleaned(repo, report)
     return Record(
         tree,
         base_tree,
@@ -72,8 +77,8 @@ def _build(repo: Repo, subject: Subject, reviewer: Reviewer, report: Report) -> 
         report.approved,
         report.spec,
         report.quality,
-        clean(report.summary),
-        tuple(findings),
+        report.summary,
+        report.findings,
         events.now(),
         policy_history=_policy_history(repo, subject, reviewer),
     )

@@ -3,13 +3,13 @@
 import os
 import shlex
 
-from gates.bridge import session_settings
 from gates.bridge.main import EVENTS
-from gates.bridge.session_settings import LOCAL, SHARED, Settings, anywhere, hooks_in, is_bridge, registrations
+from gates.bridge.wiring import settings_file
+from gates.bridge.wiring.settings_file import LOCAL, SHARED, Settings, anywhere, hooks_in, is_bridge, registrations
 from gates.core import events
 from gates.core.errors import Refused, UsageError
 from gates.core.files import write_atomically
-from gates.review.keys import keys_folder
+from gates.core.invocation import keys_folder
 from gates.setup import json_edit
 from gates.setup.edits import Edit, Edits, text_of, with_line, without_line
 from gates.setup.source import lasting
@@ -26,6 +26,10 @@ def _my_keys() -> str:
 
 def _deny_rules(folder: str) -> list[str]:
     return [f"Read({folder}/**)", f"Edit({folder}/**)"]
+
+
+def key_rules() -> list[str]:
+    return _deny_rules(_my_keys())
 
 
 def _without_bridge(groups: list[Settings]) -> list[Settings]:
@@ -51,7 +55,7 @@ def _removed(settings: Settings) -> Settings:
     hooks, permissions = dict(settings.get("hooks", {})), dict(settings.get("permissions", {}))
     for event in {registration.event for registration in registrations(settings)}:
         _put(hooks, event, _without_bridge(hooks[event]))
-    ours = _deny_rules(_USUAL_KEYS) + _deny_rules(_my_keys())
+    ours = _deny_rules(_USUAL_KEYS) + key_rules()
     _put(permissions, "deny", [rule for rule in permissions.get("deny", ()) if rule not in ours])
     result = dict(settings)
     _put(result, "hooks", hooks)
@@ -75,7 +79,7 @@ def _added(settings: Settings, name: str, command: str, keys: str) -> Settings:
 
 def _parse(text: str | None, name: str) -> Settings:
     try:
-        return session_settings.parse(text, name)
+        return settings_file.parse(text, name)
     except UsageError as error:
         raise UsageError(f"{error} Mend it, then try again. Nothing was changed.") from error
 
@@ -114,15 +118,15 @@ def register(edits: Edits, shared: bool) -> None:
     text = text_of(edits.after(SHARED), SHARED) or ""
     if "gates-bridge" in text and any(entry.hook["command"] == team for entry in registrations(_parse(text, SHARED))):
         command = team
-    edits.local(LOCAL, _registered(LOCAL, command, _my_keys()))
     edits.local(_exclude_file(edits), with_line(_IGNORE_LINE))
+    edits.local(LOCAL, _registered(LOCAL, command, _my_keys()))
 
 
 def unregister(edits: Edits) -> None:
     edits.tracked(SHARED, _unregistered(SHARED))
     edits.local(LOCAL, _unregistered(LOCAL))
-    # A file that still has the user's own settings must stay out of git.
-    if edits.after(LOCAL) is None:
+    # A file that stays, here or in the main work tree, must stay out of git.
+    if all(edits.after(path) is None for path in settings_file.paths(edits.repo) if path.endswith(LOCAL)):
         edits.local(_exclude_file(edits), without_line(_IGNORE_LINE))
 
 

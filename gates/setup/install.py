@@ -5,20 +5,22 @@ import shutil
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from gates.bridge import session_wiring
-from gates.bridge.session_config import CONFIG, Config, hooks, our_repo, parse
-from gates.bridge.session_settings import LOCAL, SHARED
+from gates.bridge.wiring.checks import CLAUDE_SETTING, claude_settings, git_hooks, hook_config, wants_claude
+from gates.bridge.wiring.config_file import CONFIG, Config, hooks, our_repo, parse
+from gates.bridge.wiring.settings_file import LOCAL, SHARED
+from gates.core.causes import for_unknown_key
 from gates.core.errors import Refused
-from gates.core.invocation import gates_command
+from gates.core.invocation import gates_command, keys_folder
 from gates.core.policy import POLICY_PATH
+from gates.core.signers import has_address
 from gates.core.text import plain, plain_lines, quote, some
 from gates.core.trust import trust_at
 from gates.repo.git import Repo
 from gates.repo.index import unstaged_paths
-from gates.review.keys import keys_folder, signer_lines
+from gates.review.keys import my_address, signer_lines
 from gates.review.workfolder import WORK_FOLDER
 from gates.setup import claude, githooks, project, source
-from gates.setup.doctor_trust import unlisted_keys
+from gates.setup.doctor.trust import unlisted_keys
 from gates.setup.edits import Edits, text_of
 
 _PREK_CONFIGS = ("prek.toml", ".pre-commit-config.yml")
@@ -36,11 +38,18 @@ def _config_after(edits: Edits) -> Config:
     return parse(text_of(edits.after(CONFIG), CONFIG))
 
 
+def _prek_config(edits: Edits) -> str | None:
+    return next((name for name in _PREK_CONFIGS if edits.saved(name) is not None), None)
+
+
 def _plan(edits: Edits, wishes: Wishes, adopted: bool, lines: str) -> None:
+    other = _prek_config(edits)
+    if other and not adopted:
+        raise Refused(f"gates keeps its hooks in {CONFIG}, but this project has {other}. Move its hooks there.")
+    if not other and (not adopted or wishes.source or not our_repo(_config_after(edits))):
+        project.add_hooks(edits, wishes.source)
     if not adopted:
-        if other := next((name for name in _PREK_CONFIGS if edits.saved(name) is not None), None):
-            raise Refused(f"gates keeps its hooks in {CONFIG}, but this project has {other}. Move its hooks there.")
-        project.adopt(edits, wishes.source, lines)
+        project.adopt(edits, lines)
     project.add_panel(edits)
     if wishes.pipeline:
         project.add_shipped(edits, project.shipped("pipeline"))
@@ -50,10 +59,10 @@ def _plan(edits: Edits, wishes: Wishes, adopted: bool, lines: str) -> None:
         claude.register(edits, wishes.shared)
 
 
-def _note_choice(edits: Edits, wants_claude: bool) -> None:
-    if wants_claude != session_wiring.wants_claude(edits.repo):
-        setting = session_wiring.CLAUDE_SETTING
-        edits.clone.git("config", *(["--unset-all", setting] if wants_claude else [setting, "false"]), ok=(0, 5))
+def _note_choice(edits: Edits, wanted: bool) -> None:
+    if wanted != wants_claude(edits.repo):
+        setting = CLAUDE_SETTING
+        edits.clone.git("config", *(["--unset-all", setting] if wanted else [setting, "false"]), ok=(0, 5))
 
 
 def _changes(edits: Edits) -> Iterator[str]:
@@ -61,9 +70,7 @@ def _changes(edits: Edits) -> Iterator[str]:
         yield f"  {'removed' if staged.data is None else 'staged':11}{path}"
 
 
-def _notes(edits: Edits, wishes: Wishes, adopted: bool) -> Iterator[str]:
-    if adopted and wishes.source:
-        yield f"--repo and --rev were not used: this project already has a policy. To change them, edit {CONFIG}."
+def _notes(edits: Edits) -> Iterator[str]:
     if edits.partly_staged:
         yield f"Your own edits to {some(edits.partly_staged)} are still unstaged."
     if CONFIG in edits.partly_staged:
@@ -89,10 +96,20 @@ def _commit_command(edits: Edits, message: str) -> str:
     return " ".join([f'git commit -m "{message}"', *(quote(_from_here(edits, p)) for p in sorted(ours) if by_name)])
 
 
+def _how_to_be_listed(repo: Repo, lines: str) -> Iterator[str]:
+    trust = trust_at(repo, "HEAD")
+    if not unlisted_keys(repo, trust):
+        return
+    alone = all(has_address(person, my_address(repo)) for person in trust.signers.people)
+    yield "Your reviews count once your keys are listed. Send these lines to"
+    yield f"{'your other machine, and add them there' if alone else 'a maintainer, who adds them'} with `gates trust add FILE`:\n\n{lines.strip()}\n"
+    for advice, commands in list(for_unknown_key(trust.signers))[1:] if alone else ():
+        yield "\n    ".join([advice, *commands]) + "\n"
+
+
 def _next_step(edits: Edits, adopted: bool, lines: str) -> Iterator[str]:
-    if adopted and unlisted_keys(edits.repo, trust_at(edits.repo, "HEAD")):
-        yield "Your reviews count once your keys are listed. Send these lines to a maintainer,"
-        yield f"who adds them with `gates trust add FILE`:\n\n{lines.strip()}\n"
+    if adopted:
+        yield from _how_to_be_listed(edits.repo, lines)
     if edits.staged or edits.committed(POLICY_PATH) is None:
         yield f"Next: {_commit_command(edits, 'Set up more of gates' if adopted else 'Adopt gates')}"
     else:
@@ -120,20 +137,28 @@ def init(repo: Repo, wishes: Wishes) -> int:
     done += [f"  {'git hooks':11}pre-commit and pre-push, through {tool.name}"]
     done += [f"  {'bridge':11}{SHARED if wishes.shared else LOCAL}"] if wishes.claude else []
     done += [f"  {'backup':11}{plain(path)}" for path in backups]
-    checks = [*session_wiring.hook_config(repo), *session_wiring.git_hooks(repo), *githooks.broken_scripts(repo)]
-    checks += session_wiring.claude_settings(repo)[0] if wishes.claude else []
+    checks = [*hook_config(repo), *git_hooks(repo), *githooks.other_configs(repo)]
+    checks += claude_settings(repo)[0] if wishes.claude else []
     faults = [f"{check.name}: {check.detail}.\n{check.fix}" for check in checks if check.status != "ok"]
-    _say(done, list(_notes(edits, wishes, adopted)), faults, list(_next_step(edits, adopted, lines)))
+    _say(done, list(_notes(edits)), faults, list(_next_step(edits, adopted, lines)))
     return int(any(check.status == "fail" for check in checks))
+
+
+def _only_gates_used_the_hooks(edits: Edits) -> bool:
+    """The config may have gone already, with a colleague's commit that removed gates."""
+    if _prek_config(edits):
+        return False
+    if edits.saved(CONFIG) is None:
+        return bool(edits.repo.read("HEAD") and edits.clone.git("rev-list", "-1", "HEAD", "--", POLICY_PATH))
+    return edits.after(CONFIG) != edits.saved(CONFIG) and not hooks(_config_after(edits), ours=False)
 
 
 def uninstall(repo: Repo) -> int:
     edits = Edits(repo)
     kept = project.remove(edits)
     claude.unregister(edits)
-    only_ours = edits.after(CONFIG) != edits.saved(CONFIG) and not hooks(_config_after(edits), ours=False)
     backups = claude.back_up(edits)
-    removed = githooks.uninstall(repo, only_ours)
+    removed = githooks.uninstall(repo, _only_gates_used_the_hooks(edits))
     edits.apply()
     _note_choice(edits, True)
     if not edits.clone.git("ls-files", WORK_FOLDER):
@@ -145,6 +170,10 @@ def uninstall(repo: Repo) -> int:
     done += [f"  {'kept':11}{path}, which has your own edits" for path in kept]
     stays = [f"Records in .reviews/ and your keys in {plain(keys_folder())} are untouched."]
     if edits.staged and edits.committed(POLICY_PATH) is not None:
-        stays.append(f'To remove gates for everyone: git commit -m "Remove gates". To go back: {gates_command()} init')
+        gates = gates_command()
+        stays += [
+            f"To go back, run `{gates} init`. To remove gates for everyone, sign that (CI asks for it) and commit:"
+        ]
+        stays += [f"    {gates} review-record", '    git commit -m "Remove gates"']
     _say(done or ["gates is not set up here."], stays if done else [])
     return 0

@@ -18,10 +18,10 @@ def predicate(clone):
     return json.loads((clone.path / path).read_text())["statement"]["predicate"]
 
 
-def at_a_terminal(clone, answers, meanwhile=lambda: None):
+def at_a_terminal(clone, answers, meanwhile=lambda: None, pager="cat"):
     """Runs `gates review-record`, typing `answers` once it asks. Returns its exit code and the screen."""
     ours, theirs = pty.openpty()
-    env = {**clone.machine.env, "GIT_PAGER": "cat", "NO_COLOR": "1"}
+    env = {**clone.machine.env, "GIT_PAGER": pager, "NO_COLOR": "1"}
     process = subprocess.Popen(
         [BIN / "gates", "review-record"], cwd=clone.path, env=env, stdin=theirs, stdout=theirs, stderr=theirs
     )
@@ -46,6 +46,7 @@ def test_at_a_terminal_it_signs_the_tree_that_it_showed(solo):
     assert code == 0
     assert "+    return a + b" in screen
     assert "\x1b" not in screen
+    assert "moved on" in screen
     assert predicate(solo)["summary"] == "Looks right"
     assert "Changed since: src/app.py" in solo.gates("check", code=1).stderr
 
@@ -58,6 +59,13 @@ def test_at_a_terminal_a_request_takes_findings_and_quitting_signs_nothing(solo)
     _, screen = at_a_terminal(solo, "what\nr\nFix it\nimportant:nowhere.py:1:x\nminor:src/app.py:1:Name\n\n")
     assert "there is no file nowhere.py" in screen
     assert [(f["path"], f["message"]) for f in predicate(solo)["findings"]] == [("src/app.py", "Name")]
+
+
+@pytest.mark.parametrize("pager", ["false", "kill -INT $PPID; cat"])
+def test_a_pager_that_fails_or_gets_ctrl_c_still_shows_the_diff(solo, pager):
+    solo.stage(FEATURE)
+    code, screen = at_a_terminal(solo, "a\n\n", pager=pager)
+    assert (code, screen.count("+    return a + b")) == (0, 1)
 
 
 def test_the_statement_names_the_trees_without_reviews(solo):

@@ -177,6 +177,14 @@ def test_the_listed_key_is_used_when_git_gets_a_signing_key_later(solo):
     solo.gates("check")
 
 
+def test_a_missing_signing_key_is_named_only_where_it_is_needed(solo, bob):
+    solo.git("config", "gpg.format", "ssh")
+    solo.git("config", "user.signingkey", "nowhere")
+    solo.stage(FEATURE)
+    solo.approve()
+    assert "user.signingkey" in solo.by(bob).gates("trust", "show", code=2).stderr
+
+
 def test_keys_are_private_and_follow_xdg(blank, tmp_path):
     first = blank.gates("trust", "show", env={"XDG_CONFIG_HOME": str(tmp_path / "xdg")}).stdout
     assert first == blank.gates("trust", "show", env={"XDG_CONFIG_HOME": str(tmp_path / "xdg")}).stdout

@@ -92,10 +92,15 @@ def test_commit_path_is_judged_on_those_paths_alone(solo):
     commit(solo, "-m", "Change", "src/app.py")
 
 
-def test_commit_path_of_part_of_the_index_says_how_to_stage_that_part(solo):
+def test_commit_path_of_part_of_the_index_names_the_rest(solo):
     solo.stage({**FEATURE, "notes.md": "x"})
-    solo.run("sh", "-c", printed_commands(blocked(solo, "-m", "Change", *FEATURE))[0], code=0)
-    assert solo.git("diff", "--cached", "--name-only").split() == list(FEATURE)
+    assert "commit or unstage notes.md first" in blocked(solo, "-m", "Change", *FEATURE)
+
+
+def test_commit_dash_p_says_to_pick_the_hunks_again(solo):
+    solo.commit(FEATURE)
+    solo.write(EDITED)
+    assert printed_commands(blocked(solo, "-pm", "Change", stdin="y\ny\n"))[0].startswith("git add --patch -- src")
 
 
 def test_partial_staging_is_judged_on_the_index(solo):
@@ -149,6 +154,8 @@ def test_an_alias_that_amends_is_seen(solo):
     solo.commit(CODE)
     solo.stage(TEST)
     solo.run("git", "-c", "alias.fix=commit --amend --no-edit", "fix", code=1)
+    if os.path.exists(dashed := os.path.join(solo.git("--exec-path"), "git-commit")):
+        solo.run(dashed, "--amend", "--no-edit", code=1)
 
 
 @pytest.mark.parametrize("options", [["-m", "--amend"], ["--amend", "--no-amend", "-m", "x"], ["-C", "HEAD"]])
@@ -183,6 +190,30 @@ def test_a_merge_counts_only_what_was_resolved_by_hand(solo):
     solo.stage({"tests/test_hidden.py": "x = 1\n"})
     blocked_until_reviewed(solo)
     commit(solo, "--amend", "-m", "Reworded")
+
+
+def test_conflicts_resolved_with_dash_a_get_the_usual_message(solo):
+    solo.commit(FEATURE)
+    diverge(solo, EDITED, dict.fromkeys(FEATURE, "theirs = 1\n"))
+    solo.run("git", "merge", "topic", code=1)
+    solo.write(dict.fromkeys(FEATURE, "both = 1\n"))
+    solo.run("sh", "-c", printed_commands(blocked(solo, "-am", "Merge"))[0], code=0)
+    blocked_until_reviewed(solo)
+
+
+def test_a_cherry_pick_without_a_commit_carries_its_review(solo):
+    solo.git("switch", "-qc", "topic")
+    solo.stage(FEATURE)
+    blocked_until_reviewed(solo)
+    solo.git("switch", "-q", "main")
+    solo.commit({"notes.md": "Moved on\n"})
+    solo.git("cherry-pick", "--no-commit", "topic")
+    commit(solo)
+
+
+def test_a_machine_without_keys_starts_with_init(solo, bob):
+    solo.stage(FEATURE)
+    assert printed_commands(blocked(solo.by(bob)))[0] == "gates init"
 
 
 def test_taking_one_side_of_a_conflict_is_a_change_whatever_the_attributes(solo):

@@ -1,6 +1,7 @@
 """Whose records count, and the cause that each refusal names."""
 
 import json
+import shutil
 
 import pytest
 
@@ -112,6 +113,23 @@ def test_a_second_laptop_or_address_is_still_the_author(blank, bob, tmp_path):
     assert "author" in blocked(blank)
 
 
+def test_an_unlisted_address_does_not_make_the_author_their_own_colleague(team, bob):
+    team.git("config", "user.email", "Alice@home.example")
+    team.stage(FEATURE)
+    assert "will not count" in team.approve().stdout
+    assert "author: alice@example.com" in blocked(team)
+    team.approve("--key", keys_of(bob) / "person")
+    commit(team)
+
+
+def test_someone_alone_who_lost_their_key_is_shown_the_way_back(solo, alice):
+    shutil.rmtree(keys_of(alice))
+    solo.stage(FEATURE)
+    solo.run("sh", "-c", printed_commands(solo.approve().stdout)[1], cwd="src", code=0)
+    solo.approve()
+    commit(solo)
+
+
 def test_the_same_tree_on_another_base_is_stale(solo):
     solo.stage(FEATURE)
     solo.approve()
@@ -207,8 +225,7 @@ def test_two_people_are_two_persons_not_two_keys_or_names(blank, bob, carol, tmp
     blank.stage({"payments/fee.py": "x = 1\n"})
     blank.by(laptop).approve()
     blank.by(bob).git("config", "--global", "user.email", "robert@example.com")
-    bob.env["GIT_AUTHOR_EMAIL"] = "alice@example.com"
-    assert "Still needed: 1 listed person" in blank.by(bob).approve().stdout
+    blank.by(bob).approve()
     assert len(blank.records()) == 2
     assert "missing: 1 listed person" in blocked(blank)
     blank.by(carol).approve()
