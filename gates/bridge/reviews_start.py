@@ -68,8 +68,7 @@ def _check_reviewer(repo: Repo, payload: Payload, packet: Json, name: str) -> No
         )
     if not all(_is_intact(repo.top, *file) for file in packet["files"].items()):
         raise Refused(f"Part of the packet in {WORK_FOLDER}/ is gone or changed. First run: {gates} prepare{flags}")
-    _, _, after, files, _ = packet["subject"]["change"]
-    if edited := edited_since(repo, after, [file[0] for file in files]):
+    if edited := edited_since(repo, packet["after"], packet["paths"]):
         keep = "Stage" if packet["subject"]["branch"] is None else "Commit"
         raise Refused(
             f"The reviewer would read edits that are not part of the change, in {some(edited)}. {keep} them and run "

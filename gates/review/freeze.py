@@ -114,6 +114,8 @@ def freeze(
         "head": case["head"],
         "base_tree": base_tree,
         "tree": tree,
+        "after": change.after,
+        "paths": [file.path for file in change.files],
         "reviewers": reviewers,
         "files": {name: state.digest(text) for name, text in writer.files.items()},
         "brief": digest,

@@ -288,7 +288,7 @@ def test_gates_review_keeps_what_finished_and_shares_it_with_the_bridge(claude, 
     assert f"{QA} could not review" in run.stderr and predicates(project).keys() == {SECURITY, CODE}
     run = claude.session(project, script(PREPARE, spawn(QA), COMMIT, "Done."), code=0)
     assert f"Spawn {QA} in one message" in run.results()[0]["text"]
-    assert project.git("log", "-1", "--format=%s") == "Feature"
+    assert project.git("log", "-1", "--format=%s") == "Feature", run.results()[1:]
 
 
 def test_ctrl_c_leaves_no_client_or_checkout(claude, project):
