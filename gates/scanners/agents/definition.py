@@ -16,6 +16,8 @@ WRITING_TOOLS = (
     *("Agent", "Task", "Workflow", "Skill", "SlashCommand", "SendMessage", "TeamCreate", "CronCreate", "RemoteTrigger"),
 )
 _TOOL = re.compile(r"(?:[^, (]|\([^)]*\)?)+")  # Commas and spaces inside parentheses do not split.
+# What JavaScript trims, which is not quite what Python does.
+_SPACES = " \t\n\v\f\r\xa0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff" + "".join(map(chr, range(0x2000, 0x200B)))
 _GUARD_EVENTS = ("PreToolUse", "PermissionRequest")
 _EVENT = re.compile("[A-Z][A-Za-z]+")
 _HOOK_NEEDS = {"command": "command", "prompt": "prompt", "agent": "prompt", "http": "url", "mcp_tool": "tool"}
@@ -38,7 +40,7 @@ class Definition(NamedTuple):
 
 def tool_list(value: Any) -> tuple[str, ...]:
     texts = dict.fromkeys(item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str))
-    return tuple(tool.strip() for text in texts for tool in _TOOL.findall(text) if tool.strip())
+    return tuple(filter(None, (tool.strip(_SPACES) for text in texts for tool in _TOOL.findall(text))))
 
 
 def tool_name(tool: str) -> str:
@@ -150,6 +152,8 @@ def _definition(name: str, description: str, fields: Mapping[str, Any], header: 
 
 def writing_tools(definition: Definition) -> list[str]:
     denied = set(tool_list(definition.fields.get("disallowedTools")))
+    if "*" in denied:  # The client then drops the whole list.
+        denied.clear()
     names = dict.fromkeys(map(tool_name, definition.tools or ()))
     return [name for name in names if (name in WRITING_TOOLS or name.startswith("mcp__")) and name not in denied]
 
