@@ -14,9 +14,11 @@
   name: pii gate
   description: Blocks SSNs, EINs, birth dates and card numbers in the lines that a commit adds.
   entry: gates pii
+  args: [--]  # A file's name may start with a dash.
   language: python
   stages: [pre-commit]
   require_serial: true
+  verbose: true
 
 - id: review-gate
   name: review gate

@@ -6,6 +6,9 @@ Example:
 """
 
 import argparse
+import contextlib
+import os
+import re
 from typing import TYPE_CHECKING
 
 from gates.core.change import staged_change
@@ -16,6 +19,8 @@ from gates.scanners.pii import scan
 
 if TYPE_CHECKING:
     from gates.scanners.pii.risk import Finding
+
+_PICKS_NO_FILES = r"[^-].*|-v|-c|--(?:verbose|color|config|fail-fast|hook-stage|show-diff-on-failure)(?:=.*)?"
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -44,10 +49,22 @@ def _in_commit(repo: Repo, paths: list[str]) -> list["Finding"]:
     return findings
 
 
+def _runner_passed_staged_paths() -> bool:
+    """A bare `pre-commit run` rehearses the commit. Only the runner's options tell it from `--all-files`."""
+    import psutil
+
+    with contextlib.suppress(psutil.Error):
+        for process in psutil.Process().parents():
+            words = process.cmdline()
+            if "run" in words and {"pre-commit", "pre_commit", "prek"} & {*map(os.path.basename, words[:3])}:
+                return all(re.fullmatch(_PICKS_NO_FILES, word) for word in words[words.index("run") :])
+    return False
+
+
 def _findings(repo: Repo, args: argparse.Namespace) -> list["Finding"]:
     if args.all:
         return scan.scan_tree(repo, staged_change(repo))
-    if "GIT_INDEX_FILE" in repo.env:
+    if "GIT_INDEX_FILE" in repo.env or ("PRE_COMMIT" in repo.env and _runner_passed_staged_paths()):
         return _in_commit(repo, args.paths)
     if args.paths:
         return scan.scan_files(repo, args.paths)

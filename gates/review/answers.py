@@ -25,7 +25,7 @@ def _record(
         "before": subject.change.before,
         "after": subject.change.after,
         "brief": packet.get("brief"),
-        **report._asdict(),
+        **recording.cleaned(repo, report)._asdict(),  # It is shown again, and goes into the next prompt.
         "approved": report.approved,
     }
     try:

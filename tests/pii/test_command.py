@@ -1,6 +1,8 @@
 import json
+from pathlib import Path
 
 import pytest
+import yaml
 
 from gates.core.sarif import Result, sarif
 from gates.repo.git import Repo
@@ -44,6 +46,19 @@ def test_paths_are_relative_to_the_folder(blank):
     assert places(blank, ".", "a.py", cwd="src") == ["src/a.py:1", "src/tests/a.py:1"]
     assert places(blank, "tests", cwd="src", code=0) == ["src/tests/a.py:1"]
     assert "There is no file nope" in blank.gates("pii", "nope", code=2).stderr
+    assert "outside this repository" in blank.gates("pii", "..", code=2).stderr
+
+
+@pytest.mark.parametrize("runner", ["pre-commit", "prek"])
+def test_the_shipped_hook(blank, runner):
+    manifest = yaml.safe_load((Path(__file__).parents[2] / ".pre-commit-hooks.yaml").read_text())
+    hooks = [hook | {"language": "system"} for hook in manifest if hook["id"] == "pii-gate"]
+    blank.commit({".pre-commit-config.yaml": yaml.safe_dump({"repos": [{"repo": "local", "hooks": hooks}]})})
+    blank.run(runner, "install", code=0)
+    blank.stage({"tests/a.py": LEAK})
+    assert "MED" in blank.run("git", "commit", "-m", "Only a notice", code=0).output
+    blank.stage({"--help": LEAK})
+    assert "--help:1" in blank.run("git", "commit", "-m", "An odd name", code=1).output
 
 
 def test_many_files(blank):
@@ -51,7 +66,7 @@ def test_many_files(blank):
     assert places(blank) == places(blank, "--all") == ["59.py:1"]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252"])
 @pytest.mark.parametrize("newline", ["\r\n", "\r"])
 def test_files_as_people_save_them(blank, encoding, newline):
     blank.stage({"A.CSV": f"DOB,name{newline}{DAY},Zoë\0{newline}".encode(encoding)})
@@ -119,7 +134,10 @@ def test_as_a_hook(blank, runner):
     blank.commit({".pre-commit-config.yaml": CONFIG, "old.py": LEAK, "a.py": ""})
     blank.run(runner, "install", code=0)
     blank.stage({"old.py": LEAK + "x = 1\n", "vendor/a.py": LEAK})
+    blank.run(runner, "run", "-v", "pii-gate", code=0)
+    blank.run(runner, "run", "--files", "old.py", code=1)
     blank.git("commit", "-m", "Adds none")
-    blank.write({"a.py": LEAK})
+    blank.stage({"a.py": LEAK})
+    assert "a.py:1" in blank.run(runner, "run", code=1).output
     assert "a.py:1" in blank.run("git", "commit", "-am", "Adds one", code=1).output
     assert "old.py:1" in blank.run(runner, "run", "--all-files", code=1).output

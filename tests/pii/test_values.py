@@ -1,10 +1,12 @@
 # MOCK DATA
 import random
+import time
 
 import pytest
 
 from gates.core.policy import Policy
 from gates.scanners.pii import mask
+from gates.scanners.pii.masking import mask_path
 from gates.scanners.pii.risk import judge
 from gates.scanners.pii.values import MOST_ON_A_LINE, find_values
 from tests.pii.made_up import CARD, DAY, EIN, NINE, SSN, filled
@@ -20,6 +22,9 @@ FOUND = {
     'GET /people/<S>/credit "a\\n<S>"': "ssn ssn",
     "user.setSocialSecurityNumber(<N>); FEIN=472918365": "ssn ein",
     "SSN: 536 22 8726, or 536\u201322\u20138726": "ssn ssn",
+    "ssn<N> EIN<E> ?q%3D<S> ?q=a%20<S>": "ssn ein ssn ssn",
+    "536\u201022\u20108726, 4539\u202f1488\u202f0343\u202f6467": "ssn card",
+    "name,dob,pay_2024\nA,<D>,1\n": "dob",
     '"<N>",  # her SSN': "ssn",
     '# The SSN of the owner\nOWNER = "<N>"': "ssn",
     '- name: USER_SSN\n  value: "<N>"': "ssn",
@@ -73,9 +78,37 @@ def test_columns_of_a_table(delimiter, newline):
     assert [(finding.line, finding.kind) for finding in found] == [(5, "dob"), (5, "ssn"), (8, "dob")]
 
 
+TABLES = {
+    "a year among the names": "id,2024,ssn\n<N>,1,<N>\n",
+    "a title with a keyword": "SSN list,,\nid,name,ssn\n<N>,A,<N>\n",
+    "a note with a keyword": "Subject:;Birthdays\nname;hired;dob\nA;<D>;<D>\n",
+    "a wrapped name": 'name,"Date of\nBirth",hired\nA,<D>,1\n',
+    "a long cell": 'note,dob\n"' + "x," * 3000 + '",<D>\n',
+    "many columns": "column_x," * 3000 + "dob\n" + "1," * 3000 + "<D>\n",
+    "brackets": "a,b,dob\n:(,x),<D>\n",
+    "apostrophes that mark text": "id,ssn\n'<N>,'<N>\n",
+    "an unnamed index": ",note,dob\n0,birthday,<D>\n",
+    "a second table": "dob,name\n,A\n\nname,dob\nB,<D>\n",
+}
+
+
+@pytest.mark.parametrize("layout", TABLES)
+def test_the_header_is_found(layout):
+    text = filled(TABLES[layout])
+    assert [value.start for value in find_values(text, is_table=True)] == [max(text.rfind(NINE), text.rfind(DAY))]
+
+
+@pytest.mark.parametrize(("path", "mark"), [("a.ini", ";"), ("a.erl", "%"), ("a.f90", "!"), ("a.vb", "'")])
+def test_a_rare_comment_counts_only_in_its_languages(path, mark):
+    assert findings(f'x = "<S>" {mark} TEST', path) == []
+    assert len(findings(f'x = "<S>" {mark} TEST', "a.py")) == 1
+
+
 @pytest.mark.parametrize(
     ("path", "text", "risk"),
     [
+        ("src/A.java", 'String.format("Debtor information: 123-45-6789")', "HIGH"),
+        ("src/a.py", 'add("a@example.com", "123-45-6789")', "HIGH"),
         ("src/A.java", 'log.info("Debtor SSN={}, value 123-45-6789", ssn)', "HIGH"),
         ("src/form.tsx", 'placeholder="123-45-6789"', "LOW"),
         ("tests/test_a.py", "123-45-6789", "LOW"),
@@ -117,6 +150,10 @@ def test_exempt(text):
         "<S> # LATEST",
         "http://a/TEST <S>",
         "# TEST\n<S>",
+        "curl --data <S> --env TEST",
+        '#define TEST "<S>"',
+        "if (a && !TEST) x = '<S>'",
+        "Apt #4,<S>,TEST",
         "\n# MOCK DATA\n<S>",
     ],
 )
@@ -137,7 +174,14 @@ def test_mask():
         "See a-***-**-8726-b, id=************6467 and **-***8365, line 12."
     )
     assert mask(filled("2027 <G>")) == "2027 **** **** **** 6467"
-    assert mask(f"Released {DAY}, build {NINE}.") == f"Released {DAY}, build {NINE}."
+
+
+def test_mask_needs_no_keyword_and_no_boundary():
+    assert mask(filled("Logs <N> and <D>.")) == "Logs *****8726 and ****-**-**."
+    assert mask(filled("v1.<S>x x<C>")) == "v1.***-**-8726x x************6467"
+    harmless = f"Use 3.11.10 by {time.strftime('%Y-%m-%d')}; the limit is 100000000; see a{NINE}f."
+    assert mask(harmless) == harmless
+    assert mask_path(f"posts/{DAY}-{NINE}.md") == f"posts/{DAY}-{NINE}.md"
 
 
 def test_any_text_is_scanned_and_masked():

@@ -6,14 +6,10 @@ from gates.repo.git import Repo
 
 
 def mask(text: str) -> str:
-    """Free text with its PII values hidden. It errs towards hiding, since prose puts a keyword anywhere."""
-    from gates.scanners.pii.values import find_values
+    """Free text with its PII values hidden."""
+    from gates.scanners.pii.masking import mask_prose
 
-    pieces, done = list[str](), 0
-    for value in find_values(text, wary=True):
-        pieces += text[done : value.start], value.masked
-        done = value.end
-    return "".join(pieces) + text[done:]
+    return mask_prose(text)
 
 
 def check_staged(repo: Repo, amend: bool = False, wanted: Callable[[str], bool] = bool) -> str | None:

@@ -9,7 +9,14 @@ from gates.scanners.pii.keywords import names, spaced
 
 Span = tuple[int, int]
 _LONGEST_HEADER = 20_000
+_TOP_ROWS, _TOP = 30, 500_000  # A table file's header is within this many rows and characters.
+_MOST_COLUMNS = 20_000
+_DELIMITERS = ",\t;|"
 _ODD_ROWS = 3  # this many rows in a run that do not fit the header end a table
+_CSV_CELL = r""" *+(?:"[^"]*+"|'[^'\n]{0,500}+'(?![^~\r\n]))*+[^~\n]*+"""
+# In code the brackets of a call, too, keep a cell whole. In both, ~ stands for the delimiter.
+_CODE_CELL = r"""[ \[(]*+(?:"[^"]{0,5000}+"|'[^'\n]{0,500}+')*+(?:[^~\n(]++|\([^()\n]{0,40}+\)|\()*+"""
+_DATA = r"\d{5}|\d+[-/.]\d+[-/.]\d"
 _NAME = r"""[\s"'`*]*+(?:[\w#./-]++ ?){0,4}+(?:\([\w/-]*+\))?[\s"'`*\])]*+"""
 _NAME_LIST = r"""[\[(](?:\s*+["'][A-Za-z_][\w .-]*+["']\s*+,?){2,}+\s*+[\])]"""
 _ITEM = r"""(?=\S)(?:"[^"\n]{0,500}+"|'[^'\n]{0,500}+'|(?<=\w)\([^()]{0,40}+\)|[^][(),"'])++"""
@@ -24,30 +31,48 @@ _SQL_TOKEN = r"""'(?:[^'\\]++|\\.)*+'|--[^\n]*+|[(),;]|\\."""
 
 
 def _wanted(kind: str, header: Iterable[str]) -> list[int]:
-    return [index for index, name in enumerate(header) if len(name) < 80 and names(kind, name)]
+    return [index for index, name in enumerate(header) if len(name) < 200 and names(kind, name)]
 
 
-def _rows(text: str, start: int, end: int, delimiter: str) -> Iterator[list[Span]]:
-    """Quotes and the brackets of a call keep a cell whole. Only a cell that starts with a quote may span lines."""
-    quoted = r"""[ \[(]*+(?:"[^"]{0,5000}+"|'[^'\n]{0,500}+')*+"""
-    cell = rf"{quoted}(?:[^{delimiter}\n(]++|\([^()\n]{{0,40}}+\)|\()*+"
-    row = []
-    for match in re.compile(rf"({cell})([{delimiter}\n]|\Z)").finditer(text, start, end):
-        row.append(match.span(1))
+def _rows(text: str, start: int, end: int, delimiter: str, cell: str = _CODE_CELL) -> Iterator[list[Span]]:
+    row = list[Span]()
+    for match in re.compile(rf"({cell})([~\n]|\Z)".replace("~", delimiter)).finditer(text, start, end):
+        if len(row) < _MOST_COLUMNS:
+            row.append(match.span(1))
         if match[2] != delimiter:
             yield row
             row = []
 
 
-def _cells(rows: Iterable[list[Span]], wanted: list[int], width: int, patience: int) -> Iterator[Span]:
+def _picked(rows: Iterable[list[Span]], wanted: list[int]) -> Iterator[Span]:
+    return (row[index] for row in rows for index in wanted if index < len(row))
+
+
+def _fitting(rows: Iterable[list[Span]], width: int, patience: int) -> Iterator[list[Span]]:
+    """The rows about as wide as their header, until more than `patience` in a run are not."""
     misfits = 0
     for row in rows:
         if row[0][0] < row[-1][1]:
             misfits = 0 if abs(len(row) - width) <= (width > 2) else misfits + 1
         if misfits > patience:
             return
-        if not misfits or patience > _ODD_ROWS:
-            yield from (row[index] for index in wanted if index < len(row))
+        if not misfits:
+            yield row
+
+
+def _headers(kind: str, text: str) -> Iterator[tuple[int, int, str, list[int]]]:
+    """Each top row that may be the header: how many names it has, where it ends, its delimiter, the wanted columns."""
+    for delimiter in (each for each in _DELIMITERS if each == "," or text.find(each, 0, _TOP) >= 0):
+        for row in itertools.islice(_rows(text, 0, _TOP, delimiter, _CSV_CELL), _TOP_ROWS):
+            header = [text[left:right].strip(' "\r') for left, right in row]
+            if not any(re.match(_DATA, name) for name in header if row[0][0]) and (wanted := _wanted(kind, header)):
+                yield sum(map(bool, header)), row[-1][1], delimiter, wanted
+
+
+def _in_table_file(kind: str, text: str) -> tuple[int, list[Span]]:
+    """Where the header ends, and the cells. Titles and notes may stand above it, but they have fewer names."""
+    _, end, delimiter, wanted = max(_headers(kind, text), key=lambda header: header[0], default=(0, 0, "", []))
+    return end, list(_picked(_rows(text, end + 1, len(text), delimiter, _CSV_CELL), wanted)) if wanted else []
 
 
 def _reads_as_header(cells: list[str]) -> bool:
@@ -55,18 +80,18 @@ def _reads_as_header(cells: list[str]) -> bool:
     return len(cells) > 1 and all(re.fullmatch(_NAME, cell) for cell in cells[1:]) and not re.search(r'":', cells[0])
 
 
-def _under_header(kind: str, text: str, start: int, line: str, is_table: bool) -> Iterator[Span]:
-    delimiter = max(",\t;|", key=line.count)
-    if re.search(r"\d{4}", line) or not (is_table or _reads_as_header(line.strip().rstrip(delimiter).split(delimiter))):
+def _under_header(kind: str, text: str, start: int, line: str) -> Iterator[Span]:
+    delimiter = max(_DELIMITERS, key=line.count)
+    if re.search(r"(?<!\w)\d{4}", line) or not _reads_as_header(line.strip().rstrip(delimiter).split(delimiter)):
         return
     rows = _rows(text, start, len(text), delimiter)
     header = [text[left:right] for left, right in next(rows)]
     if wanted := _wanted(kind, header):
-        yield from _cells(rows, wanted, len(header), len(text) if is_table else _ODD_ROWS)
+        yield from _picked(_fitting(rows, len(header), _ODD_ROWS), wanted)
 
 
-def _delimited(kind: str, text: str, keywords: list[int], is_table: bool) -> Iterator[Span]:
-    done = 0
+def _delimited(kind: str, text: str, keywords: list[int], done: int) -> Iterator[Span]:
+    """Tables anywhere after `done`: in a string, a page, or below another table."""
     for position in keywords:
         if position < done:
             continue
@@ -75,8 +100,7 @@ def _delimited(kind: str, text: str, keywords: list[int], is_table: bool) -> Ite
             return
         start, done = text.rfind("\n", 0, position) + 1, end
         if end - start < _LONGEST_HEADER:
-            near_top = is_table and start < 2000
-            for span in _under_header(kind, text, start, text[start:end], near_top):
+            for span in _under_header(kind, text, start, text[start:end]):
                 done = span[1]
                 yield span
 
@@ -154,11 +178,10 @@ def _sql(kind: str, text: str) -> Iterator[Span]:
         if match[2] and match[2] not in lists:
             lists[match[2]] = _wanted(kind, match[2].split(","))
         if wanted := lists[match[2]] if match[2] else tables.get(match[1].lower()):
-            for row in _tuples(text, match.end(), end):
-                yield from (row[index] for index in wanted if index < len(row))
+            yield from _picked(_tuples(text, match.end(), end), wanted)
     for match, end in _statements(_COPY, text):
         if wanted := _wanted(kind, header := match[2].split(",")):
-            yield from _cells(_rows(text, match.end(), end, "\t"), wanted, len(header), 0)
+            yield from _picked(_fitting(_rows(text, match.end(), end, "\t"), len(header), 0), wanted)
 
 
 def merged(spans: Iterable[Span]) -> list[Span]:
@@ -173,7 +196,8 @@ def merged(spans: Iterable[Span]) -> list[Span]:
 
 def cells(kind: str, text: str, lowered: str, keywords: list[int], is_table: bool) -> list[Span]:
     """`keywords` are the positions of the kind's keywords, in order."""
-    found = list(_delimited(kind, text, keywords, is_table))
+    header_end, found = _in_table_file(kind, text) if is_table else (0, [])
+    found += _delimited(kind, text, keywords, header_end)
     if not is_table:
         found += [*_rows_in_brackets(kind, text, keywords), *_collections(text, keywords)]
     if "value" in lowered or "from stdin" in lowered:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from gates.core.invocation import gates_command
 from gates.core.terminal import print_table
 from gates.core.text import count, plain
-from gates.scanners.pii import mask
+from gates.scanners.pii.masking import mask_path
 from gates.scanners.pii.risk import HIGH, LOW, MED, RISKS, Finding
 
 MOST_ROWS = 100
@@ -29,7 +29,7 @@ def _suggestion(finding: Finding) -> str:
 
 def _shown(findings: Sequence[Finding]) -> list[Finding]:
     """Worst first. A file's name may hold a value too."""
-    paths = {path: mask(path) for path in {finding.path for finding in findings}}
+    paths = {path: mask_path(path) for path in {finding.path for finding in findings}}
     ordered = sorted(findings, key=lambda finding: RISKS.index(finding.risk))
     return [finding._replace(path=paths[finding.path]) for finding in ordered]
 

@@ -13,11 +13,19 @@ from gates.scanners.pii.values import Value
 HIGH, MED, LOW = RISKS = "HIGH", "MED", "LOW"
 _SAMPLE_DATA = r"\b(?:seed(?:s|ers?|data)?|fixtures?|mocks?|mockdata)\b|src/main/resources/.*\b(?:data|import)\.sql$"
 _MANUALS = r"\b(?:docs?|documentation|readme|examples?)\b"
-_AN_EXAMPLE = r"(?i)placeholder|example|e\.g\.|format|\blike\b|such as|hint"
-_STRING_OR_COMMENT = (
-    r""""(?:[^"\\]++|\\.)*+"|(?<!\w)'(?:[^'\\]++|\\.)*+'|\\.|://\S*+"""
-    r"""|(?P<comment>(?<![\w/])#|//|/\*|<!--|\(\*|^\s*+(?:\*|REM )|(?<!\S)(?:--|[;%!']))"""
+_AN_EXAMPLE = r"(?i)placeholder|example(?!\.\w)|e\.g\.|\bformat\b(?![(!])|\blike\b|such as|hint"
+_STRING = r""""(?:[^"\\]++|\\.)*+"|(?<!\w)'(?:[^'\\]++|\\.)*+'|\\.|://\S*+"""
+_COMMENT = (
+    r"(?<![\w/])#(?!\d|(?:define|undef|if|ifn?def|include|pragma)\b)|//|/\*|<!--|\(\*"
+    r"|(?<!\S)--(?![a-z])|^\s*+(?:[*;%!']|REM )"
 )
+# After code, these open a comment in a few languages, and are operators in most.
+_RARE_COMMENTS = {
+    ";": r"ini|cfg|conf|reg|asm|s|ahk|el|lisp|scm|rkt|clj[sc]?|edn",
+    "%": r"tex|erl|hrl|m|pl",
+    "!": r"f|f\d\d|for",
+    "'": r"vb[as]?|bas|cls",
+}
 
 
 class Finding(NamedTuple):
@@ -34,11 +42,13 @@ class Finding(NamedTuple):
         return self.risk == HIGH
 
 
-def _comment_says(line: str, words: str) -> bool:
+def _comment_says(path: str, line: str, words: str) -> bool:
     pattern = rf"\b(?:{words})\b"
     if not re.search(pattern, line):
         return False
-    opening = next((match for match in re.finditer(_STRING_OR_COMMENT, line) if match["comment"]), None)
+    rare = "".join(f"|{mark}" for mark, types in _RARE_COMMENTS.items() if re.search(rf"(?i)\.(?:{types})$", path))
+    tokens = re.finditer(f"{_STRING}|(?P<comment>{_COMMENT}{rare})", line)
+    opening = next((token for token in tokens if token["comment"]), None)
     return bool(opening and re.search(pattern, line[opening.end() :]))
 
 
@@ -61,7 +71,7 @@ def _holds_samples(path: str, policy: Policy) -> bool:
 
 
 def judge(path: str, text: str, values: list[Value], policy: Policy) -> Iterator[Finding]:
-    if matcher(policy.pii_allow)(path) or _comment_says(text[: _line_at(text, 0)[1]], "MOCK DATA"):
+    if matcher(policy.pii_allow)(path) or _comment_says(path, text[: _line_at(text, 0)[1]], "MOCK DATA"):
         return
     in_tests, in_manual = _holds_samples(path, policy), bool(re.search(_MANUALS, spaced(path)))
     number, end, exempt = 0, -1, False
@@ -69,6 +79,6 @@ def judge(path: str, text: str, values: list[Value], policy: Policy) -> Iterator
         if value.start > end:
             number += text.count("\n", max(end, 0), value.start) + (end < 0)
             start, end = _line_at(text, value.start)
-            exempt = "gates: allow-pii" in text[start:end] or _comment_says(text[start:end], "TEST|FIXTURE|MOCK")
+            exempt = "gates: allow-pii" in text[start:end] or _comment_says(path, text[start:end], "TEST|FIXTURE|MOCK")
         if not exempt:
             yield Finding(path, number, value.kind, value.masked, _risk(value, text, in_tests, in_manual))

@@ -1,6 +1,7 @@
 """What to scan: the lines that a change adds, the whole index, or files on disk."""
 
 import functools
+import json
 import os
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
@@ -23,10 +24,11 @@ _TABLES = (".csv", ".tsv", ".psv", ".tab")
 
 def _text(data: bytes) -> str:
     """Empty for a binary file. Values are ASCII, so bytes that are not UTF-8 do no harm."""
-    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
-        text = data.decode("utf-16", "replace")
-    else:
-        text = "" if data.count(0, 0, 8000) > _STRAY_NULS else data.decode("utf-8-sig", "replace")
+    encoding = json.detect_encoding(data)  # UTF-8, -16 or -32: refusing a file would let its values through
+    head = data[:8000].decode(encoding, "replace")
+    if min(data.count(0, 0, 8000), head.count("\0") + head.count("\ufffd")) > _STRAY_NULS:
+        return ""
+    text = data.decode(encoding, "replace")
     return text if "\n" in text else text.replace("\r", "\n")
 
 
@@ -111,6 +113,8 @@ def _files_at(repo: Repo, typed: str) -> list[str]:
         raise UsageError(f"There is no file {typed}. Check the path.")
     if not os.path.isdir(typed) or os.path.islink(typed):
         return [from_top(repo, typed)]
+    if from_top(repo, typed).partition("/")[0] == "..":
+        raise UsageError(f"The folder {typed} is outside this repository. Name its files, or run gates pii in it.")
     listing = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
     return repo.names("--literal-pathspecs", *listing, "--", from_top(repo, typed))
 

@@ -16,12 +16,14 @@ _LONGEST = 100  # no match is longer
 # Patterns run on a text's shape: lower case, and every digit a zero. That gives them a literal start to search for.
 _SHAPE = bytes.maketrans(b"123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ", b"000000000abcdefghijklmnopqrstuvwxyz")
 _NUMBER = r"""(?x)
-    00 (?<!000) (?: (?<![a-z]00) | (?<=\\[nt]00) ) (?<!0\.00)             # not inside a word or a fraction
+    00 (?: (?<![0a-z]00) (?<!0\.00)                                     # not inside a word or a fraction,
+         | (?<=\\[nt]00) | (?<=(?:%0[0a-f]|ssn|ein)00) )                # but after an escape or a keyword
     (?: 0 ([-. _]) 00 \1 0000                                           # SSN
       | -0{7}                                                           # EIN
       | 0{7} | 0{11,17}                                                 # any kind, bare
       | 00 ([-. _]) (?: 0000 \2 0000 \2 0000 (?!(?:\2 0000){2}) (?:\2 000)? | 0{6} \2 0{4,5} )   # card, in groups
     ) (?=l?(?![0a-z])) (?!\.00)"""
+_NUMBER_OR_GLUED = _NUMBER + "| (?<!0) (?: 000-00-0000 | 00-0{7} | 0{13,19} ) (?!0)"  # gates: allow-pii
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}+\.?"
 _DAY = r"00?(?:st|nd|rd|th)?"
 _FIELD = r"\W{1,24}+(?:day|month|year)\W{1,4}+"
@@ -31,6 +33,7 @@ _DATE = (
     rf"""|0000, ?(?:(?:month|calendar)\W{{1,3}})?(?:00?|{_MONTH}), ?(?:day\W{{1,3}})?00?"""
     rf"|0000{_FIELD}00?{_FIELD}00?|00?{_FIELD}00?{_FIELD}0000)(?![0a-su-z]|[-./]0)"
 )
+_LOOK_ALIKES = dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-") | dict.fromkeys("\xa0\u2009\u202f", " ")
 _TAXPAYERS = ((SSN, "000-00-0000", numbers.is_ssn), (EIN, "00-0000000", numbers.is_ein))  # gates: allow-pii
 _NOT_A_CARD = r"(?i:id|seed|hash|time|stamp|ts|nonce|serial|max|min|size|key|sum|version|offset|us|ns)s?\W{1,6}\Z"
 
@@ -168,10 +171,11 @@ def _search(
 def find_values(text: str, is_table: bool = False, wary: bool = False) -> list[Value]:
     """In order, none overlapping. When `wary`, a keyword anywhere in the text counts, and boundaries do not."""
     if not text.isascii():  # A word processor's dashes and spaces
-        text = text.replace("\u2013", "-").replace("\u2011", "-").replace("\xa0", " ")
+        for odd, usual in _LOOK_ALIKES.items():
+            text = text.replace(odd, usual)
     shape = text.encode("latin-1", "replace").translate(_SHAPE).decode("latin-1")
     context = Context(text, shape, is_table, wary)
     everywhere = [(0, len(text))] if "0000" in shape else []
-    found = [*_search(context, _NUMBER, everywhere, _number)]
+    found = [*_search(context, _NUMBER_OR_GLUED if wary else _NUMBER, everywhere, _number)]
     found = sorted([*found, *_search(context, _DATE, context.regions(DOB), _birth_date)])
     return [value for index, value in enumerate(found) if not index or value.start >= found[index - 1].end]
