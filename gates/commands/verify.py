@@ -15,8 +15,8 @@ import sys
 from gates.core.change import known_commit
 from gates.core.matching import Matcher
 from gates.core.range_gate import Verdict, verify_range
-from gates.core.remotes import Base, known_base, named_range, pushes
-from gates.core.text import count, quote
+from gates.core.remotes import Push, known_base, named_range, pushes
+from gates.core.text import count
 from gates.repo.git import Repo
 from gates.review.bypass import bypassed
 
@@ -26,24 +26,14 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print the outcome and each fault as JSON")
 
 
-def _switch_to(repo: Repo, name: str, tip: str) -> str | None:
-    if known_commit(repo, "HEAD").id == tip:
-        return None
-    branch = name.removeprefix("refs/heads/")
-    return (
-        f"git switch {quote(branch)}"
-        if repo.read(f"refs/heads/{branch}")
-        else f"git switch -c review-{tip[:7]} {tip[:12]}"
-    )
-
-
 def _passed_line(verdict: Verdict) -> str:
     return f"gates: {count(len(verdict.judged), 'commit')} checked, and none lacks a review."
 
 
-def _verify(repo: Repo, base: Base | None, name: str, tip: str, door: str, as_json: bool) -> bool:
-    matcher = Matcher(repo)
-    verdict = verify_range(repo, base.commit if base else None, tip, door, matcher)
+def _verify(repo: Repo, sent: Push, door: str, as_json: bool) -> bool:
+    base = sent.base.commit if sent.base else None
+    matcher = Matcher(repo, base)
+    verdict = verify_range(repo, base, sent.tip, door, matcher, sent.target)
     on_github = door == "ci" and os.environ.get("GITHUB_ACTIONS") == "true"
     if verdict.passed and door == "ci" and not (as_json or on_github):
         print(_passed_line(verdict))
@@ -52,9 +42,7 @@ def _verify(repo: Repo, base: Base | None, name: str, tip: str, door: str, as_js
     from gates.core import github, range_message
 
     faults = list(range_message.faults(matcher, verdict, door))
-    repair = (
-        range_message.repair(verdict, door, base.name if base else None, _switch_to(repo, name, tip)) if faults else []
-    )
+    repair = range_message.repair(repo, verdict, door, sent) if faults else []
     if as_json:
         listed = [{**fault._asdict(), "problems": [p._asdict() for p in fault.problems]} for fault in faults]
         outcome = "passed" if verdict.passed else "blocked"
@@ -78,10 +66,10 @@ def run(args: argparse.Namespace) -> int:
             if bypassed(repo, "push-gate", pushed.id if pushed else "unknown"):
                 return 0
             doors = [(push, "merge" if push.to_default else "push") for push in pushes(repo)]
-            outcomes = [_verify(repo, push.base, push.source, push.tip, door, args.json) for push, door in doors]
+            outcomes = [_verify(repo, push, door, args.json) for push, door in doors]
             return 0 if all(outcomes) else 1
         given = args.range
         if not given and repo.env.get("PRE_COMMIT_FROM_REF"):
             given = f"{repo.env['PRE_COMMIT_FROM_REF']}..{repo.env.get('PRE_COMMIT_TO_REF', '')}"
         base, name = named_range(repo, given) if given else (known_base(repo), "HEAD")
-        return 0 if _verify(repo, base, name, known_commit(repo, name).id, "ci", args.json) else 1
+        return 0 if _verify(repo, Push(name, known_commit(repo, name).id, base), "ci", args.json) else 1

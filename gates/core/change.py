@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from gates.core.errors import Undecided, UsageError
+from gates.core.text import quote
 from gates.repo import trees
 from gates.repo.git import Repo
-from gates.repo.index import staged_tree
+from gates.repo.index import staged_tree, tree_with
 from gates.repo.trees import ABSENT, Commit, FileChange
 
 if TYPE_CHECKING:
@@ -23,6 +24,7 @@ class Change(NamedTuple):
     after: str  # A real tree. Both may hold `.reviews`; `signed_trees` gives the ids without it.
     files: tuple[FileChange, ...]
     records: tuple[FileChange, ...]  # what it adds or rewrites under `.reviews`
+    moves: tuple[tuple[str, str], ...] = ()  # In a merge, (source, target) where git followed a rename.
 
 
 def in_reviews(path: str) -> bool:
@@ -43,6 +45,9 @@ def known_commit(repo: Repo, name: str) -> Commit:
     commit = trees.read_commit(repo, name)
     if commit is None:
         fetch = "git fetch --unshallow" if os.path.exists(os.path.join(repo.common_dir, "shallow")) else "git fetch"
+        remote, _, branch = name.partition("/")
+        if branch and remote in repo.text("remote").split():  # A single-branch clone fetches no other by itself.
+            fetch += f" {quote(remote)} {quote(f'{branch}:refs/remotes/{name}')}"
         raise Undecided(f"This clone has no commit {name}. Check the name, or get it with: {fetch}")
     return commit
 
@@ -52,14 +57,28 @@ def between(repo: Repo, base_commit: str | None, after: str) -> Change:
     return from_diff(base_commit, before, after, trees.diff(repo, before, after))
 
 
+def _without_renames(repo: Repo, auto: "AutoMerge", edited: set[str]) -> tuple[str, tuple[tuple[str, str], ...]]:
+    """git's merge can carry an edit of one path into another, where other rules apply. So that is a change too."""
+    from gates.repo.renames import followed
+
+    found = [followed(repo, *step) for step in auto.renamed]
+    undone = {path: entry for one in reversed(found) for path, entry in one.without.items() if path not in edited}
+    moves = tuple(move for one in found for move in one.moves if edited.isdisjoint(move))
+    return tree_with(repo, auto.tree, undone), moves if len(found) == 1 else ()
+
+
 def by_hand(repo: Repo, first_parent: str, auto: "AutoMerge", after: str) -> Change:
     """What a merge holds beyond git's own merge."""
-    diff = trees.diff(repo, auto.tree, after) if auto.tree != after else ()
+    before, diff = auto.tree, trees.diff(repo, auto.tree, after) if auto.tree != after else ()
+    moves: tuple[tuple[str, str], ...] = ()
+    if auto.renamed:
+        before, moves = _without_renames(repo, auto, {file.path for file in diff})
+        diff = trees.diff(repo, before, after)
     if auto.conflicts:
         # Conflict markers vary with git's version, so a conflicted file is signed against the first parent's.
-        ours = {file.path: file.old for file in trees.diff(repo, first_parent, auto.tree)}
+        ours = {file.path: file.old for file in trees.diff(repo, first_parent, before)}
         diff = tuple(f._replace(old=ours.get(f.path, f.old)) if f.path in auto.conflicts else f for f in diff)
-    return from_diff(first_parent, auto.tree, after, diff)
+    return from_diff(first_parent, before, after, diff)._replace(moves=moves)
 
 
 def _next_parents(repo: Repo, amend: bool) -> tuple[str, ...]:

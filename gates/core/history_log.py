@@ -10,7 +10,7 @@ from gates.core.decision import Standing, role, standing
 from gates.core.errors import Undecided
 from gates.core.matching import Matcher
 from gates.core.needs import all_rules, triggering
-from gates.core.range_gate import Judged, gather, with_spans
+from gates.core.range_cases import Judged, gather, with_spans
 from gates.core.trust import FOLDER, Trust, trust_at
 from gates.repo.git import Repo
 from gates.repo.history import Logged

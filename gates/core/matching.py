@@ -12,7 +12,8 @@ from gates.repo.trees import REGULAR, Entry, FileChange, object_id
 Step = tuple[FileChange, ...]  # what one record signed
 
 SEARCH_LIMIT = 20_000  # sets of records tried for one chain; past it, there is no match
-_VERSIONS_TRIED = 10  # how far back in a file's history to look for the upstream edit that a rebase took in
+_UPSTREAM_EDITS = 200  # how many of upstream's edits to one file a rebase may take in
+_ANY_EDITS = 10  # the same, with the branch's own, where it is not known which are upstream's
 
 
 def _loose_ends(edits: Iterable[FileChange]) -> tuple[list[Entry], list[Entry]]:
@@ -27,8 +28,8 @@ def _loose_ends(edits: Iterable[FileChange]) -> tuple[list[Entry], list[Entry]]:
 class Matcher:
     """Remembers merges and the blobs that they rebuild, so give it a range's commits oldest first."""
 
-    def __init__(self, repo: Repo) -> None:
-        self._repo = repo
+    def __init__(self, repo: Repo, upstream: str | None = None) -> None:
+        self._repo, self._upstream = repo, upstream
         self._rebuilt: dict[str, bytes | None] = {}
         self._carried: dict[tuple[FileChange, FileChange], bool] = {}
 
@@ -125,7 +126,12 @@ class Matcher:
     def _without_earlier_edits(self, text: bytes, path: str, base: str) -> Iterator[bytes]:
         from gates.repo.merges import merge_file
 
-        found = (self._repo.read(f"{c}:{path}") for c in history.touching(self._repo, base, path, _VERSIONS_TRIED))
-        for newer, older in itertools.combinations([version.data for version in found if version], 2):
+        def versions(tip: str | None, most: int) -> list[bytes]:
+            commits = history.touching(self._repo, tip, path, most) if tip else ()
+            return [found.data for commit in commits if (found := self._repo.read(f"{commit}:{path}"))]
+
+        theirs = versions(self._upstream and history.merge_base(self._repo, self._upstream, base), _UPSTREAM_EDITS)
+        likely = [(theirs[0], older) for older in theirs[1:]]
+        for newer, older in (*likely, *itertools.combinations(versions(base, _ANY_EDITS), 2)):
             if (undone := merge_file(newer, text, older)) is not None:
                 yield undone

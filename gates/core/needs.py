@@ -1,11 +1,12 @@
 """Which rules a change triggers."""
 
+import os
 import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from gates.core.change import Change
-from gates.core.kinds import file_kinds
+from gates.core.kinds import file_kinds, path_kind
 from gates.core.policy import STAGES, TESTS_AND_CODE, Policy, Rule, matcher
 from gates.core.trust import FOLDER, has_policy
 from gates.repo.git import Repo
@@ -36,13 +37,30 @@ def _defines_reviewer(repo: Repo, file: FileChange, panel: Sequence[str]) -> boo
     return any(name.lower() in names for name in panel)
 
 
+def _judged_alike(source: str, target: str, policy: Policy) -> bool:
+    """Whether an edit of `source` had to meet all that an edit of `target` would have."""
+    if any(path.partition("/")[0] == FOLDER or "agents/" in path.lower() for path in (source, target)):
+        return False
+    covered_alike = all(matcher(rule.paths)(source) == matcher(rule.paths)(target) for rule in policy.rules)
+    # The name alone does not give the kind of a script without an extension, nor of a file with inline tests.
+    extensions = {os.path.splitext(path)[1] for path in (source, target)}
+    kinds = {path_kind(path, policy.kinds) for path in (source, target)}
+    return covered_alike and len(kinds) == len(extensions) == 1 and "" not in extensions
+
+
 def touched(repo: Repo, change: Change, policy: Policy, guarded: bool = False) -> list[Touched]:
     """Each changed path with its kind. A path has two when it holds both code and tests, or is protected.
 
     Adopting gates needs no review, so nothing is protected where the change's base has no policy. `guarded` says
     that the range's base has one all the same, as it may for a branch that forked long ago.
     """
-    found = [Touched(file.path, kind) for file in change.files for kind in file_kinds(repo, file, policy.kinds)]
+    moved = {path for move in change.moves if _judged_alike(*move, policy) for path in move}
+    found = [
+        Touched(file.path, kind)
+        for file in change.files
+        if file.path not in moved
+        for kind in file_kinds(repo, file, policy.kinds)
+    ]
     protected = [
         Touched(file.path, PROTECTED)
         for file in change.files

@@ -1,34 +1,24 @@
 """The push and CI gate: the decision, applied to every commit of a range."""
 
-import contextlib
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from gates.core import events
-from gates.core.change import Change
+from gates.core.change import between, by_hand
 from gates.core.commit_gate import clone_setting, last_policy_commit
-from gates.core.commits import changes_of, require_whole
-from gates.core.decision import Case, Standing, blocks_at, open_requests, standing
-from gates.core.evidence import STRAY, Evidence, Problem, Review, may_be_record, weigh
+from gates.core.commits import require_whole
+from gates.core.decision import Case, Standing, blocks_at, open_requests, role, standing
+from gates.core.evidence import STRAY, Problem, Review, evidence_of
 from gates.core.matching import Matcher
-from gates.core.needs import PROTECTED, Touched, all_rules, touched, triggering
-from gates.core.policy import POLICY_PATH, Rule
-from gates.core.spans import spanned
-from gates.core.terminal import progress
+from gates.core.needs import PROTECTED, all_rules, touched, triggering
+from gates.core.policy import Rule
+from gates.core.range_cases import Judged, gather, with_spans
+from gates.core.signers import Signers
 from gates.core.trust import Trust, has_policy, trust_at, trust_between
-from gates.repo import history
-from gates.repo.git import GitError, Repo
+from gates.repo import history, trees
+from gates.repo.git import Repo
 from gates.repo.history import Logged
-
-_LONG_RANGE = 2000  # commits; shorter ones are done before a progress bar could be read
-
-
-class Judged(NamedTuple):
-    commit: Logged
-    trust: Trust
-    case: Case
-    files: list[Touched]
-    ignored: tuple[tuple[str, Problem], ...]
+from gates.repo.trees import ABSENT
 
 
 class Gap(NamedTuple):
@@ -45,57 +35,6 @@ class Verdict(NamedTuple):
     strays: list[tuple[Judged, Problem]]
     requests: list[Review]  # open requests for changes
     passed: bool
-
-
-def _evidence(
-    repo: Repo, changes: Sequence[Change], trusts: Sequence[Trust], moments: Sequence[str]
-) -> Iterator[Evidence]:
-    blobs = repo.read_many([file.new.id for change in changes for file in change.records if may_be_record(file)])
-
-    def next_blob() -> bytes:
-        if (found := next(blobs)) is None:
-            raise GitError("A record is missing from this clone. Fetch it with: git fetch --refetch")
-        return found.data
-
-    with contextlib.closing(blobs):
-        for change, trust, moment in zip(changes, trusts, moments, strict=True):
-            yield weigh(
-                [(f.path, next_blob() if may_be_record(f) else b"") for f in change.records], trust.signers, moment
-            )
-
-
-def gather(
-    repo: Repo,
-    commits: Sequence[Logged],
-    trust_of: Callable[[Logged], Trust],
-    moment: str | None,
-    guarded: bool = False,
-) -> list[Judged]:
-    """Each commit's case. Keys must be valid at `moment`; with none, at each commit's own time."""
-    judged = []
-    with progress("Reading commits", len(commits), len(commits) >= _LONG_RANGE) as advance:
-        changes, trusts = changes_of(repo, commits), [trust_of(commit) for commit in commits]
-        evidence = _evidence(repo, changes, trusts, [moment or events.timestamp(commit.time) for commit in commits])
-        for commit, change, trust, found in zip(commits, changes, trusts, evidence, strict=True):
-            case = Case(change, commit.author, trust.signers, found.reviews)
-            judged.append(Judged(commit, trust, case, touched(repo, change, trust.policy, guarded), found.ignored))
-            advance()
-    return judged
-
-
-def with_spans(
-    repo: Repo, matcher: Matcher, judged: Sequence[Judged], whole_range: Sequence[Logged], confined: bool
-) -> list[Judged]:
-    """Adds to each case the later branch reviews that span it."""
-    commits = {commit.id: commit for commit in whole_range}
-    spanning: dict[str, list[Review]] = {}
-    for one in judged:
-        for review in one.case.reviews:
-            squashed = review.record.files and review.record.files == one.case.change.files
-            if review.record.branch and not squashed:
-                for commit in spanned(repo, matcher, review.record, one.commit, commits, confined):
-                    spanning.setdefault(commit, []).append(review)
-    return [one._replace(case=one.case._replace(spanning=tuple(spanning.get(one.commit.id, ())))) for one in judged]
 
 
 def _since_adoption(repo: Repo, commits: Sequence[Logged]) -> list[Logged]:
@@ -128,32 +67,78 @@ def _gaps(matcher: Matcher, judged: Sequence[Judged], rule: Rule) -> Iterator[Ga
 
 
 def _strays(repo: Repo, judged: Sequence[Judged], tip: str) -> Iterator[tuple[Judged, Problem]]:
-    """A file that is no record is a fault for as long as the tip still has it."""
-    for one in judged:
-        added = {file.path: file.new.id for file in one.case.change.records}
-        for path, problem in one.ignored:
-            if problem.cause == STRAY and added[path] in repo.text(
-                "ls-tree", "--full-tree", tip, "--", f":(literal){path}"
-            ):
-                yield one, problem
+    """A file that is no record is a fault for as long as the tip has something there that is none either."""
+    added = {path: one for one in judged for path, problem in one.ignored if problem.cause == STRAY}
+    if added:
+        whole = between(repo, None, tip)
+        still_there = whole._replace(records=tuple(file for file in whole.records if file.path in added))
+        ignored = evidence_of(repo, still_there, Signers(), "").ignored
+        yield from ((added[path], problem) for path, problem in ignored if problem.cause == STRAY)
 
 
-def verify_range(repo: Repo, base: str | None, tip: str, door: str = "ci", matcher: Matcher | None = None) -> Verdict:
-    """`base` and `tip` are commit ids. `door` is "ci", "push", or "merge" for a push to the default branch."""
-    matcher = matcher or Matcher(repo)
+def _merge_to_come(repo: Repo, base: str, tip: Logged, trust: Trust) -> list[Judged]:
+    """The code host's merge, where it would carry the branch's edits into files that the base has renamed."""
+    forks = [fork for fork in history.merge_bases(repo, base, tip.id) if fork != base]
+    gone = {file.path for fork in forks for file in trees.diff(repo, fork, base) if file.new.mode == ABSENT}
+    if not gone or not any(file.path in gone for fork in forks for file in trees.diff(repo, fork, tip.id)):
+        return []
+    from gates.repo.merges import auto_merges
+
+    (auto,) = auto_merges(repo, [(base, tip.id)])
+    change = by_hand(repo, base, auto, auto.tree)
+    merge = tip._replace(parents=(base, tip.id), subject="merged into the base, which has renamed what it edits")
+    return [Judged(merge, trust, Case(change, tip.author, trust.signers, ()), touched(repo, change, trust.policy), ())]
+
+
+def _judge(repo: Repo, matcher: Matcher, base: str | None, tip: str, in_ci: bool) -> list[Judged]:
     commits = history.commits(repo, tip, base)
     require_whole(repo, (commit.id for commit in commits))
+    if base and any(not commit.parents for commit in commits) and not history.merge_base(repo, base, tip):
+        require_whole(repo, history.ids(repo, base, tip))
     trust, adopted = trust_between(repo, base, tip), has_policy(repo, base)
     gated = _since_adoption(repo, commits) if trust.adopted and not adopted else commits
     judged = with_spans(repo, matcher, gather(repo, gated, lambda _: trust, events.now(), adopted), commits, True)
-    if any(file.kind == PROTECTED or file.path == POLICY_PATH for one in judged for file in one.files):
+    if in_ci and base and judged:
+        judged += _merge_to_come(repo, base, commits[-1], trust)
+    if any(file.kind == PROTECTED for one in judged for file in one.files):
         trust_at(repo, tip)  # Raises, so that a policy which does not parse never lands.
         policy_commit = last_policy_commit(repo, base) if adopted else None
         judged = [one._replace(case=one.case._replace(policy_commit=policy_commit)) for one in judged]
-    gaps = [gap for rule in all_rules(trust.policy) for gap in _gaps(matcher, judged, rule)]
-    setting = clone_setting(repo) if gaps and door == "push" else "commit"
-    due = [gap for gap in gaps if door != "push" or blocks_at(door, gap.standing.rule, setting)]
-    waiting = [gap for gap in gaps if door == "push" and not blocks_at(door, gap.standing.rule, setting)]
+    return judged
+
+
+def _left_to_ci(repo: Repo, judged: Sequence[Judged], tip: str, target: str | None) -> Callable[[Gap], bool]:
+    """Which gaps need not stop a push to a branch that is not the default one."""
+    setting = clone_setting(repo)
+    unsent, only_here = (set(history.unpublished(repo, tip, but)) for but in (None, target))
+    new = [one for one in judged if one.commit.id in unsent]
+    reviewers = [r for one in new for r in one.case.reviews if r.person] if all(not j.files for j in new) else []
+
+    def waits(gap: Gap) -> bool:
+        # A push of nothing but a colleague's verdict must go through, and so must one that builds on another branch.
+        answered = any(
+            not review.record.approved or role(review, gap.standing.rule, one.case) == "person"
+            for review in reviewers
+            for one in gap.commits
+        )
+        elsewhere = only_here.isdisjoint(one.commit.id for one in gap.commits)
+        return answered or elsewhere or not blocks_at("push", gap.standing.rule, setting)
+
+    return waits
+
+
+def verify_range(
+    repo: Repo, base: str | None, tip: str, door: str = "ci", matcher: Matcher | None = None, target: str | None = None
+) -> Verdict:
+    """`base` and `tip` are commit ids. `door` is "ci", "push", or "merge" for a push to the default branch.
+
+    `target` is the branch that is pushed to.
+    """
+    matcher = matcher or Matcher(repo, base)
+    judged = _judge(repo, matcher, base, tip, door == "ci")
+    gaps = [gap for rule in all_rules(judged[0].trust.policy) for gap in _gaps(matcher, judged, rule)] if judged else []
+    waits = _left_to_ci(repo, judged, tip, target) if gaps and door == "push" else lambda _: False
+    due, waiting = [gap for gap in gaps if not waits(gap)], list(filter(waits, gaps))
     strays = list(_strays(repo, judged, tip))
     requests = open_requests([review for one in judged for review in one.case.reviews])
     return Verdict(judged, due, waiting, strays, requests, not (due or strays or (requests and door == "ci")))

@@ -1,15 +1,19 @@
 """What the push and CI gate says: each failing commit's cause, then the one command that repairs the range."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from gates.core import causes
+from gates.core.change import known_commit
 from gates.core.evidence import STRAY, Problem
 from gates.core.invocation import coding_agent, gates_command
 from gates.core.matching import Matcher
 from gates.core.needs import triggering
 from gates.core.range_gate import Gap, Verdict
+from gates.core.remotes import Push
 from gates.core.text import count, plain, quote, some
+from gates.repo import history
+from gates.repo.git import Repo
 
 _FAULTS_SHOWN = 30
 
@@ -41,31 +45,66 @@ def faults(matcher: Matcher, verdict: Verdict, door: str) -> Iterator[Fault]:
         yield Fault((), title, [causes.rejection(review.record)])
 
 
-def repair(verdict: Verdict, door: str, base: str | None, switch_to: str | None) -> list[str]:
-    """`base` is as the user would type it. `switch_to` is the git command that puts the failing tip at HEAD."""
-    trust, gates = verdict.judged[0].trust, gates_command()
-    flags = f" --branch {quote(base)}" if base else " --branch"
-    first = f"{switch_to} && " if switch_to else ""
+def _switch_to(repo: Repo, sent: Push) -> list[str]:
+    if known_commit(repo, "HEAD").id == sent.tip:
+        return []
+    name = sent.source.removeprefix("refs/heads/")
+    for prefix, options in (("heads", ""), ("remotes", "--detach ")):
+        if (found := repo.read(f"refs/{prefix}/{name}")) and found.id == sent.tip:
+            return [f"git switch {options}{quote(name)}"]
+    return [f"git switch -c review-{sent.tip[:7]} {sent.tip[:12]}"]
+
+
+def _must_merge(repo: Repo, verdict: Verdict, base: str, tip: str) -> bool:
+    """No review of the branch as it is can span a merge that the code host makes, or two places where it forks."""
+    at_tip = [one.commit.parents for gap in verdict.gaps for one in gap.commits if one.commit.id == tip]
+    return (
+        any(len(parents) > 1 and parents[0] == base for parents in at_tip)
+        or len(history.merge_bases(repo, base, tip)) > 1
+    )
+
+
+def _who(verdict: Verdict, asked: Sequence[str], colleague: bool) -> str:
+    people = max((gap.standing.missing_people for gap in verdict.gaps), default=0)
+    if people > 1:
+        return f"{people} listed people who did not write it each run"
+    if asked:
+        return f"{some(asked)} runs"
+    return "a listed colleague who did not write it runs" if colleague else "a listed person runs"
+
+
+def repair(repo: Repo, verdict: Verdict, door: str, sent: Push) -> list[str]:
+    trust, gates, first, flags = verdict.judged[0].trust, gates_command(), _switch_to(repo, sent), " --branch"
+    steps: list[causes.Step] = []
+    if sent.base:
+        relative = sent.base.name.startswith(("HEAD", "@", "FETCH_HEAD"))  # It would mean another commit by then.
+        base = quote(sent.base.commit[:12] if relative else sent.base.name)
+        flags += f" {base}"
+        if _must_merge(repo, verdict, sent.base.commit, sent.tip):
+            steps.append(
+                ("First, the author merges the base in:", [" && ".join([*first, f"git merge --no-edit {base}"])])
+            )
+            first = []
+
+    def command(name: str) -> list[str]:
+        return [" && ".join([*first, f"{gates} {name}"])]
+
     if not trust.adopted:
-        return ["gates is not set up in this repository yet. Start with:", f"    {first}{gates} init"]
+        return causes.step_lines([("gates is not set up in this repository yet. Start with:", command("init"))])
     asked = [review.record.reviewer.name for review in verdict.requests if door == "ci"]
-    agents_will_do = verdict.gaps and not asked and not any(gap.standing.missing_people for gap in verdict.gaps)
-    author_will_do = not causes.needs_colleague(trust.signers, [gap.standing for gap in verdict.gaps])
-    who = some(asked) if asked else "a listed person" if author_will_do else "a listed colleague"
-    lines = [
-        f"One branch review repairs the whole range. On the branch, {who} runs:",
-        f"    {first}{gates} review-record{flags}",
-    ]
-    if agents_will_do and coding_agent():
-        names = ", ".join(dict.fromkeys(name for gap in verdict.gaps for name in gap.standing.missing_agents))
-        lines += [f"Or run this, then spawn {names} in one message:", f"    {first}{gates} prepare{flags}"]
-    elif agents_will_do:
-        lines += ["Or the agents review it:", f"    {first}{gates} review{flags}"]
-    if door != "ci" and not author_will_do and not coding_agent():
+    standings = [gap.standing for gap in verdict.gaps]
+    colleague = causes.needs_colleague(trust.signers, standings)
+    lead = f"A branch review repairs the whole range. On the branch, {_who(verdict, asked, colleague)}:"
+    steps.append((lead, command(f"review-record{flags}")))
+    if standings and not asked and not any(found.missing_people for found in standings):
+        names = ", ".join(dict.fromkeys(name for found in standings for name in found.missing_agents))
+        by_an_agent = f"Or run this, then spawn {names} in one message:", command(f"prepare{flags}")
+        steps.append(by_an_agent if coding_agent() else ("Or the agents review it:", command(f"review{flags}")))
+    if door != "ci" and colleague and not coding_agent():
         aside = " && git switch -c for-review && git push -u origin HEAD" if door == "merge" else ""
-        lines += ["So that they can fetch it, let this clone push unreviewed work to any branch but the default one:"]
-        lines += [f"    git config gates.enforce merge{aside}"]
-    return lines
+        why = "So that they can fetch it, let this clone push unreviewed work to any branch but the default one:"
+        steps.append((why, [f"git config gates.enforce merge{aside}"]))
+    return causes.step_lines(steps)
 
 
 def blocked(found: list[Fault], door: str, repair_lines: list[str]) -> str:

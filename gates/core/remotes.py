@@ -12,6 +12,7 @@ from gates.repo.git import Repo
 from gates.repo.trees import read_commit
 
 _USUAL = ("main", "master", "trunk")
+_ALSO_COMMON = ("develop", "development", "dev")
 
 
 class Base(NamedTuple):
@@ -24,7 +25,8 @@ class Push(NamedTuple):
     source: str  # the local ref
     tip: str
     base: Base | None  # None: the remote has no default branch yet
-    to_default: bool
+    target: str = ""  # the remote's branch or tag
+    to_default: bool = False
 
 
 def _first_known(repo: Repo, remote: str | None, branches: Iterable[str]) -> Base | None:
@@ -37,13 +39,17 @@ def _first_known(repo: Repo, remote: str | None, branches: Iterable[str]) -> Bas
 
 def _default_of(repo: Repo, remote: str) -> Base | None:
     head = os.fsdecode(repo.run("symbolic-ref", "-q", f"refs/remotes/{remote}/HEAD", ok=(0, 1, 128))).strip()
-    return _first_known(repo, remote, (head.removeprefix(f"refs/remotes/{remote}/"), *_USUAL))
+    if named := _first_known(repo, remote, [head.removeprefix(f"refs/remotes/{remote}/")]):
+        return named
+    guesses = [base for name in (*_USUAL, *_ALSO_COMMON) if (base := _first_known(repo, remote, [name]))]
+    return guesses[0] if len(guesses) == 1 and guesses[0].branch in _USUAL else None
 
 
 def _or_upstream(repo: Repo, base: Base | None) -> Base | None:
     """A fork's default branch lags, and what its upstream has merged is not this branch's work."""
-    upstream = _default_of(repo, "upstream")
-    return upstream if upstream and (not base or history.is_ancestor(repo, base.commit, upstream.commit)) else base
+    upstream = _default_of(repo, "upstream") or _default_of(repo, "origin")
+    ahead = upstream and upstream != base and (not base or history.is_ancestor(repo, base.commit, upstream.commit))
+    return upstream if ahead else base
 
 
 def my_remote(repo: Repo) -> str | None:
@@ -70,10 +76,10 @@ def known_base(repo: Repo) -> Base | None:
 
 
 def _ask_for_default(repo: Repo, remote: str) -> Base | None:
-    """For a clone that cannot tell: the remote is a URL, or its default branch is oddly named or not fetched."""
+    """For a clone that cannot tell: the remote is a URL, or its default branch is in doubt or not fetched."""
     words = repo.text("ls-remote", "--symref", "--", remote, "HEAD").split()
-    if len(words) < 5:
-        return None
+    if len(words) < 5:  # Its HEAD names a branch that does not exist.
+        return _first_known(repo, remote, _USUAL)
     branch = words[1].removeprefix("refs/heads/")
     if base := _first_known(repo, remote, [branch]):
         return base
@@ -85,38 +91,42 @@ def _ask_for_default(repo: Repo, remote: str) -> Base | None:
     )
 
 
-def _other_refs(repo: Repo) -> Iterator[tuple[str, str]]:
-    """pre-commit and prek report only the first ref of a push, so the rest are read from git's command line."""
+def _short(ref: str) -> str:
+    return ref.removeprefix("refs/").removeprefix("heads/")
+
+
+def _other_refs(repo: Repo, remote: str) -> Iterator[tuple[str, str]]:
+    """pre-commit and prek report only the first ref of a push, so other branches are read from git's command line."""
     from gates.repo.argv import is_on
     from gates.repo.caller import calling_git
 
     push = calling_git("push")
     if push is None or is_on(push, "delete"):
         return
-    kinds = {"all": "heads", "branches": "heads", "mirror": "heads", "tags": "tags"}
-    specs = [f"refs/{kind}/*" for flag, kind in kinds.items() if is_on(push, flag)] + push.operands[1:]
-    for spec in specs:
-        source, _, target = spec.removeprefix("+").partition(":")
-        if "*" in source:
-            refs = repo.text("for-each-ref", "--format=%(refname)", "--", source.removesuffix("/*")).split()
-            yield from ((ref, ref) for ref in refs)
-        elif source:
-            yield source, target or source
+    specs = [spec.removeprefix("+") for spec in push.operands[1:]]
+    every = any(is_on(push, flag) for flag in ("all", "branches", "mirror")) or any("heads/*" in spec for spec in specs)
+    if every or ":" in specs:
+        branches = repo.text("for-each-ref", "--format=%(refname)", "refs/heads/").split()
+        specs += [ref for ref in branches if every or repo.read(f"refs/remotes/{remote}/{_short(ref)}")]
+    for source, _, target in (spec.partition(":") for spec in specs):
+        if source and (commit := read_commit(repo, source)):
+            target = _short(target or repo.maybe("rev-parse", "--verify", "-q", "--symbolic-full-name", source) or "")
+            if not target.startswith("tags/") and commit != read_commit(repo, f"refs/remotes/{remote}/{target}"):
+                yield source, target
 
 
 def pushes(repo: Repo) -> list[Push]:
     """What the push under way sends, from the variables that pre-commit and prek set."""
     remote, source = repo.env["PRE_COMMIT_REMOTE_NAME"], repo.env.get("PRE_COMMIT_LOCAL_BRANCH", "HEAD")
     own = _default_of(repo, remote) or _ask_for_default(repo, remote)
-    defaults = (own.branch,) if own else _USUAL
-    base = own if remote == "upstream" else _or_upstream(repo, own)
-    reported = (source, repo.env.get("PRE_COMMIT_TO_REF") or source, repo.env.get("PRE_COMMIT_REMOTE_BRANCH", ""))
+    base = _or_upstream(repo, own)
+    refs = [(source, repo.env.get("PRE_COMMIT_TO_REF") or source, _short(repo.env.get("PRE_COMMIT_REMOTE_BRANCH", "")))]
     found: dict[str, Push] = {}
-    for name, tip, target in (reported, *((name, name, target) for name, target in _other_refs(repo))):
+    for name, tip, target in refs + [(name, name, target) for name, target in _other_refs(repo, remote)]:
         if commit := read_commit(repo, tip):  # A tag may point at something else.
-            to_default = target.removeprefix("refs/heads/") in defaults
+            to_default = target in ((own.branch,) if own else _USUAL)
             if commit.id not in found or to_default:
-                found[commit.id] = Push(name, commit.id, base, to_default)
+                found[commit.id] = Push(name, commit.id, base, target, to_default)
     return list(found.values())
 
 

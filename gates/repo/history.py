@@ -29,6 +29,12 @@ def ids(repo: Repo, tip: str, base: str | None) -> list[str]:
     return repo.text("rev-list", tip, *([f"^{base}"] if base else []), "--").split()
 
 
+def unpublished(repo: Repo, tip: str, but_branch: str | None = None) -> list[str]:
+    """What `tip` has and no remote branch does, leaving those of one name aside."""
+    aside = [f"--exclude=*/{but_branch}", "--exclude=*/HEAD"] if but_branch else []
+    return repo.text("rev-list", tip, "--not", *aside, "--remotes", "--").split()
+
+
 def touching(repo: Repo, tip: str, path: str, most: int, *options: str) -> list[str]:
     """The latest commits that changed `path`."""
     return repo.text("rev-list", f"-n{most}", *options, tip, "--", f":(top,literal){path}").split()
@@ -36,6 +42,10 @@ def touching(repo: Repo, tip: str, path: str, most: int, *options: str) -> list[
 
 def merge_base(repo: Repo, one: str, other: str) -> str | None:
     return repo.maybe("merge-base", one, other)
+
+
+def merge_bases(repo: Repo, one: str, other: str) -> list[str]:
+    return (repo.maybe("merge-base", "--all", one, other) or "").split()
 
 
 def is_ancestor(repo: Repo, old: str, new: str) -> bool:

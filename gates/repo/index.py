@@ -42,12 +42,14 @@ def store(repo: Repo, data: bytes) -> str:
     return repo.text("hash-object", "-w", "--no-filters", "--stdin", stdin=data)
 
 
+def _index_info(repo: Repo, entries: Mapping[str, tuple[str, str] | None]) -> bytes:
+    nothing = ("0", "0" * (64 if repo.algorithm == "sha256" else 40))
+    return os.fsencode("".join(f"{' '.join(entry or nothing)}\t{path}\0" for path, entry in entries.items()))
+
+
 def stage(repo: Repo, blobs: Mapping[str, str | None], index: str | None = None) -> None:
     """Put blobs at paths (None removes) in one step, past ignore rules, filters and a sparse cone."""
-    zeros = "0" * (64 if repo.algorithm == "sha256" else 40)
-    lines = b"".join(
-        os.fsencode(f"100644 {blob}\t{path}\0" if blob else f"0 {zeros}\t{path}\0") for path, blob in blobs.items()
-    )
+    lines = _index_info(repo, {path: ("100644", blob) if blob else None for path, blob in blobs.items()})
     deadline = time.monotonic() + LOCK_PATIENCE
     while True:
         try:
@@ -57,6 +59,15 @@ def stage(repo: Repo, blobs: Mapping[str, str | None], index: str | None = None)
             if ".lock" not in str(error) or time.monotonic() > deadline:
                 raise
             time.sleep(0.02)
+
+
+def tree_with(repo: Repo, tree: str, entries: Mapping[str, tuple[str, str] | None]) -> str:
+    """`tree` with a mode and id put at each path (None removes). The user's index plays no part."""
+    with scratch_index(repo) as scratch:
+        env = {"GIT_INDEX_FILE": scratch}
+        repo.run("read-tree", tree, env=env)
+        repo.run("update-index", "-z", "--index-info", stdin=_index_info(repo, entries), env=env)
+        return repo.text("write-tree", env=env)
 
 
 def unstaged_paths(repo: Repo) -> list[str]:

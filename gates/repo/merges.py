@@ -4,10 +4,11 @@ import os
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from gates.repo.git import GitError, Repo
+from gates.repo.trees import ABSENT, Entry, FileChange
 
 _SEALED = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "GIT_ATTR_NOSYSTEM": "1"}
 
@@ -15,6 +16,7 @@ _SEALED = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "GIT_ATT
 class AutoMerge(NamedTuple):
     tree: str
     conflicts: frozenset[str]
+    renamed: tuple[tuple[tuple[str, str], str, tuple[FileChange, ...]], ...]  # arguments for `renames.followed`
 
 
 def _git(folder: str, *args: str, env: dict[str, str] | None = None) -> subprocess.CompletedProcess[bytes]:
@@ -34,12 +36,24 @@ def _make_bare(repo: Repo, folder: str) -> None:
         shutil.copy(shallow, folder)
 
 
+def _rename_targets(folder: str, env: dict[str, str], tree: str, ours: str, theirs: str) -> Iterator[FileChange]:
+    done = _git(folder, "diff", "--raw", "-z", "--no-abbrev", "--no-renames", tree, ours, theirs, env=env)
+    if done.returncode:
+        raise GitError(f"git diff failed: {done.stderr.decode(errors='replace').strip()}")
+    fields = os.fsdecode(done.stdout).split("\0")
+    for header, path in zip(fields[::2], fields[1::2], strict=False):
+        words = header.lstrip(":").split()
+        *parents, merged = map(Entry, words[:3], words[3:6])
+        if min(parents).mode == ABSENT != merged.mode:
+            yield FileChange(path, max(parents), merged)
+
+
 def _merge(repo: Repo, folder: str, parents: Sequence[str]) -> AutoMerge:
     env = {"GIT_OBJECT_DIRECTORY": repo.env.get("GIT_OBJECT_DIRECTORY") or os.path.join(repo.common_dir, "objects")}
     options = ["--write-tree", "-z", "--name-only", "--no-messages"]
     if not os.path.exists(os.path.join(folder, "shallow")):  # A cut history only looks unrelated.
         options.append("--allow-unrelated-histories")
-    ours, conflicts = parents[0], set[str]()
+    ours, conflicts, renamed = parents[0], set[str](), []
     for count, theirs in enumerate(parents[1:], 2):
         done = _git(folder, "merge-tree", *options, ours, theirs, env=env)
         if done.returncode not in (0, 1) or not done.stdout:
@@ -49,9 +63,11 @@ def _merge(repo: Repo, folder: str, parents: Sequence[str]) -> AutoMerge:
             )
         tree, *paths = os.fsdecode(done.stdout).split("\0")[:-1]
         conflicts.update(paths)
+        if targets := tuple(_rename_targets(folder, env, tree, ours, theirs)):
+            renamed.append(((ours, theirs), tree, targets))
         if count < len(parents):  # An octopus is merged one parent at a time.
             ours = _git(folder, "commit-tree", "-m.", "-p", ours, "-p", theirs, tree, env=env).stdout.decode().strip()
-    return AutoMerge(tree, frozenset(conflicts))
+    return AutoMerge(tree, frozenset(conflicts), tuple(renamed))
 
 
 def auto_merges(repo: Repo, merges: Sequence[Sequence[str]]) -> list[AutoMerge]:

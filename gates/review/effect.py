@@ -12,6 +12,7 @@ from gates.core.record import Record
 from gates.core.remotes import my_remote
 from gates.core.text import plain, quote
 from gates.repo.git import Repo
+from gates.repo.trees import read_commit
 from gates.review.subject import Subject
 
 
@@ -19,7 +20,13 @@ def _push_command(repo: Repo) -> str | None:
     remote, branch = my_remote(repo), repo.maybe("symbolic-ref", "-q", "--short", "HEAD")
     if remote and branch:
         tracked = (repo.config(f"branch.{branch}.merge") or "").removeprefix("refs/heads/")
-        return "git push" if tracked == branch else f"git push -u {quote(remote)} {quote(branch)}"
+        if tracked == branch:
+            return "git push"
+        # What it tracks is the branch under review if that is where the record was added, and else its base.
+        theirs, reviewed = read_commit(repo, f"refs/remotes/{remote}/{tracked}"), known_commit(repo, "HEAD^")
+        under_another_name = theirs == reviewed
+        refspec = f"HEAD:{tracked}" if under_another_name else branch
+        return f"git push {'' if under_another_name else '-u '}{quote(remote)} {quote(refspec)}"
     if remote:  # Checked out as `origin/topic`, with no branch of its own.
         refs = repo.text("for-each-ref", "--points-at=HEAD^", "--format=%(refname:lstrip=3)", f"refs/remotes/{remote}/")
         if names := [name for name in refs.split() if name != "HEAD"]:

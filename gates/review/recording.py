@@ -91,12 +91,16 @@ def _refuse_second_answer(record: Record, present: Mapping[str, Record | None]) 
         )
 
 
+def _require_plain_folders(repo: Repo, path: str) -> None:
+    for folder in (REVIEWS, os.path.dirname(path)):
+        found = os.path.join(repo.top, folder)
+        if os.path.islink(found) or os.path.isfile(found):
+            raise Undecided(f"{folder} is a file or a symbolic link, where records need a folder. Move it away first.")
+
+
 def _apply(repo: Repo, path: str, data: bytes, dropped: Sequence[str]) -> None:
     """The file comes first: `git commit -a` drops a record that is only in the index."""
-    target = os.path.join(repo.top, path)
-    if os.path.realpath(target) != os.path.join(os.path.realpath(repo.top), *path.split("/")):
-        raise Undecided(f"{path} leads through a symbolic link. Remove the link, so that {REVIEWS}/ is a plain folder.")
-    write_atomically(target, data)
+    write_atomically(os.path.join(repo.top, path), data)
     index.stage(repo, {path: index.store(repo, data), **dict.fromkeys(dropped)})
     for old in dropped:
         with contextlib.suppress(FileNotFoundError, IsADirectoryError):
@@ -131,10 +135,7 @@ def _commit_on_head(repo: Repo, record: Record, data: bytes) -> None:
     present = records_in(repo, between(repo, record.base_commit, head.tree))
     _refuse_second_answer(record, present)
     strays = [path for path, found in present.items() if found is None and path != record.path]
-    with index.scratch_index(repo) as scratch:
-        repo.run("read-tree", head.tree, env={"GIT_INDEX_FILE": scratch})
-        index.stage(repo, {**dict.fromkeys(strays), record.path: index.store(repo, data)}, scratch)
-        tree = repo.text("write-tree", env={"GIT_INDEX_FILE": scratch})
+    tree = index.tree_with(repo, head.tree, {**dict.fromkeys(strays), record.path: ("100644", index.store(repo, data))})
     message = (
         f"Record a branch review: {'approved' if record.approved else 'changes requested'} by {record.reviewer.name}"
     )
@@ -168,6 +169,7 @@ def record_review(
 ) -> Record:
     """Signs, then stages the record, or for a branch commits it. `brief` is the brief's SHA-256."""
     record = _build(repo, subject, reviewer, report)._replace(brief=brief, probe=probe, task=task)
+    _require_plain_folders(repo, record.path)
     key = key or keys.my_key(repo, reviewer.kind, subject.trust.signers)
     data = serialise(record, keys.sign(key, reviewer.kind, payload(record)))
     if len(data) > SIZE_LIMIT:

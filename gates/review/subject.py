@@ -54,7 +54,13 @@ def resolve(repo: Repo, amend: bool = False, branch: str | None = None) -> Subje
         head = known_commit(repo, "HEAD")
         default = None if branch else known_base(repo)
         base = known_commit(repo, branch).id if branch else default.commit if default else None
-        fork = history.merge_base(repo, base, head.id) if base else None
+        forks = history.merge_bases(repo, base, head.id) if base else []
+        fork = next(iter(forks), None)
+        if len(forks) > 1:
+            name = quote(branch or (default.name if default else ""))
+            raise UsageError(
+                f"The branch forks from its base in two places. Join them first: git merge --no-edit {name}"
+            )
         if fork == head.id:
             raise UsageError(
                 "HEAD has no commit that the base lacks. Switch to the branch, or name its base: --branch BASE"
@@ -97,7 +103,7 @@ def pin(subject: Subject) -> dict[str, Any]:
 
 
 def from_pin(repo: Repo, pinned: dict[str, Any]) -> Subject:
-    base_commit, before, after, listed, _ = pinned["change"]
+    base_commit, before, after, listed, *_ = pinned["change"]
     files = tuple(FileChange(path, Entry(*old), Entry(*new)) for path, old, new in listed)
     trust = trust_between(repo, pinned["base"], after)
     return Subject(

@@ -76,6 +76,8 @@ def fails(clone, cause):
 
 
 def repair(clone, message, machine):
+    if "First, the author" in message:
+        clone.run("sh", "-c", printed_commands(message.split("First, the author")[1])[0], code=0)
     clone.by(machine).run("sh", "-c", printed_commands(message.split("repairs")[1])[0] + " --approve", code=0)
 
 
@@ -533,3 +535,157 @@ def test_log_judges_each_commit_by_the_policy_of_its_time(blank, bob):
     _, solo, _, before = blank.gates("log", "--json").json["commits"]
     assert before["status"] == "not gated"
     assert solo["reviewers"] == [{"name": "alice@example.com", "as": "self"}]
+
+
+def move(clone, moves):
+    """What renames these files in a commit."""
+    return {**dict.fromkeys(moves), **{new: (clone.path / old).read_text() for old, new in moves.items()}}
+
+
+def test_a_merge_cannot_carry_an_ungated_edit_into_the_policy(work, bob):
+    work.git("switch", "--orphan", "side")
+    work.commit({"docs/p.md": POLICY})
+    work.git("switch", "-q", "topic")
+    work.git("merge", "--allow-unrelated-histories", "--no-edit", "side")
+    work.commit({"docs/p.md": None})
+    work.git("switch", "-q", "side")
+    work.commit({"docs/p.md": "version = 1\n"})
+    work.git("switch", "-q", "topic")
+    work.git("merge", "--no-edit", "side")
+    assert (work.path / ".gates/policy.toml").read_text() == "version = 1\n"
+    fails_until_repaired(work, "the review set-up", bob)
+
+
+@pytest.mark.parametrize("merged_by", ["the author", "the code host"])
+def test_an_edit_that_a_rename_carries_under_a_stricter_rule(blank, bob, merged_by):
+    work = publish(blank.adopt(bob, policy=PAYMENTS.format(people=1, enforce="push")))
+    renamed = move(work, {"src/long.py": "payments/long.py"})
+    work.commit({"src/long.py": edit_line(1)})
+    upstream(work, renamed)
+    if merged_by == "the author":
+        work.git("merge", "--no-edit", "main")
+    message = in_ci(work, 1)
+    assert "changes payments/long.py" in message
+    repair(work, message, bob)
+    passes(work)
+
+
+@pytest.mark.parametrize("drop_their_edits", [False, True])
+def test_a_rename_under_the_same_rules_needs_no_new_review(work, drop_their_edits):
+    upstream(work, {"tests/test_long.py": LONG.upper()})
+    work.git("merge", "main")
+    renamed = move(work, {"src/long.py": "lib/long.py", "tests/test_long.py": "tests/test_moved.py"})
+    reviewed(work, {"src/long.py": edit_line(1), "tests/test_long.py": edit_line(1).upper()})
+    upstream(work, {**renamed, "lib/long.py": edit_line(30)})
+    passes(work)
+    work.git("merge", "--no-commit", "main")
+    if drop_their_edits:
+        work.git("checkout", "main", "--", "lib", "tests")
+    work.commit()
+    in_ci(work, int(drop_their_edits))
+
+
+def test_a_directory_rename_cannot_take_files_out_of_the_code(work, bob):
+    upstream(work, {"tests/test_long.py": "x = 1\n"})
+    work.git("switch", "--orphan", "side")
+    work.commit({"src/a.md": "a\n", "tests/README.md": "b\n"})
+    work.git("switch", "-q", "topic")
+    work.git("merge", "main")
+    work.git("merge", "--allow-unrelated-histories", "--no-edit", "side")
+    work.git("switch", "-q", "side")
+    work.commit(move(work, {"src/a.md": ".github/a/a.md", "tests/README.md": "docs/b/README.md"}))
+    work.git("switch", "-q", "topic")
+    work.run("git", "merge", "side", code=1)
+    work.git("add", ".")
+    work.commit()
+    assert not (work.path / "src/long.py").exists()
+    fails_until_repaired(work, "missing", bob)
+
+
+def test_a_file_that_is_no_record_cannot_hide_in_a_merge_of_two_edits(work, bob):
+    start = work.commit({".reviews/conftest.py": LONG})
+    other = work.commit({".reviews/conftest.py": edit_line(1)})
+    work.git("reset", "-q", "--hard", start)
+    work.commit({".reviews/conftest.py": edit_line(30)})
+    work.git("merge", "--no-edit", other)
+    fails_until_repaired(work, "not a record", bob)
+
+
+def test_a_branch_that_forks_in_two_places_is_told_to_merge_first(work, bob):
+    lower = work.commit({"lower.md": "x"})
+    work.commit(FEATURE)
+    upstream(work, {"notes.md": "x"})
+    work.git("merge", "--no-edit", "main")
+    work.git("switch", "-q", "main")
+    work.git("merge", "--no-ff", "--no-edit", lower)
+    work.git("push", "-q")
+    work.git("switch", "-q", "topic")
+    assert (
+        "git merge --no-edit origin/main" in work.by(bob).gates("review-record", "--approve", "--branch", code=2).stderr
+    )
+    fails_until_repaired(work, "missing", bob)
+
+
+def test_a_reviewer_can_push_a_request_for_changes_to_unreviewed_work(work, bob):
+    work.commit(FEATURE)
+    in_ci(work, 1)
+    theirs = fresh_clone(work, machine=bob)
+    theirs.install_hook("pre-push", PUSH_HOOK)
+    theirs.git("switch", "-c", "their-work", "origin/topic")
+    done = theirs.gates("review-record", "--branch", "--request-changes", "--summary", "Rename it")
+    theirs.run("sh", "-c", printed_commands(done.stdout)[0], code=0)
+    assert "Rename it" in fresh_clone(work, "-b", "topic").gates("verify", code=1).stderr
+    theirs.commit({"notes.md": "x"})
+    theirs.run("git", "push", "origin", "HEAD:topic", code=1)
+
+
+def test_the_repair_for_a_remote_branch_reaches_that_branch(work, bob):
+    work.commit(FEATURE)
+    in_ci(work, 1)
+    theirs = fresh_clone(work, machine=bob)
+    command = printed_commands(theirs.gates("verify", "HEAD..origin/topic", code=1).stderr.split("repairs")[1])[0]
+    theirs.run("sh", "-c", printed_commands(theirs.run("sh", "-c", f"{command} --approve", code=0).stdout)[0], code=0)
+    fresh_clone(work, "-b", "topic").gates("verify")
+
+
+def test_what_another_branch_or_remote_has_accepted_does_not_block_a_push(work):
+    work.commit(FEATURE)
+    work.git("tag", "old")
+    work.git("push", "--no-verify", "origin", "topic:release", "old")
+    work.commit({"notes.md": "x"})
+    work.git("push", "origin", "topic", "--tags")
+    work.run("git", "push", "origin", "topic:main", code=1)
+    work.git("push", "--no-verify", "origin", "topic:main")
+    work.git("init", "-q", "--bare", "../mirror.git")
+    work.git("remote", "add", "mirror", "../mirror.git")
+    work.git("push", "mirror", "topic:main")
+
+
+@pytest.mark.parametrize("refs", [["aaa", "HEAD"], ["aaa", "main:heads/main"], [":"]])
+def test_a_later_ref_that_goes_to_the_default_branch_is_seen(work, refs):
+    work.git("config", "gates.enforce", "merge")
+    work.git("switch", "-qc", "aaa")
+    work.git("push", "origin", "aaa")
+    work.commit({"notes.md": "x"})
+    work.git("switch", "-q", "main")
+    work.commit(FEATURE)
+    work.run("git", "push", "origin", *refs, code=1)
+
+
+def test_a_review_is_carried_past_many_upstream_edits_to_its_file(work):
+    work.commit({"src/long.py": edit_line(1)})
+    reviewed(work, {**TEST, "src/long.py": edit_line(5, edit_line(1))})
+    for count in range(1, 14):
+        upstream(work, {"src/long.py": LONG + "more = 1\n" * count})
+    work.git("rebase", "main")
+    passes(work)
+
+
+def test_a_shallow_base_cannot_be_decided_and_a_missing_branch_can_be_fetched_as_printed(work):
+    work.commit({"notes.md": "x"})
+    upstream(work, {"other.md": "x"})
+    in_ci(work, 0)
+    clone = fresh_clone(work, "--single-branch", "-b", "topic")
+    advice = clone.gates("verify", "origin/main..HEAD", code=3).stderr.split("with: ")[1].strip()
+    clone.run("sh", "-c", f"{advice} --depth=1", code=0)
+    assert "git fetch --unshallow" in clone.gates("verify", "origin/main..HEAD", code=3).stderr

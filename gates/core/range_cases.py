@@ -1,0 +1,79 @@
+"""Gathering what the decision needs for every commit of a range, in a few git processes."""
+
+import contextlib
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from gates.core import events
+from gates.core.change import Change
+from gates.core.commits import changes_of
+from gates.core.decision import Case
+from gates.core.evidence import Evidence, Problem, Review, may_be_record, weigh
+from gates.core.matching import Matcher
+from gates.core.needs import Touched, touched
+from gates.core.spans import spanned
+from gates.core.terminal import progress
+from gates.core.trust import Trust
+from gates.repo.git import GitError, Repo
+from gates.repo.history import Logged
+
+_LONG_RANGE = 2000  # commits; shorter ones are done before a progress bar could be read
+
+
+class Judged(NamedTuple):
+    commit: Logged
+    trust: Trust
+    case: Case
+    files: list[Touched]
+    ignored: tuple[tuple[str, Problem], ...]
+
+
+def _evidence(
+    repo: Repo, changes: Sequence[Change], trusts: Sequence[Trust], moments: Sequence[str]
+) -> Iterator[Evidence]:
+    blobs = repo.read_many([file.new.id for change in changes for file in change.records if may_be_record(file)])
+
+    def next_blob() -> bytes:
+        if (found := next(blobs)) is None:
+            raise GitError("A record is missing from this clone. Fetch it with: git fetch --refetch")
+        return found.data
+
+    with contextlib.closing(blobs):
+        for change, trust, moment in zip(changes, trusts, moments, strict=True):
+            yield weigh(
+                [(f.path, next_blob() if may_be_record(f) else b"") for f in change.records], trust.signers, moment
+            )
+
+
+def gather(
+    repo: Repo,
+    commits: Sequence[Logged],
+    trust_of: Callable[[Logged], Trust],
+    moment: str | None,
+    guarded: bool = False,
+) -> list[Judged]:
+    """Each commit's case. Keys must be valid at `moment`; with none, at each commit's own time."""
+    judged = []
+    with progress("Reading commits", len(commits), len(commits) >= _LONG_RANGE) as advance:
+        changes, trusts = changes_of(repo, commits), [trust_of(commit) for commit in commits]
+        evidence = _evidence(repo, changes, trusts, [moment or events.timestamp(commit.time) for commit in commits])
+        for commit, change, trust, found in zip(commits, changes, trusts, evidence, strict=True):
+            case = Case(change, commit.author, trust.signers, found.reviews)
+            judged.append(Judged(commit, trust, case, touched(repo, change, trust.policy, guarded), found.ignored))
+            advance()
+    return judged
+
+
+def with_spans(
+    repo: Repo, matcher: Matcher, judged: Sequence[Judged], whole_range: Sequence[Logged], confined: bool
+) -> list[Judged]:
+    """Adds to each case the later branch reviews that span it."""
+    commits = {commit.id: commit for commit in whole_range}
+    spanning: dict[str, list[Review]] = {}
+    for one in judged:
+        for review in one.case.reviews:
+            files = review.record.files
+            if review.record.branch and not (files and matcher.chain(one.case.change, [files])):  # else squashed
+                for commit in spanned(repo, matcher, review.record, one.commit, commits, confined):
+                    spanning.setdefault(commit, []).append(review)
+    return [one._replace(case=one.case._replace(spanning=tuple(spanning.get(one.commit.id, ())))) for one in judged]
