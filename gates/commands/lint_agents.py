@@ -13,11 +13,12 @@ from collections.abc import Sequence
 
 from gates.core.errors import UsageError
 from gates.core.policy import POLICY_PATH
+from gates.core.text import some
 from gates.repo.git import GitError, Repo
 from gates.review.bypass import bypassed
 from gates.scanners.agents import gate
 from gates.scanners.agents.files import FOLDER, AgentFile, Disk
-from gates.scanners.agents.rules import Finding
+from gates.scanners.agents.rules import Finding, is_notes
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -72,9 +73,11 @@ def _show(findings: Sequence[Finding], args: argparse.Namespace, files: Sequence
             answer["files"] = [{"path": file.path, "loads": file.definition is not None} for file in files]
         print(json.dumps({**answer, "findings": [finding._asdict() for finding in findings]}, indent=2))
     elif findings:
-        print(gate.refusal(findings) if blocked and args.staged else gate.report(findings))
+        committing = args.staged and ("GIT_INDEX_FILE" in os.environ or not args.paths)  # not `run --all-files`
+        print(gate.refusal(findings) if blocked and committing else gate.report(findings))
     elif not args.staged:
-        print("Agent definitions are fine." if files else f"No agent definitions in {FOLDER}.")
+        where = some(args.paths or [FOLDER])
+        print(f"No agent definitions in {where}." if all(map(is_notes, files)) else "Agent definitions are fine.")
     return int(blocked)
 
 

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from gates.core.policy import POLICY_PATH
+from gates.core.invocation import gates_command
+from gates.core.policy import DEFAULT_PANEL, POLICY_PATH
 from gates.core.text import nearest, plain, some
 from gates.scanners.agents.definition import Definition, writing_fields, writing_tools
 from gates.scanners.agents.files import FOLDER, AgentFile, named
@@ -65,6 +66,12 @@ def definition_errors(path: str, agent: Definition) -> Iterator[Finding]:
         yield Finding(path, agent.line_of(field), ERROR, rule, f"The reviewer {agent.name} {fault}")
 
 
+def _how_to_add(name: str, files: Sequence[AgentFile]) -> str:
+    if name in (*DEFAULT_PANEL, "gates-pii-auditor"):
+        return f" Restore its file if git has it, else add it with `{gates_command()} init`"
+    return nearest(name, [file.definition.name for file in files if file.definition]) + " Add its file"
+
+
 def _missing_errors(name: str, files: Sequence[AgentFile]) -> Iterator[Finding]:
     own = next((file for file in files if file.stem == name), None)
     if own and own.definition:
@@ -73,8 +80,7 @@ def _missing_errors(name: str, files: Sequence[AgentFile]) -> Iterator[Finding]:
     elif own and not is_notes(own):
         yield from load_errors(own)
     else:
-        hint = nearest(name, [file.definition.name for file in files if file.definition])
-        message = f"No file in {FOLDER} defines the reviewer {name}.{hint} Add its file, or change the policy."
+        message = f"No file in {FOLDER} defines the reviewer {name}.{_how_to_add(name, files)}, or change the policy."
         yield Finding(POLICY_PATH, 1, ERROR, "missing-reviewer", message)
 
 
