@@ -86,6 +86,6 @@ def run(args: argparse.Namespace) -> int:
             print(output.as_sarif(findings))
         else:
             output.print_findings(findings)
-    elif not skipped:
+    elif not skipped and "GIT_INDEX_FILE" not in os.environ:  # In a commit, the hook's "Passed" says it.
         print("PII audit clean.")
     return int(any(finding.blocks for finding in findings))
