@@ -5,7 +5,7 @@ import os
 from gates.bridge.answer import Payload, Refusal
 from gates.bridge.rules.changes import text_of
 from gates.bridge.rules.contents import loaded_settings
-from gates.bridge.session_settings import registrations
+from gates.bridge.wiring.settings_file import registrations
 from gates.core.invocation import gates_command
 from gates.core.text import plain
 

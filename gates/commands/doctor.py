@@ -11,7 +11,7 @@ import argparse
 import json
 import os
 
-from gates.bridge.session_wiring import Check
+from gates.bridge.wiring.checks import Check
 from gates.core.text import count, plain_lines
 from gates.repo.git import Repo
 

@@ -13,8 +13,8 @@ import re
 import sys
 import time
 
-from gates.bridge import session_settings
 from gates.bridge.main import heartbeat_path
+from gates.bridge.wiring import settings_file
 from gates.core.errors import UsageError
 from gates.core.files import read_text
 from gates.core.invocation import gates_command
@@ -47,7 +47,7 @@ def _runner(repo: Repo) -> Runner | None:
     ids = re.findall(r"""\bid["']?\s*[:=]\s*["']?([^\s"',}]+)""", re.sub(r"(?m)^\s*#.*", "", text))
     if set(ids) <= set(_OURS):
         return None
-    from gates.bridge.session_config import CONFIG, parse
+    from gates.bridge.wiring.config_file import CONFIG, parse
     from gates.setup.githooks import framework
 
     only_prek_reads_it = {"repos": [{"repo": "builtin"}]}
@@ -81,10 +81,10 @@ def _has_bridge(repo: Repo) -> bool:
     with contextlib.suppress(OSError):
         if time.time() - os.path.getmtime(heartbeat_path(repo.common_dir)) < _RECENT:
             return True
-    for path in session_settings.paths(repo):
+    for path in settings_file.paths(repo):
         with contextlib.suppress(UsageError):
             if any(
-                found.event == "SubagentStop" for found in session_settings.registrations(session_settings.load(path))
+                found.event == "SubagentStop" for found in settings_file.registrations(settings_file.load(path))
             ):
                 return True
     return False

@@ -4,7 +4,7 @@ Other hooks and settings, all records, your keys and any file that holds your ow
 It needs no key and no valid policy.
 
 Example:
-  gates uninstall && git commit -m "Remove gates"
+  gates uninstall && gates review-record && git commit -m "Remove gates"
 """
 
 import argparse

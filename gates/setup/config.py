@@ -7,8 +7,8 @@ from typing import Any
 
 import yaml
 
-from gates.bridge.session_config import CONFIG, HOOK_IDS, Config, hooks, is_ours, our_repo, parse
-from gates.bridge.session_settings import anywhere
+from gates.bridge.wiring.config_file import CONFIG, HOOK_IDS, Config, hooks, is_ours, our_repo, parse
+from gates.bridge.wiring.settings_file import anywhere
 from gates.core.errors import Refused, UsageError
 from gates.setup import yaml_edit
 from gates.setup.source import Source, manifest

@@ -11,8 +11,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from gates.bridge.githooks import is_installed
-from gates.bridge.session_config import CONFIG, Config
-from gates.bridge.session_wiring import Check, run_init
+from gates.bridge.wiring.checks import Check
+from gates.bridge.wiring.config_file import CONFIG, Config
 from gates.core.errors import Refused, Undecided
 from gates.core.invocation import in_hook_environment
 from gates.repo.git import Repo
@@ -32,12 +32,12 @@ def _pre_commit(python: str) -> Framework:
     return Framework("pre-commit", [python, "-m", "pre_commit"])
 
 
-def _path(repo: Repo, hook: str) -> str:
+def script_path(repo: Repo, hook: str) -> str:
     return os.path.join(repo.common_dir, "hooks", hook)
 
 
 def _script(repo: Repo, hook: str) -> str:
-    return os.fsdecode(read(_path(repo, hook)) or b"")
+    return os.fsdecode(read(script_path(repo, hook)) or b"")
 
 
 def _installed(repo: Repo, hook: str) -> Framework | None:
@@ -77,17 +77,21 @@ def framework(repo: Repo, config: Config) -> Framework:
 def _run(repo: Repo, tool: Framework, *args: str) -> None:
     done = subprocess.run([*tool.argv, *args], cwd=repo.top, capture_output=True, stdin=subprocess.DEVNULL)
     if done.returncode:
-        raise Undecided(f"{tool.name} {args[0]} failed:\n{os.fsdecode(done.stdout + done.stderr).strip()}")
+        said = os.fsdecode(done.stdout + done.stderr).strip()
+        cause = said.splitlines()[-1] if "Traceback" in said else said  # pre-commit has one for a full disk.
+        raise Undecided(f"{tool.name} {args[0]} failed: {cause}\nMend that, then try again.")
 
 
 def _make_room(repo: Repo, hook: str, suffix: str) -> None:
     """Someone else's hook is about to be renamed, which must not replace a second one."""
-    path = _path(repo, hook)
+    path = script_path(repo, hook)
     if os.path.lexists(path + suffix) and read(path) not in (None, read(path + suffix)):
         raise Refused(f"{path} and {hook}{suffix} beside it are both in use. Merge them into one, then try again.")
 
 
 def _install_framework(repo: Repo, tool: Framework, hook: str) -> None:
+    if read(script_path(repo, hook)) == b"":  # The framework was stopped between making its script and writing it.
+        os.unlink(script_path(repo, hook))
     if "hook-impl" not in _script(repo, hook):
         _make_room(repo, hook, ".legacy")
     # Branches from before the config must still commit. With core.hooksPath set, `install` needs the folder named.
@@ -100,7 +104,7 @@ def _install_framework(repo: Repo, tool: Framework, hook: str) -> None:
 
 
 def _install_own_push_hook(repo: Repo, tool: Framework) -> None:
-    path = _path(repo, "pre-push")
+    path = script_path(repo, "pre-push")
     if os.path.lexists(path) and _OWN_MARK not in _script(repo, "pre-push"):
         _make_room(repo, "pre-push", ".before-gates")
         os.replace(path, f"{path}.before-gates")
@@ -110,9 +114,9 @@ def _install_own_push_hook(repo: Repo, tool: Framework) -> None:
 def _remove_own_push_hook(repo: Repo) -> bool:
     for name in ("pre-push", "pre-push.legacy"):  # A later `pre-commit install` renames it.
         if _OWN_MARK in _script(repo, name):
-            os.unlink(_path(repo, name))
+            os.unlink(script_path(repo, name))
             with contextlib.suppress(FileNotFoundError):
-                os.rename(_path(repo, "pre-push.before-gates"), _path(repo, name))
+                os.rename(script_path(repo, "pre-push.before-gates"), script_path(repo, name))
             return True
     return False
 
@@ -144,22 +148,16 @@ def uninstall(repo: Repo, only_ours: bool) -> list[str]:
     return removed
 
 
-def _program_is_gone(repo: Repo, hook: str) -> bool:
+def is_generated(repo: Repo, hook: str) -> bool:
+    """Whether the framework or init wrote this hook's script, for the usual config."""
     script = _script(repo, hook)
-    if _OWN_MARK in script and (runner := re.search(r"^ +(\S.*) run push-gate", script, re.MULTILINE)):
-        return not os.access(shlex.split(runner[1])[0], os.X_OK)
-    found = _PROGRAM.search(script)  # The frameworks' own scripts fall back on PATH.
-    return bool(
-        found and not _installed(repo, hook) and not shutil.which("prek" if found[1] == "PREK" else "pre-commit")
-    )
+    return ("hook-impl" in script or _OWN_MARK in script) and not _other_config(repo, hook)
 
 
-def broken_scripts(repo: Repo) -> Iterator[Check]:
-    """Hooks that are in place, and still would not reach the gates."""
+def other_configs(repo: Repo) -> Iterator[Check]:
+    """Hooks that are in place, and read a config without the gates."""
     for hook, gate in (("pre-commit", b"review-gate"), ("pre-push", b"push-gate")):
         other = _other_config(repo, hook)
         if other and gate not in (read(os.path.join(repo.top, other)) or b""):
             fix = f"Copy the gates entry and `exclude` from {CONFIG} to that file."
             yield Check(f"{hook} hook", "fail", f"it reads {other}, which has no {gate.decode()}", fix)
-        elif _program_is_gone(repo, hook):
-            yield Check(f"{hook} hook", "fail", "the program that it starts is gone", run_init(repo))

@@ -101,8 +101,9 @@ def _how_to_be_listed(repo: Repo, lines: str) -> Iterator[str]:
     if not unlisted_keys(repo, trust):
         return
     alone = all(has_address(person, my_address(repo)) for person in trust.signers.people)
-    yield "Your reviews count once your keys are listed. Send these lines to"
-    yield f"{'your other machine, and add them there' if alone else 'a maintainer, who adds them'} with `gates trust add FILE`:\n\n{lines.strip()}\n"
+    whom = "your other machine, and add them there" if alone else "a maintainer, who adds them"
+    yield f"Your reviews count once your keys are listed. Send these lines to\n{whom} with `gates trust add FILE`:"
+    yield f"\n{lines}"
     for advice, commands in list(for_unknown_key(trust.signers))[1:] if alone else ():
         yield "\n    ".join([advice, *commands]) + "\n"
 

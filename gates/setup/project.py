@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from pathlib import Path
 
-from gates.bridge.session_config import CONFIG, our_repo, parse
+from gates.bridge.wiring.config_file import CONFIG, our_repo, parse
 from gates.core.policy import POLICY_PATH, Policy, parse_policy
 from gates.core.signers import SIGNERS_PATH, parse_signers
 from gates.review.probe.runners import detect_command
@@ -78,9 +78,14 @@ def _usual_source(edits: Edits) -> Source | None:
     return installed_source()
 
 
-def adopt(edits: Edits, source: Source | None, signer_lines: str) -> None:
+def add_hooks(edits: Edits, source: Source | None) -> None:
     source = source or _usual_source(edits)
     edits.tracked(CONFIG, lambda text: config.with_gates(text, source), whole=True, undo=config.without_gates)
+    if edits.after(CONFIG) is None:  # Deleted from the work tree alone, which is where the framework looks.
+        edits.written[CONFIG] = edits.in_index(CONFIG).data
+
+
+def adopt(edits: Edits, signer_lines: str) -> None:
     edits.tracked(_ATTRIBUTES, with_line(_GENERATED))
     policy, signers = (text_of(edits.committed(path), path) for path in (POLICY_PATH, SIGNERS_PATH))
     edits.tracked(POLICY_PATH, _unless_there(policy or _default_policy(edits.repo.top)), whole=True)

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from gates.bridge.session_settings import LAUNCHERS
+from gates.bridge.wiring.settings_file import LAUNCHERS
 from gates.core.errors import UsageError
 from gates.core.invocation import in_hook_environment, script
 from gates.setup.edits import save

@@ -8,7 +8,7 @@ import pytest
 import yaml
 from pre_commit.clientlib import load_config
 
-from gates.bridge.session_config import HOOK_IDS
+from gates.bridge.wiring.config_file import HOOK_IDS
 from gates.core.errors import Refused
 from gates.setup import json_edit
 from gates.setup.config import with_gates, without_gates

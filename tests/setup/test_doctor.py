@@ -48,34 +48,77 @@ def test_a_wired_clone_is_healthy_and_untouched(wired):
     assert state(wired) == before
 
 
-MENDED_BY_INIT = {
+MENDED_AS_PRINTED = {
     "pre-commit hook: not installed": lambda c: (c.path / ".git/hooks/pre-commit").chmod(0o644),
     "pre-push hook: not installed": lambda c: c.write({".git/hooks/pre-push": None}),
     "not registered": lambda c: c.write({LOCAL: None}),
     "PreToolUse(Bash)": lambda c: replace(c, LOCAL, '"Bash|', '"Bash(git commit*)|'),
     "`if`": lambda c: replace(c, LOCAL, '"type": ', '"if": "Bash(git *)", "type": '),
+    "malformed entry": lambda c: replace(c, LOCAL, '"type": "command"', '"type": "comand"'),
+    "has no gates hooks": lambda c: c.write({CONFIG: COUNTER}),
+    f"{CONFIG} has no": lambda c: c.write({CONFIG: None}),
+    "/moved": lambda c: c.write({SHARED: (c.path / LOCAL).read_text().replace(str(BIN), "/moved")}),
+    "hook's failure (exit 0)": lambda c: replace(c, ".git/hooks/pre-commit", "\n", "\nexit 0\n"),
+    "pre-push hook: it does not": lambda c: replace(c, ".git/hooks/pre-push", "\n", "\r\n"),
+    "core.hooksPath sends": lambda c: c.git("config", "core.hooksPath", "/dev/null"),
+    "core.hooksPath is empty": lambda c: c.git("config", "core.hooksPath", ""),
     "exit 127": lambda c: replace(c, LOCAL, str(BIN), "/gone"),
 }
 MENDED_BY_HAND = {
-    "core.hooksPath": lambda c: c.git("config", "core.hooksPath", "/dev/null"),
+    "sets SKIP": lambda c: c.write({SHARED: '{"env": {"SKIP": "ruff, review-gate"}}'}),
+    "push gate: did not block": lambda c: replace(c, CONFIG, "-- verify", "-- --version"),
     "disableAllHooks": lambda c: c.write({SHARED: '{"disableAllHooks": true}'}),
     "model must be a string": lambda c: replace(c, LOCAL, "{", '{"model": 3,'),
     "`stages` keeps push-gate": lambda c: replace(c, CONFIG, "stages: [pre-push]", "stages: [manual]"),
     "did not block a sample": lambda c: replace(c, CONFIG, "-- check", "-- --version"),
-    "has no gates hooks": lambda c: c.write({CONFIG: COUNTER}),
     "unknown key": lambda c: c.commit({".gates/policy.toml": "versoin = 1"}),
     "SKIP": lambda c: c.machine.env.update(SKIP="review-gate"),
     "GATES_BYPASS": lambda c: c.machine.env.update(GATES_BYPASS="left over"),
 }
 
 
-@pytest.mark.parametrize("cause", [*MENDED_BY_INIT, *MENDED_BY_HAND])
+@pytest.mark.parametrize("cause", [*MENDED_AS_PRINTED, *MENDED_BY_HAND])
 def test_a_gate_that_would_not_fire(wired, cause):
-    (MENDED_BY_INIT | MENDED_BY_HAND)[cause](wired)
-    assert cause in doctor(wired, 1)["fail"]
-    if cause in MENDED_BY_INIT:
-        wired.gates("init")
+    (MENDED_AS_PRINTED | MENDED_BY_HAND)[cause](wired)
+    failed = [check for check in wired.gates("doctor", "--json", code=1).json["checks"] if check["status"] == "fail"]
+    assert cause in "\n".join(f"{check['name']}: {check['detail']}" for check in failed)
+    if cause in MENDED_AS_PRINTED:
+        for command in {check["fix"].splitlines()[0].removeprefix("Run: ") for check in failed}:
+            wired.run("sh", "-c", command, code=0)
         doctor(wired, 0)
+
+
+@pytest.mark.parametrize("framework", ["pre-commit", "prek"])
+def test_the_trials_run_none_of_the_users_hooks(blank, framework):
+    blank.commit({CONFIG: COUNTER})
+    for hook in ("pre-commit", "pre-push"):
+        blank.install_hook(hook, f"touch '{blank.path}/.git/runs'")
+    blank.run(framework, "install", code=0)
+    blank.gates("init")
+    blank.git("switch", "-q", "--detach", blank.commit())
+    assert "ok    push gate" in blank.gates("doctor").stdout
+    assert not (blank.path / ".git/runs").exists()
+    replace(blank, ".git/hooks/pre-push", "\n    exit\n", "\n    exit 0\n")
+    assert "pre-push hook: it does not" in doctor(blank, 1)["fail"]
+
+
+def test_before_the_first_commit(blank):
+    blank.gates("init")
+    assert "not committed yet" in doctor(blank, 0)["warn"]
+
+
+def test_a_disabled_config_hook_of_prek(wired):
+    wired.write({".git/hooks/pre-commit": None})
+    wired.git("config", "hook.prek-managed-pre-commit.enabled", "false")
+    assert "git config hook.prek-managed-pre-commit.enabled true" in wired.gates("doctor", code=1).stdout
+
+
+def test_what_weakens_the_bridge_or_hides_who_i_am(wired):
+    settings = json.loads((wired.path / LOCAL).read_text())
+    wired.write({LOCAL: None, SHARED: json.dumps({"hooks": settings["hooks"]})})
+    wired.git("config", "user.email", "alice@example.org")
+    warned = doctor(wired, 0)["warn"]
+    assert all(cause in warned for cause in ("subfolder", "no deny rule", "commits by alice@example.org"))
 
 
 def test_warnings(wired, bob):
@@ -126,7 +169,7 @@ def test_the_audit_is_shown_once(wired):
     while not (shown := event(wired, "Stop")) and time.monotonic() < deadline:
         time.sleep(0.1)
     assert unreviewed[:7] in shown["systemMessage"]
-    wired.run("python", "-m", "gates.bridge.session_audit", wired.path, code=0)
+    wired.run("python", "-m", "gates.bridge.session.audit", wired.path, code=0)
     assert event(wired, "Stop") == {}
 
 

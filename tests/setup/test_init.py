@@ -9,7 +9,7 @@ import pytest
 from gates.core.policy import parse_policy
 from gates.setup.source import Source, installed_source
 from tests.setup.helpers import CONFIG, COUNTER, LOCAL, SHARED, add_remote, adopt, printed, state
-from tests.world import BIN, FEATURE, PANEL, POLICY, SYSTEM_PATH
+from tests.world import BIN, FEATURE, PANEL, POLICY, SYSTEM_PATH, Machine
 
 REVIEWER = f".claude/agents/{PANEL[0]}.md"
 STRANGER = {"type": "command", "command": "echo gates-bridge"}
@@ -272,3 +272,51 @@ def test_the_printed_commit_leaves_the_users_staged_work_out(blank):
     command = blank.gates("init", cwd="src").stdout.rpartition("Next: ")[2]
     blank.run("sh", "-c", command, cwd="src", code=0)
     assert staged(blank) == [*FEATURE]
+
+
+def test_the_printed_removal_passes_ci_and_a_colleague_can_follow(blank, bob, tmp_path):
+    theirs = bob.clone(adopt(blank).path, tmp_path / "theirs")
+    theirs.run("pre-commit", "install", code=0)
+    said = blank.gates("uninstall").stdout
+    blank.run("sh", "-c", f"""{printed(said, "review-record")} --approve && {printed(said, 'gates"')}""", code=0)
+    blank.gates("verify", "HEAD~..HEAD")
+    theirs.git("pull", "-q")
+    theirs.gates("uninstall")
+    theirs.git("commit", "--allow-empty", "-m", "Without gates")
+
+
+def test_uninstall_leaves_the_hooks_of_a_project_that_never_had_gates(blank):
+    blank.commit()
+    blank.run("pre-commit", "install", code=0)
+    assert "not set up" in blank.gates("uninstall").stdout
+
+
+def test_uninstall_in_a_linked_work_tree_keeps_the_main_ones_settings_out_of_git(blank):
+    adopt(blank).git("worktree", "add", "-q", "../linked")
+    blank.gates("uninstall", cwd="../linked")
+    assert blank.git("status", "--porcelain") == ""
+
+
+def test_a_version_can_be_pinned_later(blank):
+    adopt(blank).gates("init", "--repo", "https://example.com/gates", "--rev", "v1")
+    config = blank.git("show", f":{CONFIG}")
+    assert staged(blank) == [CONFIG] and "rev: v1" in config and "local" not in config
+
+
+def test_only_the_sole_signer_is_told_how_to_replace_a_lost_key(blank, bob, tmp_path):
+    assert "lost" not in adopt(blank).by(bob).gates("init").stdout
+    blank = blank.by(Machine(tmp_path / "new laptop", "alice"))
+    blank.run("sh", "-c", printed(blank.gates("init").stdout, ":/.gates"), code=0)
+    assert "This clone is set up" in blank.gates("init").stdout
+
+
+def test_a_script_that_the_framework_never_filled_is_replaced(blank):
+    blank.install_hook("pre-commit.legacy", "echo mine")
+    blank.write({".git/hooks/pre-commit": ""})
+    blank.gates("init")
+    assert "mine" in blank.run("git", "commit", "-m", "Adopt gates", code=0).output
+
+
+def test_the_frameworks_traceback_is_cut_to_its_cause(blank):
+    blank.write({"a-file": ""})
+    assert "Not a directory" in blank.gates("init", env={"PRE_COMMIT_HOME": "a-file/store"}, code=3).stderr

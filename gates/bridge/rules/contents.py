@@ -3,18 +3,18 @@
 import os
 from collections.abc import Callable
 
-from gates.bridge import session_settings
 from gates.bridge.answer import UNKNOWN
 from gates.bridge.rules.changes import EDIT, GATE_IDS, REPLACE, WRITE, text_of
+from gates.bridge.wiring import settings_file
 from gates.core.errors import UsageError
 
 _SWITCHES = ("SKIP", "PREK_SKIP", "GATES_BYPASS", "GIT_CONFIG_COUNT", "GIT_CONFIG_PARAMETERS")
 
 
-def loaded_settings(text: str | None) -> session_settings.Settings:
+def loaded_settings(text: str | None) -> settings_file.Settings:
     """What Claude Code would take from a settings file: nothing, if any of it is wrong."""
     try:
-        return session_settings.parse(text, "")
+        return settings_file.parse(text, "")
     except UsageError:
         return {}
 
@@ -25,7 +25,7 @@ def _settings_entries(text: str) -> list[object]:
     key_rules = [rule for rule in settings.get("permissions", {}).get("deny", ()) if "gates/" in str(rule)]
     switches = {name: settings.get("env", {}).get(name) for name in _SWITCHES}
     switches["disableAllHooks"] = settings.get("disableAllHooks")
-    return [*session_settings.registrations(settings), *key_rules, *(name for name, on in switches.items() if not on)]
+    return [*settings_file.registrations(settings), *key_rules, *(name for name, on in switches.items() if not on)]
 
 
 def _is_plain(value: object) -> bool:
@@ -56,7 +56,7 @@ def _weakens_settings(verb: str, path: str, after: str, command: str) -> bool:
     # A missing file holds nothing, unless there is no project to look in.
     before = text_of(path) or ("" if os.path.isdir(path.rpartition("/.claude/")[0]) else None)
     is_known = (
-        verb == WRITE and UNKNOWN not in after and (before is not None or not path.endswith(session_settings.LOCAL))
+        verb == WRITE and UNKNOWN not in after and (before is not None or not path.endswith(settings_file.LOCAL))
     )
     if verb == REPLACE or is_known:
         return _loses(_settings_entries, before or "", after)

@@ -2,7 +2,6 @@
 
 import os
 
-from gates.bridge import session_audit
 from gates.bridge.answer import Answer, Payload, find_project
 
 
@@ -10,14 +9,16 @@ def handle(payload: Payload) -> Answer | None:
     project = find_project(payload["cwd"])
     if project is None or not os.path.isdir(os.path.join(project[0], ".gates")):
         return None
-    audit = session_audit.take(*project)
+    from gates.bridge.session import audit
+
+    unreviewed = audit.take(*project)
     if payload["hook_event_name"] == "Stop":
-        return {"systemMessage": audit} if audit else None
-    from gates.bridge.session_note import note
+        return {"systemMessage": unreviewed} if unreviewed else None
+    from gates.bridge.session.note import note
 
     context, faults = note(project[0])
     if payload.get("source") != "compact":
-        session_audit.start(project[0])
-    news = "\n".join(filter(None, (faults, audit)))
+        audit.start(project[0])
+    news = "\n".join(filter(None, (faults, unreviewed)))
     output = {"hookEventName": "SessionStart", "additionalContext": f"{context}\n{news}".strip()}
     return {"hookSpecificOutput": output, **({"systemMessage": news} if news else {})}

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from gates.bridge.session_wiring import Check, run_init
+from gates.bridge.wiring.checks import Check, run_init
 from gates.core import events
 from gates.core.invocation import gates_command
 from gates.core.policy import POLICY_PATH
-from gates.core.signers import NAMESPACES
+from gates.core.signers import NAMESPACES, SIGNERS_PATH, has_address
 from gates.core.text import count
 from gates.core.trust import Trust, has_policy, trust_between
 from gates.repo.git import Repo
@@ -40,6 +40,11 @@ def _my_keys(repo: Repo, trust: Trust) -> Check:
     if missing := unlisted_keys(repo, trust):
         send = f"Send a maintainer the output of: {gates_command()} trust show"
         return Check("my keys", "warn", f"not listed, or expired: my {' and my '.join(missing)} key", send)
+    mine, address = {key.public for key in my_keys(repo, "person")}, repo.config("user.email")
+    signer = next(signer for signer in trust.signers.lines if signer.key in mine)
+    if address and not has_address(trust.signers.person_of(signer), address):
+        detail = f"listed for {signer.addresses[0]}, so gates cannot tell that commits by {address} are mine"
+        return Check("my keys", "warn", detail, f"Add ,{address} after the address on my lines in {SIGNERS_PATH}.")
     return Check("my keys", "ok", "both are listed")
 
 
@@ -47,13 +52,14 @@ def _panel(repo: Repo, trust: Trust) -> Iterator[Check]:
     names = [name for name in trust.policy.panel if name not in trust.policy.reviewer_commands]
     files = in_work_tree(repo.top)
     errors = [error for name in names for error in reviewer_errors(name, files)]
-    fix = f"Mend or restore its file. `{gates_command()} init` adds a shipped reviewer that git does not have."
-    yield from (Check("reviewers", "warn", error, fix) for error in errors)
-    if names and not errors:
+    fix = f"Mend or restore each file. `{gates_command()} init` adds a shipped reviewer that git does not have."
+    if errors:
+        yield Check("reviewers", "warn", "\n".join(errors), fix)
+    elif names:
         yield Check("reviewers", "ok", f"{len(names)} defined, and read-only")
 
 
-def trust_checks(repo: Repo) -> Iterator[Check]:
+def checks(repo: Repo) -> Iterator[Check]:
     trust = trust_between(repo, "HEAD", staged_tree(repo))
     if not trust.adopted:
         yield Check("policy", "fail", f"there is no {POLICY_PATH}", run_init(repo))

@@ -31,7 +31,8 @@ class Registration(NamedTuple):
     hook: Settings
 
     def fires_for(self, tool: str) -> bool:
-        if "if" in self.hook or self.hook.get("async"):
+        loads = self.hook.get("type") == "command" and isinstance(self.hook.get("timeout", 1), int | float)
+        if not loads or "if" in self.hook or self.hook.get("async"):
             return False
         if self.matcher in (None, "", "*"):
             return True

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from gates.bridge import session_wiring
 from gates.bridge.roles_note import next_task_note
+from gates.bridge.wiring.checks import claude_settings, git_hooks, hook_config
 from gates.core.errors import Refused
 from gates.core.invocation import gates_command
 from gates.core.policy import TESTS_AND_CODE, Policy, Rule
@@ -38,8 +38,8 @@ def note(top: str) -> tuple[str, str]:
     faults: list[str] = []
     try:
         with Repo(top) as repo:
-            checks = [*session_wiring.hook_config(repo), *session_wiring.git_hooks(repo)]
-            checks += session_wiring.claude_settings(repo)[0]
+            checks = [*hook_config(repo), *git_hooks(repo)]
+            checks += claude_settings(repo)[0]
             faults += [f"{check.name}: {check.detail}" for check in checks if check.status == "fail"]
             lines += _how(trust_at(repo, "HEAD").policy)
     except (Refused, GitError) as error:
