@@ -7,8 +7,8 @@ from pathlib import Path
 from benchmarks.histories import reviewed_history
 from benchmarks.timing import against_python, seconds, show
 from gates.bridge.roles import SKILL
-from gates.review.plan import parse_plan
-from gates.review.tasks import mark
+from gates.review.tasks.brief import mark
+from gates.review.tasks.plan import parse_plan
 from tests.world import BIN, Machine
 
 

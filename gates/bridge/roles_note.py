@@ -30,9 +30,9 @@ def _candidates(repo: Repo) -> Iterator[str]:
 
 def _next_step(repo: Repo, path: str, say: list[str]) -> bool:
     """The last line of `say` is always the best answer so far."""
-    from gates.review.ledger import IN_REVIEW, read_ledger, side_by_side
-    from gates.review.task_history import DONE, REJECTED
-    from gates.review.tasks import load_plan
+    from gates.review.tasks.brief import load_plan
+    from gates.review.tasks.history import DONE, IN_REVIEW, REJECTED
+    from gates.review.tasks.ledger import read_ledger, side_by_side
 
     plan = load_plan(repo, os.path.join(repo.top, path))
     command = f"{gates_command()} task next {quote(os.path.join(repo.top, plan.path))}"

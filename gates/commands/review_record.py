@@ -25,7 +25,7 @@ from gates.review.interview import FINDING_FORM, interview, typed_finding
 from gates.review.probe import cached_probe, describe
 from gates.review.report import Report, next_round
 from gates.review.subject import Subject
-from gates.review.tasks import task_under_review
+from gates.review.tasks.brief import task_under_review
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:

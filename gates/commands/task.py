@@ -11,7 +11,7 @@ Example:
 import argparse
 import json
 import os
-from typing import Any
+from collections.abc import Iterable
 
 from gates.core.errors import UsageError
 from gates.core.files import write_atomically
@@ -19,10 +19,10 @@ from gates.core.invocation import gates_command
 from gates.core.terminal import print_table
 from gates.core.text import plain, quote
 from gates.repo.git import Repo
-from gates.review.ledger import IN_REVIEW, READY, WAITING, Ledger, Status, read_ledger, side_by_side
-from gates.review.plan import Task
-from gates.review.task_history import DONE, REJECTED
-from gates.review.tasks import brief_name, brief_text, find_task, load_plan, path_from_top
+from gates.review.tasks.brief import brief_name, brief_text, find_task, load_plan, path_from_top
+from gates.review.tasks.history import DONE, IN_REVIEW, READY, REJECTED, WAITING, Status
+from gates.review.tasks.ledger import Ledger, read_ledger, side_by_side
+from gates.review.tasks.plan import Task
 from gates.review.workfolder import write_work_file
 
 _TEMPLATE = os.path.join(os.path.dirname(os.path.dirname(__file__)), "setup", "templates", "plan.md")
@@ -58,23 +58,11 @@ def _new(repo: Repo, path: str) -> None:
     print(f"Wrote {plain(path)}. Fill it in, commit it, then run: {gates_command()} task next {quote(path)}")
 
 
-def _status_json(status: Status) -> dict[str, Any]:
-    return {**status._asdict(), "overrulings": [overruling._asdict() for overruling in status.overrulings]}
-
-
-def _task_json(ledger: Ledger, task: Task) -> dict[str, Any]:
-    return {
-        "id": task.id,
-        "title": task.title,
-        "line": task.line,
-        "depends_on": task.depends,
-        "write_ownership": task.owns,
-        **_status_json(ledger.tasks[task.id]),
-    }
-
-
 def _row(name: str, title: str, status: Status) -> tuple[str, ...]:
-    notes = [status.note, *(f"overruled by {by}: {reason or 'no reason given'}" for by, reason in status.overrulings)]
+    notes = [
+        status.note,
+        *(f"overruled by {one['by']}: {one['reason'] or 'no reason given'}" for one in status.overrulings),
+    ]
     return name, status.state, (status.commit or "")[:10], title[:60], "; ".join(filter(None, notes))
 
 
@@ -85,35 +73,45 @@ def _list(ledger: Ledger) -> None:
     print(f"\n{len(ledger.having(DONE))} of {len(ledger.tasks)} done.")
 
 
-def _how_to_finish(status: Status, reference: str) -> str:
-    prepare = f"{gates_command()} prepare --task {quote(reference)}"
+def _advice(path: str, task: Task, status: Status) -> str:
+    branch = f" --branch {status.base[:10]}" if status.base else ""
+    prepare = f"{gates_command()} prepare{branch} --task {quote(f'{path}#{task.id}')}"
     if status.state == REJECTED:
-        return f"Fix the findings, stage the fix, then run: {prepare}"
-    return f"Commit it once every reviewer has approved. To see who has not, run: {prepare}"
+        return f"Fix the findings, {'commit' if branch else 'stage'} the fix, then run: {prepare}"
+    if status.state == IN_REVIEW:
+        return f"To go on, run: {prepare}"
+    if branch:
+        return f"Its work is committed, so do not build it again. To review it, run: {prepare}"
+    return f"For its brief, run: {gates_command()} task brief {quote(path)} {quote(task.id)}"
 
 
 def _next(ledger: Ledger, path: str) -> None:
-    gates, ready = gates_command(), side_by_side(ledger)
-    for task in [*ledger.having(IN_REVIEW, REJECTED), *ready]:
+    under_way, ready = ledger.having(IN_REVIEW, REJECTED), side_by_side(ledger)
+    for task in under_way + ready:
         status = ledger.tasks[task.id]
         print(plain(f"Task {task.id} is {status.state}{f' ({status.note})' if status.note else ''}: {task.title}"))
-        brief = f"For its brief, run: {gates} task brief {quote(path)} {quote(task.id)}"
-        print(f"  {brief if status.state == READY else _how_to_finish(status, f'{path}#{task.id}')}")
-    if ready and len(ready) + len(ledger.having(IN_REVIEW, REJECTED)) > 1:
+        print(f"  {_advice(path, task, status)}")
+    if ready and len(under_way + ready) > 1:
         print(f"\n{_WORKTREES}")
     if ledger.branch.state == DONE:
         print("Every task and the branch review are done.")
     elif ledger.branch.state != WAITING:
         rejected = f"was rejected {plain(ledger.branch.note)}. Commit the fixes, then run"
         print(f"Every task is done. The branch review {rejected if ledger.branch.state == REJECTED else 'is next'}:")
-        print(f"  {gates} prepare --branch --brief {quote(path)}")
+        print(f"  {gates_command()} prepare --branch --brief {quote(path)}")
 
 
 def _as_json(ledger: Ledger, only_next: bool) -> str:
-    shown = {"tasks": side_by_side(ledger), "under_way": ledger.having(IN_REVIEW, REJECTED)}
-    lists = shown if only_next else {"tasks": list(ledger.plan.tasks)}
-    found = {key: [_task_json(ledger, task) for task in tasks] for key, tasks in lists.items()}
-    return json.dumps({"plan": ledger.plan.path, **found, "branch_review": _status_json(ledger.branch)}, indent=2)
+    def rows(tasks: Iterable[Task]) -> list[dict[str, object]]:
+        return [
+            {"id": t.id, "title": t.title, "line": t.line, "depends_on": t.depends, "write_ownership": t.owns}
+            | ledger.tasks[t.id]._asdict()
+            for t in tasks
+        ]
+
+    lists = {"tasks": rows(side_by_side(ledger) if only_next else ledger.plan.tasks)}
+    lists |= {"under_way": rows(ledger.having(IN_REVIEW, REJECTED))} if only_next else {}
+    return json.dumps({"plan": ledger.plan.path, **lists, "branch_review": ledger.branch._asdict()}, indent=2)
 
 
 def run(args: argparse.Namespace) -> int:

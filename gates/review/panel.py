@@ -65,7 +65,7 @@ def panel_for(repo: Repo, subject: Subject, task: Json | None) -> Panel:
     if not agents:
         held = records_in(repo, subject.change).values() if subject.branch is not None else ()
         if task or any(record and record.task for record in held):
-            from gates.review.tasks import task_panel
+            from gates.review.tasks.brief import task_panel
 
             agents = task_panel(subject.trust.policy, ())
     if not (agents and subject.change.records):

@@ -37,7 +37,7 @@ class Prepared(NamedTuple):
 def _brief(repo: Repo, subject: Subject, request: Request) -> Brief:
     if not request.task:
         return Brief(request.brief, claim=request.claim)
-    from gates.review.tasks import task_brief
+    from gates.review.tasks.brief import task_brief
 
     task = task_brief(repo, subject, request.task)
     return Brief(task.text, True, request.claim, task.outside, task.record)

@@ -1,4 +1,5 @@
 import json
+import shlex
 
 import pytest
 
@@ -9,9 +10,9 @@ from gates.repo.git import Repo
 from gates.review.recording import record_review
 from gates.review.report import Report
 from gates.review.subject import resolve
-from gates.review.tasks import task_brief
+from gates.review.tasks.brief import task_brief
 from tests.reviews.scene import with_reviewers
-from tests.world import FEATURE, PANEL
+from tests.world import FEATURE, PANEL, PASSING
 
 PLAN = """# Shop
 
@@ -203,6 +204,40 @@ def test_a_prepared_task_is_in_review_and_a_person_can_finish_it_alone(blank):
     clone.approve()
     clone.commit()
     assert states(clone) == "ready, done, waiting, waiting"
+
+
+def test_work_that_was_committed_unlike_its_review_is_reviewed_again_not_built_again(blank):
+    clone = start(with_reviewers(blank))
+    clone.stage(WORK["2"])
+    review(clone, "2")
+    assert rows(clone)[1]["note"] == "approved, but not committed"
+    clone.stage({"docs/add.md": "Edited late.\n"})
+    assert rows(clone)[1]["note"] == "changed since its review"
+    clone.git("commit", "-qm", "No rule stops this")
+    advice = clone.gates("task", "next", "plan.md").stdout.partition("do not build it again. To review it, run: ")[2]
+    command = shlex.split(advice.splitlines()[0])
+    clone.run(*command, code=0)
+    clone.agents_report(*command[2:4], report=PASSING | {"spec": "pass"})
+    assert states(clone) == "ready, done, waiting, waiting"
+
+
+def test_one_branch_review_makes_up_for_a_rebase_with_conflicts(shop):
+    finish(shop, "1", "2")
+    shop.git("switch", "-q", "main")
+    shop.commit({"docs/add.md": "Theirs.\n"})
+    shop.run("git", "rebase", "main", "work", code=1)
+    assert states(shop) == "done, ready, ready, waiting"
+    shop.stage({"docs/add.md": "Both.\n"})
+    shop.git("rebase", "--continue")
+    assert states(shop) == "done, ready, ready, waiting"
+    review(shop, branch="main")
+    assert states(fresh(shop)) == "done, done, ready, waiting"
+
+
+def test_a_colleague_can_give_the_branch_review(team, bob):
+    finish(start(team), "1", "2", "3")
+    team.by(bob).approve("--branch", "main")
+    assert states(team) == "done, done, done, done"
 
 
 def forge(clone):

@@ -3,9 +3,9 @@ import random
 import pytest
 
 from gates.core.errors import UsageError
-from gates.review.ownership import clean_glob, covers, overlap
-from gates.review.plan import MAX_TASKS, parse_plan
-from gates.review.tasks import brief_text, mark
+from gates.review.tasks.brief import brief_text, mark
+from gates.review.tasks.ownership import clean_globs, covers, overlap
+from gates.review.tasks.plan import MAX_TASKS, parse_plan
 from tests.world import ROOT
 
 TEMPLATE = (ROOT / "gates/setup/templates/plan.md").read_text()
@@ -49,6 +49,7 @@ def test_the_template_is_a_plan():
             "> {}: {}",
         ),
         *("- {}:\n  - {}", "{}:\n```\n{}\n```", "| {} | {} |", "## {}\n{}", "{}\u00a0:\t{}  ", "***{}:*** {}"),
+        *("\U0001f3af **{}:** {}", "- **\u2705 {}**: {}", "### \u26a0\ufe0f {}\n{}"),
     ],
 )
 @pytest.mark.parametrize("case", [str, str.upper, str.lower])
@@ -69,6 +70,8 @@ def test_labels_as_people_write_them(style, case):
         ("## Task 2.1 Add it", "2.1", "Add it"),
         ("## Task cart-api: Add it", "cart-api", "Add it"),
         ("## Task B: Add it", "B", "Add it"),
+        ("## Step 4: Add it", "4", "Add it"),
+        ("## Phase 2 - Add it", "2", "Add it"),
         ("## T3: Add it", "T3", "Add it"),
         ("## API-12 Add it", "API-12", "Add it"),
         ("## 3) Add it", "3", "Add it"),
@@ -80,6 +83,22 @@ def test_labels_as_people_write_them(style, case):
 def test_headings(heading, name, title):
     (found,) = parse(f"Be kind.\n\n{heading}\nGoal: a\nAcceptance: b\n").tasks
     assert (found.id, found.title, found.line) == (name, title, 3)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "## Task 2: B\n**Goal:** b. **Depends on:** 1 \u00b7 **Size:** 3 days | **Acceptance:** c",
+        "## Task 2: B (depends on Task 1)\nObjective: b\nDone when: c",
+        "## Task 2: B\nGoal: b\n> **Prerequisites:** Task 1\nDefinition of done: c",
+    ],
+)
+def test_other_ways_to_state_a_dependency(text):
+    assert parse(task(1) + text).tasks[1].depends == ("1",)
+
+
+def test_steps_inside_a_task_are_not_tasks():
+    assert [found.id for found in parse(task(1, "### Step 1: Test\n### Step 2: Build") + task(2)).tasks] == ["1", "2"]
 
 
 def test_a_brief_holds_the_shared_text_and_one_task():
@@ -106,7 +125,8 @@ def test_code_and_comments_are_not_structure():
     [
         *((none, "") for none in ("none", "None.", "\u2014", "n/a", "", "nothing (it can start at once)")),
         *((both, "13") for both in ("1, 3", "Task 1 and Task 3.", "Tasks 1 & 3", "#1 #3", "`1`; **3**", "1,\n3")),
-        *((span, "123") for span in ("1-3", "Tasks 1\u20133", "1 to 3")),
+        *((span, "123") for span in ("1-3", "Tasks 1\u20133", "1 to 3", "steps 1 through 3", "Task 1 to Task 3")),
+        *((every, "123") for every in ("all previous tasks", "All of the above.", "all")),
         ("[Task 2](#task-2-title-2) (for its 3 types)", "2"),
         ("Title 2", "2"),
         ("\n- Task 1: the parser\n\n- Task 2 - the lexer\n\nThen do 3 things.", "12"),
@@ -132,6 +152,8 @@ def test_dependencies(written, expected):
         ),
         ("src\\demo\\a.py, src/a\\_b/\\*.py", ["src/demo/a.py", "src/a_b/*.py"]),
         ("**src/a.py**, **/b/**", ["src/a.py", "**/b/**"]),
+        ("`src/a.py:12-40`, `tests/t.py::test_a`, `b.py#L3`", ["src/a.py", "tests/t.py", "b.py"]),
+        ("src/{a,b}.py, {x, y}/", ["src/a.py", "src/b.py", "x/**", "y/**"]),
         ("none", []),
         (".", ["**"]),
         ("", ["**"]),
@@ -152,11 +174,11 @@ def test_write_ownership(written, expected):
         ("## A\nGoal: a\nAcceptance: x\n## B\nJust prose.\n", ":4: task b has no Goal."),
         ("## Task 1\n**Goal:**\n\n**Acceptance:** x\n", ":1: task 1 has no Goal."),
         ("## Task 1\nGoal: a\n", ":1: task 1 has no Acceptance."),
-        (task(1) + task(2, "Depend on: 1"), ':8: unknown label "Depend on". Did you mean "Depends on"?'),
+        (task(1) + task(2, "Depnds on: 1"), ':8: unknown label "Depnds on". Did you mean "Depends on"?'),
         (task(1, "```") + task(2), ":4: this code block never ends."),
         (task(1, "<!-- later") + task(2), ":4: this comment never ends."),
         (task(1, "Write ownership: `../x`"), ":4: ../x uses `..`."),
-        (task(1, "Write ownership: `src/{a,b}.py`"), ":4: src/{a,b}.py uses ! or { }"),
+        (task(1, "Write ownership: `!src/a.py`"), ":4: !src/a.py uses !"),
         (task(1) + "**Task 2: B**\nGoal: b\n", ":6: task 1 has a second Goal."),
         ("\x1b[1m" + task(1) + task(2), ":1: this line holds a terminal's colour codes."),
         ("# Notes\n", ":1: no task was found."),
@@ -197,7 +219,7 @@ def test_formatting_is_not_a_change_of_text():
     ],
 )
 def test_overlap(one, other, expected):
-    one, other = [clean_glob(one)], [clean_glob(other)]
+    one, other = [*clean_globs(one)], [*clean_globs(other)]
     assert overlap(one, other) == overlap(other, one) == expected
 
 
@@ -207,7 +229,11 @@ def test_globs_that_cover_one_path_overlap():
     parts = [*folders, "*", "**", "a*", "?"]
     paths = [f"{one}{two}{name}" for one in ["", "a/", "ab/", "[c]/"] for two in ["", "a/", "b/"] for name in files]
     globs = {
-        clean_glob("/".join([*rng.choices(parts, k=rng.randrange(3)), rng.choice([*parts, *files, "*.py", "a*.*"])]))
+        next(
+            clean_globs(
+                "/".join([*rng.choices(parts, k=rng.randrange(3)), rng.choice([*parts, *files, "*.py", "a*.*"])])
+            )
+        )
         for _ in range(150)
     }
     owned = {glob: set(filter(covers([glob]), paths)) for glob in globs}

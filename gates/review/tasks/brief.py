@@ -14,9 +14,10 @@ from gates.core.needs import Touched, triggering
 from gates.core.policy import DEFAULT_PANEL, Policy
 from gates.core.text import nearest, some
 from gates.repo.git import Repo
-from gates.review.ownership import covers
-from gates.review.plan import Plan, Task, parse_plan, slug
 from gates.review.subject import Subject
+from gates.review.tasks.ownership import covers
+from gates.review.tasks.plan import Plan, Task, parse_plan
+from gates.review.tasks.values import NOUN, slug
 
 
 class TaskBrief(NamedTuple):
@@ -40,7 +41,7 @@ def load_plan(repo: Repo, path: str) -> Plan:
 
 def find_task(plan: Plan, wanted: str) -> Task:
     by_id = {task.id.lower(): task for task in plan.tasks}
-    if task := by_id.get(wanted.lower()) or by_id.get(re.sub(r"^task[ -]?", "", wanted.lower())):
+    if task := by_id.get(wanted.lower()) or by_id.get(re.sub(rf"^{NOUN}[ -]?", "", wanted.lower())):
         return task
     ids = [task.id for task in plan.tasks]
     raise UsageError(f"{plan.path} has no task {wanted}.{nearest(wanted, ids) or f' It has: {some(ids, 10)}.'}")
@@ -51,7 +52,7 @@ def brief_text(plan: Plan, task: Task) -> str:
 
 
 def brief_name(plan: Plan, task: Task) -> str:
-    return f"tasks/{slug(os.path.basename(plan.path))}-{_digest(plan.path)[:6]}-{task.id}.md"
+    return f"tasks/{slug(os.path.basename(plan.path))[:40]}-{_digest(plan.path)[:6]}-{task.id}.md"
 
 
 def _digest(text: str) -> str:
