@@ -22,6 +22,7 @@ from gates.review import processes
 from tests.world import BIN, ROOT, Clone, Machine
 
 POLICY = 'version = 1\n[probe]\ncommand = ["pytest", "-q", "-x", "{tests}"]\nbudget = 600\n'
+HUNG = 60  # seconds
 MUTMUT_PATIENCE = 4  # It is stopped at this many times the probe's time.
 
 
@@ -36,7 +37,7 @@ def sample(machine, folder):
 
 def passes(clone, tests):
     env = {"PYTHONPATH": f"{clone.path}/src{os.pathsep}{clone.path}", "PYTHONDONTWRITEBYTECODE": "1"}
-    return clone.run("pytest", "-q", "-x", *tests, env=env).returncode == 0
+    return processes.run(["pytest", "-q", "-x", *tests], str(clone.path), HUNG, env=clone.machine.env | env).code == 0
 
 
 def usable_commits(clone):
