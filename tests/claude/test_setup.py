@@ -48,6 +48,18 @@ def test_the_deny_rules_keep_the_keys_from_the_read_tool(claude, blank, alice, t
     assert run.results()[0]["is_error"] and "denied" in run.results()[0]["text"]
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("{", "\ufeff{"), ("\n", "\r\n"), ('"type": "command"', '"type": "comand"'), ('"type"', '"timeout": "5", "type"')],
+    ids=["BOM", "CRLF", "unknown type", "timeout as text"],
+)
+def test_doctor_and_the_client_agree_on_a_settings_file(claude, blank, old, new):
+    text = (adopt(blank).path / LOCAL).read_text()
+    blank.write({LOCAL: text.replace(old, new, -1 if old == "\n" else 1)})
+    run = claude.session(blank, {"main": [bash("git commit -nm Add"), "Done."]})
+    blank.gates("doctor", code=0 if "[no-verify]" in run.results()[0]["text"] else 1)
+
+
 def test_after_uninstall_nothing_fires(claude, blank):
     adopt(blank).gates("uninstall")
     run = claude.session(blank, {"main": [bash("git commit -nqm Remove"), "Done."]})

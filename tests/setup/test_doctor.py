@@ -102,6 +102,15 @@ def test_the_trials_run_none_of_the_users_hooks(blank, framework):
     assert "pre-push hook: it does not" in doctor(blank, 1)["fail"]
 
 
+def test_a_conflict_is_no_wiring_fault(wired):
+    wired.git("switch", "-qc", "side")
+    wired.commit({"a.md": "side"})
+    wired.git("switch", "-q", "main")
+    wired.commit({"a.md": "main"})
+    wired.run("git", "merge", "side", code=1)
+    assert "conflicts" in wired.gates("doctor", code=3).stderr
+
+
 def test_before_the_first_commit(blank):
     blank.gates("init")
     assert "not committed yet" in doctor(blank, 0)["warn"]

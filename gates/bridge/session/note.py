@@ -40,7 +40,7 @@ def note(top: str) -> tuple[str, str]:
         with Repo(top) as repo:
             checks = [*hook_config(repo), *git_hooks(repo)]
             checks += claude_settings(repo)[0]
-            faults += [f"{check.name}: {check.detail}" for check in checks if check.status == "fail"]
+            faults += [f"{check.name}: {check.detail.removesuffix('.')}" for check in checks if check.status == "fail"]
             lines += _how(trust_at(repo, "HEAD").policy)
     except (Refused, GitError) as error:
         faults.append(str(error).partition("\n")[0].removesuffix("."))

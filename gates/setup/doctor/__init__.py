@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from gates.bridge.wiring.checks import Check
 from gates.core.errors import Refused
-from gates.repo.git import GitError, Repo
+from gates.repo.git import Repo
 from gates.setup.doctor import bridge, hooks, programs, trust
 
 
@@ -14,5 +14,5 @@ def examine(repo: Repo) -> Iterator[Check]:
     for name, checks in (("policy", trust.checks), ("git hooks", hooks.checks), ("bridge", bridge.checks)):
         try:
             yield from checks(repo)
-        except (Refused, GitError, OSError) as error:
+        except Refused as error:
             yield Check(name, "fail", str(error), "Mend that, then run doctor again.")
