@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 from tests.setup.helpers import CONFIG
-from tests.world import FEATURE, GIT_BIN, PIP_ENV, ROOT, Machine
+from tests.world import FEATURE, GIT_BIN, PIP_ENV, POLICY, ROOT, Machine
 
 WORKFLOW = ROOT / "gates/setup/templates/ci/github.yml"
 GITHUB = yaml.safe_load(WORKFLOW.read_text())["jobs"]["gates"]["steps"][-1]["run"]
@@ -37,11 +37,19 @@ def test_actionlint_accepts_the_workflow(blank):
         (None, pinned("git@b.example:o/g.git", "v2"), "", "git+https://b.example/o/g.git@v2"),
         (LOCAL_HOOKS, pinned("https://b.example/g", "v2"), "./chosen", "./chosen"),
         (LOCAL_HOOKS, pinned("https://b.example/g", "v2"), "", ""),
+        (
+            pinned("https://a.example/g", "v1").replace("review", "push"),
+            pinned("b", "v2"),
+            "",
+            "git+https://a.example/g@v1",
+        ),
+        ("repos: []\n", pinned("https://b.example/g", "v2"), "", ""),
     ],
-    ids=["the base's pin", "adoption", "local hooks", "no answer"],
+    ids=["the base's pin", "adoption", "local hooks", "no answer", "only the push gate", "adopted with no hooks"],
 )
 def test_the_version_that_is_chosen(blank, base, tip, variable, package):
-    commits = blank.commit(base and {CONFIG: base}), blank.commit({CONFIG: tip, "yaml.py": "raise SystemExit(9)"})
+    first = blank.commit(base and {CONFIG: base, ".gates/policy.toml": POLICY})
+    commits = first, blank.commit({CONFIG: tip, "yaml.py": "raise SystemExit(9)"})
     done = blank.run("python", "-I", "-", *commits, stdin=CHOICE, env={"GATES_PACKAGE": variable})
     assert (done.stdout.strip(), done.returncode) == (package, 0 if package else 1)
     assert package or "GATES_PACKAGE" in done.stderr
@@ -74,3 +82,12 @@ def test_gitlab_passes_the_merge_request_that_adopts_gates(blank, tmp_path, publ
     blank.approve()
     env = {"CI_MERGE_REQUEST_TARGET_BRANCH_NAME": "main", "CI_COMMIT_SHA": blank.commit()}
     assert "none lacks a review" in _job(blank, tmp_path, "\n".join(GITLAB["script"]), env, code=0)
+
+
+def test_gitlab_takes_the_base_from_the_target_project_not_from_the_fork(blank, bob, tmp_path):
+    base = blank.commit()
+    fork = bob.clone(blank.path, tmp_path / "fork")
+    env = {"CI_MERGE_REQUEST_TARGET_BRANCH_NAME": "main", "CI_COMMIT_SHA": fork.commit(FEATURE), "CI_PROJECT_ID": "2"}
+    env |= {"CI_MERGE_REQUEST_PROJECT_ID": "1", "CI_MERGE_REQUEST_PROJECT_URL": blank.path.as_uri()}
+    script = "\n".join([*GITLAB["script"][:-1], 'echo "base $BASE"'])
+    assert f"base {base}" in _job(fork, tmp_path, script, env, code=0)

@@ -37,10 +37,12 @@ jobs:
               show = ["git", "show", f"{commit}:.pre-commit-config.yaml"]
               text = subprocess.run(show, capture_output=True).stdout
               for entry in (yaml.safe_load(text) or {}).get("repos") or []:
-                  if "review-gate" in [hook["id"] for hook in entry["hooks"]]:
+                  if {"review-gate", "push-gate"} & {hook["id"] for hook in entry["hooks"]}:
                       return entry
 
-          entry = pin(sys.argv[1]) or pin(sys.argv[2]) or {}
+          base, tip = sys.argv[1:]
+          adopted = subprocess.check_output(["git", "ls-tree", base, ".gates/policy.toml"])
+          entry = pin(base) or (None if adopted else pin(tip)) or {}
           if "rev" in entry:
               url = re.sub(r"^git@([^:/]+):", r"https://\1/", entry["repo"])
               print(f"git+{re.sub('^/', 'file:///', url)}@{entry['rev']}")
