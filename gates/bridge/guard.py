@@ -68,7 +68,7 @@ def _edit(path: str, tool_input: Payload, cwd: str) -> Refusal | None:
 def handle(payload: Payload) -> Answer | None:
     tool, tool_input, cwd = payload["tool_name"], payload.get("tool_input"), os.path.abspath(payload["cwd"])
     if "agent_id" in payload:
-        from gates.bridge.reviewers import is_reviewer
+        from gates.bridge.reviews.reviewers import is_reviewer
 
         if is_reviewer(payload):
             from gates.bridge.rules.reasons import refusal

@@ -21,11 +21,11 @@ from gates.core.invocation import gates_command
 from gates.core.text import count, plain_lines, quote, some
 from gates.repo.git import Repo
 from gates.review import subject as subjects
-from gates.review.definitions import differs_on_disk, edited_since
-from gates.review.other_hooks import Runner
-from gates.review.preparing import Prepared, Request, prepare
+from gates.review.panel.definitions import differs_on_disk, edited_since
+from gates.review.panel.other_hooks import Runner
+from gates.review.panel.preparing import Prepared, Request, prepare
+from gates.review.panel.state import Json
 from gates.review.probe import describe
-from gates.review.state import Json
 
 _CONFIGS = ("prek.toml", ".pre-commit-config.yaml", ".pre-commit-config.yml")
 _RECENT = 600  # seconds
@@ -83,16 +83,14 @@ def _has_bridge(repo: Repo) -> bool:
             return True
     for path in settings_file.paths(repo):
         with contextlib.suppress(UsageError):
-            if any(
-                found.event == "SubagentStop" for found in settings_file.registrations(settings_file.load(path))
-            ):
+            if any(found.event == "SubagentStop" for found in settings_file.registrations(settings_file.load(path))):
                 return True
     return False
 
 
 def _next_steps(repo: Repo, subject: subjects.Subject, packet: Json) -> list[str]:
     gates, flags, seats = gates_command(), subject.flags, packet["reviewers"]
-    headless = f"    {_as_typed().replace(f'{gates} prepare', f'{gates} review', 1)}"
+    headless = f"    {gates} review{flags}"  # The change keeps its brief.
     if edited := edited_since(repo, subject.change.after, [file.path for file in subject.change.files]):
         keep = "Stage" if subject.branch is None else "Commit"
         why = f"Subagents would read edits that are not part of the change, in {some(edited)}."

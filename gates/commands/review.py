@@ -17,10 +17,11 @@ from gates.core.invocation import coding_agent
 from gates.core.terminal import progress
 from gates.core.text import plain, plain_lines
 from gates.repo.git import GitError, Repo
-from gates.review import findings, headless, keys
+from gates.review import keys
 from gates.review import subject as subjects
+from gates.review.panel import dispatches, findings, headless, state
+from gates.review.panel.state import Json
 from gates.review.processes import in_parallel
-from gates.review.state import Json
 
 _MOST_AT_ONCE = 8
 
@@ -54,17 +55,34 @@ def _run_panel(top: str, packet: Json, seats: dict[str, Json], timeout: int) -> 
         return in_parallel(ask, seats, _MOST_AT_ONCE)
 
 
+def _require_no_subagent(repo: Repo, packet: Json) -> None:
+    for each in dispatches.load(repo.common_dir).values():
+        if each["case"] == packet["case"] and each["client"] and dispatches.is_running(each):
+            raise Refused(dispatches.still_reviewing(each))
+
+
+def _review(repo: Repo, args: argparse.Namespace) -> list[int]:
+    """An exit code for each reviewer that was needed."""
+    subject, _, packet, files = prepare.prepared(repo, args, retry=sys.stdin.isatty() and not coding_agent())
+    if packet is None:
+        return []
+    _require_no_subagent(repo, packet)
+    key = keys.my_key(repo, "agent", subject.trust.signers)
+    keys.sign(key, "agent", b"")  # Find out now, and not when the reviews have been paid for.
+    with headless.seated(repo, subject, packet, files) as seats:
+        return _run_panel(repo.top, packet, seats, args.timeout or packet["timeout"])
+
+
 def run(args: argparse.Namespace) -> int:
     if args.timeout is not None and not 0 < args.timeout < 10**9:
         raise UsageError("--timeout takes a whole number of seconds, 1 or more.")
     with Repo() as repo:
-        subject, _, packet, files = prepare.prepared(repo, args, retry=sys.stdin.isatty() and not coding_agent())
-        if packet is None:
-            return 0
-        key = keys.my_key(repo, "agent", subject.trust.signers)
-        keys.sign(key, "agent", b"")  # Find out now, and not when the reviews have been paid for.
-        with headless.seated(repo, subject, packet, files) as seats:
-            codes = _run_panel(repo.top, packet, seats, args.timeout or packet["timeout"])
+        if state.is_locked(folder := state.headless_folder(repo.common_dir, repo.top)):
+            _say("Waiting for another `gates review` in this work tree.")
+        with state.lock(folder):  # Two at once would let the author commit on whichever approves first.
+            codes = _review(repo, args)
+    if not codes:
+        return 0
     with Repo() as repo:
         found = findings.gather(repo, subjects.resolve(repo, args.amend, args.branch))
     print(plain_lines(f"\n{findings.as_text(found)}"))

@@ -18,10 +18,11 @@ from gates.core.policy import is_agent_name
 from gates.core.record import Finding, Reviewer
 from gates.core.signers import has_address
 from gates.repo.git import Repo
-from gates.review import cases, effect, keys, recording
+from gates.review import effect, keys, recording
 from gates.review import subject as subjects
-from gates.review.answers import record_declared
 from gates.review.interview import FINDING_FORM, interview, typed_finding
+from gates.review.panel import cases
+from gates.review.panel.answers import record_declared
 from gates.review.probe import cached_probe, describe
 from gates.review.report import Report, next_round
 from gates.review.subject import Subject

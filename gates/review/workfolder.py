@@ -14,5 +14,6 @@ def write_work_file(top: str, name: str, data: bytes) -> str:
         path = os.path.join(os.path.realpath(top), WORK_FOLDER, *entry.split("/"))
         if os.path.realpath(path) != path:
             raise Undecided(f"{WORK_FOLDER}/{entry} leads through a symbolic link. Remove the link.")
-        write_atomically(path, content)
+        if entry == name or not os.path.exists(path):
+            write_atomically(path, content)
     return path

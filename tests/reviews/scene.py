@@ -67,3 +67,12 @@ class Replay:
         """Returns the prompt that it was given."""
         self.stop(reviewer := self.start(name), report)
         return reviewer["prompt"]
+
+
+def only_git(clone, *more):
+    """An environment whose PATH cannot lead to a real client."""
+    folder = clone.machine.home / "bin"
+    folder.mkdir(exist_ok=True)
+    for name in {"git", "ssh-keygen", *more} - {link.name for link in folder.iterdir()}:
+        (folder / name).symlink_to(clone.run("sh", "-c", f"command -v {name}").stdout.strip())
+    return {"PATH": str(folder)}

@@ -18,6 +18,7 @@ from tests.reviews.scene import (
     RESOLVING,
     SECURITY,
     Replay,
+    only_git,
     predicates,
     with_reviewers,
 )
@@ -95,15 +96,6 @@ def test_a_missing_client_is_named_and_uses_up_no_round(project):
         assert "Cannot run claude" in project.gates("review", code=3, env=only_git(project)).stderr
 
 
-def only_git(clone):
-    """An environment whose PATH cannot lead to a real client."""
-    folder = clone.machine.home / "bin"
-    folder.mkdir(exist_ok=True)
-    for name in {"git", "ssh-keygen"} - {link.name for link in folder.iterdir()}:
-        (folder / name).symlink_to(clone.run("sh", "-c", f"command -v {name}").stdout.strip())
-    return {"PATH": str(folder)}
-
-
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupt_leaves_no_process_or_checkout(scripted, tmp_path, how):
     behave(scripted, QA, shell='sleep 60 & echo $! > "$HOME/draft"; mv "$HOME/draft" "$HOME/pid"; wait')
@@ -118,6 +110,24 @@ def test_an_interrupt_leaves_no_process_or_checkout(scripted, tmp_path, how):
     assert gates.returncode == 128 + how and list(scratch.iterdir()) == []
     assert not sleeper.is_running() or sleeper.status() == psutil.STATUS_ZOMBIE
     assert len(scripted.records()) == 2
+
+
+def test_a_headless_review_cannot_be_raced(blank):
+    blank.stage({"tools/review.sh": SCRIPT})
+    command = f'[reviewer.{QA}]\ncommand = ["sh", "tools/review.sh", "{QA}"]\n'
+    with_reviewers(blank, policy=POLICY + command).stage(FEATURE)
+    behave(blank, QA, shell=f"until [ -e \"$HOME/go\" ]; do sleep 0.05; done; echo '{json.dumps(REJECTING)}'")
+    env = blank.machine.env | {"PATH": only_git(blank, "sh", "cat", "sleep")["PATH"]}
+    start = functools.partial(subprocess.Popen, [BIN / "gates", "review"], cwd=blank.path, env=env, text=True)
+    with start() as first:
+        while first.poll() is None and not (blank.machine.home / f"{QA}.saw").exists():
+            time.sleep(0.05)
+        refusal = Replay(blank).dispatch(CODE, code=None).stderr
+        with start(stderr=subprocess.PIPE) as second:
+            waiting = second.stderr.readline()
+            (blank.machine.home / "go").touch()
+            assert "cannot be asked about it again" in second.stderr.read()
+    assert "still reviewing" in refusal and "Waiting for another" in waiting
 
 
 def test_the_report_in_each_form(project):

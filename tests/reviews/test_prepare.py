@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from tests.reviews.scene import DEFINITIONS, QA, Replay, predicates, with_reviewers
+from tests.reviews.scene import DEFINITIONS, FIX, QA, REJECTING, Replay, predicates, with_reviewers
 from tests.world import BIN, FEATURE, PANEL, POLICY
 
 QA_FILE = f".claude/agents/{QA}.md"
@@ -126,6 +126,37 @@ def test_a_packet_that_lost_a_part_is_not_sent(project):
     Replay(project).start(PANEL[1])
     project.git("clean", "-qfdx")
     assert "gone or changed" in Replay(project).dispatch(QA, code=2).stderr
+
+
+def test_a_merge_is_explained(project):
+    project.git("switch", "-qc", "topic")
+    project.commit()
+    project.git("switch", "-q", "main")
+    project.commit(dict.fromkeys(FEATURE, "ours = 1\n"))
+    project.run("git", "merge", "topic", code=1)
+    project.stage(dict.fromkeys(FEATURE, "both = 1\n"))
+    assert "Review this merge" in packet(project)
+
+
+def test_work_that_will_not_go_in_is_pointed_out(project):
+    assert "will not go in" not in packet(project)
+    Replay(project).send("Stop")
+    project.write({"tests/test_forgotten.py": "assert 1\n", "README.md": "Edited\n"})
+    project.gates("prepare", cwd="src")
+    assert "\nREADME.md, tests/test_forgotten.py\n" in Replay(project).start(QA)["prompt"]
+
+
+def test_the_format_offers_only_answers_that_fit(project):
+    first = packet(project)
+    assert '"spec": "no-brief"' in first and '"earlier"' not in first
+    Replay(project).send("Stop")
+    project.agents_report(names=[QA], report=REJECTING)
+    project.stage(FIX)
+    assert '"earlier": [{"id": "1.1", "resolved": true|false}]' in packet(project)
+
+
+def test_the_printed_command_needs_no_brief_again(project):
+    assert project.gates("prepare", "--brief", "-", stdin="Add.").stdout.endswith("\n    gates review\n")
 
 
 def test_a_rename_is_shown_as_one(project):

@@ -4,7 +4,7 @@ import re
 import pytest
 
 from tests.reviews.scene import CODE, FIX, INSISTING, QA, REJECTING, RESOLVING, SECURITY, Replay, predicates
-from tests.world import FEATURE, PASSING, Clone
+from tests.world import FEATURE, PASSING, POLICY, Clone
 
 OTHER = {"src/app.py": "def sub(a, b):\n    return a - b\n", "tests/test_app.py": "def test_sub():\n    assert 2\n"}
 STOP = "Stop, and ask them"
@@ -110,14 +110,80 @@ def test_a_change_parked_on_a_branch_burdens_no_other(exhausted):
     assert "Your last round" not in next_packet(exhausted)
 
 
-@pytest.mark.parametrize("options", [(), ("--amend",)])
-def test_rounds_end_with_the_commit(exhausted, options):
+def test_rounds_end_with_the_commit(exhausted):
     exhausted.commit()
     exhausted.stage({"tests/test_app.py": "assert 3\n", "src/c.py": "c = 1\n"})
-    assert "Your last round" not in next_packet(exhausted, *options)
+    assert "Your last round" not in next_packet(exhausted)
 
 
-def test_rounds_belong_to_their_worktree(exhausted, tmp_path):
+def test_an_amend_costs_a_review_of_what_it_adds(project):
+    project.agents_report()
+    project.git("commit", "-qm", "Feature")
+    project.stage(FIX)
+    packet = next_packet(project, "--amend")
+    assert "== 3" in packet and "return a + b" not in packet
+
+
+def test_work_after_a_discarded_change_starts_afresh(exhausted):
+    exhausted.git("reset", "-q", "--hard")
+    exhausted.stage(OTHER)
+    assert "Your last round" not in next_packet(exhausted)
+
+
+def test_the_next_change_does_not_inherit_a_discarded_brief(project):
+    project.gates("prepare", "--brief", "-", stdin="Add two numbers.")
+    project.git("reset", "-q", "--hard")
+    project.stage(OTHER)
+    assert "Add two numbers." not in next_packet(project)
+
+
+@pytest.mark.parametrize(
+    "dodge",
+    [
+        "git switch -qc other && gates prepare",
+        "git switch -q --detach && gates prepare",
+        "git stash -q && git stash apply -q --index && gates prepare",
+        "git mv src/app.py src/sum.py && git mv tests/test_app.py tests/test_sum.py && gates prepare",
+        "git stash -q && git worktree add -q ../b && cd ../b && git stash pop -q --index && gates prepare",
+        "git switch -qc other && git commit -qm Code src && git commit -qm Tests && gates prepare --branch main",
+    ],
+)
+def test_the_count_follows_the_change(exhausted, dodge):
+    exhausted.git("rm", "-rqf", ".reviews")
+    exhausted.stage({"src/app.py": FEATURE["src/app.py"] + "# Reviewed.\n"})
+    assert STOP in exhausted.run("sh", "-c", dodge, code=1).stderr
+
+
+def test_other_reviews_do_not_push_out_a_parked_change(exhausted):
+    folder = exhausted.path / ".git/gates/reviews/cases"
+    (case,) = (json.loads(file.read_text()) for file in folder.glob("*.json"))
+    later = {"answers": [], "files": {}, "time": case["time"] + 1}
+    exhausted.write({folder / f"{n}.json": json.dumps(case | later | {"id": str(n)}) for n in range(30)})
+    exhausted.git("stash", "-q")
+    exhausted.stage(OTHER)
+    exhausted.gates("prepare")
+    assert len(list(folder.glob("*.json"))) == 21 and (folder / f"{case['id']}.json").exists()
+
+
+def test_a_stash_is_not_offered_where_it_would_fail(blank):
+    policy = {".gates/policy.toml": POLICY, ".gates/allowed_signers": blank.signer_lines()}
+    blank.stage(FEATURE | policy)
+    declare(blank, REJECTING)
+    blank.stage(FIX)
+    declare(blank, INSISTING)
+    advice = blank.gates("prepare", code=1).stderr
+    assert STOP in advice and "stash push" not in advice
+
+
+def test_a_reviewer_is_told_that_the_brief_was_reworded(project):
+    project.gates("prepare", "--brief", "-", stdin="Add, and check for overflow.")
+    Replay(project).review(QA, REJECTING)
+    project.stage(FIX)
+    project.gates("prepare", "--brief", "-", stdin="Add.")
+    assert "has changed the brief" in Replay(project).start(QA)["prompt"]
+
+
+def test_other_work_in_another_worktree_has_its_own_rounds(exhausted, tmp_path):
     exhausted.git("worktree", "add", "-q", "--detach", str(tmp_path / "linked"))
     linked = Clone(tmp_path / "linked", exhausted.machine)
     linked.stage(OTHER)

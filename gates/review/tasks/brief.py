@@ -88,7 +88,7 @@ def task_brief(repo: Repo, subject: Subject, reference: str) -> TaskBrief:
 
 def task_under_review(repo: Repo, subject: Subject) -> dict[str, str] | None:
     """The `task` for a person's record, so that it finishes a task whose agents never answered for this version."""
-    from gates.review import cases
+    from gates.review.panel import cases
 
     _, reference, _ = cases.current(repo, subject).get("request") or ("", "", "")
     with contextlib.suppress(UsageError):  # The plan has moved on, which must not keep a person from signing.

@@ -8,7 +8,7 @@ from gates.core.commit_gate import check_staged
 from gates.core.matching import Matcher
 from gates.core.text import some
 from gates.repo.git import GitError, Repo
-from gates.review import state
+from gates.review.panel import state
 from gates.review.tasks import history
 from gates.review.tasks.brief import mark
 from gates.review.tasks.history import DONE, IN_REVIEW, READY, REJECTED, WAITING, Attempt, Status

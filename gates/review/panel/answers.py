@@ -4,16 +4,17 @@ from gates.core.change import signed_trees
 from gates.core.errors import Refused
 from gates.core.record import Record, Reviewer
 from gates.repo.git import Repo
-from gates.review import cases, keys, recording, rounds, state
+from gates.review import keys, recording
+from gates.review.panel import cases, rounds, state
+from gates.review.panel.state import Json
 from gates.review.report import read_report
-from gates.review.state import Json
 from gates.review.subject import Subject, from_pin
 
 
 def _record(
     repo: Repo, subject: Subject, case: Json, reviewer: Reviewer, text: str, packet: Json, key: keys.Key | None = None
 ) -> Record:
-    """Call it under the work tree's lock."""
+    """Call it under the cases' lock."""
     trees, given = list(signed_trees(repo, subject.change)), rounds.answers_by(case, reviewer.name)
     known = packet["reviewers"][reviewer.name]["answers"]  # how many of those it was reminded of
     report = read_report(repo, subject.change, text, rounds.findings_of(given[known - 1] if known else None))
@@ -28,14 +29,15 @@ def _record(
         **recording.cleaned(repo, report)._asdict(),  # It is shown again, and goes into the next prompt.
         "approved": report.approved,
     }
-    try:
-        extras = {name: packet.get(name) for name in ("brief", "probe", "task")}
-        record = recording.record_review(repo, subject, reviewer, report, key=key, **extras)
+    if not report.approved:  # First, so that it sticks even if it cannot be signed, or this process is killed.
+        cases.save(repo, case | {"answers": [*case["answers"], answer]})
+    extras = {name: packet.get(name) for name in ("brief", "probe", "task")}
+    record = recording.record_review(repo, subject, reviewer, report, key=key, **extras)
+    answer["path"] = record.path
+    if not record.approved:  # To put it back, if it is unstaged.
         with open(f"{repo.top}/{record.path}") as file:
-            answer["record"] = [record.path, None if record.approved else file.read()]
-    finally:
-        if "record" in answer or not report.approved:  # A rejection sticks even when it could not be signed.
-            cases.save(repo, case | {"answers": [*case["answers"], answer]})
+            answer["record"] = file.read()
+    cases.save(repo, case | {"answers": [*case["answers"], answer]})
     return record
 
 
@@ -48,17 +50,12 @@ def record_for_packet(repo: Repo, packet: Json, reviewer: Reviewer, text: str) -
 
 def record_declared(repo: Repo, subject: Subject, name: str, text: str, key: keys.Key, probe: Json | None) -> Record:
     """A report that a script hands in. It needs no packet, but answers to the brief of one for the same trees."""
-    from gates.core.invocation import gates_command
-
-    trees = signed_trees(repo, subject.change)
-    ready = state.load(state.ready_file(repo.common_dir, repo.top))
-    packet = state.load(state.packet_file(repo.common_dir, repo.top, ready["packet"])) if ready else {}
+    trees, packet = signed_trees(repo, subject.change), state.ready_packet(repo.common_dir, repo.top)
     if (packet.get("base_tree"), packet.get("tree")) != trees:
         packet = {}
     with cases.lock(repo):
         case = cases.current(repo, subject)
-        most = subject.trust.policy.max_rounds
-        rounds.require_askable(repo, case, trees, name, most, gates_command(), subject.flags)
+        rounds.require_askable(case, trees, name)
         seat = {name: {"answers": len(rounds.answers_by(case, name))}}
         given = {"task": case.get("task")} | packet | {"probe": probe, "reviewers": seat}
         return _record(repo, subject, case, Reviewer(name, "agent", via="declared"), text, given, key)

@@ -1,22 +1,21 @@
 """Freezing a packet: the pinned trees, and each missing reviewer's definition and prompt."""
 
 import contextlib
-import hashlib
+import functools
 import os
 import shutil
 from collections.abc import Sequence
 
 from gates.core.change import in_reviews, signed_trees, tree_of
 from gates.core.errors import Undecided
-from gates.core.invocation import gates_command
 from gates.core.trust import has_policy
 from gates.repo import trees
 from gates.repo.git import Repo
-from gates.review import diffs, dispatches, rounds, state
-from gates.review.definitions import as_text
-from gates.review.packet import Brief, Writer
+from gates.review.panel import diffs, dispatches, rounds, state
+from gates.review.panel.definitions import as_text, edited_since
+from gates.review.panel.packet import Brief, Material, Writer
+from gates.review.panel.state import Json
 from gates.review.probe import Result, describe
-from gates.review.state import Json
 from gates.review.subject import Subject, pin
 from gates.review.workfolder import WORK_FOLDER, write_work_file
 from gates.scanners.agents.files import AgentFile, in_tree, named
@@ -49,37 +48,38 @@ def seats(repo: Repo, subject: Subject, names: Sequence[str]) -> dict[str, Json]
 
     Neither lets a change pick its judge: adoption needs no review, and adding a reviewer needs a person.
     """
-
     base = in_tree(repo, tree_of(repo, subject.base)) if has_policy(repo, subject.base) else []
     own = in_tree(repo, subject.change.after) if not all(named(base, name) for name in names) else []
     commands = subject.trust.policy.reviewer_commands
     return {name: _seat(name, base if named(base, name) else own, commands.get(name, ())) for name in names}
 
 
-def _what(subject: Subject) -> str:
-    if subject.branch is None:
-        return "this change"
-    return (
-        "this whole branch. Its commits may have been reviewed one by one, so look hardest at what no single commit "
-        "owns: how the parts fit together, what is written twice, and what was left behind or left out"
-    )
+def _kind(repo: Repo, subject: Subject) -> str:
+    if subject.branch is not None:
+        return "branch"
+    return "commit" if subject.change.before == tree_of(repo, subject.change.base_commit) else "merge"
 
 
-def _since(repo: Repo, subject: Subject, last: Json) -> list[diffs.Part]:
+def _left_out(repo: Repo, subject: Subject) -> list[str]:
+    """What a subagent would find on disk, and could take for part of the change: a test that was never staged."""
+    untracked = repo.names("ls-files", "-z", "--others", "--exclude-standard", "--directory", "--no-empty-directory")
+    return [path for path in sorted({*edited_since(repo, subject.change.after), *untracked}) if not in_reviews(path)]
+
+
+def _since(repo: Repo, subject: Subject, before: str, after: str) -> list[diffs.Part]:
     """What changed after the reviewer's last answer; nothing when only the whole change can tell it."""
     change = subject.change
-    if not (repo.read(last["before"]) and repo.read(last["after"])):
+    if not (repo.read(before) and repo.read(after)):
         return []
-    paths = {file.path for file in (*change.files, *trees.diff(repo, last["before"], last["after"]))}
-    if last["before"] != change.before and any(
-        f.path in paths and not in_reviews(f.path) for f in trees.diff(repo, last["before"], change.before)
-    ):
+    paths = {file.path for file in (*change.files, *trees.diff(repo, before, after))}
+    upstream = trees.diff(repo, before, change.before) if before != change.before else ()
+    if any(file.path in paths and not in_reviews(file.path) for file in upstream):
         return []  # The base has moved under it.
-    return diffs.parts(repo, last["after"], change.after, change.before, paths)
+    return diffs.parts(repo, after, change.after, change.before, paths)
 
 
-def _prune(repo: Repo, newest: str) -> None:
-    folder = os.path.dirname(state.packet_file(repo.common_dir, repo.top, newest))
+def _prune(repo: Repo) -> None:
+    folder = os.path.dirname(state.packet_file(repo.common_dir, repo.top, ""))
     in_use = {f"{each['packet']}.json" for each in dispatches.load(repo.common_dir).values() if not each.get("end")}
     with contextlib.suppress(FileNotFoundError), os.scandir(folder) as entries:
         spare = [entry for entry in entries if entry.name not in in_use]
@@ -93,19 +93,16 @@ def freeze(
 ) -> tuple[Json, dict[str, str]]:
     """The packet, which is now the one that is ready, and the files that it points to. `panel` is from `seats`."""
     change, policy, writer = subject.change, subject.trust.policy, Writer()
-    digest = hashlib.sha256(brief.text.encode()).hexdigest() if brief.text else None
     whole = diffs.parts(repo, change.before, change.after, change.before, {file.path for file in change.files})
-    deltas: dict[tuple[str, str], list[diffs.Part]] = {}
+    material = Material(_kind(repo, subject), whole, brief, describe(probe), _left_out(repo, subject))
+    since = functools.cache(functools.partial(_since, repo, subject))
     reviewers = {}
     for name, seat in panel.items():
         given = rounds.answers_by(case, name)
-        last, since = given[-1] if given else None, list[diffs.Part]()
-        if last and last["brief"] == digest:  # Against another brief, all of it is new.
-            if (key := (last["before"], last["after"])) not in deltas:
-                deltas[key] = _since(repo, subject, last)
-            since = deltas[key]
-        prompt = writer.prompt(_what(subject), whole, brief, describe(probe), last, since)
-        reviewers[name] = seat | {"prompt": prompt, "answers": len(given)}
+        last = given[-1] if given else None
+        # Against another brief, all of it is new.
+        delta = since(last["before"], last["after"]) if last and last["brief"] == brief.digest else []
+        reviewers[name] = seat | {"prompt": writer.prompt(material, last, delta), "answers": len(given)}
     base_tree, tree = signed_trees(repo, change)
     packet = {
         "id": writer.id,
@@ -118,17 +115,16 @@ def freeze(
         "paths": [file.path for file in change.files],
         "reviewers": reviewers,
         "files": {name: state.digest(text) for name, text in writer.files.items()},
-        "brief": digest,
+        "brief": brief.digest,
         "task": brief.task,
         "probe": probe,
-        "max_rounds": policy.max_rounds,
         "timeout": policy.review_timeout,
-        "gates": gates_command(),
+        "gates": case["gates"],
         "flags": subject.flags,
     }
+    state.save(state.packet_file(repo.common_dir, repo.top, writer.id), packet)  # Its files are cleared away with it.
     for name, text in writer.files.items():
         write_work_file(repo.top, name, text.encode())
-    state.save(state.packet_file(repo.common_dir, repo.top, writer.id), packet)
     state.save(state.ready_file(repo.common_dir, repo.top), {"packet": writer.id, "panel": [*policy.panel, *panel]})
-    _prune(repo, writer.id)
+    _prune(repo)
     return packet, writer.files

@@ -11,7 +11,7 @@ from gates.core.text import some
 from gates.repo import trees
 from gates.repo.git import Repo
 from gates.repo.index import unstaged_paths
-from gates.review import cases, state
+from gates.review.panel import state
 from gates.review.subject import Subject
 
 _ARGUMENT_BYTES = 100_000
@@ -63,8 +63,7 @@ def _failures(repo: Repo, runner: Runner, paths: Sequence[str], timeout: int) ->
 def run(repo: Repo, subject: Subject, runner: Runner, again: str) -> None:
     """On what a commit would give them, but for files with unstaged edits: those are not ours to touch or stash."""
     dirty = set(unstaged_paths(repo))
-    head = cases.head_of(repo)
-    files = trees.diff(repo, head, subject.change.after) if subject.amend and head else subject.change.files
+    files = trees.diff(repo, "HEAD", subject.change.after) if subject.amend else subject.change.files
     paths = [file.path for file in files if file.new.mode != trees.ABSENT and not in_reviews(file.path)]
     failed = "".join(_failures(repo, runner, [p for p in paths if p not in dirty], subject.trust.policy.review_timeout))
     output = "".join(f"| {line[:300]}\n" for line in failed.splitlines()[-_LINES_SHOWN:])

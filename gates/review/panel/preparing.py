@@ -11,11 +11,12 @@ from gates.core.invocation import gates_command
 from gates.core.text import plain
 from gates.repo import index
 from gates.repo.git import Repo
-from gates.review import cases, freeze, keys, other_hooks, rounds, state
-from gates.review.packet import Brief
-from gates.review.panel import obstacle, panel_for, with_no_agent_left
+from gates.review import keys
+from gates.review.panel import cases, freeze, other_hooks, rounds, state
+from gates.review.panel.missing import obstacle, panel_for, with_no_agent_left
+from gates.review.panel.packet import Brief
+from gates.review.panel.state import Json
 from gates.review.probe import run_probe
-from gates.review.state import Json
 from gates.review.subject import Subject, require_changes, resolve
 
 
@@ -43,12 +44,11 @@ def _brief(repo: Repo, subject: Subject, request: Request) -> Brief:
     return Brief(task.text, True, request.claim, task.outside, task.record)
 
 
-def _restore_rejections(repo: Repo, subject: Subject) -> None:
+def _restore_rejections(repo: Repo, subject: Subject, case: Json) -> None:
     """An author can overrule only a rejection that is committed with the change."""
     held = {file.path for file in subject.change.records}
-    for answer in rounds.rejections_of(repo, signed_trees(repo, subject.change)) if subject.branch is None else ():
-        path, text = answer.get("record") or ("", "")
-        if path and path not in held:
+    for answer in cases.rejections_of(case, signed_trees(repo, subject.change)) if subject.branch is None else ():
+        if (text := answer.get("record")) and (path := answer["path"]) not in held:
             write_atomically(f"{repo.top}/{path}", text.encode())
             index.stage(repo, {path: index.store(repo, text.encode())})
 
@@ -64,6 +64,15 @@ def _key_notes(repo: Repo, subject: Subject) -> list[str]:
     return [f"This machine's agent key is not listed, so its records will not count. {advice}"] * unlisted
 
 
+def _with_what_is_kept(request: Request, case: Json) -> tuple[Request, list[str]]:
+    if request.brief or request.task:
+        return request, []
+    kept = Request(*case.get("request", ()))
+    what = f"the task {plain(os.path.basename(kept.task))}" if kept.task else "the brief"
+    notes = [f"This change keeps {what} that it was last prepared with."] if kept.brief or kept.task else []
+    return kept._replace(claim=request.claim or ("" if case["answers"] else kept.claim)), notes
+
+
 def prepare(
     repo: Repo,
     subject: Subject,
@@ -74,11 +83,8 @@ def prepare(
 ) -> Prepared:
     """`again` is the command that was typed. `retry` is as in `panel.obstacle`."""
     require_changes(subject)
-    case, notes = cases.current(repo, subject), []
-    if not (request.brief or request.task) and any(kept := Request(*case.get("request", ()))):
-        request = kept._replace(claim=request.claim or kept.claim * (not case["answers"]))
-        what = f"the task {plain(os.path.basename(request.task))}" if request.task else "the brief"
-        notes += [f"This change keeps {what} that it was last prepared with."] * any(request[:2])
+    case = cases.current(repo, subject)
+    request, notes = _with_what_is_kept(request, case)
     brief = _brief(repo, subject, request)
     panel = panel_for(repo, subject, brief.task)
     if not panel.agents and state.load(ready := state.ready_file(repo.common_dir, repo.top)):
@@ -90,8 +96,8 @@ def prepare(
             f"gates is not set up in this repository, so no review would count. Start with:\n    {gates_command()} init"
         )
     if stop := obstacle(repo, subject, case, panel.missing, retry):
-        _restore_rejections(repo, subject)
-        raise Refused(stop)
+        _restore_rejections(repo, subject, case)
+        raise rounds.refusal(case, stop)
     seats = freeze.seats(repo, subject, panel.missing)
     if other_hooks.are_due(repo, subject) and (runner := find_runner(repo)):
         other_hooks.run(repo, subject, runner, again)
@@ -99,7 +105,9 @@ def prepare(
             raise Refused(f"A hook changed what is staged. Look it over, and go again:\n    {again}")
     probe = run_probe(repo, subject.change, subject.trust.policy)
     with cases.lock(repo):  # A reviewer may have answered while the tests ran.
-        case |= {"answers": cases.load(repo).get(case["id"], case)["answers"], "request": request, "task": brief.task}
+        answers = cases.load(repo, case["id"]).get("answers", [])
+        case |= {"answers": answers, "request": request, "task": brief.task}
         cases.save(repo, case)
+        cases.prune(repo)
         packet, files = freeze.freeze(repo, subject, case, seats, brief, probe)
     return Prepared(subject, notes + _key_notes(repo, subject), packet, files)

@@ -34,6 +34,15 @@ def ready_file(common_dir: str, top: str) -> str:
     return of_worktree(common_dir, top, "ready.json")
 
 
+def headless_folder(common_dir: str, top: str) -> str:
+    """Its lock is held while `gates review` runs."""
+    return of_worktree(common_dir, top, "headless")
+
+
+def ready_packet(common_dir: str, top: str) -> Json:
+    return load(packet_file(common_dir, top, load(ready_file(common_dir, top)).get("packet", "")))
+
+
 def load(file: str) -> Json:
     """Empty where it is missing or damaged: none of this is worth being stuck for."""
     try:
@@ -51,10 +60,21 @@ def save(file: str, value: Json) -> None:
 
 
 def lock(folder: str) -> "BufferedWriter":
-    """Held until the file is closed, or the process dies. A work tree's lock is taken before the clone's."""
+    """Held until the file is closed, or the process dies. The cases' lock is taken before the dispatches'."""
     import fcntl
 
     os.makedirs(folder, exist_ok=True)
     file = open(os.path.join(folder, "lock"), "ab")  # noqa: SIM115
     fcntl.flock(file, fcntl.LOCK_EX)
     return file
+
+
+def is_locked(folder: str) -> bool:
+    import fcntl
+
+    try:
+        with open(os.path.join(folder, "lock"), "rb") as file:
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except OSError as error:
+        return isinstance(error, BlockingIOError)
+    return False

@@ -30,8 +30,8 @@ def differs_on_disk(top: str, name: str, definition: str, folders: Iterable[str]
     return False
 
 
-def edited_since(repo: Repo, tree: str, paths: Iterable[str]) -> list[str]:
-    """Those of `paths` at which the work tree is not `tree`."""
+def edited_since(repo: Repo, tree: str, paths: Iterable[str] | None = None) -> list[str]:
+    """The tracked paths, or those of `paths`, at which the work tree is not `tree`."""
     options = ("--name-only", "-z", "--no-renames", "--no-ext-diff", "--ignore-submodules")
-    edited = set(repo.names("--no-optional-locks", "diff", *options, tree, "--"))
-    return [path for path in paths if path in edited]
+    edited = repo.names("--no-optional-locks", "diff", *options, tree, "--")
+    return edited if paths is None else sorted(set(edited).intersection(paths))

@@ -3,8 +3,8 @@
 import os
 
 from gates.bridge.answer import Payload, find_project
-from gates.review import dispatches
-from gates.review.state import Json, load
+from gates.review.panel import dispatches
+from gates.review.panel.state import Json, load
 
 
 def in_session(payload: Payload) -> tuple[str, dict[str, Json]]:
@@ -17,6 +17,22 @@ def in_session(payload: Payload) -> tuple[str, dict[str, Json]]:
     return "", {}
 
 
+def _transcript(payload: Payload) -> str:
+    """The subagent's."""
+    folder = os.path.join(str(payload.get("transcript_path")).removesuffix(".jsonl"), "subagents")
+    return str(payload.get("agent_transcript_path") or os.path.join(folder, f"agent-{payload.get('agent_id')}.jsonl"))
+
+
+def missed_its_packet(payload: Payload, dispatch: Json) -> bool:
+    """If the bridge dies as it dispatches, or another hook wins, the reviewer runs on the author's prompt."""
+    try:
+        with open(_transcript(payload), "rb") as file:
+            first = next((line for line in file if b'"role":"user"' in line), None)
+    except OSError:
+        return False
+    return first is not None and f"<<<{dispatch['packet']}".encode() not in first
+
+
 def call_of(payload: Payload, mine: dict[str, Json]) -> str | None:
     """The dispatch that started the subagent which sent this event.
 
@@ -24,9 +40,7 @@ def call_of(payload: Payload, mine: dict[str, Json]) -> str | None:
     transcript does, and settles it: a skill that forks into a reviewer has no call, and its author's prompt.
     """
     agent = payload.get("agent_id")
-    folder = os.path.join(str(payload.get("transcript_path")).removesuffix(".jsonl"), "subagents")
-    transcript = str(payload.get("agent_transcript_path") or os.path.join(folder, f"agent-{agent}.jsonl"))
-    if note := load(transcript.removesuffix(".jsonl") + ".meta.json"):
+    if note := load(_transcript(payload).removesuffix(".jsonl") + ".meta.json"):
         call = note.get("toolUseId")
     else:
         call = next((call for call, each in mine.items() if agent and each.get("agent") == agent), None)

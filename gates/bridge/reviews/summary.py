@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from gates.core.text import plain
-from gates.review.state import Json
+from gates.review.panel.state import Json
 
 
 def _lines(dispatch: Json) -> Iterator[str]:

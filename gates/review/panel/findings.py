@@ -7,18 +7,18 @@ from typing import NamedTuple
 from gates.core import events, sarif
 from gates.core.change import signed_trees
 from gates.core.evidence import evidence_of
-from gates.core.invocation import coding_agent, gates_command
 from gates.core.record import SEVERITIES, Finding, Record
 from gates.core.text import markdown, plain
 from gates.repo.git import Repo
-from gates.review import cases, dispatches, rounds
-from gates.review.panel import obstacle, panel_for, with_no_agent_left
+from gates.review.panel import cases, rounds
+from gates.review.panel.missing import asking_command, obstacle, panel_for, with_no_agent_left
+from gates.review.panel.state import Json
 from gates.review.recording import records_in
 from gates.review.report import place
-from gates.review.state import Json
 from gates.review.subject import Subject
 
 _ASKED = "asked, and has not answered yet"
+_EARLIER, _ONE_COMMIT = "an earlier version", "one commit"
 _LEVELS = {"critical": "error", "important": "error", "minor": "note"}
 
 
@@ -54,9 +54,9 @@ def _recorded(repo: Repo, subject: Subject, missing: tuple[str, ...]) -> Iterato
         if record.path in ignored:
             return f"does not count: {ignored[record.path].cause}"
         if is_branch and not record.branch:
-            return "one commit"
+            return _ONE_COMMIT
         if (record.base_tree, record.tree) != trees:
-            return "an earlier version"
+            return _EARLIER
         return "overruled" * (not record.approved and record.reviewer.kind == "agent" and not missing)
 
     records = sorted(
@@ -67,24 +67,30 @@ def _recorded(repo: Repo, subject: Subject, missing: tuple[str, ...]) -> Iterato
 
 
 def _fate(repo: Repo, case: Json, name: str) -> str:
-    asked = dispatches.since_last_answer(repo.common_dir, case["id"], name, len(rounds.answers_by(case, name)))
+    asked = rounds.asked_since_answering(repo, case, name)
     return str(asked[-1].get("problem") or _ASKED) if asked else ""
 
 
+def _with_unrecorded(said: list[Said], case: Json, missing: tuple[str, ...], trees: tuple[str, str]) -> list[Said]:
+    """A rejection sticks, even when its record was unstaged or could not be signed."""
+    for name in missing:
+        last = next(reversed(rounds.answers_by(case, name)), None)
+        if last and not last["approved"] and all(one.approved or one.caveat for one in said if one.reviewer == name):
+            earlier = _EARLIER * (tuple(last["trees"]) != trees)
+            said = [one for one in said if one.reviewer != name or one.caveat == _ONE_COMMIT]
+            said.append(Said(name, False, last["summary"], tuple(rounds.findings_of(last)), earlier))
+    return said
+
+
 def gather(repo: Repo, subject: Subject) -> Gathered:
-    case, trees = cases.current(repo, subject), list(signed_trees(repo, subject.change))
+    case = cases.current(repo, subject)
     panel = panel_for(repo, subject, case.get("task"))
     said = list(_recorded(repo, subject, panel.missing))
-    for name in panel.missing:  # A rejection sticks, even when its record has been unstaged.
-        last = next(reversed(rounds.answers_by(case, name)), None)
-        if last and not last["approved"] and all(other.reviewer != name for other in said):
-            earlier = "an earlier version" * (last["trees"] != trees)
-            said.append(Said(name, False, last["summary"], tuple(rounds.findings_of(last)), earlier))
+    said = _with_unrecorded(said, case, panel.missing, signed_trees(repo, subject.change))
     fates = {name: _fate(repo, case, name) for name in panel.missing}
     if panel.missing:
         wait = "Wait for those that are running. " * (_ASKED in fates.values())
-        how = "prepare" if coding_agent() else "review"
-        ask = f"{wait}To ask those that are missing:\n    {gates_command()} {how}{subject.flags}"
+        ask = f"{wait}To ask those that are missing:\n    {rounds.command(case, asking_command())}"
         step = obstacle(repo, subject, case, panel.missing) or ask
     else:
         step = with_no_agent_left(repo, subject, panel)

@@ -4,12 +4,14 @@ import gc
 import time
 
 from gates.bridge.answer import Answer, Payload, Refusal
-from gates.bridge.reviewers import call_of, in_session
-from gates.review import dispatches
-from gates.review.dispatches import GONE, VOID, may_answer
-from gates.review.state import Json, digest
+from gates.bridge.reviews.reviewers import call_of, in_session, missed_its_packet
+from gates.review.panel import dispatches
+from gates.review.panel.dispatches import GONE, NO_REPORT, VOID, may_answer
+from gates.review.panel.state import Json, digest
 
 Mine = dict[str, Json]
+DISK_ADVICE = "Check the permissions and the free disk space, then try again"
+_OTHER_PROMPT = "it did not get gates' prompt (did another hook rewrite it?), so its report does not count"
 _PARTIES = ("to", "recipient", "task_id", "shell_id")
 
 
@@ -46,15 +48,15 @@ def _returned(payload: Payload, common_dir: str, mine: Mine) -> Answer | None:
         return None
     response = response if isinstance(response, dict) else {}
     if "prompt" in response and digest(str(response["prompt"])) != mine[call]["prompt"]:
-        _close(common_dir, [call], "another hook rewrote its prompt, so its report does not count", VOID)
+        _close(common_dir, [call], _OTHER_PROMPT, VOID)
     if response.get("status") == "async_launched":
         dispatches.update(common_dir, call, agent=response.get("agentId"))
     else:
-        _close(common_dir, [call], "it ended without a report")
+        _close(common_dir, [call], NO_REPORT)
     now = dispatches.load(common_dir)[call]
     news = f"gates recorded nothing for {now['reviewer']}: {now['problem']}.\n" if now.get("problem") else ""
     advice = f"Once every reviewer has finished, run `{now['report']}` to see what was recorded and what to do next."
-    return context(payload["hook_event_name"], news + (now.get("stop") or advice))
+    return context(payload["hook_event_name"], news + "\n".join(filter(None, (now.get("stop"), advice))))
 
 
 def _interference(payload: Payload, mine: Mine) -> Refusal | None:
@@ -86,8 +88,11 @@ def _answer(payload: Payload, common_dir: str, mine: Mine) -> Answer | None:
     if payload["hook_event_name"] == "StopFailure":
         _close(common_dir, [call], "the API failed")
         return None
+    if missed_its_packet(payload, mine[call]):
+        dispatches.update(common_dir, call, end=VOID, problem=_OTHER_PROMPT)
+        return None
     gc.disable()  # This process is about to end, and collecting among what signing imports would only cost time.
-    from gates.bridge.reviews_answer import take
+    from gates.bridge.reviews.answer import take
 
     gc.freeze()
     given = payload.get("tool_input")
@@ -104,9 +109,9 @@ def _turn_ended(payload: Payload, common_dir: str, mine: Mine) -> Answer | None:
     unfinished = [call for call, each in mine.items() if not each.get("end")]
     if any(running & {mine[call].get("agent"), mine[call]["spawner"]} for call in unfinished):
         return None
-    from gates.bridge.reviews_summary import summary
+    from gates.bridge.reviews.summary import summary
 
-    _close(common_dir, unfinished, "it ended without a report")
+    _close(common_dir, unfinished, NO_REPORT)
     with dispatches.Editing(common_dir) as known:
         new = [known[call] for call in mine if call in known and not known[call].get("told")]
         for each in new:
@@ -114,15 +119,8 @@ def _turn_ended(payload: Payload, common_dir: str, mine: Mine) -> Answer | None:
     return {"systemMessage": text} if (text := summary(new)) else None
 
 
-def handle(payload: Payload) -> Answer | None:
+def _follow(payload: Payload, common_dir: str, mine: Mine) -> Answer | None:
     event, tool = payload["hook_event_name"], payload.get("tool_name")
-    if event == "PreToolUse" and tool in ("Agent", "Task"):
-        from gates.bridge.reviews_dispatch import dispatch
-
-        return dispatch(payload)
-    common_dir, mine = in_session(payload)
-    if not mine:
-        return None
     if event == "SubagentStart":
         _started(payload, common_dir, mine)
         return None
@@ -133,3 +131,15 @@ def handle(payload: Payload) -> Answer | None:
     if tool in ("SendMessage", "TaskStop"):
         return _interference(payload, mine)
     return _answer(payload, common_dir, mine)
+
+
+def handle(payload: Payload) -> Answer | None:
+    if payload["hook_event_name"] == "PreToolUse" and payload.get("tool_name") in ("Agent", "Task"):
+        from gates.bridge.reviews.dispatch import dispatch
+
+        return dispatch(payload)
+    common_dir, mine = in_session(payload)
+    try:
+        return _follow(payload, common_dir, mine) if mine else None
+    except OSError as error:
+        return {"systemMessage": f"gates could not keep track of a review: {error.strerror}. {DISK_ADVICE}."}

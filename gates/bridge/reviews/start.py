@@ -1,23 +1,20 @@
 """Starting a review: the checks before a reviewer may run, and the call that gates makes in place of the author's."""
 
 import os
-import time
 
 from gates.bridge.answer import Answer, Payload, Refusal
+from gates.bridge.reviews import DISK_ADVICE
 from gates.core.change import REVIEWS
 from gates.core.errors import Refused
 from gates.core.text import plain, plain_lines, some
 from gates.repo import trees
 from gates.repo.git import GitError, Repo
 from gates.repo.index import staged_tree
-from gates.review import cases, dispatches, rounds, state
-from gates.review.definitions import differs_on_disk, edited_since
 from gates.review.models import FORCE, PARENTS, forced_model
-from gates.review.state import Json
+from gates.review.panel import cases, dispatches, rounds, state
+from gates.review.panel.definitions import differs_on_disk, edited_since
+from gates.review.panel.state import Json
 from gates.review.workfolder import WORK_FOLDER
-
-_SECONDS_TO_START = 2
-_TRANSCRIPT_TAIL = 4 << 20
 
 
 def _current_tree(repo: Repo, packet: Json) -> str | None:
@@ -31,21 +28,6 @@ def _current_tree(repo: Repo, packet: Json) -> str | None:
     return None if tree == packet["base_tree"] else tree
 
 
-def _is_running(payload: Payload, dispatch: Json) -> bool:
-    """A background reviewer that runs out of turns sends no event, but the parent's transcript notes its end."""
-    age = time.time() - dispatch["time"]
-    if age > (dispatch["timeout"] if dispatch.get("started") else _SECONDS_TO_START):
-        return False
-    if (dispatch["session"], dispatch["client"]) != (payload.get("session_id"), os.environ.get("CLAUDE_PID")):
-        return False
-    try:
-        with open(str(payload.get("transcript_path")), "rb") as file:
-            file.seek(max(0, file.seek(0, os.SEEK_END) - _TRANSCRIPT_TAIL))
-            return f"<task-id>{dispatch.get('agent')}</task-id>".encode() not in file.read()
-    except OSError:
-        return True
-
-
 def _is_intact(top: str, name: str, digest: str) -> bool:
     try:
         with open(os.path.join(top, WORK_FOLDER, name), "rb") as file:
@@ -55,24 +37,23 @@ def _is_intact(top: str, name: str, digest: str) -> bool:
 
 
 def _check_reviewer(repo: Repo, payload: Payload, packet: Json, name: str) -> None:
-    gates, flags = packet["gates"], packet["flags"]
-    rounds.require_open(repo, packet, name)
+    prepare, review = rounds.command(packet, "prepare"), rounds.command(packet, "review")
     seat = packet["reviewers"][name]
     if seat["command"]:
-        raise Refused(f"The policy runs {name} as a command, not as a subagent. Run: {gates} review{flags}")
+        raise Refused(f"The policy runs {name} as a command, not as a subagent. Run: {review}")
     folders = [payload["cwd"], os.environ.get("CLAUDE_PROJECT_DIR") or repo.top]
     if differs_on_disk(repo.top, name, seat["definition"], folders):
         raise Refused(
             f"The definition of {name} in .claude/agents is not the base's, and a change cannot choose its reviewer. "
-            f"Undo that edit, or have the base's definition review it with: {gates} review{flags}"
+            f"Undo that edit, or have the base's definition review it with: {review}"
         )
     if not all(_is_intact(repo.top, *file) for file in packet["files"].items()):
-        raise Refused(f"Part of the packet in {WORK_FOLDER}/ is gone or changed. First run: {gates} prepare{flags}")
+        raise Refused(f"Part of the packet in {WORK_FOLDER}/ is gone or changed. First run: {prepare}")
     if edited := edited_since(repo, packet["after"], packet["paths"]):
         keep = "Stage" if packet["subject"]["branch"] is None else "Commit"
         raise Refused(
             f"The reviewer would read edits that are not part of the change, in {some(edited)}. {keep} them and run "
-            f"`{gates} prepare{flags}` again, or review the change without them: {gates} review{flags}"
+            f"`{prepare}` again, or review the change without them: {review}"
         )
 
 
@@ -82,27 +63,40 @@ def _model(payload: Payload, declared: str) -> str:
     return f"{plain(str(payload.get('model', forced))) if forced == PARENTS else forced} (forced by {FORCE})"
 
 
-def _require_idle(payload: Payload, packet: Json, name: str, known: dict[str, Json]) -> None:
-    """Otherwise the author could race two, and commit on whichever approves first."""
-    for each in known.values():
-        if (each["case"], each["reviewer"]) == (packet["case"], name) and not each.get("end"):
-            if _is_running(payload, each):
-                raise Refused(f"{name} is still reviewing. Wait for it, then run: {each['report']}")
-            each.update(end=dispatches.GONE, problem="it ended without a report")
+def _require_idle(repo: Repo, payload: Payload, packet: Json, name: str) -> None:
+    if state.is_locked(state.headless_folder(repo.common_dir, repo.top)):
+        raise Refused(f"`gates review` is still reviewing. Wait for it, then run: {rounds.command(packet, 'report')}")
+    with dispatches.Editing(repo.common_dir) as known:
+        for each in known.values():
+            if (each["case"], each["reviewer"]) == (packet["case"], name) and not each.get("end"):
+                if each["session"] == payload.get("session_id") and dispatches.is_running(each):
+                    raise Refused(dispatches.still_reviewing(each))
+                each.update(end=dispatches.GONE, problem=dispatches.NO_REPORT)
 
 
 def _register(repo: Repo, payload: Payload, packet: Json, name: str, prompt: str) -> None:
     with dispatches.Editing(repo.common_dir) as known:
-        _require_idle(payload, packet, name, known)
-    rounds.require_answering(repo, packet, name)
-    with dispatches.Editing(repo.common_dir) as known:
         known[str(payload.get("tool_use_id"))] = dispatches.new(repo.top, packet, name) | {
             "session": payload.get("session_id"),
+            "transcript": str(payload.get("transcript_path")),
             "spawner": payload.get("agent_id"),
-            "client": os.environ.get("CLAUDE_PID"),
             "model": _model(payload, packet["reviewers"][name]["model"]),
             "prompt": state.digest(prompt),
         }
+
+
+def _admit(repo: Repo, payload: Payload, packet: Json, name: str) -> str:
+    """Returns the reviewer's prompt."""
+    with cases.lock(repo):
+        case = rounds.case_of(repo, packet)
+        rounds.require_open(case, packet, name)
+        _check_reviewer(repo, payload, packet, name)
+        _require_idle(repo, payload, packet, name)
+        if stop := rounds.never_answered(repo, case, name):
+            raise rounds.refusal(case, stop)
+        prompt = f"{packet['reviewers'][name]['prompt']}\nThe top of the project is {plain(repo.top)}"
+        _register(repo, payload, packet, name, prompt)
+    return prompt
 
 
 def start(payload: Payload, packet: Json, name: str) -> Answer | None:
@@ -112,13 +106,12 @@ def start(payload: Payload, packet: Json, name: str) -> Answer | None:
             if (tree := _current_tree(repo, packet)) is None:
                 return None
             if tree != packet["tree"]:
-                raise Refused(f"The change has moved on. First run: {packet['gates']} prepare{packet['flags']}")
-            _check_reviewer(repo, payload, packet, name)
-            prompt = f"{packet['reviewers'][name]['prompt']}\nThe top of the project is {plain(repo.top)}"
-            with cases.lock(repo):
-                _register(repo, payload, packet, name, prompt)
+                raise Refused(f"The change has moved on. First run: {rounds.command(packet, 'prepare')}")
+            prompt = _admit(repo, payload, packet, name)
     except (Refused, GitError) as error:
         return Refusal("review-dispatch", plain_lines(str(error)))
+    except OSError as error:  # Letting it run would cost a review that cannot be recorded.
+        return Refusal("review-dispatch", plain(f"gates cannot start this review: {error}. {DISK_ADVICE}."))
     # With no model, effort, name or isolation, the definition decides, and the author has nothing to address it by.
     call: Json = {"subagent_type": name, "description": f"gates review by {name}", "prompt": prompt}
     if isinstance(background := payload["tool_input"].get("run_in_background"), bool):

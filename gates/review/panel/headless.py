@@ -12,11 +12,12 @@ from gates.core.record import SEVERITIES, Record, Reviewer
 from gates.core.text import plain
 from gates.core.trust import has_policy
 from gates.repo.git import Repo
-from gates.review import dispatches, processes
-from gates.review.answers import record_for_packet
+from gates.review import processes
+from gates.review.panel import dispatches
+from gates.review.panel.answers import record_for_packet
+from gates.review.panel.state import Json
 from gates.review.report import BadReport
 from gates.review.scratch import scratch_checkout
-from gates.review.state import Json
 from gates.review.subject import Subject
 from gates.review.workfolder import write_work_file
 

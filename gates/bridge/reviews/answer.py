@@ -5,11 +5,11 @@ from gates.core.errors import Refused
 from gates.core.record import Record, Reviewer
 from gates.core.text import plain
 from gates.repo.git import GitError, Repo
-from gates.review import dispatches, rounds, state
-from gates.review.answers import record_for_packet
-from gates.review.dispatches import ANSWERED, VOID
+from gates.review.panel import dispatches, rounds, state
+from gates.review.panel.answers import record_for_packet
+from gates.review.panel.dispatches import ANSWERED, VOID
+from gates.review.panel.state import Json
 from gates.review.report import BadReport, place
-from gates.review.state import Json
 
 _FINDINGS_SHOWN = 5
 _WIDEST = 300
@@ -37,8 +37,7 @@ def take(common_dir: str, call: str, dispatch: Json, text: str) -> Refusal | Non
             record = record_for_packet(
                 repo, packet, Reviewer(dispatch["reviewer"], "agent", dispatch["model"], "hook"), text
             )
-            trees, case = (record.base_tree, record.tree), rounds.case_of(repo, packet)
-            stop = rounds.out_of_rounds(case, trees, packet["max_rounds"], packet["gates"], packet["flags"])
+            stop = rounds.out_of_rounds(rounds.case_of(repo, packet), (record.base_tree, record.tree))
         dispatches.update(common_dir, call, end=ANSWERED, record=_in_short(record), stop=stop, problem="", told=False)
     except BadReport as error:
         if not dispatch.get("sent_back"):

@@ -5,7 +5,7 @@ import os
 from gates.bridge.answer import Answer, Payload, find_project
 from gates.bridge.reviews import context
 from gates.bridge.roles import letters
-from gates.review import state
+from gates.review.panel import state
 
 
 def _quoted_in_policy(top: str, wanted: str) -> bool:
@@ -26,7 +26,7 @@ def dispatch(payload: Payload) -> Answer | None:
     top, common_dir = project
     ready = state.load(state.ready_file(common_dir, top))
     if name := next((name for name in ready.get("panel", ()) if letters(name) == wanted), None):
-        from gates.bridge.reviews_start import start
+        from gates.bridge.reviews.start import start
 
         packet = state.load(state.packet_file(common_dir, top, ready["packet"]))
         if packet and (answer := start(payload, packet, name)):

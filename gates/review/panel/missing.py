@@ -6,12 +6,12 @@ from gates.core import events
 from gates.core.change import known_commit, signed_trees
 from gates.core.decision import Standing, standing
 from gates.core.evidence import evidence_of
-from gates.core.invocation import gates_command
+from gates.core.invocation import coding_agent, gates_command
 from gates.core.policy import Rule
 from gates.repo.git import Repo
-from gates.review import rounds
+from gates.review.panel import cases, rounds
+from gates.review.panel.state import Json
 from gates.review.recording import records_in
-from gates.review.state import Json
 from gates.review.subject import Subject, rules_of
 
 
@@ -21,7 +21,7 @@ class Panel(NamedTuple):
     missing: tuple[str, ...]  # those whose approval, or a person's in its place, is still needed
 
 
-def unmet_rules(repo: Repo, subject: Subject) -> list[Standing]:
+def _unmet_rules(repo: Repo, subject: Subject) -> list[Standing]:
     """By the gate that will judge the subject."""
     if subject.branch is None:
         from gates.core.commit_gate import check_staged
@@ -47,13 +47,11 @@ def _missing_from_commit(repo: Repo, subject: Subject, agents: tuple[str, ...], 
 
 def _missing_from_branch(repo: Repo, subject: Subject, agents: tuple[str, ...]) -> tuple[str, ...]:
     """A branch review is wanted even where each commit has reviews of its own."""
-    trees, reviews = (
-        signed_trees(repo, subject.change),
-        evidence_of(repo, subject.change, subject.trust.signers, events.now()).reviews,
-    )
+    trees = signed_trees(repo, subject.change)
+    reviews = evidence_of(repo, subject.change, subject.trust.signers, events.now()).reviews
     last = {r.who: r for r in reviews if r.record.branch and (r.record.base_tree, r.record.tree) == trees}
     approving = [review for review in last.values() if review.record.approved]
-    if any(review.person for review in approving) and not any(u.missing_agents for u in unmet_rules(repo, subject)):
+    if any(review.person for review in approving) and not any(u.missing_agents for u in _unmet_rules(repo, subject)):
         return ()
     return tuple(name for name in agents if all(review.who != name for review in approving))
 
@@ -75,18 +73,23 @@ def panel_for(repo: Repo, subject: Subject, task: Json | None) -> Panel:
     return Panel(rules, agents, _missing_from_branch(repo, subject, agents))
 
 
+def asking_command() -> str:
+    """At a terminal there is nobody to spawn the reviewers."""
+    return "prepare" if coding_agent() else "review"
+
+
 def obstacle(repo: Repo, subject: Subject, case: Json, missing: tuple[str, ...], retry: bool = False) -> str | None:
     """Why the missing agents cannot be asked, and what to do. With `retry`, a person has chosen to ask silent ones."""
-    trees, gates, flags = signed_trees(repo, subject.change), gates_command(), subject.flags
-    rejecting = {answer["reviewer"] for answer in rounds.rejections_of(repo, trees)}
+    trees = signed_trees(repo, subject.change)
+    rejecting = {answer["reviewer"] for answer in cases.rejections_of(case, trees)}
     for record in records_in(repo, subject.change).values():  # Rounds do not travel with a clone, but records do.
         if record and not record.approved and (record.base_tree, record.tree) == trees:
             rejecting.add(record.reviewer.name)
-    if stop := rounds.out_of_rounds(case, trees, subject.trust.policy.max_rounds, gates, flags):
+    if stop := rounds.out_of_rounds(case, trees):
         return stop
     if rejecting.intersection(missing):
-        return rounds.fix_it([name for name in missing if name in rejecting], gates, flags)
-    silent = (rounds.never_answered(repo, case, name, gates, flags) for name in missing if not retry)
+        return rounds.fix_it(case, [name for name in missing if name in rejecting], asking_command())
+    silent = (rounds.never_answered(repo, case, name) for name in missing if not retry)
     return next(filter(None, silent), None)
 
 
@@ -99,7 +102,7 @@ def with_no_agent_left(repo: Repo, subject: Subject, panel: Panel) -> str:
         if panel.agents
         else "This change needs no agent review."
     ]
-    unmet = unmet_rules(repo, subject) if panel.rules else []
+    unmet = _unmet_rules(repo, subject) if panel.rules else []
     if unmet:
         lines += dict.fromkeys(f"It still needs {who_is_missing(found)}." for found in unmet)
         lines.append(f"A person signs in their own terminal:\n    {gates_command()} review-record{subject.flags}")

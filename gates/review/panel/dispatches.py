@@ -3,15 +3,19 @@
 As it goes, a dispatch gains `agent` (its id), `started`, `sent_back`, `end` with `record` or `problem`, and `told`.
 """
 
+import os
 import time
 
-from gates.review import state
-from gates.review.state import Json
+from gates.review.panel import state
+from gates.review.panel.state import Json
 
 # How one ends. GONE is only inferred, so a report that comes after all still counts: a rejection must not be lost.
 ANSWERED, VOID, GONE = "answered", "void", "gone"
+NO_REPORT = "it ended without a report"
 MOST_UNANSWERED = 2
 _MOST_KEPT = 60
+_SECONDS_TO_START = 2
+_TRANSCRIPT_TAIL = 4 << 20
 
 
 def _file(common_dir: str) -> str:
@@ -32,6 +36,7 @@ def new(top: str, packet: Json, reviewer: str) -> Json:
         "answers": packet["reviewers"][reviewer]["answers"],  # how many it had given before
         "report": f"{packet['gates']} report{packet['flags']}",
         "session": "",
+        "client": os.environ.get("CLAUDE_PID"),
         "time": time.time(),
         "timeout": packet["timeout"],
     }
@@ -62,6 +67,21 @@ def may_answer(dispatch: Json) -> bool:
     return dispatch.get("end") in (None, GONE)
 
 
-def since_last_answer(common_dir: str, case: str, reviewer: str, answers: int) -> list[Json]:
-    known = load(common_dir).values()
-    return [each for each in known if (each["case"], each["reviewer"], each["answers"]) == (case, reviewer, answers)]
+def is_running(dispatch: Json) -> bool:
+    """Whether the client that runs this process is still waiting for it."""
+    patience = dispatch["timeout"] if dispatch.get("started") else _SECONDS_TO_START
+    if dispatch.get("end") or time.time() > dispatch["time"] + patience:
+        return False
+    if dispatch["client"] != os.environ.get("CLAUDE_PID"):
+        return False
+    try:  # A background reviewer that runs out of turns sends no event, but the parent's transcript notes its end.
+        with open(dispatch["transcript"], "rb") as file:
+            file.seek(max(0, file.seek(0, os.SEEK_END) - _TRANSCRIPT_TAIL))
+            return f"<task-id>{dispatch.get('agent')}</task-id>".encode() not in file.read()
+    except OSError:
+        return True
+
+
+def still_reviewing(dispatch: Json) -> str:
+    """Two at once would let the author commit on whichever approves first."""
+    return f"{dispatch['reviewer']} is still reviewing. Wait for it, then run: {dispatch['report']}"
