@@ -18,7 +18,6 @@ from gates.core.trust import Trust, has_policy, trust_at, trust_between
 from gates.repo import history, trees
 from gates.repo.git import Repo
 from gates.repo.history import Logged
-from gates.repo.trees import ABSENT
 
 
 class Gap(NamedTuple):
@@ -79,7 +78,7 @@ def _strays(repo: Repo, judged: Sequence[Judged], tip: str) -> Iterator[tuple[Ju
 def _merge_to_come(repo: Repo, base: str, tip: Logged, trust: Trust) -> list[Judged]:
     """The code host's merge, where it would carry the branch's edits into files that the base has renamed."""
     forks = [fork for fork in history.merge_bases(repo, base, tip.id) if fork != base]
-    gone = {file.path for fork in forks for file in trees.diff(repo, fork, base) if file.new.mode == ABSENT}
+    gone = {file.path for fork in forks for file in trees.diff(repo, fork, base, only="D")}
     if not gone or not any(file.path in gone for fork in forks for file in trees.diff(repo, fork, tip.id)):
         return []
     from gates.repo.merges import auto_merges

@@ -76,8 +76,9 @@ def _file_change(header: str, path: str) -> FileChange:
     return FileChange(path, Entry(old_mode, old_id), Entry(new_mode, new_id))
 
 
-def diff(repo: Repo, old: str, new: str) -> tuple[FileChange, ...]:
-    fields = repo.names(*RAW_DIFF, old, new)
+def diff(repo: Repo, old: str, new: str, only: str = "ADMT") -> tuple[FileChange, ...]:
+    """`only` picks by git's status letters."""
+    fields = repo.names(*RAW_DIFF, f"--diff-filter={only}", old, new)
     return tuple(map(_file_change, fields[::2], fields[1::2]))
 
 
