@@ -25,6 +25,6 @@ bench:
 	.tools/bench/bin/python -m benchmarks $(ONLY)
 
 .venv/ready: pyproject.toml
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv --clear .venv
 	$(BIN)/pip install --quiet --editable '.[dev]'
 	touch $@

@@ -76,6 +76,11 @@ def main() -> int:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
+    except ModuleNotFoundError as error:
+        if error.name != "fcntl":
+            raise
+        print("gates: this command needs Linux, macOS or WSL. On Windows, run it in WSL.", file=sys.stderr)
+        return Undecided.exit_code
     except (Refused, GitError, OSError) as error:
         advice = (
             ". Check its permissions and the free disk space, then try again." if isinstance(error, OSError) else ""

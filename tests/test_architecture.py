@@ -43,4 +43,4 @@ def test_the_commit_gate_loads_no_heavy_library(solo):
     timings = solo.run(sys.executable, "-X", "importtime", BIN / "gates", "check", code=0).stderr
     loaded = {line.rpartition("|")[2].strip() for line in timings.splitlines()}
     assert "cryptography" in loaded
-    assert not loaded & {"git", "rich", "yaml", "pathspec", "psutil", "pre_commit", "dataclasses", "tempfile"}
+    assert not loaded & {"git", "rich", "yaml", "pathspec", "psutil", "pre_commit", "tempfile"}

@@ -41,6 +41,7 @@ def run(args: argparse.Namespace) -> int:
             print(f'complete -c gates -n "__fish_seen_subcommand_from {name}" -a "{words[name]}"')
         return 0
     if args.shell == "zsh":
+        print("(( $+functions[compdef] )) || { autoload -Uz compinit && compinit; }")
         print("autoload -U +X bashcompinit && bashcompinit")
     cases = "\n".join(f'        *:{name}) words="{listed}" ;;' for name, listed in words.items())
     print(_BASH.format(commands=" ".join(COMMANDS), cases=cases))

@@ -13,6 +13,7 @@ class Clone:
         except ImportError as error:  # GitPython runs git as it loads.
             raise GitError("Cannot run git. gates needs git 2.38 or later on PATH.") from error
         self._git = Git(top)
+        self._git.update_environment(GIT_LITERAL_PATHSPECS="0")
 
     def git(self, *args: str, ok: Sequence[int] = (0,)) -> str:
         status, out, err = self._git.execute(

@@ -6,6 +6,8 @@ from collections.abc import Generator, Mapping, Sequence
 from typing import IO, NamedTuple, Self
 
 PIPE = subprocess.PIPE
+# Replace refs and grafts would change what history says, and Magit's literal pathspecs what ours mean.
+_AS_WRITTEN = {"GIT_NO_REPLACE_OBJECTS": "1", "GIT_GRAFT_FILE": "", "GIT_LITERAL_PATHSPECS": "0"}
 
 
 class GitError(Exception):
@@ -18,9 +20,9 @@ class Object(NamedTuple):
     data: bytes
 
 
-def _start(cwd: str, env: Mapping[str, str], args: Sequence[str]) -> subprocess.Popen[bytes]:
+def _start(cwd: str, env: Mapping[str, str], args: Sequence[str], stderr: int = PIPE) -> subprocess.Popen[bytes]:
     try:
-        return subprocess.Popen(["git", *args], cwd=cwd, env=env, stdin=PIPE, stdout=PIPE, stderr=PIPE)
+        return subprocess.Popen(["git", *args], cwd=cwd, env=env, stdin=PIPE, stdout=PIPE, stderr=stderr)
     except OSError as error:
         raise GitError(f"Cannot run git in {cwd}: {error.strerror}. gates needs git 2.38 or later on PATH.") from error
 
@@ -48,8 +50,7 @@ class Repo:
     """One work tree, found as git would find it from `cwd` and `env`."""
 
     def __init__(self, cwd: str = ".", env: Mapping[str, str] | None = None) -> None:
-        # Replace refs would let a clone change what history says.
-        self.env = {**(os.environ if env is None else env), "GIT_NO_REPLACE_OBJECTS": "1"}
+        self.env = {**(os.environ if env is None else env), **_AS_WRITTEN}
         query = ["rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir"]
         query += ["--git-path", "index", "--show-object-format"]
         try:
@@ -91,11 +92,15 @@ class Repo:
     def config(self, key: str) -> str | None:
         return self.maybe("config", "--get", key)
 
+    def _cat_file(self, *options: str) -> subprocess.Popen[bytes]:
+        """Nobody would drain its warnings, and a full pipe would hang it."""
+        return _start(self.top, self.env, ["cat-file", "--batch", *options], subprocess.DEVNULL)
+
     def read(self, name: str) -> Object | None:
         """An object by id, `HEAD`, `TREE:path` or the like, through one long-lived process. Not for threads."""
         if "\n" in name:
             return None
-        self._reader = reader = self._reader or self.start("cat-file", "--batch")
+        self._reader = reader = self._reader or self._cat_file()
         assert reader.stdin and reader.stdout
         reader.stdin.write(os.fsencode(name) + b"\n")
         reader.stdin.flush()
@@ -118,7 +123,7 @@ class Repo:
             except BrokenPipeError:
                 pass  # The caller stopped reading.
 
-        with self.start("cat-file", "--batch", "--buffer") as process:
+        with self._cat_file("--buffer") as process:
             assert process.stdout
             feeder = threading.Thread(target=feed, args=(process.stdin,))
             feeder.start()

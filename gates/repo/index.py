@@ -70,7 +70,8 @@ def tree_with(repo: Repo, tree: str, entries: Mapping[str, tuple[str, str] | Non
         return repo.text("write-tree", env=env)
 
 
-def unstaged_paths(repo: Repo) -> list[str]:
-    """Tracked files whose content differs from the index."""
-    options = ("--name-only", "-z", "--no-renames", "--no-ext-diff", "--ignore-submodules", "--diff-filter=a")
-    return repo.names("--no-optional-locks", "diff", *options)
+def unstaged_paths(repo: Repo, tree: str | None = None) -> list[str]:
+    """Tracked files whose content differs from the index, or from `tree`."""
+    config = ("-c", "diff.autoRefreshIndex=true", "--no-optional-locks")
+    options = ("--name-only", "-z", "--no-renames", "--no-ext-diff", "--ignore-submodules")
+    return repo.names(*config, "diff", *options, tree or "--diff-filter=a", "--")

@@ -99,8 +99,8 @@ def diff_commits(repo: Repo, commits: Sequence[str]) -> Iterator[tuple[FileChang
 def patch(repo: Repo, old: str, new: str, *options: str) -> bytes:
     """A unified diff of two trees that no diff driver or config has touched. End `options` with `--` and pathspecs."""
     plain = ("-r", "-p", "--no-ext-diff", "--no-textconv", "--no-color", "--ignore-submodules=none")
-    # With no work tree or index to read .gitattributes from, a change cannot hide a file behind `-diff`.
+    # With nowhere to read attributes from, a change cannot hide a file behind `-diff`.
     blind = {"GIT_DIR": ".", "GIT_WORK_TREE": ".", "GIT_INDEX_FILE": "gates-no-index", "GIT_DIFF_OPTS": ""}
-    return repo.run(
-        "-C", repo.git_dir, "-c", "core.quotePath=false", "diff-tree", *plain, old, new, *options, env=blind
-    )
+    blind |= {"GIT_ATTR_SOURCE": empty_tree(repo), "GIT_ATTR_NOSYSTEM": "1"}
+    config = ("-C", repo.git_dir, "-c", "core.quotePath=false", "-c", f"core.attributesFile={os.devnull}")
+    return repo.run(*config, "diff-tree", *plain, old, new, *options, env=blind)

@@ -61,6 +61,10 @@ def key_at(path: str) -> Key:
 def _git_key(repo: Repo) -> Key | None:
     if (repo.config("gpg.format") or "").lower() != "ssh" or not (setting := repo.config("user.signingkey")):
         return None
+    if (
+        setting.endswith("-cert.pub") or "-cert-v01@" in setting
+    ):  # gates takes no certificates, so it uses a key of its own.
+        return None
     public = _public_key(setting.removeprefix("key::"))
     try:
         key = Key(public, None) if public else key_at(os.path.join(repo.top, os.path.expanduser(setting)))
@@ -68,7 +72,7 @@ def _git_key(repo: Repo) -> Key | None:
         if os.path.exists(os.path.join(keys_folder(), "person")):
             return None
         raise UsageError(f"{error} It is git's user.signingkey: git config --show-origin user.signingkey") from error
-    return key._replace(program=repo.config("gpg.ssh.program"))
+    return key._replace(program=repo.maybe("config", "--type=path", "gpg.ssh.program"))
 
 
 def _make_key(kind: str) -> Key:

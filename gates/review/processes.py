@@ -18,7 +18,11 @@ Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 
 OUTPUT_LIMIT = 8 * MB
-_USERS_GIT_SETTINGS = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_SSH", "GIT_SSL")
+_USERS_GIT_SETTINGS = (
+    *(f"GIT_CONFIG_{name}" for name in ("GLOBAL", "SYSTEM", "NOSYSTEM", "COUNT", "KEY_", "VALUE_")),
+    "GIT_SSH",
+    "GIT_SSL",
+)
 # Leads the command's process group, and ends the group when our end of its pipe closes: also if we are killed.
 _WATCHER = ("/bin/sh", "-c", "read _; kill -s KILL 0")
 

@@ -6,8 +6,9 @@ import sys
 
 import pytest
 
-from gates.bridge import guard, reviewers
+from gates.bridge import guard
 from gates.bridge.main import GUARDED_TOOLS, SAMPLE_SESSION, heartbeat_path
+from gates.bridge.reviews import reviewers
 from gates.core import events
 from tests.world import BIN, FEATURE, POLICY
 

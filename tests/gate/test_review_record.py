@@ -42,6 +42,7 @@ def at_a_terminal(clone, answers, meanwhile=lambda: None, pager="cat"):
 
 def test_at_a_terminal_it_signs_the_tree_that_it_showed(solo):
     solo.stage({**FEATURE, "src/sly.py": "hidden = '\x1b[8m'\n", ".gitattributes": "*.py -diff\n"})
+    solo.git("config", "core.attributesFile", solo.path / ".gitattributes")
     code, screen = at_a_terminal(solo, "a\nLooks right\n", meanwhile=lambda: solo.stage({"src/app.py": "evil = 1\n"}))
     assert code == 0
     assert "+    return a + b" in screen

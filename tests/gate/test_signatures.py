@@ -185,6 +185,13 @@ def test_a_missing_signing_key_is_named_only_where_it_is_needed(solo, bob):
     assert "user.signingkey" in solo.by(bob).gates("trust", "show", code=2).stderr
 
 
+def test_where_git_signs_with_a_certificate_gates_makes_its_own_key(blank):
+    blank.git("config", "gpg.format", "ssh")
+    blank.git("config", "user.signingkey", "~/.ssh/id-cert.pub")
+    lines = blank.signer_lines()
+    assert public(blank.machine.home / ".config/gates/keys/person").split()[1] in lines
+
+
 def test_keys_are_private_and_follow_xdg(blank, tmp_path):
     first = blank.gates("trust", "show", env={"XDG_CONFIG_HOME": str(tmp_path / "xdg")}).stdout
     assert first == blank.gates("trust", "show", env={"XDG_CONFIG_HOME": str(tmp_path / "xdg")}).stdout

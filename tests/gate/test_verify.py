@@ -477,6 +477,11 @@ def test_replace_refs_cannot_hide_a_commit(work):
     work.gates("verify", code=1)
 
 
+def test_grafts_cannot_hide_a_commit(work):
+    work.write({".git/info/grafts": f"{work.git('rev-parse', 'main')} {work.commit(FEATURE)}\n"})
+    work.gates("verify", code=1)
+
+
 def test_pre_commits_from_ref_and_to_ref(work):
     work.commit(FEATURE)
     work.commit({"notes.md": "x"})

@@ -1,9 +1,11 @@
 """The gate judges what git will really commit, however the commit is made."""
 
 import os
+import sys
 
 import pytest
 
+from gates.repo.git import Repo
 from tests.world import FEATURE
 
 CODE, TEST = ({path: text} for path, text in FEATURE.items())
@@ -304,6 +306,8 @@ def test_other_repository_formats(alice, tmp_path, option):
 
 @pytest.mark.parametrize("name", ["a b", "new\nline", os.fsdecode(b"caf\xe9"), "тест", "back\\x5c", "\x1b[31m", "*"])
 def test_odd_paths(solo, name):
+    if sys.platform == "darwin" and name.startswith("caf"):
+        pytest.skip("APFS takes only UTF-8 names")
     files = {f"src/{name}.py": "x = 1\n", f"tests/test_{name}.py": "y = 1\n"}
     solo.commit(files)
     solo.write(dict.fromkeys(files, "z = 1\n"))
@@ -331,6 +335,12 @@ def test_checking_leaves_the_index_alone_and_ignores_its_lock(solo):
 
 def test_with_nothing_staged_it_says_what_ci_should_run(solo):
     assert "gates verify" in solo.gates("check").stdout
+
+
+def test_many_warnings_from_git_do_not_hang_the_reader(solo):
+    solo.git("tag", "main")
+    with Repo(str(solo.path)) as repo:
+        assert all(repo.read("main") for _ in range(3000))
 
 
 def test_outside_a_repository_it_cannot_decide(blank):

@@ -289,6 +289,7 @@ def test_a_reverted_key_cannot_be_cherry_picked_back(solo, bob):
     solo.git("revert", "--no-edit", "HEAD")
     solo.git("cherry-pick", "--no-commit", added)
     assert "outdated" in blocked(solo)
+    assert "outdated" in blocked(solo, env={"GIT_LITERAL_PATHSPECS": "1"})
     solo.approve()
     commit(solo)
 

@@ -24,7 +24,7 @@ def start(top: str) -> None:
     # No pipe is shared, or Claude Code would wait for it to close.
     quiet = [(os.POSIX_SPAWN_OPEN, number, os.devnull, os.O_RDWR, 0) for number in range(3)]
     argv = [sys.executable, "-P", "-m", __name__, top]
-    os.posix_spawn(sys.executable, argv, os.environ, file_actions=quiet, setsid=True)
+    os.posix_spawn(sys.executable, argv, os.environ, file_actions=quiet, setpgroup=0)
 
 
 def take(top: str, common_dir: str) -> str:

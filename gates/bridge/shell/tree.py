@@ -105,7 +105,7 @@ class Call:
 
     def __init__(self, words: list[str], env: dict[str, str], cwd: str, stdin: "Stream") -> None:
         self.words, self.env, self.cwd, self.stdin = words, env, cwd, stdin
-        self.program = words[0].rpartition("/")[2].lower().removesuffix(".exe") if words else ""
+        self.program = words[0].rpartition("/")[2].lower().removeprefix("=").removesuffix(".exe") if words else ""
         self.args = words[1:]
 
     def running(self, words: list[str]) -> "Call":

@@ -16,7 +16,8 @@ _CONDA = "name/n= prefix/p= cwd="
 _NPX = "package/p= call/c= workspace/w="
 # Each wrapper's options that take a value, in the notation of `argv.GRAMMARS`.
 _WRAPPERS = {
-    **dict.fromkeys(("builtin", "command", "nohup", "setsid", "unbuffer", "busybox", "chronic", "noglob"), ""),
+    **dict.fromkeys(("builtin", "command", "nohup", "setsid", "unbuffer", "busybox", "chronic"), ""),
+    **dict.fromkeys(("noglob", "nocorrect"), ""),  # zsh's
     **dict.fromkeys(("chrt", "taskset", "direnv exec", "fakeroot", "eatmydata", "bunx", "pkexec", "xvfb-run"), ""),
     **dict.fromkeys(("pipenv run", "pdm run", "hatch run", "rye run", "pixi run", "bundle exec", "cross-env"), ""),
     **dict.fromkeys(("pnpm exec", "pnpm dlx", "yarn exec", "yarn dlx", "mise exec", "mise x", "devbox run"), ""),
