@@ -51,6 +51,8 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 def _new(repo: Repo, path: str) -> None:
     path_from_top(repo, path)
+    if not path.lower().endswith((".md", ".markdown")):
+        raise UsageError(f"A plan is a Markdown file, so end its name with .md, like plan.md, not {path}.")
     if os.path.lexists(path):
         raise UsageError(f"{path} already exists, and is left as it is. Choose another name.")
     with open(_TEMPLATE, "rb") as template:
@@ -115,6 +117,7 @@ def _as_json(ledger: Ledger, only_next: bool) -> str:
 
 
 def run(args: argparse.Namespace) -> int:
+    args.plan = f"./{args.plan}" if args.plan.startswith("-") else args.plan  # Printed, it would read as an option.
     with Repo() as repo:
         if args.action == "new":
             _new(repo, args.plan)

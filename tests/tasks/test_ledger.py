@@ -234,6 +234,16 @@ def test_one_branch_review_makes_up_for_a_rebase_with_conflicts(shop):
     assert states(fresh(shop)) == "done, done, ready, waiting"
 
 
+def test_records_without_their_work_leave_the_task_to_be_built(shop):
+    shop.stage(WORK["2"])
+    review(shop, "2")
+    shop.git("rm", "-qf", *WORK["2"])
+    shop.commit()
+    review(shop, branch="main")
+    assert states(shop) == "ready, ready, waiting, waiting"
+    assert "task brief plan.md 2" in shop.gates("task", "next", "plan.md").stdout
+
+
 def test_a_colleague_can_give_the_branch_review(team, bob):
     finish(start(team), "1", "2", "3")
     team.by(bob).approve("--branch", "main")
@@ -264,8 +274,10 @@ def test_records_that_do_not_count(shop, spoil, why):
     assert first["state"] == "ready" and why in first["note"]
 
 
-def test_a_committed_rejection_is_not_done(shop):
+def test_a_committed_rejection_is_not_done(blank):
+    shop = start(with_reviewers(blank))
     shop.stage(WORK["2"])
+    shop.gates("prepare", "--task", "plan.md#2")
     review(shop, "2", against=PANEL[:1])
     shop.commit()
     assert states(shop) == "ready, rejected, waiting, waiting"
@@ -331,6 +343,12 @@ def test_new_never_overwrites(blank):
     blank.write({"docs/my plan.md": "Mine"})
     blank.gates("task", "new", "docs/my plan.md", code=2)
     assert (blank.path / "docs/my plan.md").read_text() == "Mine"
+
+
+def test_new_prints_a_command_that_works(blank):
+    assert "end its name with .md" in blank.gates("task", "new", "docs/", code=2).stderr
+    printed = blank.gates("task", "new", "--", "-x.md").stdout.partition("run: ")[2]
+    assert "Task 1 is ready" in blank.run(*shlex.split(printed), code=0).stdout
 
 
 def test_the_session_note_names_the_next_task(shop):

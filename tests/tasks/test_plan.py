@@ -129,6 +129,8 @@ def test_code_and_comments_are_not_structure():
         *((every, "123") for every in ("all previous tasks", "All of the above.", "all")),
         ("[Task 2](#task-2-title-2) (for its 3 types)", "2"),
         ("Title 2", "2"),
+        ("Task 1 must be merged first.", "1"),
+        ("None; it can run beside Task 2", ""),
         ("\n- Task 1: the parser\n\n- Task 2 - the lexer\n\nThen do 3 things.", "12"),
         ("1\n\n- [ ] Write 2 tests", "1"),
         ("1\n**Files:** 2 of them", "1"),
@@ -198,6 +200,7 @@ def test_formatting_is_not_a_change_of_text():
 
     plain = task(1, "- [ ] Return a + b")
     assert digest(plain) == digest(task(1, "* [x] Return a\n  + b".replace("\n  +", "  +")).replace("\n", " \r\n\r\n"))
+    assert digest(plain) == digest(task(1, "-\u00a0[ ] Return a + b\n\n---  "))
     assert digest(plain) != digest(plain.replace("a + b", "a * b"))
 
 

@@ -57,7 +57,8 @@ def brief_name(plan: Plan, task: Task) -> str:
 
 def _digest(text: str) -> str:
     """Blind to spacing, bullets and bold, which formatters change, and to the ticking of boxes."""
-    words = re.sub(r"(?m)^[ \t]*(?:[-*+] +(?:\[[ xX]\])?|-{3,}$)|\*\*", "", unicodedata.normalize("NFC", text)).split()
+    lines = "\n".join(" ".join(line.split()) for line in text.split("\n"))
+    words = re.sub(r"(?m)^[-*+] (?:\[[ xX]\])?|^-{3,}$|\*\*", "", unicodedata.normalize("NFC", lines)).split()
     return hashlib.sha256(" ".join(words).encode(errors="surrogateescape")).hexdigest()[:16]
 
 

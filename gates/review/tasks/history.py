@@ -52,15 +52,13 @@ def verdict(matcher: Matcher, policy: Policy, case: Case, files: Iterable[Touche
     record = next((review.record for review in reversed(reviews) if review.record.task), reviews[-1].record)
     paths = {file.path for file in record.files}
     rule = Rule(agents=task_panel(policy, (file for file in files if file.path in paths)))
-    found = standing(
-        matcher, rule, Case(case.change._replace(files=record.files), case.author, case.signers, (*reviews,))
-    )
+    as_signed = Case(case.change._replace(files=record.files), case.author, case.signers, tuple(reviews))
+    found = standing(matcher, rule, as_signed)
     against = [review.record.reviewer.name for review in last_words(reviews) if not review.record.approved]
     if found.met and not open_requests(reviews):
         people = [review.record for review in found.counted if review.person and against]
-        return Attempt(
-            record, Status(DONE, overrulings=(*({"by": r.reviewer.name, "reason": r.summary} for r in people),))
-        )
+        overrulings = tuple({"by": person.reviewer.name, "reason": person.summary} for person in people)
+        return Attempt(record, Status(DONE, overrulings=overrulings))
     if against:
         return Attempt(record, Status(REJECTED, f"by {', '.join(against)}"))
     return Attempt(record, Status(READY, f"{', '.join(found.missing_agents)} did not review it"))
@@ -109,19 +107,19 @@ def _held(matcher: Matcher, one: Judged, steps: list[Step]) -> list[Step]:
 def _in_commit(repo: Repo, matcher: Matcher, one: Judged, branches: Sequence[Attempt]) -> Iterator[Attempt]:
     groups = by_step(one.case.reviews).values()
     attempts = [verdict(matcher, one.trust.policy, one.case, one.files, reviews) for reviews in groups]
-    held = _held(
-        matcher, one, [r.files for r, status, _ in attempts if status.state == DONE and (r.task or not r.branch)]
-    )
+    approved = [record for record, status, _ in attempts if status.state == DONE]
+    held = _held(matcher, one, [record.files for record in approved if record.task or not record.branch])
     # As at the range gate, a branch review makes up for a rebase's conflicts and for what else a squash took in.
     vouched = any(status.state == DONE and one.commit.id in span for _, status, span in branches)
-    for record, status, _ in attempts:
-        if status.state == DONE and record.files not in held and not vouched:
-            status = Status(READY, "it is not the change that was reviewed")
-        yield Attempt(record, status._replace(commit=one.commit.id, base=one.case.change.base_commit))
     parsed = records_in(repo, one.case.change) if one.ignored else {}
-    for path, problem in one.ignored:
-        if unsigned := parsed[path]:
-            yield Attempt(unsigned, Status(READY, problem.detail, one.commit.id, one.case.change.base_commit))
+    attempts += (Attempt(bad, Status(READY, problem.detail)) for path, problem in one.ignored if (bad := parsed[path]))
+    paths = {file.path for file in one.files}
+    for record, status, _ in attempts:
+        has_work = any(file.path in paths for file in record.files)
+        if status.state == DONE and not (has_work and (vouched or record.files in held)):
+            status = Status(READY, "it is not the change that was reviewed")
+        base = one.case.change.base_commit if has_work else None
+        yield Attempt(record, status._replace(commit=one.commit.id, base=base))
 
 
 def _unless_reverted(attempt: Attempt, later: Judged, deleted: set[str]) -> Attempt:

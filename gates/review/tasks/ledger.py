@@ -43,19 +43,16 @@ def _staged(repo: Repo) -> Iterator[tuple[Mark | None, Status]]:
         change = staged_change(repo)
     except GitError:  # The index has conflicts.
         return
-    tree, answered = signed_trees(repo, change)[1], False
+    (base, tree), answered = signed_trees(repo, change), False
     if change.records:
-        checked = check_staged(repo)
+        checked, matcher = check_staged(repo), Matcher(repo)
         for reviews in history.by_step(checked.case.reviews).values():
-            record, status, _ = history.verdict(
-                Matcher(repo), checked.trust.policy, checked.case, checked.files, reviews
-            )
+            record, status, _ = history.verdict(matcher, checked.trust.policy, checked.case, checked.files, reviews)
             note = status.note or "approved, but not committed" if record.tree == tree else "changed since its review"
             yield record.task, status if status.state == REJECTED else Status(IN_REVIEW, note)
             answered |= record.tree == tree
-    ready = state.load(state.ready_file(repo.common_dir, repo.top))
-    packet = state.load(state.packet_file(repo.common_dir, repo.top, ready.get("packet", "")))
-    if packet and packet["tree"] == tree and not answered:
+    packet = state.ready_packet(repo.common_dir, repo.top)
+    if packet and (packet["base_tree"], packet["tree"]) == (base, tree) and not answered:
         yield packet["task"], Status(IN_REVIEW, "no reviewer has answered yet")
 
 
@@ -84,8 +81,10 @@ def _branch_review(branches: Sequence[Attempt], attempts: Sequence[Attempt]) -> 
     """
     commits = [attempt.status.commit for attempt in attempts if attempt.status.state == DONE]
     found = [status for record, status, span in branches if span.issuperset(commits if record.task else commits[-1:])]
-    status = next((status for status in found if status.state == DONE), found[-1] if found else None)
-    return Status(READY) if status is None else status._replace(state=IN_REVIEW) if status.state == READY else status
+    if not found:
+        return Status(READY)
+    status = next((status for status in found if status.state == DONE), found[-1])
+    return status._replace(state=IN_REVIEW) if status.state == READY else status
 
 
 def read_ledger(repo: Repo, plan: Plan) -> Ledger:

@@ -19,7 +19,7 @@ def clean_globs(word: str) -> Iterator[str]:
         for choice in braces[1].split(","):
             yield from clean_globs(word[: braces.start()] + choice.strip() + word[braces.end() :])
         return
-    word = re.sub(r"(?<=\w)(?:::?|#)[^/]*$", "", word)  # a place in the file: `a.py:12-40`, `a.py::test_b`
+    word = re.sub(r"(?::L?\d|#L\d|::)[^/]*$", "", word)  # a place in the file: `a.py:12-40`, `a.py::test_b`
     word = re.sub(r"\\(?=[_*\[\]])", "", word) if "/" in word else word.replace("\\", "/")  # Markdown's; Windows'
     parts = [part for part in word.split("/") if part not in ("", ".")]
     if ".." in parts:
