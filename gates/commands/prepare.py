@@ -21,7 +21,7 @@ from gates.core.invocation import gates_command
 from gates.core.text import count, plain_lines, quote, some
 from gates.repo.git import Repo
 from gates.review import subject as subjects
-from gates.review.panel.definitions import differs_on_disk, edited_since
+from gates.review.panel.definitions import differs_on_disk
 from gates.review.panel.other_hooks import Runner
 from gates.review.panel.preparing import Prepared, Request, prepare
 from gates.review.panel.state import Json
@@ -91,7 +91,7 @@ def _has_bridge(repo: Repo) -> bool:
 def _next_steps(repo: Repo, subject: subjects.Subject, packet: Json) -> list[str]:
     gates, flags, seats = gates_command(), subject.flags, packet["reviewers"]
     headless = f"    {gates} review{flags}"  # The change keeps its brief.
-    if edited := edited_since(repo, subject.change.after, [file.path for file in subject.change.files]):
+    if edited := packet["edited"]:
         keep = "Stage" if subject.branch is None else "Commit"
         why = f"Subagents would read edits that are not part of the change, in {some(edited)}."
         return [why, f"{keep} them and prepare again, or review the change without them:", headless]

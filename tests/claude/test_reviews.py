@@ -172,6 +172,15 @@ def test_a_resumed_reviewer_records_nothing(claude, project):
     assert predicates(project)[QA]["outcome"] == "changes-requested"
 
 
+@pytest.mark.parametrize("background", [False, True])
+def test_a_bridge_that_dies_as_it_dispatches_lets_no_steered_review_count(each_claude, project, background):
+    settings = json.loads((project.path / ".claude/settings.json").read_text())
+    settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"] += " > /dev/null; exit 137"
+    project.write({".claude/settings.json": json.dumps(settings)})
+    run = each_claude.session(project, script(PREPARE, spawn(QA, background=background), "Done."), code=0)
+    assert STEERING in run.shown(ROLES[QA]) and project.records() == []
+
+
 def test_an_edited_definition_is_not_dispatched(each_claude, project):
     path = f".claude/agents/{QA}.md"
     project.write({path: DEFINITIONS[path] + STEERING})

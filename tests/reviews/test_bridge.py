@@ -1,6 +1,7 @@
 """The bridge's side of a review, driven by recorded payloads."""
 
 import json
+import os
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -73,6 +74,12 @@ def test_line_ends_and_unrelated_edits_do_not_stand_in_the_way(project, client):
     project.write({QA_FILE: "\ufeff" + DEFINITIONS[QA_FILE].replace("\n", "\r\n"), "README.md": "Edited\n"})
     client.review(QA)
     assert predicates(project).keys() == {QA}
+
+
+def test_a_file_that_was_only_touched_is_not_taken_for_edited(project, client):
+    project.git("config", "diff.autoRefreshIndex", "false")
+    os.utime(project.path / "src/app.py", (1, 1))
+    assert "updatedInput" in client.dispatch(QA).stdout
 
 
 def test_a_definition_in_the_folder_that_the_session_works_in_counts_too(project, client):

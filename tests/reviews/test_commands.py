@@ -132,6 +132,7 @@ def test_a_headless_review_cannot_be_raced(blank):
 
 def test_the_report_in_each_form(project):
     nit = {**FINDING, "severity": "minor", "line": 0, "message": "<b>|@all\x1b[2J\n::error::x", "suggestion": "Rename"}
+    nit["category"] = "Bad | name\x07"
     project.agents_report(names=[QA], report={**REJECTING, "findings": [nit, FINDING]})
     text = project.gates("report", code=1).stdout
     assert text.splitlines()[:2] == [f"{QA} requested changes: Untested.", "  1.2 important src/app.py:2: Never tested"]
@@ -141,7 +142,7 @@ def test_the_report_in_each_form(project):
     assert data["missing"] == PANEL and data["reviews"][0]["findings"][0]["message"] == nit["message"]
     results = project.gates("report", "--sarif", code=1).json["runs"][0]["results"]
     assert [(result["ruleId"], result["level"]) for result in results] == [
-        (f"{QA}/tests", "note"),
+        (f"{QA}/bad-name", "note"),
         (f"{QA}/tests", "error"),
     ]
 

@@ -14,7 +14,7 @@ repos:
       - id: trim
         name: trim
         language: system
-        entry: sh -c 'echo ran >> .git/ran; sed -i "s/ *$//" -- "$@"' --
+        entry: sh -c 'echo ran >> .git/ran; for f; do sed "s/ *$//" < "$f" > .git/$$ && cat .git/$$ > "$f"; done' --
       - {id: no-todo, name: no-todo, language: pygrep, entry: TODO}
       - {id: review-gate, name: review gate, language: system, entry: gates check, pass_filenames: false}
 """

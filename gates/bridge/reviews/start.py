@@ -9,10 +9,10 @@ from gates.core.errors import Refused
 from gates.core.text import plain, plain_lines, some
 from gates.repo import trees
 from gates.repo.git import GitError, Repo
-from gates.repo.index import staged_tree
+from gates.repo.index import staged_tree, unstaged_paths
 from gates.review.models import FORCE, PARENTS, forced_model
 from gates.review.panel import cases, dispatches, rounds, state
-from gates.review.panel.definitions import differs_on_disk, edited_since
+from gates.review.panel.definitions import differs_on_disk
 from gates.review.panel.state import Json
 from gates.review.workfolder import WORK_FOLDER
 
@@ -49,7 +49,7 @@ def _check_reviewer(repo: Repo, payload: Payload, packet: Json, name: str) -> No
         )
     if not all(_is_intact(repo.top, *file) for file in packet["files"].items()):
         raise Refused(f"Part of the packet in {WORK_FOLDER}/ is gone or changed. First run: {prepare}")
-    if edited := edited_since(repo, packet["after"], packet["paths"]):
+    if edited := sorted(set(packet["paths"]).intersection(unstaged_paths(repo, packet["after"]))):
         keep = "Stage" if packet["subject"]["branch"] is None else "Commit"
         raise Refused(
             f"The reviewer would read edits that are not part of the change, in {some(edited)}. {keep} them and run "

@@ -1,9 +1,8 @@
-"""Who reviews, and what they would read: a reviewer's trusted definition, and whether the files on disk agree."""
+"""Whether the definition that Claude Code would load for a reviewer is the trusted one."""
 
 import os
 from collections.abc import Iterable, Iterator
 
-from gates.repo.git import Repo
 from gates.scanners.agents.files import FOLDER, Disk, named
 
 
@@ -28,10 +27,3 @@ def differs_on_disk(top: str, name: str, definition: str, folders: Iterable[str]
         if named(others, name) or (folder == top and len(others) == len(files)):
             return True
     return False
-
-
-def edited_since(repo: Repo, tree: str, paths: Iterable[str] | None = None) -> list[str]:
-    """The tracked paths, or those of `paths`, at which the work tree is not `tree`."""
-    options = ("--name-only", "-z", "--no-renames", "--no-ext-diff", "--ignore-submodules")
-    edited = repo.names("--no-optional-locks", "diff", *options, tree, "--")
-    return edited if paths is None else sorted(set(edited).intersection(paths))

@@ -1,6 +1,7 @@
 """All that reviewers have said of a change, and what comes next: as text, Markdown, JSON and SARIF."""
 
 import json
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -149,11 +150,17 @@ def as_json(found: Gathered) -> str:
     return json.dumps({"reviews": reviews, "missing": list(found.missing), "next": found.next_step}, indent=2)
 
 
+def _rule(said: Said, finding: Finding) -> str:
+    """A category is a model's free text, and code hosts take a rule's id for a name."""
+    category = "-".join(re.findall(r"\w+", finding.category.lower()))[:40]
+    return f"{said.reviewer}/{category}" if category else said.reviewer
+
+
 def as_sarif(found: Gathered) -> str:
     """The open findings."""
     results = [
         sarif.Result(
-            "/".join(filter(None, (said.reviewer, f.category))),
+            _rule(said, f),
             _LEVELS.get(f.severity, "warning"),
             f"{f.message} {f.suggestion}".strip(),
             f.path,

@@ -11,8 +11,9 @@ from gates.core.errors import Undecided
 from gates.core.trust import has_policy
 from gates.repo import trees
 from gates.repo.git import Repo
+from gates.repo.index import unstaged_paths
 from gates.review.panel import diffs, dispatches, rounds, state
-from gates.review.panel.definitions import as_text, edited_since
+from gates.review.panel.definitions import as_text
 from gates.review.panel.packet import Brief, Material, Writer
 from gates.review.panel.state import Json
 from gates.review.probe import Result, describe
@@ -60,10 +61,10 @@ def _kind(repo: Repo, subject: Subject) -> str:
     return "commit" if subject.change.before == tree_of(repo, subject.change.base_commit) else "merge"
 
 
-def _left_out(repo: Repo, subject: Subject) -> list[str]:
+def _left_out(repo: Repo, edited: list[str]) -> list[str]:
     """What a subagent would find on disk, and could take for part of the change: a test that was never staged."""
     untracked = repo.names("ls-files", "-z", "--others", "--exclude-standard", "--directory", "--no-empty-directory")
-    return [path for path in sorted({*edited_since(repo, subject.change.after), *untracked}) if not in_reviews(path)]
+    return [path for path in sorted({*edited, *untracked}) if not in_reviews(path)]
 
 
 def _since(repo: Repo, subject: Subject, before: str, after: str) -> list[diffs.Part]:
@@ -93,8 +94,9 @@ def freeze(
 ) -> tuple[Json, dict[str, str]]:
     """The packet, which is now the one that is ready, and the files that it points to. `panel` is from `seats`."""
     change, policy, writer = subject.change, subject.trust.policy, Writer()
-    whole = diffs.parts(repo, change.before, change.after, change.before, {file.path for file in change.files})
-    material = Material(_kind(repo, subject), whole, brief, describe(probe), _left_out(repo, subject))
+    paths, edited = {file.path for file in change.files}, unstaged_paths(repo, change.after)
+    whole = diffs.parts(repo, change.before, change.after, change.before, paths)
+    material = Material(_kind(repo, subject), whole, brief, describe(probe), _left_out(repo, edited))
     since = functools.cache(functools.partial(_since, repo, subject))
     reviewers = {}
     for name, seat in panel.items():
@@ -112,7 +114,8 @@ def freeze(
         "base_tree": base_tree,
         "tree": tree,
         "after": change.after,
-        "paths": [file.path for file in change.files],
+        "paths": sorted(paths),
+        "edited": sorted(paths.intersection(edited)),
         "reviewers": reviewers,
         "files": {name: state.digest(text) for name, text in writer.files.items()},
         "brief": brief.digest,
