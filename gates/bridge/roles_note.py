@@ -12,7 +12,7 @@ from gates.core.text import plain, quote
 from gates.repo import history
 from gates.repo.git import GitError, Repo
 
-PATIENCE = 0.5  # seconds
+PATIENCE = 2.0  # seconds; enough for a busy machine
 _RECENT_COMMITS, _MOST_PLANS = 30, 5
 
 
