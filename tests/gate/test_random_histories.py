@@ -5,10 +5,12 @@ import random
 
 import pytest
 
-from tests.gate.test_verify import in_ci, publish, repair, upstream
+from tests.gate.test_verify import in_ci, move, publish, repair, upstream
 
 SEEDS = range(int(os.environ.get("GATES_TEST_SEEDS", "12")))
 PATHS = {"code": ["src/long.py", "src/other.py"], "test": ["tests/test_a.py", "tests/test_b.py"], "other": ["notes.md"]}
+MOVES = ["commit", "review", "review", "branch_review", "amend", "rebase", "squash", "merge", "tamper"]
+MOVES += ["rename", "land_lower_part"]
 
 
 class Story:
@@ -19,11 +21,16 @@ class Story:
         self.places = self.rng.sample(range(0, 400, 5), 80)
         self.approved = set()
 
+    def some_file(self, kind, commit):
+        """A file that began as this kind, under the name that it has in `commit`."""
+        first_line = f"{self.rng.choice(PATHS[kind])} 1"
+        return self.clone.git("grep", "-lFw", first_line, commit, "--", ":!.reviews").partition(":")[2]
+
     def edit(self, kinds, mark):
-        place, files = self.places.pop(), {}
+        place, files, commit = self.places.pop(), {}, "main" if mark == "upstream" else "HEAD"
         for kind in kinds:
-            path = self.rng.choice(PATHS[kind])
-            lines = self.clone.git("show", f"{'main' if mark == 'upstream' else 'HEAD'}:{path}").split("\n")
+            path = self.some_file(kind, commit)
+            lines = self.clone.git("show", f"{commit}:{path}").split("\n")
             lines[place] = f"{mark}_{kind}_{place} = 1"
             files[path] = "\n".join(lines) + "\n"
         return files
@@ -31,10 +38,15 @@ class Story:
     def some_kinds(self):
         return self.rng.sample(list(PATHS), self.rng.randint(1, 3))
 
-    def lines(self):
-        return set(self.clone.run("git", "grep", "-h", "^topic_", "HEAD", "--", "src", "tests").stdout.split("\n")) - {
-            ""
-        }
+    def lines(self, tree="HEAD"):
+        """The branch's lines in code and tests, each with its top folder."""
+        found = self.clone.run("git", "grep", "^topic_", tree, "--", "src", "tests").stdout.splitlines()
+        return {(path.partition("/")[0], line) for _, path, line in (hit.split(":") for hit in found)}
+
+    def unapproved(self):
+        """The folders into which merging the branch would bring a line that nobody approved there."""
+        merged = self.clone.run("git", "merge-tree", "--write-tree", "main", "HEAD").stdout.split()[0]
+        return {folder for folder, _ in self.lines(merged) - self.lines("main") - self.approved}
 
     def ahead(self):
         return self.clone.git("rev-list", "--first-parent", "main..HEAD").split()
@@ -51,6 +63,8 @@ class Story:
 
     def branch_review(self):
         if self.ahead():
+            if len(self.clone.git("merge-base", "--all", "main", "HEAD").split()) > 1:
+                self.clone.git("merge", "--no-edit", "main")
             self.clone.by(self.colleague).approve("--branch")
             self.approved |= self.lines()
 
@@ -73,7 +87,31 @@ class Story:
         upstream(self.clone, self.edit(self.some_kinds(), "upstream"))
         self.clone.git("merge", "--no-commit", "--no-ff", "main")
         hidden = self.edit(self.some_kinds(), "topic") if self.rng.random() < 0.5 else {}
-        self.clone.commit({path: text for path, text in hidden.items() if not self.clone.git("diff", "HEAD", path)})
+        merged = self.clone.git("diff", "--name-only", "--no-renames", "HEAD").split()
+        self.clone.commit({path: text for path, text in hidden.items() if path not in merged})
+
+    def rename(self):
+        """Upstream renames a file. Notes become code, so an edit that needed no review may now need one."""
+        kind, number = self.rng.choice(list(PATHS)), self.places.pop()
+        new = f"tests/test_{number}.py" if kind == "test" else f"src/m{number}.py"
+        self.clone.git("switch", "-q", "main")
+        self.clone.commit(move(self.clone, {self.some_file(kind, "main"): new}))
+        self.publish_main()
+
+    def land_lower_part(self):
+        """The branch is stacked on another, which lands by a merge commit. That leaves two merge bases."""
+        self.rng.choice([self.commit, self.review])()
+        lower = self.clone.git("rev-parse", "HEAD")
+        self.rng.choice([self.commit, self.review])()
+        self.merge()
+        self.clone.git("switch", "-q", "main")
+        self.clone.git("merge", "--no-ff", "--no-edit", lower)
+        self.publish_main()
+        assert len(self.clone.git("merge-base", "--all", "main", "HEAD").split()) == 2
+
+    def publish_main(self):
+        self.clone.git("push", "-q", "--no-verify")
+        self.clone.git("switch", "-q", "topic")
 
     def tamper(self):
         if records := self.clone.records():
@@ -88,19 +126,15 @@ class Story:
 @pytest.mark.parametrize("seed", SEEDS)
 def test_random_history(team, bob, seed):
     work = publish(team)
-    upstream(
-        work, {path: "".join(f"line_{n} = {n}\n" for n in range(400)) for paths in PATHS.values() for path in paths}
-    )
+    upstream(work, {p: "".join(f"# {p} {n}\n" for n in range(400)) for paths in PATHS.values() for p in paths})
     work.git("merge", "main")
     story = Story(work, bob, seed)
-    moves = ["commit", "review", "review", "branch_review", "amend", "rebase", "squash", "merge", "tamper"]
-    played = story.rng.choices(moves, k=story.rng.randint(3, 8))
-    for move in played:
-        getattr(story, move)()
-    unapproved = {line.split("_")[1] for line in story.lines() - story.approved}
+    played = story.rng.choices(MOVES, k=story.rng.randint(3, 8))
+    for name in played:
+        getattr(story, name)()
     done = work.gates("verify", code=None)
-    assert done.returncode in ((1,) if unapproved == {"code", "test"} else (0, 1)), played
-    if set(played) <= {"review", "branch_review", "rebase"}:
+    assert done.returncode in ((1,) if story.unapproved() == {"src", "tests"} else (0, 1)), played
+    if set(played) - {"review", "branch_review"} in (set(), {"rebase"}, {"rename"}):
         assert done.returncode == 0, played
     message = in_ci(work, done.returncode)
     if done.returncode:
