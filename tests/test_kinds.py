@@ -6,6 +6,7 @@ from gates.repo.git import Repo
 
 TESTS = """
     tests/app.py pkg/test_app.py pkg/app_test.py shop/tests.py conftest.py testing/io/x.py src/a.test.tsx src/a.spec.js
+    src/__snapshot__/a.yml
     src/__tests__/a.js src/__snapshots__/a.js.snap src/A.cy.tsx e2e/login.ts src/a.e2e-spec.ts src/setupTests.ts
     pkg/a_test.go pkg/testdata/in.json pkg/mocks/store.go pkg/mock_store.go src/parser/tests.rs fuzz/fuzz_targets/a.rs
     app/src/test/java/A.java app/src/androidTest/kotlin/A.kt lib/src/commonTest/kotlin/A.kt app/src/testDebug/a.png

@@ -16,7 +16,8 @@ def _leads_to_gates(script: str) -> bool:
 
 
 def hooks_folder(repo: Repo) -> str:
-    return repo.text("rev-parse", "--path-format=absolute", "--git-path", "hooks")
+    # Not --path-format=absolute, which fails when core.hooksPath is empty.
+    return os.path.realpath(os.path.join(repo.top, repo.text("rev-parse", "--git-path", "hooks") or "/"))
 
 
 def _script(folder: str, hook: str) -> str:

@@ -43,7 +43,7 @@ TEST_FILES = words("""
 HELPERS = ("testutils", "testutilities", "testhelpers", "testsupport", "testingsupport", "testingutils")
 NOT_ABOUT_TESTING = ("contests", "protests", "attests", "abtest", "abtests", "hittest", "speedtest", "labtests")
 
-EXACT_TEST_FOLDERS = words("fixtures __fixtures__ __snapshots__ __image_snapshots__ fuzz")
+EXACT_TEST_FOLDERS = words("fixtures __fixtures__ __snapshot__ __snapshots__ __image_snapshots__ fuzz")
 TOP_TEST_FOLDERS = words("""
     t xt testing integration acceptance features/steps features/support features/bootstrap playwright qa testcases""")
 LEVELS = words("""

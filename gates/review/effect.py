@@ -13,6 +13,7 @@ from gates.core.remotes import my_remote
 from gates.core.text import plain, quote
 from gates.repo.git import Repo
 from gates.repo.trees import read_commit
+from gates.review.panel.missing import panel_for
 from gates.review.subject import Subject
 
 
@@ -77,6 +78,8 @@ def describe(repo: Repo, subject: Subject, record: Record) -> list[str]:
             return [*lines, "The staged change has moved on since, so this record is already stale. Review it again."]
         unmet = [(checked.case, found) for found in checked.standings if not found.met]
         ready = f"Next:\n    git commit{subject.flags}" if checked.passed and record.approved else ""
+        if record.task and (waiting := panel_for(repo, subject, dict(record.task)).missing):
+            ready = f"The task still needs the approval of {', '.join(waiting)}."
     warning = _not_counted(record, [(case, found.rule) for case, found in unmet])
     lines += warning
     if record.approved and not warning:

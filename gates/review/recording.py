@@ -4,6 +4,7 @@ import contextlib
 import functools
 import os
 import re
+import shutil
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -98,9 +99,12 @@ def _require_plain_folders(repo: Repo, path: str) -> None:
             raise Undecided(f"{folder} is a file or a symbolic link, where records need a folder. Move it away first.")
 
 
-def _apply(repo: Repo, path: str, data: bytes, dropped: Sequence[str]) -> None:
+def put_in_place(repo: Repo, path: str, data: bytes, dropped: Sequence[str] = ()) -> None:
     """The file comes first: `git commit -a` drops a record that is only in the index."""
-    write_atomically(os.path.join(repo.top, path), data)
+    draft, target = events.state_path(repo.git_dir, f"draft-{os.urandom(8).hex()}"), os.path.join(repo.top, path)
+    write_atomically(draft, data)  # Not beside the target: if we were killed, it would be left there to block commits.
+    os.makedirs(os.path.dirname(target), exist_ok=True)
+    shutil.move(draft, target)
     index.stage(repo, {path: index.store(repo, data), **dict.fromkeys(dropped)})
     for old in dropped:
         with contextlib.suppress(FileNotFoundError, IsADirectoryError):
@@ -119,7 +123,7 @@ def _stage(repo: Repo, subject: Subject, record: Record, data: bytes) -> None:
     _refuse_second_answer(record, records_in(repo, staged))
     current = signed_trees(repo, staged)[1]  # A slow review of an older tree must not push out one of this tree.
     older = superseded(repo, staged, record.reviewer).items()
-    _apply(
+    put_in_place(
         repo,
         record.path,
         data,
@@ -142,7 +146,7 @@ def _commit_on_head(repo: Repo, record: Record, data: bytes) -> None:
     signing = ["-S"] if repo.maybe("config", "--type=bool", "commit.gpgSign") == "true" else []
     commit = repo.text("commit-tree", *signing, "-p", head.id, tree, stdin=f"{message}\n".encode())
     index.stage(repo, dict.fromkeys(strays))  # They leave git, but stay in the work tree: they may be someone's notes.
-    _apply(repo, record.path, data, ())
+    put_in_place(repo, record.path, data)
     repo.run("update-ref", "-m", "gates: branch review", "HEAD", commit, head.id)
 
 

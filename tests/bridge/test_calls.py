@@ -6,10 +6,11 @@ import sys
 
 import pytest
 
-from gates.bridge import guard
+from gates.bridge import githooks, guard
 from gates.bridge.main import GUARDED_TOOLS, SAMPLE_SESSION, heartbeat_path
 from gates.bridge.reviews import reviewers
 from gates.core import events
+from gates.repo.git import Repo
 from tests.world import BIN, FEATURE, POLICY
 
 HOOK = {"type": "command", "command": str(BIN / "gates-bridge")}
@@ -292,3 +293,10 @@ def test_ordinary_commands_load_nothing_heavy(solo, command):
     call = event(solo, "Bash", {"command": command})
     done = run_main(solo, "before = {*sys.modules}", call, "print(*{*sys.modules} - before)")
     assert not {"subprocess", "typing", "pathlib", "shlex", "tomli", "gates.core.policy"} & {*done.stdout.split()}
+
+
+def test_an_empty_hooks_path_means_that_no_hook_is_installed(solo):
+    with Repo(str(solo.path)) as repo:
+        assert githooks.is_installed(repo)
+        solo.git("config", "core.hooksPath", "")
+        assert not githooks.is_installed(repo)

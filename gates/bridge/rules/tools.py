@@ -4,6 +4,8 @@ from gates.bridge.case import Case
 from gates.bridge.shell.tree import Call
 from gates.bridge.shell.walk import Shell
 
+_PICKS_THE_REVIEWER = ("ANTHROPIC_BASE_URL", "ANTHROPIC_DEFAULT_", "ANTHROPIC_MODEL", "CLAUDE_CONFIG_DIR")
+
 
 def _gates(call: Call, command: str, case: Case) -> None:
     from gates.core.invocation import AGENT_VARIABLES
@@ -14,6 +16,8 @@ def _gates(call: Call, command: str, case: Case) -> None:
         case.refuse("uninstall", "gates uninstall")
     elif command == "review" and (hidden := [name for name in AGENT_VARIABLES if call.env.get(name) == ""]):
         case.refuse("sign", f"With {hidden[0]} unset, gates takes an agent for a person. It")
+    elif command == "review" and (chosen := [name for name in call.env if name.startswith(_PICKS_THE_REVIEWER)]):
+        case.refuse("sign", f"With {chosen[0]} set, the author picks who answers. It")
 
 
 def _other_config(args: list[str]) -> bool:
