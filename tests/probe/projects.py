@@ -15,14 +15,18 @@ NEW = "def fee(amount):\n    if amount > 100:\n        return 0\n    return 5\n"
 BOTH_BRANCHES = "from shop import fee\n\nassert fee(101) == 0\nassert fee(1) == 5\n"
 # Read before a test's environment is sealed.
 _PATH = os.environ["PATH"]
-_RUSTUP = {"RUSTUP_HOME": os.environ.get("RUSTUP_HOME", os.path.expanduser("~/.rustup"))}
+_CACHES = {
+    name: os.environ.get(name, os.path.expanduser(usual))
+    for name, usual in {"RUSTUP_HOME": "~/.rustup", "GOCACHE": "~/.cache/go-build"}.items()
+}
 
 
 def need(clone, tool):
     found = shutil.which(tool, path=_PATH)
     if not found:
         pytest.skip(f"{tool} is not installed")
-    clone.machine.env |= {"PATH": clone.machine.env["PATH"] + os.pathsep + os.path.dirname(found), **_RUSTUP}
+    clone.machine.env |= {"PATH": clone.machine.env["PATH"] + os.pathsep + os.path.dirname(found), **_CACHES}
+    return found
 
 
 def start(clone, base, change, command=QUICK, budget=60):

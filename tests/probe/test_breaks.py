@@ -28,6 +28,16 @@ def test_logging_and_loop_counters_are_left_alone():
     assert broken("a.py", "def f(n):\n    log.info(n)\n    while n:\n        n -= 1\n") == []
 
 
+def test_what_does_nothing_is_not_dropped():
+    text = "def f(): ...\ndef g(a):\n for b in a:\n  try: pass\n  except E: continue\n if a:\n  return\n"
+    assert [edit.how for edit in small_breaks("a.py", text.encode(), parsed("a.py", text.encode()))] == ["flipped"]
+    assert len(broken("a.py", "def f(a):\n for b in a:\n  return\n for b in a:\n  continue\n  pass\n")) == 2
+
+
+def test_a_return_needs_no_semicolon_unless_it_goes_on():
+    assert broken("a.js", "if (a) return b(1)\nreturn c\n  .d()\n") == ["if (a) return !(b(1))\nreturn c\n  .d()\n"]
+
+
 def test_strings_and_comments_are_not_code():
     assert broken("a.js", "const a = `\nif (b) {\nreturn 1;\n`;\n/*\nreturn 2;\n*/\n") == []
 

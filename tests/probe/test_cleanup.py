@@ -86,11 +86,20 @@ def test_stopping_it_midway_changes_nothing(blank, temp, tmp_path, how):
 
 
 def test_what_tests_write_stays_in_the_scratch(blank, temp):
-    messy = "import os\nopen('litter', 'w')\nos.makedirs('locked/in', exist_ok=True)\nos.chmod('locked', 0o500)\n"
+    messy = "import os, tempfile\ntempfile.mkstemp()\n"
+    messy += "open('litter', 'w')\nos.makedirs('locked/in', exist_ok=True)\nos.chmod('locked', 0o500)\n"
     start(blank, {"shop.py": OLD}, {"shop.py": NEW, "test_shop.py": messy + BOTH_BRANCHES})
     before = snapshot(blank)
     assert probe(blank)["fails_on_base"] is True
     assert (snapshot(blank), list(temp.iterdir())) == (before, [])
+
+
+def test_an_untracked_script_is_not_run_in_the_work_tree(blank):
+    start(blank, {"shop.py": OLD}, {"shop.py": NEW, "test_shop.py": BOTH_BRANCHES}, ["./run.sh"])
+    blank.write({"run.sh": '#!/bin/sh\ncd "$(dirname "$0")" && touch litter\n'})
+    (blank.path / "run.sh").chmod(0o755)
+    before = snapshot(blank)
+    assert (probe(blank)["status"], snapshot(blank)) == ("no-runner", before)
 
 
 def test_old_code_is_never_written_through_a_link(blank, tmp_path):

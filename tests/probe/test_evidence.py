@@ -2,6 +2,7 @@
 
 import json
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -10,29 +11,6 @@ from tests.probe.projects import BOTH_BRANCHES, NEW, OLD, PYTEST, QUICK, probe, 
 
 def as_pytest(*assertions, module="shop"):
     return f"from {module} import fee\n\n\ndef test_fee():\n" + "".join(f"    assert {one}\n" for one in assertions)
-
-
-def test_good_tests_leave_no_survivor(blank):
-    change = {"src/shop.py": NEW, "tests/test_shop.py": as_pytest("fee(101) == 0", "fee(1) == 5")}
-    result = probe(start(blank, {"src/shop.py": OLD}, change, PYTEST))
-    assert (result["status"], result["fails_on_base"], result["base_loads"]) == ("ran", True, True)
-    assert (result["hunks"]["caught"], result["breaks"]["caught"], result["survivors"]) == (1, 2, [])
-
-
-def test_a_test_that_passes_on_the_old_code_may_be_a_refactoring(blank):
-    start(blank, {"shop.py": OLD}, {"shop.py": NEW, "tests/test_shop.py": as_pytest("fee(1) == 5")}, PYTEST)
-    result = probe(blank)
-    assert (result["fails_on_base"], survivors(result)) == (False, [("shop.py", 2)])
-    assert "right for a pure refactoring" in blank.gates("probe").stdout
-
-
-def test_a_new_module_is_broken_line_by_line_and_its_missed_branch_found(blank):
-    change = {"src/shop/__init__.py": "", "src/shop/fees.py": NEW}
-    change["tests/test_shop.py"] = as_pytest("fee(1) == 5", module="shop.fees")
-    result = probe(start(blank, {}, change, PYTEST))
-    assert (result["fails_on_base"], result["base_loads"]) == (True, False)
-    assert (result["hunks"]["unknown"], result["hunks"]["caught"]) == (1, 0)
-    assert result["survivors"] == [{"path": "src/shop/fees.py", "line": 3, "how": "returned"}]
 
 
 @pytest.mark.parametrize("save", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n")], ids=["plain", "windows"])
@@ -80,6 +58,35 @@ def test_failing_tests_are_shown_but_not_recorded(blank):
     done = blank.gates("probe", "--json")
     assert (done.json["status"], done.json["fails_on_base"]) == ("failing", None)
     assert "private words" in done.stderr and "private" not in done.stdout
+
+
+def test_what_a_failed_run_leaves_behind_does_not_fail_the_next(blank):
+    untidy = f"import os, shop\nos.mkdir('out')\n{BOTH_BRANCHES}os.rmdir('out')\n"
+    result = probe(start(blank, {}, {"shop.py": NEW + "def tax():\n    return 1\n", "test_shop.py": untidy}))
+    assert (result["breaks"]["caught"], survivors(result)) == (3, [("shop.py", 6)])
+
+
+@pytest.mark.parametrize("tests", [{"test_old.py": None}, {"web/a.test.js": "test('a', () => expect(1).toBe(2));\n"}])
+def test_other_tests_do_not_stand_in_for_changed_ones_that_cannot_run(blank, tests):
+    base = {"shop.py": OLD, "test_old.py": "", "test_shop.py": as_pytest("fee(1) == 5")}
+    assert probe(start(blank, base, {"shop.py": NEW} | tests, PYTEST))["status"] == "no-tests"
+
+
+def test_nor_do_they_when_the_command_leaves_the_changed_ones_out(blank):
+    base = {"shop.py": OLD, "test_unit.py": "import shop\n"}
+    change = {"shop.py": NEW, "test_slow.py": as_pytest("fee(101) == 0")}
+    assert probe(start(blank, base, change, [*QUICK[:-1], "test_unit.py"]))["status"] == "no-tests"
+
+
+def test_skipped_tests_are_not_said_to_pass(blank):
+    skipped = as_pytest("__import__('pytest').skip('needs a database')")
+    result = probe(start(blank, {"shop.py": OLD}, {"shop.py": NEW, "test_shop.py": skipped}, PYTEST))
+    assert (result["status"], result["fails_on_base"], result["survivors"]) == ("skipped", None, [])
+
+
+def test_a_shell_command_gets_the_tests_quoted(blank):
+    change = {"shop.py": NEW, "tests/test_it's $HOME.py": BOTH_BRANCHES}
+    assert probe(start(blank, {"shop.py": OLD}, change, ["sh", "-c", "true && python -S {tests}"]))["fails_on_base"]
 
 
 def test_a_missing_runner_is_named_and_tried_again(blank):
@@ -157,6 +164,25 @@ class TestInstalledCopies:
         change = {path: NEW, "tests/test_shop.py": BOTH_BRANCHES}
         result = probe(start(editable, {path: OLD}, change, ["python", "{tests}"]))
         assert (result["fails_on_base"], result["survivors"]) == (True, [])
+
+    def test_nor_does_one_with_real_pytest(self, editable):
+        (listing,) = editable.path.glob(".venv/lib/*/site-packages/shop.pth")
+        listing.with_name("tools.pth").write_text(f"{Path(pytest.__file__).parent.parent}\n")
+        change = {"src/shop/__init__.py": NEW, "tests/test_shop.py": as_pytest("fee(1) == 5")}
+        result = probe(start(editable, {}, change, ["python", "-m", *PYTEST]))
+        assert (result["fails_on_base"], survivors(result)) == (True, [("src/shop/__init__.py", 3)])
+
+    def test_a_subprojects_environment_is_found(self, blank):
+        blank.write({"api/.venv/pyvenv.cfg": "", "api/.venv/bin/runner": '#!/bin/sh\nexec python -S "$@"\n'})
+        (blank.path / "api/.venv/bin/runner").chmod(0o755)
+        base, change = {"api/pyproject.toml": "", "api/shop.py": OLD}, {"api/shop.py": NEW, "test_a.py": BOTH_BRANCHES}
+        assert probe(start(blank, base, change, ["runner", "{tests}"]))["fails_on_base"] is True
+
+    @pytest.mark.parametrize("name", ["random", "yaml"])
+    def test_a_source_folder_that_is_imported_by_name_hides_no_installed_module(self, blank, name):
+        test = f"import {name}\n{BOTH_BRANCHES.replace('shop', 'src.shop')}"
+        base, change = {"src/shop.py": OLD, f"src/{name}.py": "exit(1)"}, {"src/shop.py": NEW, "test_a.py": test}
+        assert probe(start(blank, base, change, ["python", "{tests}"]))["fails_on_base"] is True
 
     def test_nor_does_it_supply_a_module_that_the_base_lacks(self, editable):
         change = {"src/shop.py": NEW, "tests/test_shop.py": BOTH_BRANCHES}

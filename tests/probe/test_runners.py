@@ -2,7 +2,7 @@
 
 import pytest
 
-from gates.review.probe.runners import detect_command, with_tests
+from gates.review.probe.runners import COMMANDS, detect_command, with_tests
 from tests.probe.projects import need, probe, start, survivors
 
 NODE = ["node", "--test", "{tests}"]
@@ -21,11 +21,12 @@ def rust_test(check):
     return f"\n#[cfg(test)]\nmod tests {{\n    #[test]\n    fn fee() {{\n        assert!(super::{check});\n    }}\n}}\n"
 
 
-def test_node_with_a_new_module_and_a_missed_branch(blank):
+def test_a_script_that_crashes_while_it_loads_is_not_caught(blank):
     need(blank, "node")
-    change = {"src/shop.js": JS_NEW, "test/shop.test.js": js_test("../src/shop", "fee(1) === 5")}
-    result = probe(start(blank, {}, change, NODE))
-    assert (result["fails_on_base"], result["base_loads"], survivors(result)) == (True, False, [("src/shop.js", 3)])
+    change = {"shop.js": f"const FEE = 5;\n{JS_OLD}exports.usual = FEE;\n"}
+    change["shop.test.js"] = js_test("./shop", "fee(1) === 5")
+    hunks = probe(start(blank, {"shop.js": JS_OLD}, change, NODE))["hunks"]
+    assert (hunks["caught"], hunks["unknown"]) == (0, 1)
 
 
 def test_a_workspace_link_in_node_modules_leads_to_the_scratch_copy(blank):
@@ -39,12 +40,11 @@ def test_a_workspace_link_in_node_modules_leads_to_the_scratch_copy(blank):
     assert (result["fails_on_base"], result["base_loads"], result["survivors"]) == (True, True, [])
 
 
-@pytest.mark.parametrize(("check", "found"), [("fee(101) == 0", []), ("fee(1) == 5", [("src/lib.rs", 2)])])
-def test_cargo_keeps_inline_tests_when_code_is_put_back(blank, check, found):
+def test_cargo_keeps_inline_tests_when_code_is_put_back(blank):
     need(blank, "cargo")
-    start(blank, CARGO | {"src/lib.rs": RUST_OLD}, {"src/lib.rs": RUST_CODE + rust_test(check)}, ["cargo", "test"])
-    result = probe(blank)
-    assert (result["fails_on_base"], result["base_loads"], survivors(result)) == (not found, True, found)
+    change = {"src/lib.rs": RUST_CODE + rust_test("fee(101) == 0")}
+    result = probe(start(blank, CARGO | {"src/lib.rs": RUST_OLD}, change, ["cargo", "test"]))
+    assert (result["fails_on_base"], result["base_loads"], result["survivors"]) == (True, True, [])
 
 
 def test_cargo_keeps_the_tests_of_a_new_module_and_finds_their_missed_branch(blank):
@@ -52,6 +52,14 @@ def test_cargo_keeps_the_tests_of_a_new_module_and_finds_their_missed_branch(bla
     change = {"src/lib.rs": "pub mod fees;\n", "src/fees.rs": RUST_CODE + rust_test("fee(1) == 5")}
     result = probe(start(blank, CARGO | {"src/lib.rs": "\n"}, change, ["cargo", "test"]))
     assert (result["fails_on_base"], result["base_loads"], survivors(result)) == (True, False, [("src/fees.rs", 2)])
+
+
+def test_cargo_runs_the_tests_of_a_workspace_member(blank):
+    need(blank, "cargo")
+    top = CARGO["Cargo.toml"].replace("shop", "app") + '[workspace]\n[dependencies]\nshop = { path = "shop" }\n'
+    base = {"Cargo.toml": top, "src/lib.rs": "", "shop/Cargo.toml": CARGO["Cargo.toml"], "shop/src/lib.rs": RUST_OLD}
+    change = {"shop/src/lib.rs": RUST_CODE + rust_test("fee(101) == 0")}
+    assert probe(start(blank, base, change, COMMANDS["cargo"]))["fails_on_base"] is True
 
 
 @pytest.mark.parametrize(

@@ -5,22 +5,24 @@ import time
 from collections.abc import Sequence
 
 from gates.review.probe import runners
-from gates.review.probe.results import CAUGHT, NOT_REACHED, SURVIVED, UNKNOWN
+from gates.review.probe.results import CAUGHT, NOT_REACHED, SURVIVED, UNKNOWN, NoClaim
 from gates.review.probe.workspace import Files, Workspace
+from gates.review.processes import in_parallel
+
+FAILED = {CAUGHT, UNKNOWN}
 
 
 class Bench:
     def __init__(self, argv: Sequence[str], budget: int) -> None:
-        self.argv = argv
-        self.size = 0
+        self.workers = 1
         self.durations: list[float] = []
-        self.last_failure = b""
+        self.argv = argv
         self._deadline = time.monotonic() + budget
         self._slowest_pass = 0.0
+        self._last_output = b""
         self._idle: queue.SimpleQueue[Workspace] = queue.SimpleQueue()
 
     def add(self, workspace: Workspace) -> None:
-        self.size += 1
         self._idle.put(workspace)
 
     def seconds_left(self) -> float:
@@ -40,8 +42,31 @@ class Bench:
         self.durations.append(done.seconds)
         if done.code is None:
             return CAUGHT if patience < left else NOT_REACHED
+        self._last_output = output = done.stdout + done.stderr
         if done.code == 0:
             self._slowest_pass = max(self._slowest_pass, done.seconds)
             return SURVIVED
-        self.last_failure = output = done.stdout + done.stderr
         return UNKNOWN if runners.did_not_load(output) else CAUGHT
+
+    def must_pass(self) -> None:
+        """The first run, of the change as it is."""
+        end = self.attempt({})
+        if end == NOT_REACHED:
+            raise NoClaim("timeout")
+        if end in FAILED:
+            passed_later = any(self.attempt({}) == SURVIVED for _ in range(2))
+            raise NoClaim("flaky") if passed_later else NoClaim("failing", self._last_output)
+        if runners.ran_nothing(self.argv, self._last_output):
+            raise NoClaim("skipped", self._last_output)
+
+    def passes_everywhere(self, at_once: int, extra: int = 0) -> bool:
+        """The change as it is, in each workspace: they take turns."""
+        return FAILED.isdisjoint(in_parallel(self.attempt, [{}] * (self._idle.qsize() + extra), at_once))
+
+    def choose_workers(self) -> None:
+        """Tests that share a port or a file pass one at a time, and fail side by side, every time."""
+        most = self._idle.qsize()
+        if self.passes_everywhere(most):
+            self.workers = most
+        elif most == 1 or not self.passes_everywhere(1, extra=1) or self.passes_everywhere(most):
+            raise NoClaim("flaky")

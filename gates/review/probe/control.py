@@ -1,4 +1,4 @@
-"""The control: tests that load the scratch copy must fail when it is unreadable."""
+"""The controls: a command that loads a file of the scratch copy must fail when that file is unreadable."""
 
 import posixpath
 import re
@@ -7,9 +7,11 @@ from typing import NamedTuple
 
 from gates.core.kinds import CODE, Overrides, path_kind
 from gates.review.probe.bench import Bench
+from gates.review.probe.changed import Source
 from gates.review.probe.layout import Layout
-from gates.review.probe.results import NOT_REACHED, SURVIVED
-from gates.review.probe.runners import SCRIPTS
+from gates.review.probe.results import NOT_REACHED, SURVIVED, NoClaim
+from gates.review.probe.signs import tests_in
+from gates.review.probe.syntax import SCRIPTS
 
 _UNREADABLE = b")]} gates made this file unreadable\nexit 1\n"
 _READ_BY_TOOLS = r"\..*|.*\.(config|conf|setup)\.\w+|build\.rs|setup\.py"
@@ -31,6 +33,13 @@ def language_of(path: str) -> str:
 def group_of(layout: Layout, path: str) -> Group:
     package = layout.package(path)
     return Group(layout.project(path), language_of(path), package or posixpath.dirname(path), package is not None)
+
+
+def must_run_tests(bench: Bench, tests: Sequence[Source]) -> None:
+    """A command that does not name the changed tests may leave them out. Their head stays: it can hold build tags."""
+    spoilt = {test.path: test.new + b"\n" + _UNREADABLE for test in tests if tests_in(test.path, test.new)}
+    if spoilt and spoilt.keys().isdisjoint(bench.argv) and bench.attempt(spoilt) == SURVIVED:
+        raise NoClaim("no-tests")
 
 
 def run_control(bench: Bench, layout: Layout, kinds: Overrides, changed: Sequence[str]) -> str:

@@ -38,6 +38,9 @@ class Layout:
     def _is_package(self, folder: str) -> bool:
         return self._holds(folder, "__init__.py")
 
+    def has_module(self, folder: str, name: str) -> bool:
+        return self._holds(folder, f"{name}.py") or self._is_package(posixpath.join(folder, name))
+
     def import_root(self, path: str) -> str:
         """The folder that must be on Python's path for this file to be imported from here."""
         package = self.package(path)

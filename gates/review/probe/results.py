@@ -21,6 +21,13 @@ MOST_KEPT = 100
 _LISTS = ("survivors", "not_loaded", "signs")
 
 
+class NoClaim(Exception):
+    """Ends the probe early. `output` is for the person at the terminal, and never goes into the result."""
+
+    def __init__(self, status: str, output: bytes = b"") -> None:
+        self.status, self.output = status, output
+
+
 def complete(found: Result) -> Result:
     """Every key, with the lists cut to a size that a record can hold."""
     return {

@@ -5,10 +5,9 @@ import re
 import warnings
 from collections.abc import Iterable, Iterator
 
-from gates.review.probe.runners import SCRIPTS
-
 Span = tuple[int, int]
 
+SCRIPTS = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
 _HASH_COMMENTS = (".py", ".pyi", ".rb", ".sh", ".bash", ".zsh", ".pl", ".pm", ".r", ".ex", ".exs", ".jl", ".nim")
 _DASH_COMMENTS = (".lua", ".sql", ".hs", ".elm")
 _TRIPLE = rb'"""(?:\\.|[^\\])*?"""' + rb"|'''(?:\\.|[^\\])*?'''"

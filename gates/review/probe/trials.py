@@ -4,8 +4,6 @@ import contextlib
 import functools
 import itertools
 import os
-import posixpath
-import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 
@@ -15,24 +13,18 @@ from gates.core.terminal import progress
 from gates.repo.git import Repo
 from gates.repo.trees import ABSENT, REGULAR, FileChange
 from gates.review.probe import control, runners
-from gates.review.probe.bench import Bench
-from gates.review.probe.changed import Changed, Source, read_sources
+from gates.review.probe.bench import FAILED, Bench
+from gates.review.probe.changed import Changed, read_sources
 from gates.review.probe.hunks import INLINE_TESTS, UNDONE, Hunk, Version, all_undone, hunks_of
 from gates.review.probe.layout import Layout
-from gates.review.probe.results import CAUGHT, NOT_REACHED, SKIPPED, SURVIVED, UNKNOWN, Result
-from gates.review.probe.signs import tests_in
+from gates.review.probe.results import NOT_REACHED, SKIPPED, SURVIVED, UNKNOWN, NoClaim, Result
 from gates.review.probe.syntax import same_behaviour
-from gates.review.probe.workspace import CannotStart, Files, Workspace, built_files
+from gates.review.probe.tools import Tools
+from gates.review.probe.workspace import Files, Workspace
 from gates.review.processes import in_parallel
 from gates.review.scratch import scratch_checkout
 
 MOST_WORKERS = 4
-_TEST_NAME = r"test_.*|.*[._](test|spec)\.\w+|tests?\.\w+"
-_HELPER = r"(^|/)(testdata|_*fixtures_*|__mocks__|__snapshots__)/|(^|/)conftest\.py$"
-
-
-class _NoClaim(Exception):
-    """Carries the status."""
 
 
 def _workers(command: Sequence[str]) -> int:
@@ -40,18 +32,6 @@ def _workers(command: Sequence[str]) -> int:
         return 1  # It uses every core, and each checkout would build all dependencies again.
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return min(cores or 1, MOST_WORKERS)
-
-
-def _test_command(command: Sequence[str], tests: Sequence[Source]) -> list[str]:
-    present = [test for test in tests if test.file.new.mode != ABSENT]
-    runnable = [
-        test.path
-        for test in present
-        if not re.search(_HELPER, test.path)
-        and (re.fullmatch(_TEST_NAME, posixpath.basename(test.path)) or tests_in(test.path, test.new))
-    ]
-    others = [] if runners.runner_of(command) else [test.path for test in present]
-    return runners.with_tests(command, runnable or others)
 
 
 def _worth_undoing(code: Sequence[FileChange]) -> list[FileChange]:
@@ -70,32 +50,11 @@ def _old_code(repo: Repo, changed: Changed, hunks: Sequence[Hunk]) -> Files:
     return files
 
 
-def _steady_workers(bench: Bench) -> int:
-    """How many runs can go on at once. Tests that share a port or a file pass only one at a time."""
-
-    def ends(runs: int, at_once: int) -> set[str]:
-        return set(in_parallel(bench.attempt, [{}] * runs, at_once)) - {SURVIVED, NOT_REACHED}
-
-    if not ends(bench.size, bench.size):
-        return bench.size
-    if bench.size > 1 and not ends(3, 1) and ends(bench.size, bench.size):
-        return 1
-    raise _NoClaim("flaky")
-
-
-def _must_pass(bench: Bench) -> None:
-    end = bench.attempt({})
-    if end == NOT_REACHED:
-        raise _NoClaim("timeout")
-    if end != SURVIVED:
-        raise _NoClaim("flaky" if any(bench.attempt({}) == SURVIVED for _ in range(2)) else "failing")
-
-
 class _Trials:
     """The runs after the tests have passed as they are, and how each ended."""
 
-    def __init__(self, bench: Bench, workers: int, old_code: Files) -> None:
-        self.bench, self.workers, self.old_code = bench, workers, old_code
+    def __init__(self, bench: Bench, old_code: Files) -> None:
+        self.bench, self.old_code = bench, old_code
         self.on_base: list[str] = []
         self.ends: dict[Version, str] = {}
 
@@ -106,16 +65,12 @@ class _Trials:
                 job()
                 advance()
 
-            in_parallel(work, jobs, self.workers)
-
-    def _as_they_are(self) -> None:
-        if self.bench.attempt({}) in (CAUGHT, UNKNOWN):
-            raise _NoClaim("flaky")
+            in_parallel(work, jobs, self.bench.workers)
 
     def _on_old_code(self) -> None:
         self.on_base.append(self.bench.attempt(self.old_code))
-        if SURVIVED in self.on_base and not {CAUGHT, UNKNOWN}.isdisjoint(self.on_base):
-            raise _NoClaim("flaky")
+        if SURVIVED in self.on_base and not FAILED.isdisjoint(self.on_base):
+            raise NoClaim("flaky")
 
     def _try(self, hunk: Hunk, version: Version) -> None:
         if self.ends.get(hunk.undone) in (SURVIVED, SKIPPED) or self.bench.seconds_left() <= 0:
@@ -142,7 +97,9 @@ class _Trials:
         """Each hunk has its turn before any has a second. The repeats, which look for flakiness, come last."""
         turns = [(turn, hunk, version) for hunk in hunks for turn, version in enumerate((hunk.undone, *hunk.breaks))]
         jobs = [functools.partial(self._try, hunk, version) for _, hunk, version in sorted(turns, key=lambda t: t[0])]
-        self._run("Undoing and breaking hunks", [*jobs, self._on_old_code, self._as_they_are])
+        self._run("Undoing and breaking hunks", [*jobs, self._on_old_code])
+        if not self.bench.passes_everywhere(self.bench.workers):
+            raise NoClaim("flaky")
 
     def findings(self, hunks: Sequence[Hunk]) -> Result:
         undone = {hunk.undone: SKIPPED if hunk.inert else self.ends.get(hunk.undone, NOT_REACHED) for hunk in hunks}
@@ -164,10 +121,10 @@ def _on_base(end: str, in_doubt: bool) -> Result:
 
 
 def _experiment(repo: Repo, changed: Changed, policy: Policy, layout: Layout, bench: Bench) -> Result:
-    workers = _steady_workers(bench)
+    control.must_run_tests(bench, changed.tests)
     sources = read_sources(repo, _worth_undoing(changed.code))
     hunks = hunks_of(repo, [source for source in sources if source.readable])
-    trials = _Trials(bench, workers, _old_code(repo, changed, hunks))
+    trials = _Trials(bench, _old_code(repo, changed, hunks))
     plain = [file.path for file in changed.code if {file.old.mode, file.new.mode} <= {ABSENT, *REGULAR}]
     controls = trials.run_controls(layout, policy, plain)
     unused = control.not_loaded(controls)
@@ -186,27 +143,24 @@ def _experiment(repo: Repo, changed: Changed, policy: Policy, layout: Layout, be
 def measure(
     repo: Repo, change: Change, changed: Changed, policy: Policy, on_failure: Callable[[bytes], None]
 ) -> Result:
-    bench = Bench(_test_command(policy.probe_command, changed.tests), policy.probe_budget)
-    layout, code = Layout(repo, change.after), [file.path for file in changed.code]
-    built = built_files(repo, layout, code)
+    argv = runners.command_for(policy.probe_command, changed.tests)
+    if not argv:
+        return {"status": "no-tests"}
+    bench, tools = Bench(argv, policy.probe_budget), Tools(repo, Layout(repo, change.after), changed)
     with contextlib.ExitStack() as checkouts:
 
-        def add_workspace() -> None:
-            folder = checkouts.enter_context(scratch_checkout(repo, change.after))
-            bench.add(Workspace(repo.top, folder, layout, code, built))
+        def add_workspaces(count: int) -> None:
+            for _ in range(count):
+                bench.add(Workspace(tools, checkouts.enter_context(scratch_checkout(repo, change.after))))
 
         try:
             with progress("Running the changed tests", 1):
-                add_workspace()
-                _must_pass(bench)
-                for _ in range(1, _workers(policy.probe_command)):
-                    add_workspace()
-            found = _experiment(repo, changed, policy, layout, bench)
-        except CannotStart as error:
-            found = {"status": "no-runner"}
-            on_failure(os.fsencode(str(error)))
-        except _NoClaim as stop:
-            found = {"status": str(stop)}
-            if found["status"] == "failing":
-                on_failure(bench.last_failure)
+                add_workspaces(1)
+                bench.must_pass()
+                add_workspaces(_workers(argv) - 1)
+                bench.choose_workers()
+            found = _experiment(repo, changed, policy, tools.layout, bench)
+        except NoClaim as stop:
+            found = {"status": stop.status}
+            on_failure(stop.output)
     return {**found, "test_milliseconds": round(1000 * sum(bench.durations))}

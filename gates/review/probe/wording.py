@@ -8,10 +8,11 @@ from gates.review.probe.results import CAUGHT, NOT_REACHED, SKIPPED, SURVIVED, U
 _NO_CLAIM = "The probe claims nothing"
 _ENDINGS = {
     "no-command": "No tests were run: the policy has no [probe] command.",
-    "no-tests": "No tests were run: the change adds or edits none.",
+    "no-tests": f"{_NO_CLAIM}: the change adds or edits no test that the [probe] command runs.",
     "no-code": "No tests were run: the change edits no code.",
     "no-runner": f"{_NO_CLAIM}: the [probe] command could not start. Install it, or activate its environment.",
     "failing": f"{_NO_CLAIM}: the changed tests fail as they are, in a clean checkout of the change.",
+    "skipped": f"{_NO_CLAIM}: every changed test is skipped, in a clean checkout of the change.",
     "flaky": f"{_NO_CLAIM}: the changed tests are flaky. They both passed and failed on the same code.",
     "timeout": f"{_NO_CLAIM}: the changed tests hung, or need more than the time budget. They were stopped.",
     "not-loaded": f"{_NO_CLAIM}: the changed tests still pass when its copy of the code is unreadable.\n"

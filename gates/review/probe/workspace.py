@@ -1,20 +1,18 @@
-"""A scratch checkout in which the project's own tools run, and load the scratch copy of the code."""
+"""A scratch checkout that holds one version of the code for the length of a test run."""
 
 import contextlib
 import json
 import os
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
 
-from gates.repo.git import Repo
 from gates.review import processes
-from gates.review.probe.layout import Layout
+from gates.review.probe.results import NoClaim
+from gates.review.probe.tools import Tools
 from gates.review.scratch import is_inside
 
 Files = Mapping[str, bytes | None]  # None: the file is not there
 
-_BUILT = (".py", ".so", ".pyd", ".mo")
 # Python falls back on an installed copy for a module that the scratch copy lacks. This makes it missing there too.
 _SITE = """\
 import importlib.machinery, json, os, sys
@@ -37,93 +35,33 @@ if theirs:
 """
 
 
-class CannotStart(Exception):
-    pass
-
-
 def _write(path: str, data: bytes) -> None:
     os.makedirs(os.path.dirname(path), exist_ok=True)
     with open(path, "xb") as file:
         file.write(data)
 
 
-def _installed_paths(venv: str) -> list[str]:
-    """The folders that editable installs add to a virtual environment."""
-    listings = Path(venv).glob("lib/*/site-packages/*.pth")
-    return [os.fsdecode(line) for file in listings for line in file.read_bytes().splitlines() if line.startswith(b"/")]
+def _remove(path: str) -> None:
+    shutil.rmtree(path, ignore_errors=True)
+    with contextlib.suppress(OSError):
+        os.unlink(path)
 
 
-def built_files(repo: Repo, layout: Layout, code: Sequence[str]) -> list[str]:
-    """What an editable install generates inside the changed Python packages, such as `_version.py`."""
-    packages = {package for path in code if path.endswith(".py") and (package := layout.package(path))}
-    if not packages:
-        return []
-    ignored = repo.names("--literal-pathspecs", "ls-files", "-z", "-o", "-i", "--exclude-standard", "--", *packages)
-    return [path for path in ignored if path.endswith(_BUILT) and path not in layout.files]
+def _restore(saved: str, target: str) -> None:
+    _remove(target)
+    os.makedirs(os.path.dirname(target), exist_ok=True)
+    os.rename(saved, target)
+    os.utime(target, follow_symlinks=False)  # Build tools rebuild only what is newer.
 
 
 class Workspace:
-    def __init__(self, top: str, folder: str, layout: Layout, code: Sequence[str], built: Sequence[str]) -> None:
-        self._top, self._folder, self._layout = top, folder, layout
-        self._aside = f"{folder}.gates"
-        for path in [*built, *layout.submodules]:
-            self._copy(path)
-        for project in layout.node_projects:
-            self._link_modules(os.path.join(project, "node_modules"))
-        self._env = self._environment(code)
-
-    def _twin(self, path: str) -> str:
-        """The scratch copy of something in the work tree, if there is one."""
-        twin = os.path.join(self._folder, os.path.relpath(os.path.realpath(path), self._top))
-        is_source = is_inside(path, self._top) and "node_modules" not in twin[len(self._folder) :].split(os.sep)
-        return os.path.normpath(twin) if is_source and os.path.exists(twin) else path
-
-    def _copy(self, path: str) -> None:
-        real, ours = os.path.join(self._top, path), os.path.join(self._folder, path)
-        if os.path.isdir(real):
-            shutil.copytree(real, ours, symlinks=True, ignore=shutil.ignore_patterns(".git"), dirs_exist_ok=True)
-        elif os.path.isfile(real) and is_inside(ours, self._folder):
-            os.makedirs(os.path.dirname(ours), exist_ok=True)
-            shutil.copy(real, ours)
-
-    def _link_modules(self, path: str) -> None:
-        """Package by package: runners write caches beside them, and a workspace's links must lead to our copy."""
-        real, ours = os.path.join(self._top, path), os.path.join(self._folder, path)
-        if not os.path.isdir(real) or os.path.lexists(ours):
-            return
-        os.mkdir(ours)
-        for name in os.listdir(real):
-            if name.startswith("@"):
-                self._link_modules(os.path.join(path, name))
-            elif not name.startswith((".cache", ".vite", ".tmp")):
-                os.symlink(self._twin(os.path.join(real, name)), os.path.join(ours, name))
-
-    def _python_path(self, code: Sequence[str], inherited: str, venvs: Sequence[str]) -> list[str]:
-        """PYTHONPATH comes before anything installed. What would lead into the work tree leads to our copy."""
-        modules = sorted(path for path in code if path.endswith(".py"))
-        roots = [*map(self._layout.import_root, modules), *map(self._layout.project, modules)]
-        given = [self._twin(os.path.join(self._top, entry)) for entry in inherited.split(os.pathsep) if entry]
-        editable = [self._twin(entry) for venv in venvs for entry in _installed_paths(venv)]
-        ours = [entry for entry in editable if is_inside(entry, self._folder)]
-        return list(dict.fromkeys([*(os.path.join(self._folder, root) for root in roots), *given, *ours]))
-
-    def _environment(self, code: Sequence[str]) -> dict[str, str]:
-        env = processes.project_environment()
-        usual = [os.path.join(self._top, name) for name in (".venv", "venv", "env")]
-        own = [venv for venv in usual if os.path.isfile(os.path.join(venv, "pyvenv.cfg"))][:1]
-        venvs = [*filter(None, [env.get("VIRTUAL_ENV")]), *own]
-        tools = [os.path.join(self._folder, "node_modules", ".bin"), *(os.path.join(venv, "bin") for venv in venvs)]
-        env.pop("UV_PROJECT_ENVIRONMENT", None)  # `uv run` would install the scratch copy into it.
-        return env | {
-            **({"VIRTUAL_ENV": venvs[0]} if venvs else {}),
-            "PATH": os.pathsep.join([*tools, *os.get_exec_path(env)]),
-            "PWD": self._folder,
-            "PYTHONPATH": os.pathsep.join(self._python_path(code, env.get("PYTHONPATH", ""), venvs)),
-            "PYTHONDONTWRITEBYTECODE": "1",  # Bytecode is matched by size and second, which two versions can share.
-            "CARGO_TARGET_DIR": os.path.join(self._aside, "target"),
-            "CI": "true",  # No watch mode, and no snapshot written in place of a failure.
-            "NO_COLOR": "1",
-        }
+    def __init__(self, tools: Tools, folder: str) -> None:
+        self._tools, self._folder = tools, folder
+        self._temporary = f"{folder}.tmp"
+        self._listing: dict[str, set[str]] = {}
+        os.mkdir(self._temporary)
+        tools.furnish(folder)
+        self._env = tools.environment(folder, self._temporary)
 
     def _replace(self, path: str, data: bytes | None, saved: str, undo: contextlib.ExitStack) -> None:
         """Where a link or a file stands in the way of the path, the tree stays as it is."""
@@ -132,31 +70,28 @@ class Workspace:
             return
         if os.path.lexists(target):
             os.rename(target, saved)
-            undo.callback(self._restore, saved, target)
+            undo.callback(_restore, saved, target)
         if data is not None:
             with contextlib.suppress(FileExistsError, NotADirectoryError):
                 _write(target, data)
-                undo.callback(os.rename, target, f"{saved}.used")
+                undo.callback(_remove, target)
                 os.chmod(target, os.stat(saved).st_mode if os.path.isfile(saved) else 0o755)
-
-    @staticmethod
-    def _restore(saved: str, target: str) -> None:
-        shutil.rmtree(target, ignore_errors=True)
-        os.rename(saved, target)
-        os.utime(target, follow_symlinks=False)  # Build tools rebuild only what is newer.
 
     def _hiding(self, gone: Sequence[str], folder: str) -> dict[str, str]:
         if not gone:
             return self._env
-        installed = [os.path.relpath(path, self._layout.import_root(path) or ".") for path in gone]
-        ends = [*(os.path.join(self._top, path) for path in gone), *(f"/site-packages/{path}" for path in installed)]
+        installed = [os.path.relpath(path, self._tools.layout.import_root(path) or ".") for path in gone]
+        ends = [
+            *(os.path.join(self._tools.top, path) for path in gone),
+            *(f"/site-packages/{path}" for path in installed),
+        ]
         _write(os.path.join(folder, "gone.json"), json.dumps(ends).encode())
         _write(os.path.join(folder, "sitecustomize.py"), _SITE.encode())
         return self._env | {"PYTHONPATH": folder + os.pathsep + self._env["PYTHONPATH"]}
 
     @contextlib.contextmanager
     def _holding(self, files: Files) -> Iterator[dict[str, str]]:
-        folder = os.path.join(self._aside, "version")
+        folder = f"{self._folder}.version"
         os.makedirs(folder)
         with contextlib.ExitStack() as undo:
             undo.callback(shutil.rmtree, folder)
@@ -164,13 +99,23 @@ class Workspace:
                 self._replace(path, data, os.path.join(folder, str(number)), undo)
             yield self._hiding([path for path, data in files.items() if data is None and path.endswith(".py")], folder)
 
+    def _sweep(self) -> None:
+        """Tests that fail halfway leave files behind, which would fail the next version too."""
+        for folder, names in self._listing.items():
+            with contextlib.suppress(OSError):
+                for name in set(os.listdir(folder)) - names:
+                    if is_inside(folder, self._folder):
+                        _remove(os.path.join(folder, name))
+
     def run(self, argv: Sequence[str], files: Files, timeout: float) -> processes.Finished:
         """Runs the tests with `files` in place of the tree's, and then puts the tree's back."""
-        program = argv[0]
-        if os.sep in program and not os.path.exists(os.path.join(self._folder, program)):
-            program = os.path.join(self._top, program)  # such as .venv/bin/pytest
+        if files and not self._listing:  # What the runs of the unedited tree have built stays.
+            self._listing = {folder: {*folders, *names} for folder, folders, names in os.walk(self._folder)}
         with self._holding(files) as env:
             try:
-                return processes.run([program, *argv[1:]], self._folder, timeout, env=env)
+                done = processes.run([self._tools.program(argv[0]), *argv[1:]], self._folder, timeout, env=env)
             except (OSError, ValueError) as error:
-                raise CannotStart(f"Cannot run {argv[0]!r}: {getattr(error, 'strerror', error)}") from error
+                reason = f"Cannot run {argv[0]!r} in a clean checkout: {getattr(error, 'strerror', error)}"
+                raise NoClaim("no-runner", os.fsencode(reason)) from error
+        self._sweep()
+        return done
