@@ -30,7 +30,8 @@ class Matcher:
 
     def __init__(self, repo: Repo, upstream: str | None = None) -> None:
         self._repo, self._upstream = repo, upstream
-        self._rebuilt: dict[str, bytes | None] = {}
+        self._rebuilt: dict[str, bytes] = {}
+        self._searched: set[tuple[str, str]] = set()
         self._carried: dict[tuple[FileChange, FileChange], bool] = {}
 
     def chain(self, change: Change, steps: Iterable[Step], through: Sequence[Step] | None = None) -> list[Step] | None:
@@ -116,12 +117,16 @@ class Matcher:
 
     def _recover(self, blob: str, rebased: bytes, path: str, base: str | None) -> bytes | None:
         """A blob that a rebase may have left behind in its author's clone. Its id proves any rebuilt copy right."""
-        if blob not in self._rebuilt:
-            if (found := self._repo.read(blob)) and found.type == "blob":
-                return found.data
-            guesses = self._without_earlier_edits(rebased, path, base) if base else ()
-            self._rebuilt[blob] = next((text for text in guesses if object_id(self._repo, "blob", text) == blob), None)
-        return self._rebuilt[blob]
+        if blob in self._rebuilt:
+            return self._rebuilt[blob]
+        if (found := self._repo.read(blob)) and found.type == "blob":
+            return found.data
+        if base and (blob, base) not in self._searched:
+            self._searched.add((blob, base))
+            for text in self._without_earlier_edits(rebased, path, base):
+                if object_id(self._repo, "blob", text) == blob:
+                    return self._rebuilt.setdefault(blob, text)
+        return None
 
     def _without_earlier_edits(self, text: bytes, path: str, base: str) -> Iterator[bytes]:
         from gates.repo.merges import merge_file

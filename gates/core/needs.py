@@ -38,9 +38,7 @@ def _defines_reviewer(repo: Repo, file: FileChange, panel: Sequence[str]) -> boo
 
 
 def _judged_alike(source: str, target: str, policy: Policy) -> bool:
-    """Whether an edit of `source` had to meet all that an edit of `target` would have."""
-    if any(path.partition("/")[0] == FOLDER or "agents/" in path.lower() for path in (source, target)):
-        return False
+    """Whether an edit of `source` had to meet each rule of the policy that an edit of `target` would have."""
     covered_alike = all(matcher(rule.paths)(source) == matcher(rule.paths)(target) for rule in policy.rules)
     # The name alone does not give the kind of a script without an extension, nor of a file with inline tests.
     extensions = {os.path.splitext(path)[1] for path in (source, target)}

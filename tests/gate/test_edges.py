@@ -449,3 +449,22 @@ def test_renames_are_followed_from_each_of_two_merge_bases(work):
     upstream(work, renamed)
     work.git("merge", "--no-edit", "main")
     passes(work)
+
+
+def test_a_stacked_branch_review_survives_a_rebase(work, bob):
+    work.commit({"src/long.py": edit_line(1)})
+    work.commit({**TEST, "src/long.py": edit_line(10, edit_line(1))})
+    work.by(bob).approve("--branch", "HEAD~1")
+    upstream(work, {"src/long.py": edit_line(38)})
+    work.git("rebase", "main")
+    passes(work)
+
+
+def test_a_rename_in_a_folder_named_agents(work):
+    files = long_files("src/agents/a.py", "tests/agents/test_a.py")
+    upstream(work, files)
+    work.git("merge", "main")
+    renamed = move(work, {p: p.replace("a.py", "b.py") for p in files})
+    reviewed(work, appended(work, *files))
+    upstream(work, renamed)
+    in_ci(work, 0)
