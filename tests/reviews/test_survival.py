@@ -42,6 +42,7 @@ def kills(project, tmp_path):
             project.run(*argv, stdin=stdin, env=env | {"DIE_AT": str(step)}, code=-signal.SIGKILL)
             assert {name: (project.path / name).read_text() for name in OWN_WORK} == OWN_WORK
             assert project.git("show", ":src/app.py") == FEATURE["src/app.py"].strip()
+            assert ".gates-tmp" not in project.git("status", "--porcelain", "-uall", "--", ".reviews"), step
             yield
 
     return each

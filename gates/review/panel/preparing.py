@@ -6,10 +6,8 @@ from typing import NamedTuple
 
 from gates.core.change import signed_trees
 from gates.core.errors import Refused
-from gates.core.files import write_atomically
 from gates.core.invocation import gates_command
 from gates.core.text import plain
-from gates.repo import index
 from gates.repo.git import Repo
 from gates.review import keys
 from gates.review.panel import cases, freeze, other_hooks, rounds, state
@@ -17,6 +15,7 @@ from gates.review.panel.missing import obstacle, panel_for, with_no_agent_left
 from gates.review.panel.packet import Brief
 from gates.review.panel.state import Json
 from gates.review.probe import run_probe
+from gates.review.recording import put_in_place
 from gates.review.subject import Subject, require_changes, resolve
 
 
@@ -49,8 +48,7 @@ def _restore_rejections(repo: Repo, subject: Subject, case: Json) -> None:
     held = {file.path for file in subject.change.records}
     for answer in cases.rejections_of(case, signed_trees(repo, subject.change)) if subject.branch is None else ():
         if (text := answer.get("record")) and (path := answer["path"]) not in held:
-            write_atomically(f"{repo.top}/{path}", text.encode())
-            index.stage(repo, {path: index.store(repo, text.encode())})
+            put_in_place(repo, path, text.encode())
 
 
 def _key_notes(repo: Repo, subject: Subject) -> list[str]:
