@@ -68,7 +68,7 @@ def _select(disk: Disk, listed: Sequence[str], given: Sequence[str]) -> tuple[ga
 def _show(findings: Sequence[Finding], args: argparse.Namespace, files: Sequence[AgentFile] = ()) -> int:
     blocked = gate.has_errors(findings)
     if args.json:
-        answer: dict[str, object] = {"outcome": "blocked" if blocked else "pass"}
+        answer: dict[str, object] = {"outcome": "blocked" if blocked else "passed"}
         if not args.staged:
             answer["files"] = [{"path": file.path, "loads": file.definition is not None} for file in files]
         print(json.dumps({**answer, "findings": [finding._asdict() for finding in findings]}, indent=2))
