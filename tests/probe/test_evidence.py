@@ -124,6 +124,26 @@ def test_the_staged_tree_is_probed_with_the_bases_command_and_the_result_reused(
     assert (tmp_path / "runs").read_text() != runs
 
 
+def test_a_result_from_a_smaller_budget_is_not_reused(blank, tmp_path):
+    slow = f"import os, time\nos._exit(1) if os.path.exists({str(tmp_path / 'later')!r}) else time.sleep(600)\n"
+    start(blank, {"shop.py": OLD}, {"shop.py": NEW, "test_shop.py": slow})
+    assert probe(blank, "--budget", "1")["status"] == "timeout"
+    (tmp_path / "later").touch()
+    assert probe(blank)["status"] == "failing"
+
+
+def test_a_new_package_is_wholly_gone_from_the_old_code(blank):
+    result = probe(start(blank, {}, {"src/shop/__init__.py": "FEE = 5\n", "test_shop.py": "import shop\n"}))
+    assert (result["fails_on_base"], result["survivors"]) == (True, [])
+
+
+def test_a_changed_mode_is_not_said_to_pass_on_the_old_code(blank):
+    test = "import subprocess\nsubprocess.run('./tool.sh', check=True)\n"
+    start(blank, {"tool.sh": "#!/bin/sh\n"}, {"test_tool.py": test}).git("update-index", "--chmod=+x", "tool.sh")
+    result = probe(blank)
+    assert (result["status"], result["fails_on_base"]) == ("ran", None)
+
+
 def test_a_damaged_stored_result_is_replaced(blank):
     probe(start(blank, {"shop.py": OLD}, {"shop.py": NEW, "test_shop.py": BOTH_BRANCHES}))
     (stored,) = (blank.path / ".git/gates/probe").iterdir()

@@ -1,4 +1,8 @@
-"""The probe: which changes would no test notice? Evidence for reviewers, never a verdict."""
+"""The probe: which changes would no test notice? Evidence for reviewers, never a verdict.
+
+Start at trials.py, the experiment. hunks.py and breaks.py make the versions that it tries; bench.py runs each in a
+workspace.py, which tools.py equips; control.py proves that the runs mean something. signs.py only reads the diff.
+"""
 
 from collections.abc import Callable
 
@@ -23,7 +27,7 @@ def run_probe(
     on_failure: Callable[[bytes], None] = lambda _: None,
 ) -> Result:
     """`on_failure` is given the output of tests that fail as they are. The result holds none: it goes into records."""
-    known = None if again else cached_probe(repo, change, policy)
+    known = None if again else cached_probe(repo, change, policy, least_budget=policy.probe_budget)
     if known and known["status"] in _REUSED:
         return known
     from gates.review.probe.changed import read_changed

@@ -49,19 +49,19 @@ def _path(repo: Repo, change: Change, policy: Policy) -> str:
     return state_path(repo.common_dir, "probe", f"{hashlib.sha256(json.dumps(key).encode()).hexdigest()}.json")
 
 
-def cached_probe(repo: Repo, change: Change, policy: Policy) -> Result | None:
+def cached_probe(repo: Repo, change: Change, policy: Policy, least_budget: int = 0) -> Result | None:
     """The last result for these trees and this command. Runs nothing."""
     try:
         with open(_path(repo, change, policy), "rb") as file:
             stored = json.load(file)
-        return complete(stored) | {"not_listed": stored["not_listed"]}
+        return complete(stored) | {"not_listed": stored["not_listed"]} if stored["budget"] >= least_budget else None
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
         return None
 
 
 def save(repo: Repo, change: Change, policy: Policy, result: Result) -> None:
     path = _path(repo, change, policy)
-    write_atomically(path, json.dumps(result).encode())
+    write_atomically(path, json.dumps(result | {"budget": policy.probe_budget}).encode())
     with contextlib.suppress(FileNotFoundError), os.scandir(os.path.dirname(path)) as entries:  # Others prune too.
         for old in sorted(entries, key=lambda entry: entry.stat().st_mtime_ns)[:-MOST_KEPT]:
             os.unlink(old)

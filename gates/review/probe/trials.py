@@ -136,7 +136,8 @@ def _experiment(repo: Repo, changed: Changed, policy: Policy, layout: Layout, be
     trials.run_hunks([hunk for hunk in hunks if not hunk.inert])
     found = trials.findings(hunks)
     found["hunks"][UNKNOWN] += sum(not source.readable for source in sources)
-    in_doubt = len(plain) < len(changed.code) or control.leaves_doubt(controls)
+    new_mode = any(ABSENT != file.old.mode != file.new.mode != ABSENT for file in changed.code)  # It is not put back.
+    in_doubt = new_mode or len(plain) < len(changed.code) or control.leaves_doubt(controls)
     return {"status": "ran", "not_loaded": not_loaded, **_on_base(trials.on_base[0], in_doubt), **found}
 
 

@@ -7,7 +7,7 @@ from gates.review.probe.results import CAUGHT, NOT_REACHED, SKIPPED, SURVIVED, U
 
 _NO_CLAIM = "The probe claims nothing"
 _ENDINGS = {
-    "no-command": "No tests were run: the policy has no [probe] command.",
+    "no-command": "No tests were run: the base's .gates/policy.toml has no [probe] command.",
     "no-tests": f"{_NO_CLAIM}: the change adds or edits no test that the [probe] command runs.",
     "no-code": "No tests were run: the change edits no code.",
     "no-runner": f"{_NO_CLAIM}: the [probe] command could not start. Install it, or activate its environment.",

@@ -71,7 +71,10 @@ class Workspace:
         if os.path.lexists(target):
             os.rename(target, saved)
             undo.callback(_restore, saved, target)
-        if data is not None:
+        if data is None:
+            with contextlib.suppress(OSError):
+                os.removedirs(os.path.dirname(target))  # Python would import an empty folder.
+        else:
             with contextlib.suppress(FileExistsError, NotADirectoryError):
                 _write(target, data)
                 undo.callback(_remove, target)
