@@ -96,7 +96,8 @@ def _for_a_person(agents: Sequence[str], flags: str, colleague: bool, overrulabl
 
 def _review(checked: "Checked", due: Sequence[Standing], rejected: bool, flags: str) -> Iterator[Step]:
     agents_will_do = not any(found.missing_people for found in due)
-    agents = list(dict.fromkeys(name for found in due for name in found.missing_agents if agents_will_do))
+    to_ask = [found.rule.agents if rejected else found.missing_agents for found in due]  # A fix makes all stale.
+    agents = list(dict.fromkeys(name for names in to_ask for name in names if agents_will_do))
     if rejected:
         yield "Fix the findings and stage the fix.", []
     if coding_agent():

@@ -23,7 +23,7 @@ def plain_lines(text: str) -> str:
 
 
 def markdown(text: str) -> str:
-    return re.sub(r"[\\`*_\[\]<>|&~#!@$:]", r"\\\g<0>", plain(text))
+    return re.sub(r"[\\`*_\[\]<>|&~#!@$:]|(?i:(?<=www))\.", r"\\\g<0>", plain(text))
 
 
 def quote(word: str) -> str:

@@ -176,3 +176,7 @@ def test_text_stays_text(blank, word):
     assert text.quote(word).isprintable()
     assert text.plain(word).isprintable()
     assert not text.plain(word).startswith("::")
+
+
+def test_markdown_makes_no_link_of_an_address():
+    assert text.markdown("WWW.example.com http://a.b") == r"WWW\.example.com http\://a.b"

@@ -209,6 +209,13 @@ def test_the_author_overrules_only_a_rejection_of_this_change_and_only_with_a_re
     assert "author" in blocked(team)
 
 
+def test_after_a_rejection_the_whole_panel_is_to_see_the_fix(solo):
+    solo.stage(FEATURE)
+    solo.agents_report(names=PANEL[1:])
+    solo.agents_report(names=PANEL[:1], report=FAILING)
+    assert f"spawn {', '.join(PANEL)} in one message" in blocked(solo, env={"CLAUDECODE": "1"})
+
+
 def test_overruling_does_not_make_the_author_one_of_the_people(blank, bob):
     blank.adopt(bob, policy=POLICY + "people = 1\n").stage(FEATURE)
     blank.agents_report(names=PANEL[:1], report=FAILING)
