@@ -62,7 +62,7 @@ def test_links_lead_somewhere_and_policies_parse(page):
         headings = re.findall(r"^#+ (.*)", (page.parent / (target or page.name)).read_text(), re.MULTILINE)
         assert not anchor or anchor in [re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings]
     for policy in blocks(page, "toml"):
-        assert parse_policy(("version = 1\n" * ("version" not in policy) + policy).encode())
+        assert parse_policy(("version = 1\n" * (not policy.startswith("version")) + policy).encode())
 
 
 def test_the_version_stands_alike_everywhere(blank):

@@ -18,6 +18,7 @@ from gates.core.range_gate import Verdict, verify_range
 from gates.core.remotes import Push, known_base, named_range, pushes
 from gates.core.text import count
 from gates.repo.git import Repo
+from gates.repo.history import remote_branches
 from gates.review.bypass import bypassed
 
 
@@ -32,7 +33,8 @@ def _passed_line(verdict: Verdict) -> str:
 
 def _verify(repo: Repo, sent: Push, door: str, as_json: bool) -> bool:
     base = sent.base.commit if sent.base else None
-    matcher = Matcher(repo, base)
+    published = [] if door == "ci" else [sent.tip, base or sent.tip, *remote_branches(sent.target)]
+    matcher = Matcher(repo, base, published)
     verdict = verify_range(repo, base, sent.tip, door, matcher, sent.target)
     on_github = door == "ci" and os.environ.get("GITHUB_ACTIONS") == "true"
     if verdict.passed and door == "ci" and not (as_json or on_github):

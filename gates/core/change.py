@@ -1,5 +1,6 @@
 """A change: two trees without `.reviews`, the files that differ, and the records that travel with them."""
 
+import hashlib
 import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
@@ -9,13 +10,15 @@ from gates.core.text import quote
 from gates.repo import trees
 from gates.repo.git import Repo
 from gates.repo.index import staged_tree, tree_with
-from gates.repo.trees import ABSENT, Commit, FileChange
+from gates.repo.trees import ABSENT, Commit, Entry, FileChange
 
 if TYPE_CHECKING:
     from gates.repo.merges import AutoMerge
 
 REVIEWS = ".reviews"
 NOT_REVIEWS = f":(top,exclude){REVIEWS}"  # a pathspec
+
+Moves = tuple[tuple[str, str], ...]
 
 
 class Change(NamedTuple):
@@ -24,7 +27,8 @@ class Change(NamedTuple):
     after: str  # A real tree. Both may hold `.reviews`; `signed_trees` gives the ids without it.
     files: tuple[FileChange, ...]
     records: tuple[FileChange, ...]  # what it adds or rewrites under `.reviews`
-    moves: tuple[tuple[str, str], ...] = ()  # In a merge, (source, target) where git followed a rename.
+    moves: Moves = ()  # In a merge, (source, target) where git followed a rename.
+    conflicts: str | None = None  # In a merge, a digest of the other side's conflicted files.
 
 
 def in_reviews(path: str) -> bool:
@@ -57,28 +61,42 @@ def between(repo: Repo, base_commit: str | None, after: str) -> Change:
     return from_diff(base_commit, before, after, trees.diff(repo, before, after))
 
 
-def _without_renames(repo: Repo, auto: "AutoMerge", edited: set[str]) -> tuple[str, tuple[tuple[str, str], ...]]:
+def _without_renames(repo: Repo, auto: "AutoMerge", edited: set[str]) -> tuple[dict[str, Entry], Moves]:
     """git's merge can carry an edit of one path into another, where other rules apply. So that is a change too."""
     from gates.repo.renames import followed
 
     found = [followed(repo, *step) for step in auto.renamed]
-    undone = {path: entry for one in reversed(found) for path, entry in one.without.items() if path not in edited}
-    moves = tuple(move for one in found for move in one.moves if edited.isdisjoint(move))
-    return tree_with(repo, auto.tree, undone), moves if len(found) == 1 else ()
+    moves = tuple(move for move in found[0].moves if edited.isdisjoint(move)) if len(found) == 1 else ()
+    return {path: entry for one in reversed(found) for path, entry in one.without.items()}, moves
 
 
-def by_hand(repo: Repo, first_parent: str, auto: "AutoMerge", after: str) -> Change:
+def _sides(repo: Repo, parents: Sequence[str], auto: "AutoMerge") -> list[dict[str, Entry]]:
+    """For each parent, its version of each conflicted file, where that is not what git left there."""
+    return [{f.path: f.old for f in trees.diff(repo, p, auto.tree) if f.path in auto.conflicts} for p in parents]
+
+
+def by_hand(repo: Repo, parents: Sequence[str], auto: "AutoMerge", after: str) -> Change:
     """What a merge holds beyond git's own merge."""
-    before, diff = auto.tree, trees.diff(repo, auto.tree, after) if auto.tree != after else ()
-    moves: tuple[tuple[str, str], ...] = ()
-    if auto.renamed:
-        before, moves = _without_renames(repo, auto, {file.path for file in diff})
+    diff = trees.diff(repo, auto.tree, after) if auto.tree != after else ()
+    if not (auto.conflicts or auto.renamed):
+        return from_diff(parents[0], auto.tree, after, diff)
+    edited = {file.path for file in diff}
+    sides = _sides(repo, parents, auto) if auto.conflicts else []
+    # To keep what git left of a conflict, such as our side of a binary file, is to drop the other side.
+    dropped = {path: entry for side in sides for path, entry in side.items()}
+    unrenamed, moves = _without_renames(repo, auto, edited)
+    undone = {path: entry for path, entry in (dropped | unrenamed).items() if path not in edited}
+    before = tree_with(repo, auto.tree, undone) if undone else auto.tree
+    if undone:
         diff = trees.diff(repo, before, after)
-    if auto.conflicts:
-        # Conflict markers vary with git's version, so a conflicted file is signed against the first parent's.
-        ours = {file.path: file.old for file in trees.diff(repo, first_parent, before)}
-        diff = tuple(f._replace(old=ours.get(f.path, f.old)) if f.path in auto.conflicts else f for f in diff)
-    return from_diff(first_parent, before, after, diff)._replace(moves=moves)
+    if not auto.conflicts:
+        return from_diff(parents[0], before, after, diff)._replace(moves=moves)
+    # Conflict markers vary with git's version, so a conflicted file is signed against the first parent's.
+    ours = {file.path: file.old for file in trees.diff(repo, parents[0], before)}
+    diff = tuple(f._replace(old=ours.get(f.path, f.old)) if f.path in auto.conflicts else f for f in diff)
+    theirs = " ".join(entry.id for side in sides[1:] for _, entry in sorted(side.items()))
+    conflicts = hashlib.sha256(theirs.encode()).hexdigest()
+    return from_diff(parents[0], before, after, diff)._replace(moves=moves, conflicts=conflicts)
 
 
 def _next_parents(repo: Repo, amend: bool) -> tuple[str, ...]:
@@ -104,7 +122,7 @@ def staged_change(repo: Repo, amend: bool = False, index: str | None = None) -> 
         return between(repo, parents[0] if parents else None, after)
     from gates.repo.merges import auto_merges
 
-    return by_hand(repo, parents[0], auto_merges(repo, [parents])[0], after)
+    return by_hand(repo, parents, auto_merges(repo, [parents])[0], after)
 
 
 def signed_trees(repo: Repo, change: Change) -> tuple[str, str]:

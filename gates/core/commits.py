@@ -29,7 +29,7 @@ def changes_of(repo: Repo, commits: Sequence[Logged]) -> list[Change]:
     for commit in commits:
         parent = commit.parents[0] if commit.parents else None
         if len(commit.parents) > 1:
-            changes.append(by_hand(repo, commit.parents[0], merged[commit], commit.tree))
+            changes.append(by_hand(repo, commit.parents, merged[commit], commit.tree))
         else:
             changes.append(from_diff(parent, parent or trees.empty_tree(repo), commit.tree, next(diffs)))
     return changes

@@ -28,8 +28,9 @@ def _loose_ends(edits: Iterable[FileChange]) -> tuple[list[Entry], list[Entry]]:
 class Matcher:
     """Remembers merges and the blobs that they rebuild, so give it a range's commits oldest first."""
 
-    def __init__(self, repo: Repo, upstream: str | None = None) -> None:
-        self._repo, self._upstream = repo, upstream
+    def __init__(self, repo: Repo, upstream: str | None = None, sent: Sequence[str] = ()) -> None:
+        """At a push, `sent` are the revisions that the remote will have: CI can use no blob but theirs."""
+        self._repo, self._upstream, self._sent = repo, upstream, sent
         self._rebuilt: dict[str, bytes] = {}
         self._searched: set[tuple[str, str]] = set()
         self._carried: dict[tuple[FileChange, FileChange], bool] = {}
@@ -119,7 +120,7 @@ class Matcher:
         """A blob that a rebase may have left behind in its author's clone. Its id proves any rebuilt copy right."""
         if blob in self._rebuilt:
             return self._rebuilt[blob]
-        if (found := self._repo.read(blob)) and found.type == "blob":
+        if (found := self._repo.read(blob)) and found.type == "blob" and self._ci_has(blob, path):
             return found.data
         if base and (blob, base) not in self._searched:
             self._searched.add((blob, base))
@@ -127,6 +128,9 @@ class Matcher:
                 if object_id(self._repo, "blob", text) == blob:
                     return self._rebuilt.setdefault(blob, text)
         return None
+
+    def _ci_has(self, blob: str, path: str) -> bool:
+        return not self._sent or history.ever_held(self._repo, self._sent, path, blob)
 
     def _without_earlier_edits(self, text: bytes, path: str, base: str) -> Iterator[bytes]:
         from gates.repo.merges import merge_file

@@ -43,7 +43,8 @@ def _judged_alike(source: str, target: str, policy: Policy) -> bool:
     # The name alone does not give the kind of a script without an extension, nor of a file with inline tests.
     extensions = {os.path.splitext(path)[1] for path in (source, target)}
     kinds = {path_kind(path, policy.kinds) for path in (source, target)}
-    return covered_alike and len(kinds) == len(extensions) == 1 and "" not in extensions
+    by_name_alone = len(extensions) == 1 or extensions.isdisjoint((".rs", ".zig", ".d"))
+    return covered_alike and len(kinds) == 1 and by_name_alone and "" not in extensions
 
 
 def touched(repo: Repo, change: Change, policy: Policy, guarded: bool = False) -> list[Touched]:

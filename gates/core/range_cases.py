@@ -11,7 +11,7 @@ from gates.core.decision import Case
 from gates.core.evidence import Evidence, Problem, Review, may_be_record, weigh
 from gates.core.matching import Matcher
 from gates.core.needs import Touched, touched
-from gates.core.spans import spanned
+from gates.core.spans import span_of, starts_midway
 from gates.core.terminal import progress
 from gates.core.trust import Trust
 from gates.repo.git import GitError, Repo
@@ -64,16 +64,39 @@ def gather(
     return judged
 
 
+def _squashed(matcher: Matcher, one: Judged, review: Review) -> bool:
+    """Whether the branch that it reviewed has become this one commit."""
+    return bool(review.record.files and matcher.chain(one.case.change, [review.record.files]))
+
+
 def with_spans(
     repo: Repo, matcher: Matcher, judged: Sequence[Judged], whole_range: Sequence[Logged], confined: bool
 ) -> list[Judged]:
-    """Adds to each case the later branch reviews that span it."""
+    """Adds to each case the later branch reviews that span it.
+
+    If `confined`, a span may not reach into the base, where it could hide a revert of the base's work.
+    """
     commits = {commit.id: commit for commit in whole_range}
-    spanning: dict[str, list[Review]] = {}
-    for one in judged:
-        for review in one.case.reviews:
-            files = review.record.files
-            if review.record.branch and not (files and matcher.chain(one.case.change, [files])):  # else squashed
-                for commit in spanned(repo, matcher, review.record, one.commit, commits, confined):
-                    spanning.setdefault(commit, []).append(review)
-    return [one._replace(case=one.case._replace(spanning=tuple(spanning.get(one.commit.id, ())))) for one in judged]
+    found = [
+        (review, span)
+        for one in judged
+        for review in one.case.reviews
+        if review.record.branch and not _squashed(matcher, one, review)
+        if (span := span_of(repo, matcher, review.record, one.commit, commits))
+    ]
+    cases = {one.commit.id: one for one in judged}
+    inside = [span for _, span in found if span.commits <= commits.keys()]
+    for review, span in found:
+        fault = None
+        if confined and not span.commits <= commits.keys():
+            fault = "starts before the base, so it covers more than this range"
+        elif starts_midway(repo, span, inside):
+            fault = "starts midway through another one"
+        for one in (cases[commit] for commit in span.commits if commit in cases):
+            if fault:
+                problem = Problem("stale", f"the branch review by {review.record.reviewer.name} {fault}")
+                one = one._replace(ignored=(*one.ignored, (review.record.path, problem)))
+            else:
+                one = one._replace(case=one.case._replace(spanning=(*one.case.spanning, review)))
+            cases[one.commit.id] = one
+    return list(cases.values())

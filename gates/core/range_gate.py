@@ -75,17 +75,21 @@ def _strays(repo: Repo, judged: Sequence[Judged], tip: str) -> Iterator[tuple[Ju
         yield from ((added[path], problem) for path, problem in ignored if problem.cause == STRAY)
 
 
+def _edits_what_is_gone(repo: Repo, fork: str, one: str, other: str) -> bool:
+    gone = {file.path for file in trees.diff(repo, fork, one, only="D")}
+    return bool(gone) and any(file.path in gone for file in trees.diff(repo, fork, other, only="MT"))
+
+
 def _merge_to_come(repo: Repo, base: str, tip: Logged, trust: Trust) -> list[Judged]:
-    """The code host's merge, where it would carry the branch's edits into files that the base has renamed."""
+    """The code host's merge, where it would carry one side's edits into files that the other has renamed."""
     forks = [fork for fork in history.merge_bases(repo, base, tip.id) if fork != base]
-    gone = {file.path for fork in forks for file in trees.diff(repo, fork, base, only="D")}
-    if not gone or not any(file.path in gone for fork in forks for file in trees.diff(repo, fork, tip.id)):
+    if not any(_edits_what_is_gone(repo, fork, *sides) for fork in forks for sides in ((base, tip.id), (tip.id, base))):
         return []
     from gates.repo.merges import auto_merges
 
     (auto,) = auto_merges(repo, [(base, tip.id)])
-    change = by_hand(repo, base, auto, auto.tree)
-    merge = tip._replace(parents=(base, tip.id), subject="merged into the base, which has renamed what it edits")
+    change = by_hand(repo, (base, tip.id), auto._replace(conflicts=frozenset()), auto.tree)
+    merge = tip._replace(parents=(base, tip.id), subject="its merge into the base, which follows a rename")
     return [Judged(merge, trust, Case(change, tip.author, trust.signers, ()), touched(repo, change, trust.policy), ())]
 
 

@@ -63,6 +63,7 @@ class Record(NamedTuple):
     brief: str | None = None  # its SHA-256
     probe: Mapping[str, Any] | None = None
     task: Mapping[str, Any] | None = None
+    conflicts: str | None = None  # the change's, for a merge
     policy_history: tuple[str, ...] = ()  # the latest commits to `.gates/` that the reviewer's clone had
 
     @property
@@ -110,6 +111,7 @@ def statement(record: Record) -> dict[str, Any]:
         "brief": record.brief,
         "probe": record.probe,
         "task": record.task,
+        "conflicts": record.conflicts,
         "policyHistory": record.policy_history,
     }
     return {
@@ -170,6 +172,7 @@ def _record(signed: Any) -> Record:
         _optional(str, body.get("brief")),
         _optional(dict, body.get("probe")),
         _optional(dict, body.get("task")),
+        _optional(str, body.get("conflicts")),
         tuple(body.get("policyHistory", ())),
     )
 

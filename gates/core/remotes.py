@@ -134,6 +134,7 @@ def named_range(repo: Repo, text: str) -> tuple[Base | None, str]:
     """The base and the tip's name in `BASE..TIP`. A BASE of zeros is how code hosts say that a branch is new."""
     base, dots, tip = text.replace("...", "..").partition("..")
     if not dots:
+        known_commit(repo, text)
         raise UsageError(f"Give the range as BASE..TIP, as in: {quote(f'{text}..HEAD')}")
     if len(base) >= 40 and not base.strip("0"):
         return None, tip or "HEAD"

@@ -1,7 +1,8 @@
 """Which commits a branch review spans: those back to any ancestor whose diff it matches."""
 
 import itertools
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
 
 from gates.core.change import between
 from gates.core.matching import Matcher
@@ -12,6 +13,13 @@ from gates.repo.history import Logged
 from gates.repo.trees import read_commit
 
 _NEAREST_TRIED = 250
+
+
+class Span(NamedTuple):
+    record: Record
+    start: str | None
+    holder: str
+    commits: frozenset[str]
 
 
 def _starts(repo: Repo, record: Record, holder: Logged, commits: Mapping[str, Logged]) -> Iterator[str | None]:
@@ -33,13 +41,19 @@ def _starts(repo: Repo, record: Record, holder: Logged, commits: Mapping[str, Lo
     yield from (commit.id for commit in itertools.islice(inside, 1, _NEAREST_TRIED))
 
 
-def spanned(
-    repo: Repo, matcher: Matcher, record: Record, holder: Logged, commits: Mapping[str, Logged], confined: bool
-) -> list[str]:
-    """`holder` added the record. If `confined`, a span may not reach into the base: it could hide a revert of it."""
+def span_of(repo: Repo, matcher: Matcher, record: Record, holder: Logged, commits: Mapping[str, Logged]) -> Span | None:
+    """`holder` added the record. A span that stays inside `commits` is preferred."""
+    outside = None
     for start in _starts(repo, record, holder, commits):
         if matcher.chain(between(repo, start, holder.tree), [record.files]) is not None:
-            span = history.ids(repo, holder.id, start)
-            if not confined or all(commit in commits for commit in span):
+            span = Span(record, start, holder.id, frozenset(history.ids(repo, holder.id, start)))
+            if span.commits <= commits.keys():
                 return span
-    return []
+            outside = outside or span
+    return outside
+
+
+def starts_midway(repo: Repo, span: Span, others: Iterable[Span]) -> bool:
+    """Whether it goes on from inside another span. That one approved where it ends, not what it passed through."""
+    passed = [o for o in others if o.record.approved and span.start in o.commits and span.holder not in o.commits]
+    return any(between(repo, span.start, other.holder).files for other in passed)

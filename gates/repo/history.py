@@ -1,7 +1,7 @@
 """Walking commits."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from gates.repo.git import Repo
@@ -29,10 +29,27 @@ def ids(repo: Repo, tip: str, base: str | None) -> list[str]:
     return repo.text("rev-list", tip, *([f"^{base}"] if base else []), "--").split()
 
 
+def remote_branches(but_branch: str | None = None) -> list[str]:
+    """As revisions, leaving those of one name aside."""
+    return [*([f"--exclude=*/{but_branch}", "--exclude=*/HEAD"] if but_branch else []), "--remotes"]
+
+
+def ever_held(repo: Repo, revisions: Sequence[str], path: str, blob: str) -> bool:
+    found = [
+        "-n1",
+        "--format=%H",
+        "--no-show-signature",
+        "--no-follow",
+        "--full-history",
+        "-m",
+        f"--find-object={blob}",
+    ]
+    return bool(repo.run("log", *found, *revisions, "--", f":(top,literal){path}"))
+
+
 def unpublished(repo: Repo, tip: str, but_branch: str | None = None) -> list[str]:
     """What `tip` has and no remote branch does, leaving those of one name aside."""
-    aside = [f"--exclude=*/{but_branch}", "--exclude=*/HEAD"] if but_branch else []
-    return repo.text("rev-list", tip, "--not", *aside, "--remotes", "--").split()
+    return repo.text("rev-list", tip, "--not", *remote_branches(but_branch), "--").split()
 
 
 def touching(repo: Repo, tip: str, path: str, most: int, *options: str) -> list[str]:

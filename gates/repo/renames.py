@@ -50,7 +50,8 @@ def followed(repo: Repo, sides: Sequence[str], merged: str, targets: Sequence[Fi
     moves = []
     for target in targets:
         growth, name = _growth(repo, target), target.path.rpartition("/")[2]
-        alike = sorted(by_growth.get(growth, []) if growth is not None else [], key=lambda f: not f.path.endswith(name))
+        alike = by_growth.get(growth, []) if growth is not None else []
+        alike = sorted(alike, key=lambda f: (f.old != target.old, not f.path.endswith(name)))
         moves += next(([(f.path, target.path)] for f in alike[:_SOURCES_TRIED] if _lands_as(repo, f, target)), [])
     added = {file.path: file.new for file in sources if file.old.mode == ABSENT}
     return Followed(added | {file.path: file.old for file in targets}, tuple(moves))

@@ -81,6 +81,7 @@ def _build(repo: Repo, subject: Subject, reviewer: Reviewer, report: Report) -> 
         report.summary,
         report.findings,
         events.now(),
+        conflicts=subject.change.conflicts,
         policy_history=_policy_history(repo, subject, reviewer),
     )
 

@@ -10,7 +10,7 @@ from gates.core.text import quote
 from gates.core.trust import Trust, has_policy, trust_between
 from gates.repo import history
 from gates.repo.git import Repo
-from gates.repo.trees import Entry, FileChange
+from gates.repo.trees import Entry, FileChange, read_commit
 
 if TYPE_CHECKING:
     import argparse
@@ -43,6 +43,14 @@ def add_arguments(parser: "argparse.ArgumentParser") -> None:
     )
 
 
+def _latest(repo: Repo, name: str) -> str:
+    """A local `main` often lags the one that CI judges by, and a review that started there would not count."""
+    named = known_commit(repo, name).id
+    upstream = repo.text("for-each-ref", "--count=1", "--format=%(upstream)", f"refs/heads/{name}")
+    fetched = read_commit(repo, upstream) if upstream.endswith(f"/{name}") else None
+    return fetched.id if fetched and history.is_ancestor(repo, named, fetched.id) else named
+
+
 def resolve(repo: Repo, amend: bool = False, branch: str | None = None) -> Subject:
     """Takes `args.amend` and `args.branch`."""
     if branch is None:
@@ -53,7 +61,7 @@ def resolve(repo: Repo, amend: bool = False, branch: str | None = None) -> Subje
 
         head = known_commit(repo, "HEAD")
         default = None if branch else known_base(repo)
-        base = known_commit(repo, branch).id if branch else default.commit if default else None
+        base = _latest(repo, branch) if branch else default.commit if default else None
         forks = history.merge_bases(repo, base, head.id) if base else []
         fork = next(iter(forks), None)
         if len(forks) > 1:
@@ -103,9 +111,8 @@ def pin(subject: Subject) -> dict[str, Any]:
 
 
 def from_pin(repo: Repo, pinned: dict[str, Any]) -> Subject:
-    base_commit, before, after, listed, *_ = pinned["change"]
+    base_commit, before, after, listed, _, moves, conflicts = pinned["change"]
     files = tuple(FileChange(path, Entry(*old), Entry(*new)) for path, old, new in listed)
     trust = trust_between(repo, pinned["base"], after)
-    return Subject(
-        Change(base_commit, before, after, files, ()), trust, pinned["base"], pinned["amend"], pinned["branch"]
-    )
+    change = Change(base_commit, before, after, files, (), tuple(map(tuple, moves)), conflicts)
+    return Subject(change, trust, pinned["base"], pinned["amend"], pinned["branch"])

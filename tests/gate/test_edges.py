@@ -11,7 +11,19 @@ from gates.core.record import SIZE_LIMIT, parse_record, payload, serialise
 from gates.repo import trees
 from gates.repo.git import GitError, Repo
 from tests.gate.test_signatures import openssh_accepts, we_accept
-from tests.gate.test_verify import LONG, edit_line, fails, in_ci, move, passes, publish, reviewed, upstream
+from tests.gate.test_verify import (
+    LONG,
+    edit_line,
+    fails,
+    fails_until_repaired,
+    in_ci,
+    move,
+    passes,
+    publish,
+    repair,
+    reviewed,
+    upstream,
+)
 from tests.gate.test_ways_to_commit import CODE, EDITED, TEST, blocked, commit, diverge
 from tests.gate.test_what_counts import FAILING, PAYMENTS, keys_of, rewrite_record
 from tests.signing import SoftKey, strings
@@ -466,5 +478,93 @@ def test_a_rename_in_a_folder_named_agents(work):
     work.git("merge", "main")
     renamed = move(work, {p: p.replace("a.py", "b.py") for p in files})
     reviewed(work, appended(work, *files))
+    upstream(work, renamed)
+    in_ci(work, 0)
+
+
+def test_a_branch_review_cannot_be_added_again_to_start_midway_through_its_own_span(work, bob):
+    sly = work.commit(FEATURE)
+    work.git("revert", "--no-edit", "HEAD")
+    work.commit({"README.md": "A typo less\n"})
+    work.by(bob).approve("--branch")
+    work.git("cherry-pick", sly)
+    (path,) = work.records()
+    work.commit({path: (work.path / path).read_text() + "\n"})
+    fails_until_repaired(work, "starts midway", bob)
+
+
+def test_a_second_branch_review_may_start_where_the_first_ended(work, bob):
+    first = work.commit(FEATURE)
+    work.by(bob).approve("--branch")
+    work.commit(EDITED)
+    work.by(bob).approve("--branch", first)
+    passes(work)
+
+
+def test_an_ordinary_record_cannot_resolve_a_conflict(work, bob):
+    first = reviewed(work, {**TEST, "src/long.py": edit_line(1)})
+    second = reviewed(work, {"tests/test_app.py": "x = 1\n", "src/long.py": edit_line(2, edit_line(1))})
+    upstream(work, {"src/long.py": edit_line(30).replace("line_1 = 1\n", "line_1 = 'theirs'\n")})
+    work.git("reset", "-q", "--hard", first)
+    work.run("git", "merge", "main", code=1)
+    work.git("checkout", second, "--", "src", "tests", ".reviews")
+    work.gates("check", code=1)
+    work.commit()
+    fails_until_repaired(work, "stale", bob)
+
+
+@pytest.mark.parametrize(("ours", "theirs"), [(b"\0ours", b"\0theirs"), (b"\0ours", None), (None, b"\0theirs")])
+def test_keeping_what_git_left_of_a_conflict_is_a_change(blank, bob, ours, theirs):
+    blank.commit({"payments/rates.bin": b"\0base"})
+    work = publish(blank.adopt(bob, policy=PAYMENTS.format(people=1, enforce="commit")))
+    work.stage({"payments/rates.bin": ours})
+    work.by(bob).approve()
+    work.commit()
+    upstream(work, {"payments/rates.bin": theirs})
+    work.run("git", "merge", "main", code=1)
+    work.git("add", "--all")
+    assert "payments/rates.bin" in work.gates("check", code=1).stderr
+    work.by(bob).approve()
+    work.git("commit", "--no-edit")
+    passes(work)
+
+
+def test_the_bases_edit_that_the_branchs_rename_carries_under_a_stricter_rule(blank, bob):
+    work = publish(blank.adopt(bob, policy=PAYMENTS.format(people=1, enforce="push")))
+    work.stage(move(work, {"src/long.py": "payments/long.py"}))
+    work.by(bob).approve()
+    work.commit()
+    upstream(work, {"src/long.py": edit_line(1)})
+    repair(work, in_ci(work, 1), bob)
+    passes(work)
+
+
+@pytest.mark.parametrize("source_is_pushed", [False, True])
+def test_the_push_carries_a_review_only_if_ci_will(work, source_is_pushed):
+    reviewed(work, {"tests/test_a.py": "x = 1\n", "src/long.py": edit_line(1)})
+    second = reviewed(work, {"tests/test_b.py": "x = 1\n", "src/long.py": edit_line(20, edit_line(1))})
+    work.git("push", "origin", "topic:source" if source_is_pushed else "topic")
+    work.git("reset", "-q", "--hard", "main")
+    work.git("cherry-pick", second)
+    passes(work) if source_is_pushed else fails(work, "stale")
+
+
+def test_a_branch_review_against_a_lagging_local_branch_counts(work, bob):
+    upstream(work, {"notes.md": "x"})
+    work.git("merge", "main")
+    work.git("branch", "--force", "main", "main~1")
+    work.commit(FEATURE)
+    work.by(bob).approve("--branch", "main~0")
+    fails(work, "starts before the base")
+    work.by(bob).approve("--branch", "main")
+    passes(work)
+
+
+def test_many_like_edits_follow_their_files_to_new_names_and_languages(work):
+    files = {f"{folder}/m{n}.js": f"// {folder} {n}\n" * 30 + "1\n" for folder in ("src", "tests") for n in range(7)}
+    upstream(work, files)
+    work.git("merge", "main")
+    renamed = move(work, {path: path.replace("/m", "/x").replace(".js", ".ts") for path in files})
+    reviewed(work, {path: text + "2\n" for path, text in files.items()})
     upstream(work, renamed)
     in_ci(work, 0)

@@ -55,9 +55,7 @@ def _loses(entries: Callable[[str], list[object]], before: str, after: str) -> b
 def _weakens_settings(verb: str, path: str, after: str, command: str) -> bool:
     # A missing file holds nothing, unless there is no project to look in.
     before = text_of(path) or ("" if os.path.isdir(path.rpartition("/.claude/")[0]) else None)
-    is_known = (
-        verb == WRITE and UNKNOWN not in after and (before is not None or not path.endswith(settings_file.LOCAL))
-    )
+    is_known = verb == WRITE and UNKNOWN not in after and (before is not None or not path.endswith(settings_file.LOCAL))
     if verb == REPLACE or is_known:
         return _loses(_settings_entries, before or "", after)
     return before is None or "gates-bridge" in before or "disableAllHooks" in command + after

@@ -15,7 +15,7 @@ from gates.core.needs import Touched, touched
 from gates.core.policy import Policy, Rule
 from gates.core.range_cases import Judged, gather
 from gates.core.record import Record
-from gates.core.spans import spanned
+from gates.core.spans import span_of
 from gates.repo import history
 from gates.repo.git import Repo
 from gates.repo.trees import read_commit
@@ -86,12 +86,12 @@ def _branch_reviews(
     holders = {review.record.files: one for one, review in branch}
     for step, reviews in by_step(review for _, review in branch).items():
         one = holders[step]
-        if span := spanned(repo, matcher, reviews[-1].record, one.commit, commits, confined=False):
-            first, policy = commits[span[-1]], one.trust.policy
+        if span := span_of(repo, matcher, reviews[-1].record, one.commit, commits):
+            first, policy = next(commit for commit in commits.values() if commit.id in span.commits), one.trust.policy
             change = between(repo, base := next(iter(first.parents), None), one.commit.tree)
             case = one.case._replace(author=first.author)  # A colleague commits their own record.
             record, status, _ = verdict(matcher, policy, case, touched(repo, change, policy), reviews)
-            yield Attempt(record, status._replace(commit=one.commit.id, base=base), frozenset(span))
+            yield Attempt(record, status._replace(commit=one.commit.id, base=base), span.commits)
 
 
 def _held(matcher: Matcher, one: Judged, steps: list[Step]) -> list[Step]:
