@@ -16,6 +16,7 @@ from gates.core.policy import Policy, Rule
 from gates.core.range_cases import Judged, gather
 from gates.core.record import Record
 from gates.core.spans import span_of
+from gates.core.trust import has_policy
 from gates.repo import history
 from gates.repo.git import Repo
 from gates.repo.trees import read_commit
@@ -129,10 +130,18 @@ def _unless_reverted(attempt: Attempt, later: Judged, deleted: set[str]) -> Atte
     return attempt
 
 
+def _before_gates(repo: Repo) -> str | None:
+    """An ancestor from before the policy, found in doubling steps: a long history is mostly older than any record."""
+    commit, step = read_commit(repo, "HEAD"), 1
+    while commit and has_policy(repo, commit.id):
+        commit, step = read_commit(repo, f"{commit.id}~{step}"), step * 2
+    return commit.id if commit else None
+
+
 def committed(repo: Repo, plan_path: str) -> tuple[list[Attempt], list[Attempt]]:
     """The attempts at the plan's tasks, and the branch reviews since the first of those; each oldest first."""
     matcher, head = Matcher(repo), read_commit(repo, "HEAD")
-    commits = {commit.id: commit for commit in history.commits(repo, head.id, None)} if head else {}
+    commits = {commit.id: commit for commit in history.commits(repo, head.id, _before_gates(repo))} if head else {}
     naming = _search(repo, commits, f"-S{json.dumps(plan_path)}")
     since = list(itertools.dropwhile(lambda commit: commit not in naming, commits))
     wanted = naming.keys() | _search(repo, since, "--pickaxe-regex", '-S"branch": *true').keys()
