@@ -1,6 +1,7 @@
 """`gates`: finds the command, runs it, and turns failures into a message and an exit code."""
 
 import argparse
+import gc
 import importlib
 import os
 import sys
@@ -65,6 +66,7 @@ def _dispatch(words: Sequence[str]) -> int:
 
 
 def main() -> int:
+    gc.set_threshold(200_000)  # A long range keeps many small values and makes no cycles, so collecting only costs.
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
