@@ -77,6 +77,8 @@ def _of_reviewer(matcher: Matcher, rule: Rule, case: Case, reviews: Sequence[Rev
         return None
     if changed := changed_since(matcher, case, reviews):
         return "stale", f"approved an earlier version. Changed since: {some(changed)}"
+    if case.change.conflicts or reviews[-1].record.conflicts:
+        return "stale", "approved another merge. A merge with conflicts is reviewed whole, and its review fits no other"
     return "stale", "approved these edits on another base"
 
 

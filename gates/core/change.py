@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from gates.core.errors import Undecided, UsageError
 from gates.core.text import quote
-from gates.repo import trees
+from gates.repo import history, trees
 from gates.repo.git import Repo
 from gates.repo.index import staged_tree, tree_with
 from gates.repo.trees import ABSENT, Commit, Entry, FileChange
@@ -28,7 +28,7 @@ class Change(NamedTuple):
     files: tuple[FileChange, ...]
     records: tuple[FileChange, ...]  # what it adds or rewrites under `.reviews`
     moves: Moves = ()  # In a merge, (source, target) where git followed a rename.
-    conflicts: str | None = None  # In a merge, a digest of the other side's conflicted files.
+    conflicts: str | None = None  # In a merge, a digest of the other side's conflicted files, and the merge bases.
 
 
 def in_reviews(path: str) -> bool:
@@ -95,7 +95,9 @@ def by_hand(repo: Repo, parents: Sequence[str], auto: "AutoMerge", after: str) -
     ours = {file.path: file.old for file in trees.diff(repo, parents[0], before)}
     diff = tuple(f._replace(old=ours.get(f.path, f.old)) if f.path in auto.conflicts else f for f in diff)
     theirs = " ".join(entry.id for side in sides[1:] for _, entry in sorted(side.items()))
-    conflicts = hashlib.sha256(theirs.encode()).hexdigest()
+    # The merge base decides which hunks git took by itself, and the reviewer is not shown those.
+    forks = sorted(fork for parent in parents[1:] for fork in history.merge_bases(repo, parents[0], parent))
+    conflicts = hashlib.sha256(" ".join([theirs, *forks]).encode()).hexdigest()
     return from_diff(parents[0], before, after, diff)._replace(moves=moves, conflicts=conflicts)
 
 

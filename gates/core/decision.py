@@ -59,8 +59,8 @@ def role(review: Review, rule: Rule, case: Case) -> str:
 
 def matching(matcher: Matcher, case: Case, reviews: Sequence[Review]) -> list[Review]:
     """Those of `reviews` that together account for the change; none if they cannot."""
-    if case.change.conflicts:  # An ordinary record of the same edit never saw what the other side loses by it.
-        reviews = [review for review in reviews if review.record.conflicts == case.change.conflicts]
+    # A resolution is read against git's merge, and an ordinary edit against its parent: neither shows the other.
+    reviews = [review for review in reviews if review.record.conflicts == case.change.conflicts]
     through = None if case.tree is None else [r.record.files for r in reviews if r.record.tree == case.tree]
     steps = matcher.chain(case.change, [review.record.files for review in reviews], through) or ()
     return [review for review in reviews if review.record.files in steps]

@@ -1,7 +1,7 @@
 """Gathering what the decision needs for every commit of a range, in a few git processes."""
 
 import contextlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from gates.core import events
@@ -11,7 +11,7 @@ from gates.core.decision import Case
 from gates.core.evidence import Evidence, Problem, Review, may_be_record, weigh
 from gates.core.matching import Matcher
 from gates.core.needs import Touched, touched
-from gates.core.spans import span_of, starts_midway
+from gates.core.spans import Span, span_of, starts_midway
 from gates.core.terminal import progress
 from gates.core.trust import Trust
 from gates.repo.git import GitError, Repo
@@ -69,6 +69,15 @@ def _squashed(matcher: Matcher, one: Judged, review: Review) -> bool:
     return bool(review.record.files and matcher.chain(one.case.change, [review.record.files]))
 
 
+def _forked_midway(span: Span, cases: Mapping[str, Judged], children: Mapping[str, list[str]]) -> bool:
+    """Whether other commits build on one that it only passed through. As a merge base, that could undo any hunk."""
+    passed, end = set(span.commits) - {span.holder}, span.holder
+    while (one := cases.get(end)) and len(one.commit.parents) == 1 and not one.case.change.files:
+        end = one.commit.parents[0]
+        passed.discard(end)
+    return any(child not in span.commits for commit in passed for child in children.get(commit, ()))
+
+
 def with_spans(
     repo: Repo, matcher: Matcher, judged: Sequence[Judged], whole_range: Sequence[Logged], confined: bool
 ) -> list[Judged]:
@@ -86,12 +95,18 @@ def with_spans(
     ]
     cases = {one.commit.id: one for one in judged}
     inside = [span for _, span in found if span.commits <= commits.keys()]
+    children: dict[str, list[str]] = {}
+    for child in whole_range if found else ():
+        for parent in child.parents:
+            children.setdefault(parent, []).append(child.id)
     for review, span in found:
         fault = None
         if confined and not span.commits <= commits.keys():
             fault = "starts before the base, so it covers more than this range"
         elif starts_midway(repo, span, inside):
             fault = "starts midway through another one"
+        elif confined and _forked_midway(span, cases, children):
+            fault = "does not cover the commits that fork from the middle of it"
         for one in (cases[commit] for commit in span.commits if commit in cases):
             if fault:
                 problem = Problem("stale", f"the branch review by {review.record.reviewer.name} {fault}")
