@@ -26,6 +26,8 @@ def need(clone, tool):
     if not found:
         pytest.skip(f"{tool} is not installed")
     clone.machine.env |= {"PATH": clone.machine.env["PATH"] + os.pathsep + os.path.dirname(found), **_CACHES}
+    if tool == "cargo" and clone.run(found, "--version").returncode:
+        pytest.skip("rustup has no toolchain")
     return found
 
 
