@@ -78,6 +78,11 @@ def main() -> int:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
+    except MemoryError:
+        print(
+            "gates: out of memory. Look for a very large file in the change: git diff --cached --stat", file=sys.stderr
+        )
+        return Undecided.exit_code
     except ModuleNotFoundError as error:
         if error.name != "fcntl":
             raise

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from gates.core import sshsig
 from gates.core.change import Change
-from gates.core.record import Record, Signed, parse_record
+from gates.core.record import SIZE_LIMIT, Record, Signed, parse_record
 from gates.core.signers import NAMESPACES, SIGNERS_PATH, Person, Signers, has_address
 from gates.repo.git import Repo
 from gates.repo.trees import REGULAR, FileChange
@@ -82,4 +82,8 @@ def may_be_record(file: FileChange) -> bool:
 
 
 def evidence_of(repo: Repo, change: Change, signers: Signers, moment: str) -> Evidence:
-    return weigh(((f.path, repo.blob(f.new.id) if may_be_record(f) else b"") for f in change.records), signers, moment)
+    return weigh(
+        ((f.path, repo.blob(f.new.id, SIZE_LIMIT) if may_be_record(f) else b"") for f in change.records),
+        signers,
+        moment,
+    )

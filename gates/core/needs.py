@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from gates.core.change import Change
+from gates.core.files import MB
 from gates.core.kinds import file_kinds, path_kind
 from gates.core.policy import STAGES, TESTS_AND_CODE, Policy, Rule, matcher
 from gates.core.trust import FOLDER, has_policy
@@ -32,7 +33,7 @@ def _defines_reviewer(repo: Repo, file: FileChange, panel: Sequence[str]) -> boo
         return False
     names = {path.rpartition("/")[2].removesuffix(".md")}
     for side in sides:
-        text = repo.blob(side.id).decode(errors="replace").lower()
+        text = repo.blob(side.id, MB).decode(errors="replace").lower()
         names.update(re.findall(r"""\bname["']?[ \t]*:[\s>|+"'-]*([\w.:-]+)""", text))
     return any(name.lower() in names for name in panel)
 

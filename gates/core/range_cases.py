@@ -11,6 +11,7 @@ from gates.core.decision import Case
 from gates.core.evidence import Evidence, Problem, Review, may_be_record, weigh
 from gates.core.matching import Matcher
 from gates.core.needs import Touched, touched
+from gates.core.record import SIZE_LIMIT
 from gates.core.spans import Span, span_of, starts_midway
 from gates.core.terminal import progress
 from gates.core.trust import Trust
@@ -31,7 +32,9 @@ class Judged(NamedTuple):
 def _evidence(
     repo: Repo, changes: Sequence[Change], trusts: Sequence[Trust], moments: Sequence[str]
 ) -> Iterator[Evidence]:
-    blobs = repo.read_many([file.new.id for change in changes for file in change.records if may_be_record(file)])
+    blobs = repo.read_many(
+        [file.new.id for change in changes for file in change.records if may_be_record(file)], SIZE_LIMIT
+    )
 
     def next_blob() -> bytes:
         if (found := next(blobs)) is None:

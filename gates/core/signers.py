@@ -110,8 +110,10 @@ def _people(lines: Sequence[Signer]) -> Iterator[Person]:
     for signer in lines:
         if signer.signs_as("person"):
             marks: set[str | bytes] = {signer.key, *(address.lower() for address in signer.addresses)}
-            group = marks.union(*(group_of.get(mark, ()) for mark in marks))
-            group_of.update(dict.fromkeys(group, group))
+            group, *smaller = sorted((group_of.get(mark, {mark}) for mark in marks), key=len, reverse=True)
+            joining = marks.union(*(other for other in smaller if other is not group))
+            group |= joining
+            group_of.update(dict.fromkeys(joining, group))
     for group in {id(group): group for group in group_of.values()}.values():
         yield frozenset(mark for mark in group if isinstance(mark, str))
 

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from gates.core.change import Change
 from gates.core.errors import Undecided
+from gates.core.files import MB
 from gates.core.policy import POLICY_PATH, Policy, parse_policy
 from gates.core.signers import SIGNERS_PATH, Signers, parse_signers
 from gates.repo.git import Repo
@@ -18,15 +19,15 @@ class Trust(NamedTuple):
 
 
 def has_policy(repo: Repo, tree: str | None) -> bool:
-    return tree is not None and repo.read(f"{tree}:{POLICY_PATH}") is not None
+    return tree is not None and repo.read(f"{tree}:{POLICY_PATH}", MB) is not None
 
 
 def trust_at(repo: Repo, tree: str | None) -> Trust:
     """`tree` is a tree, a commit, or a name for one."""
-    policy = repo.read(f"{tree}:{POLICY_PATH}") if tree else None
+    policy = repo.read(f"{tree}:{POLICY_PATH}", MB) if tree else None
     if policy is None:
         return Trust()
-    signers = repo.read(f"{tree}:{SIGNERS_PATH}")
+    signers = repo.read(f"{tree}:{SIGNERS_PATH}", MB)
     return Trust(parse_policy(policy.data), parse_signers(signers.data if signers else b""), adopted=True)
 
 

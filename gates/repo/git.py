@@ -6,6 +6,7 @@ from collections.abc import Generator, Mapping, Sequence
 from typing import IO, NamedTuple, Self
 
 PIPE = subprocess.PIPE
+_CHUNK = 1 << 20
 # Replace refs and grafts would change what history says, and Magit's literal pathspecs what ours mean.
 _AS_WRITTEN = {"GIT_NO_REPLACE_OBJECTS": "1", "GIT_GRAFT_FILE": "", "GIT_LITERAL_PATHSPECS": "0"}
 
@@ -35,14 +36,16 @@ def _finish(process: subprocess.Popen[bytes], args: Sequence[str], stdin: bytes,
     return out
 
 
-def _next_object(stream: IO[bytes]) -> Object | None:
+def _next_object(stream: IO[bytes], limit: int | None) -> Object | None:
     header = stream.readline().split()
     if not header:
         raise GitError("git cat-file stopped early. Check the repository with: git fsck")
     if not header[-1].isdigit():
         return None
-    data = stream.read(int(header[2]))
-    stream.read(1)
+    size = int(header[2])
+    data = stream.read(size if limit is None else min(size, limit + 1))
+    for left in range(size + 1 - len(data), 0, -_CHUNK):  # the rest, and a newline
+        stream.read(min(left, _CHUNK))
     return Object(header[0].decode(), header[1].decode(), data)
 
 
@@ -96,23 +99,26 @@ class Repo:
         """Nobody would drain its warnings, and a full pipe would hang it."""
         return _start(self.top, self.env, ["cat-file", "--batch", *options], subprocess.DEVNULL)
 
-    def read(self, name: str) -> Object | None:
-        """An object by id, `HEAD`, `TREE:path` or the like, through one long-lived process. Not for threads."""
+    def read(self, name: str, limit: int | None = None) -> Object | None:
+        """An object by id, `HEAD`, `TREE:path` or the like, through one long-lived process. Not for threads.
+
+        Of an object over `limit`, only enough is kept to show that it is.
+        """
         if "\n" in name:
             return None
         self._reader = reader = self._reader or self._cat_file()
         assert reader.stdin and reader.stdout
         reader.stdin.write(os.fsencode(name) + b"\n")
         reader.stdin.flush()
-        return _next_object(reader.stdout)
+        return _next_object(reader.stdout, limit)
 
-    def blob(self, object_id: str) -> bytes:
-        found = self.read(object_id)
+    def blob(self, object_id: str, limit: int | None = None) -> bytes:
+        found = self.read(object_id, limit)
         if found is None:
             raise GitError(f"Object {object_id} is missing from this clone. Fetch it with: git fetch --refetch")
         return found.data
 
-    def read_many(self, ids: Sequence[str]) -> Generator[Object | None, None, None]:
+    def read_many(self, ids: Sequence[str], limit: int | None = None) -> Generator[Object | None, None, None]:
         """Objects in the order asked for, streamed: git unpacks the next while the caller works."""
         import threading
 
@@ -129,7 +135,7 @@ class Repo:
             feeder.start()
             try:
                 for _ in ids:
-                    yield _next_object(process.stdout)
+                    yield _next_object(process.stdout, limit)
             finally:
                 process.kill()
                 feeder.join()

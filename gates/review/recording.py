@@ -32,7 +32,7 @@ def records_in(repo: Repo, change: Change) -> dict[str, Record | None]:
     found: dict[str, Record | None] = dict.fromkeys(file.path for file in change.records)
     for file in filter(may_be_record, change.records):
         with contextlib.suppress(ValueError):
-            found[file.path] = parse_record(file.path, repo.blob(file.new.id)).record
+            found[file.path] = parse_record(file.path, repo.blob(file.new.id, SIZE_LIMIT)).record
     return found
 
 

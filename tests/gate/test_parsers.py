@@ -180,3 +180,18 @@ def test_text_stays_text(blank, word):
 
 def test_markdown_makes_no_link_of_an_address():
     assert text.markdown("WWW.example.com http://a.b") == r"WWW\.example.com http\://a.b"
+
+
+def test_an_object_over_its_limit_is_cut_and_the_next_is_whole(solo):
+    solo.commit({"big": "x" * 3_000_000})
+    with Repo(str(solo.path)) as repo:
+        assert repo.read("HEAD:big", 5).data == b"xxxxxx"
+        assert repo.read("HEAD:README.md", 6).data == b"# App\n"
+        assert [found.data for found in repo.read_many(["HEAD:big", "HEAD:README.md"], 1)] == [b"xx", b"# "]
+
+
+def test_lines_that_are_linked_by_any_address_or_key_are_one_person():
+    one, two, three = (SoftKey().text for _ in range(3))
+    lines = [f"a@x {one}", f"b@x,c@x {two}", f"d@x {three}", f"C@x {one}", f"e@x {two}"]
+    people = parse_signers("\n".join(lines).encode()).people
+    assert sorted(map(sorted, people)) == [["a@x", "b@x", "c@x", "e@x"], ["d@x"]]
