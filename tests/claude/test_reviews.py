@@ -245,7 +245,9 @@ def test_reviewers_that_finish_together_lose_no_record_in_50_runs(claude, projec
 def test_after_two_reviewers_die_a_person_decides(each_claude, project, bob, background):
     project.gates("prepare")
     endless = [call("Read", file_path="README.md")] * 70
-    turns = script(spawn(QA, background=background), *["Waiting."] * background, spawn(QA), "Done.", qa=endless)
+    # A real model takes longer to answer than the client takes to note the reviewer's end in its transcript.
+    waiting = ["Waiting.", bash("sleep 1")] * background
+    turns = script(spawn(QA, background=background), *waiting, spawn(QA), "Done.", qa=endless)
     run = each_claude.session(project, turns, code=0)
     assert sum(step["turn"] == 0 for step in run.steps_of(ROLES[QA])) == 2
     assert "asked 2 times and gave no report" in project.gates("prepare", code=1).stderr

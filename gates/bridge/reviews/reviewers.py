@@ -1,10 +1,13 @@
 """Which subagents are reviewing. The guard asks on each of a subagent's calls, so this imports next to nothing."""
 
 import os
+import time
 
 from gates.bridge.answer import Payload, find_project
 from gates.review.panel import dispatches
 from gates.review.panel.state import Json, load
+
+_TRANSCRIPT_LAG = 5  # seconds from the dispatch. The client writes in batches, and a quick reviewer can finish first.
 
 
 def in_session(payload: Payload) -> tuple[str, dict[str, Json]]:
@@ -23,13 +26,20 @@ def _transcript(payload: Payload) -> str:
     return str(payload.get("agent_transcript_path") or os.path.join(folder, f"agent-{payload.get('agent_id')}.jsonl"))
 
 
+def _first_prompt(transcript: str) -> bytes | None:
+    try:
+        with open(transcript, "rb") as file:
+            return next((line for line in file if b'"role":"user"' in line and line.endswith(b"\n")), None)
+    except OSError:
+        return None
+
+
 def missed_its_packet(payload: Payload, dispatch: Json) -> bool:
     """If the bridge dies as it dispatches, or another hook wins, the reviewer runs on the author's prompt."""
-    try:
-        with open(_transcript(payload), "rb") as file:
-            first = next((line for line in file if b'"role":"user"' in line), None)
-    except OSError:
-        return False
+    transcript = _transcript(payload)
+    kept = os.path.isdir(os.path.dirname(transcript))
+    while (first := _first_prompt(transcript)) is None and kept and time.time() < dispatch["time"] + _TRANSCRIPT_LAG:
+        time.sleep(0.02)
     return first is not None and f"<<<{dispatch['packet']}".encode() not in first
 
 
