@@ -29,7 +29,7 @@ def _transcript(payload: Payload) -> str:
 def _first_prompt(transcript: str) -> bytes | None:
     try:
         with open(transcript, "rb") as file:
-            return next((line for line in file if b'"role":"user"' in line and line.endswith(b"\n")), None)
+            return next((line for line in file if b'"role":"user"' in line), None)
     except OSError:
         return None
 
