@@ -11,6 +11,7 @@ from collections.abc import Sequence
 
 from gates.core.commit_gate import check_staged
 from gates.core.needs import PROTECTED, Touched
+from gates.repo.caller import git_is_amending
 from gates.repo.git import Repo
 from gates.review.bypass import bypassed
 
@@ -20,14 +21,6 @@ NOTHING_STAGED = "gates: nothing is staged, so nothing was checked. In CI, run: 
 def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--amend", action="store_true", help="judge what an amend would produce")
     parser.add_argument("--json", action="store_true", help="print the outcome and each file's kind as JSON")
-
-
-def _git_is_amending() -> bool:
-    from gates.repo.argv import is_on
-    from gates.repo.caller import calling_git
-
-    commit = calling_git("commit")
-    return commit is not None and is_on(commit, "amend")
 
 
 def _print_json(outcome: str, files: Sequence[Touched] = (), message: str = "") -> None:
@@ -42,7 +35,7 @@ def run(args: argparse.Namespace) -> int:
                 _print_json("bypassed")
             return 0
         in_commit = "GIT_INDEX_FILE" in repo.env
-        checked = check_staged(repo, args.amend or (in_commit and _git_is_amending()))
+        checked = check_staged(repo, args.amend or (in_commit and git_is_amending()))
     if args.json:
         _print_json("passed" if checked.passed else "blocked", checked.files, checked.message)
     elif checked.message:

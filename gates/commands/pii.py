@@ -41,10 +41,9 @@ def _in_commit(repo: Repo, paths: list[str]) -> list["Finding"]:
     only = {scan.from_top(repo, path) for path in paths} or None
     findings = scan.scan_change(repo, staged_change(repo), only)
     if findings or _keeps_date_of_head(repo):  # Asking about an amend costs more than the whole scan.
-        from gates.repo.argv import is_on
-        from gates.repo.caller import calling_git
+        from gates.repo.caller import git_is_amending
 
-        if (commit := calling_git("commit")) and is_on(commit, "amend"):
+        if git_is_amending():
             return scan.scan_change(repo, staged_change(repo, amend=True), only)
     return findings
 

@@ -52,9 +52,13 @@ def _or_upstream(repo: Repo, base: Base | None) -> Base | None:
     return upstream if ahead else base
 
 
+def current_branch(repo: Repo) -> str | None:
+    return repo.maybe("symbolic-ref", "-q", "--short", "HEAD")
+
+
 def my_remote(repo: Repo) -> str | None:
     remotes = repo.text("remote").split("\n")
-    branch = repo.maybe("symbolic-ref", "-q", "--short", "HEAD")
+    branch = current_branch(repo)
     chosen = repo.config(f"branch.{branch}.remote") if branch else None
     return next((name for name in (chosen, "origin", remotes[0]) if name and name in remotes), None)
 
@@ -63,7 +67,7 @@ def default_base(repo: Repo) -> Base | None:
     """The remote's default branch, as last fetched; with no remote at all, the local one."""
     if remote := my_remote(repo):
         return _or_upstream(repo, _default_of(repo, remote))
-    current = repo.maybe("symbolic-ref", "-q", "--short", "HEAD")
+    current = current_branch(repo)
     return None if current in _USUAL else _first_known(repo, None, _USUAL)
 
 

@@ -2,7 +2,7 @@
 
 import os
 
-from gates.repo.argv import GRAMMARS, Parsed, parse, split_globals
+from gates.repo.argv import GRAMMARS, Parsed, is_on, parse, split_globals
 
 
 def calling_git(subcommand: str) -> Parsed | None:
@@ -23,3 +23,8 @@ def calling_git(subcommand: str) -> Parsed | None:
     except psutil.Error:
         pass  # An ancestor that we may not read is not the user's git.
     return None
+
+
+def git_is_amending() -> bool:
+    commit = calling_git("commit")
+    return commit is not None and is_on(commit, "amend")

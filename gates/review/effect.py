@@ -9,7 +9,7 @@ from gates.core.invocation import gates_command
 from gates.core.policy import Rule
 from gates.core.range_gate import verify_range
 from gates.core.record import Record
-from gates.core.remotes import my_remote
+from gates.core.remotes import current_branch, my_remote
 from gates.core.text import plain, quote
 from gates.repo.git import Repo
 from gates.repo.trees import read_commit
@@ -18,7 +18,7 @@ from gates.review.subject import Subject
 
 
 def _push_command(repo: Repo) -> str | None:
-    remote, branch = my_remote(repo), repo.maybe("symbolic-ref", "-q", "--short", "HEAD")
+    remote, branch = my_remote(repo), current_branch(repo)
     if remote and branch:
         tracked = (repo.config(f"branch.{branch}.merge") or "").removeprefix("refs/heads/")
         if tracked == branch:
