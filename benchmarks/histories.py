@@ -2,10 +2,10 @@
 
 import hashlib
 
-from gates.core import events
-from gates.core.record import Record, Reviewer, payload, serialise
 from gates.repo import history, trees
 from gates.repo.git import Repo
+from gates.system import events
+from gates.trust.record import Record, Reviewer, payload, serialise
 from tests.signing import SoftKey, armoured
 from tests.world import PANEL, POLICY
 

@@ -17,8 +17,8 @@ import time
 from pathlib import Path
 
 from benchmarks.timing import show
-from gates.core.kinds import CODE, TEST, path_kind
-from gates.review import processes
+from gates.change.kinds import CODE, TEST, path_kind
+from gates.system import processes
 from tests.world import BIN, ROOT, Clone, Machine
 
 POLICY = 'version = 1\n[probe]\ncommand = ["pytest", "-q", "-x", "{tests}"]\nbudget = 600\n'

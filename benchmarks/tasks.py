@@ -6,9 +6,9 @@ from pathlib import Path
 
 from benchmarks.histories import reviewed_history
 from benchmarks.timing import against_python, seconds, show
-from gates.bridge.roles import SKILL
-from gates.review.tasks.brief import mark
-from gates.review.tasks.plan import parse_plan
+from gates.clients.claude.roles import SKILL
+from gates.tasks.brief import mark
+from gates.tasks.plan import parse_plan
 from tests.world import BIN, Machine
 
 

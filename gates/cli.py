@@ -8,9 +8,9 @@ import sys
 from collections.abc import Sequence
 
 from gates import __version__
-from gates.core.errors import Refused, Undecided
-from gates.core.text import nearest, plain_lines
 from gates.repo.git import GitError
+from gates.system.errors import Refused, Undecided
+from gates.system.text import nearest, plain_lines
 
 COMMANDS = {
     "init": "set this clone up, and stage what belongs in git",

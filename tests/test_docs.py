@@ -9,7 +9,7 @@ import yaml
 
 from gates import __version__
 from gates.cli import COMMANDS, command_parser
-from gates.core.policy import parse_policy
+from gates.trust.policy import parse_policy
 from tests.world import ROOT
 
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from gates.core.record import parse_record, statement
+from gates.trust.record import parse_record, statement
 from tests.world import ROOT
 
 

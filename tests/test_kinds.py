@@ -1,7 +1,7 @@
 import pytest
 
-from gates.core.change import staged_change
-from gates.core.kinds import file_kinds, path_kind
+from gates.change.change import staged_change
+from gates.change.kinds import file_kinds, path_kind
 from gates.repo.git import Repo
 
 TESTS = """

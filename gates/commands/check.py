@@ -9,11 +9,11 @@ import json
 import sys
 from collections.abc import Sequence
 
-from gates.core.commit_gate import check_staged
-from gates.core.needs import PROTECTED, Touched
+from gates.decision.commit_gate import check_staged
+from gates.decision.rules import PROTECTED, Touched
+from gates.hooks.bypass import bypassed
 from gates.repo.caller import git_is_amending
 from gates.repo.git import Repo
-from gates.review.bypass import bypassed
 
 NOTHING_STAGED = "gates: nothing is staged, so nothing was checked. In CI, run: gates verify BASE..TIP"
 

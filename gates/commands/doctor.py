@@ -11,9 +11,9 @@ import argparse
 import json
 import os
 
-from gates.bridge.wiring.checks import Check
-from gates.core.text import count, plain_lines
+from gates.hooks.checks import Check
 from gates.repo.git import Repo
+from gates.system.text import count, plain_lines
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,7 +24,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _explain(command: str, as_json: bool) -> int:
-    from gates.bridge.guard import explain
+    from gates.clients.claude.guard import explain
 
     found = explain(command, os.getcwd())
     if as_json:

@@ -11,14 +11,14 @@ import json
 import os
 from collections.abc import Sequence
 
-from gates.core.errors import UsageError
-from gates.core.policy import POLICY_PATH
-from gates.core.text import some
+from gates.clients.claude.agents import gate
+from gates.clients.claude.agents.files import FOLDER, AgentFile, Disk
+from gates.clients.claude.agents.rules import Finding, is_notes
+from gates.hooks.bypass import bypassed
 from gates.repo.git import GitError, Repo
-from gates.review.bypass import bypassed
-from gates.scanners.agents import gate
-from gates.scanners.agents.files import FOLDER, AgentFile, Disk
-from gates.scanners.agents.rules import Finding, is_notes
+from gates.system.errors import UsageError
+from gates.system.text import some
+from gates.trust.policy import POLICY_PATH
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -89,7 +89,7 @@ def run(args: argparse.Namespace) -> int:
     disk, listed = _surroundings(args.paths)
     folders, files, whole_panel = _select(disk, listed, args.paths)
     if args.roster:
-        from gates.scanners.agents.roster import print_roster
+        from gates.clients.claude.agents.roster import print_roster
 
         print_roster(files, gate.panel_of(disk, folders[FOLDER]), with_users=not args.paths, as_json=args.json)
         return 0

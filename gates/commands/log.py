@@ -8,13 +8,13 @@ import argparse
 import json
 from collections import Counter
 
-from gates.core.change import known_commit
-from gates.core.history_log import STATUSES, Entry, entries
-from gates.core.remotes import named_range
-from gates.core.terminal import print_table
-from gates.core.text import count, some
+from gates.decision.history_log import STATUSES, Entry, entries
 from gates.repo import history
 from gates.repo.git import Repo
+from gates.repo.remotes import named_range
+from gates.repo.trees import known_commit
+from gates.system.terminal import print_table
+from gates.system.text import count, some
 
 _LATEST = 100
 _STYLES = dict(zip(STATUSES, ("green", "green", "cyan", "yellow", "red", "dim"), strict=True))

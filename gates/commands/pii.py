@@ -11,14 +11,14 @@ import os
 import re
 from typing import TYPE_CHECKING
 
-from gates.core.change import staged_change
-from gates.core.errors import UsageError
+from gates.change.change import staged_change
+from gates.hooks.bypass import bypassed
+from gates.pii import scan
 from gates.repo.git import Repo
-from gates.review.bypass import bypassed
-from gates.scanners.pii import scan
+from gates.system.errors import UsageError
 
 if TYPE_CHECKING:
-    from gates.scanners.pii.risk import Finding
+    from gates.pii.risk import Finding
 
 _PICKS_NO_FILES = r"[^-].*|-v|-c|--(?:verbose|color|config|fail-fast|hook-stage|show-diff-on-failure)(?:=.*)?"
 
@@ -77,7 +77,7 @@ def run(args: argparse.Namespace) -> int:
         skipped = bypassed(repo, "pii-gate")
         findings = [] if skipped else _findings(repo, args)
     if findings or args.json or args.sarif:
-        from gates.scanners.pii import output
+        from gates.pii import output
 
         if args.json:
             print(output.as_json(findings, skipped))

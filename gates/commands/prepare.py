@@ -13,19 +13,19 @@ import re
 import sys
 import time
 
-from gates.bridge.main import heartbeat_path
-from gates.bridge.wiring import settings_file
-from gates.core.errors import UsageError
-from gates.core.files import read_text
-from gates.core.invocation import gates_command
-from gates.core.text import count, plain_lines, quote, some
+from gates.clients.bridge import heartbeat_path
+from gates.clients.claude import settings_file
+from gates.clients.claude.definitions import differs_on_disk
+from gates.hooks.other_hooks import Runner
+from gates.probe import describe
 from gates.repo.git import Repo
 from gates.review import subject as subjects
-from gates.review.panel.definitions import differs_on_disk
-from gates.review.panel.other_hooks import Runner
-from gates.review.panel.preparing import Prepared, Request, prepare
-from gates.review.panel.state import Json
-from gates.review.probe import describe
+from gates.review.preparing import Prepared, Request, prepare
+from gates.review.state import Json
+from gates.system.errors import UsageError
+from gates.system.files import read_text
+from gates.system.invocation import gates_command
+from gates.system.text import count, plain_lines, quote, some
 
 _CONFIGS = ("prek.toml", ".pre-commit-config.yaml", ".pre-commit-config.yml")
 _RECENT = 600  # seconds
@@ -47,7 +47,7 @@ def _runner(repo: Repo) -> Runner | None:
     ids = re.findall(r"""\bid["']?\s*[:=]\s*["']?([^\s"',}]+)""", re.sub(r"(?m)^\s*#.*", "", text))
     if set(ids) <= set(_OURS):
         return None
-    from gates.bridge.wiring.config_file import CONFIG, parse
+    from gates.hooks.config_file import CONFIG, parse
     from gates.setup.githooks import framework
 
     only_prek_reads_it = {"repos": [{"repo": "builtin"}]}

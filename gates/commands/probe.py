@@ -12,13 +12,13 @@ import argparse
 import json
 import sys
 
-from gates.core.invocation import gates_command
-from gates.core.text import plain_lines
+from gates.probe import describe, run_probe
+from gates.probe.results import NOT_REACHED
 from gates.repo.git import Repo
+from gates.repo.scratch import clear_abandoned
 from gates.review import subject
-from gates.review.probe import describe, run_probe
-from gates.review.probe.results import NOT_REACHED
-from gates.review.scratch import clear_abandoned
+from gates.system.invocation import gates_command
+from gates.system.text import plain_lines
 
 SHOWN_LINES = 30
 

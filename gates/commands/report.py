@@ -8,10 +8,10 @@ Example:
 
 import argparse
 
-from gates.core.errors import UsageError
 from gates.repo.git import Repo
+from gates.review import findings
 from gates.review import subject as subjects
-from gates.review.panel import findings
+from gates.system.errors import UsageError
 
 FORMATS = {"markdown": findings.as_markdown, "json": findings.as_json, "sarif": findings.as_sarif}
 

@@ -12,16 +12,16 @@ import sys
 import time
 
 from gates.commands import prepare
-from gates.core.errors import Refused, Undecided, UsageError
-from gates.core.invocation import coding_agent
-from gates.core.terminal import progress
-from gates.core.text import plain, plain_lines
 from gates.repo.git import GitError, Repo
-from gates.review import keys
+from gates.review import dispatches, findings, headless, state
 from gates.review import subject as subjects
-from gates.review.panel import dispatches, findings, headless, state
-from gates.review.panel.state import Json
-from gates.review.processes import in_parallel
+from gates.review.state import Json
+from gates.system.errors import Refused, Undecided, UsageError
+from gates.system.invocation import coding_agent
+from gates.system.processes import in_parallel
+from gates.system.terminal import progress
+from gates.system.text import plain, plain_lines
+from gates.trust import keys
 
 _MOST_AT_ONCE = 8
 

@@ -9,24 +9,24 @@ Example:
 import argparse
 import sys
 
-from gates.core.change import signed_trees
-from gates.core.commit_gate import author_of_next_commit
-from gates.core.errors import Refused, UsageError
-from gates.core.files import read_text
-from gates.core.invocation import coding_agent, gates_command
-from gates.core.policy import is_agent_name
-from gates.core.record import Finding, Reviewer
-from gates.core.signers import has_address
+from gates.change.change import signed_trees
+from gates.decision.commit_gate import author_of_next_commit
+from gates.probe import cached_probe, describe
 from gates.repo.git import Repo
-from gates.review import effect, keys, recording
+from gates.review import cases, effect, recording
 from gates.review import subject as subjects
-from gates.review.interview import FINDING_FORM, interview, typed_finding
-from gates.review.panel import cases
-from gates.review.panel.answers import record_declared
-from gates.review.probe import cached_probe, describe
+from gates.review.answers import record_declared
 from gates.review.report import Report, next_round
 from gates.review.subject import Subject
-from gates.review.tasks.brief import task_under_review
+from gates.screen.interview import FINDING_FORM, interview, typed_finding
+from gates.system.errors import Refused, UsageError
+from gates.system.files import read_text
+from gates.system.invocation import coding_agent, gates_command
+from gates.tasks.brief import task_under_review
+from gates.trust import keys
+from gates.trust.policy import is_agent_name
+from gates.trust.record import Finding, Reviewer
+from gates.trust.signers import has_address
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:

@@ -13,17 +13,17 @@ import json
 import os
 from collections.abc import Iterable
 
-from gates.core.errors import UsageError
-from gates.core.files import write_atomically
-from gates.core.invocation import gates_command
-from gates.core.terminal import print_table
-from gates.core.text import plain, quote
 from gates.repo.git import Repo
-from gates.review.tasks.brief import brief_name, brief_text, find_task, load_plan, path_from_top
-from gates.review.tasks.history import DONE, IN_REVIEW, READY, REJECTED, WAITING, Status
-from gates.review.tasks.ledger import Ledger, read_ledger, side_by_side
-from gates.review.tasks.plan import Task
 from gates.review.workfolder import write_work_file
+from gates.system.errors import UsageError
+from gates.system.files import write_atomically
+from gates.system.invocation import gates_command
+from gates.system.terminal import print_table
+from gates.system.text import plain, quote
+from gates.tasks.brief import brief_name, brief_text, find_task, load_plan, path_from_top
+from gates.tasks.history import DONE, IN_REVIEW, READY, REJECTED, WAITING, Status
+from gates.tasks.ledger import Ledger, read_ledger, side_by_side
+from gates.tasks.plan import Task
 
 _TEMPLATE = os.path.join(os.path.dirname(os.path.dirname(__file__)), "setup", "templates", "plan.md")
 _STYLES = {DONE: "green", IN_REVIEW: "yellow", REJECTED: "red", READY: "cyan", WAITING: "dim"}

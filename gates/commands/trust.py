@@ -8,14 +8,14 @@ Example:
 import argparse
 import json
 
-from gates.core.files import read_text
-from gates.core.invocation import gates_command
-from gates.core.signers import NAMESPACES, SIGNERS_PATH
-from gates.core.sshsig import fingerprint
-from gates.core.terminal import print_table
-from gates.core.text import count
 from gates.repo.git import Repo
-from gates.review import keys, signers_file
+from gates.system.files import read_text
+from gates.system.invocation import gates_command
+from gates.system.terminal import print_table
+from gates.system.text import count
+from gates.trust import keys, signers_file
+from gates.trust.signers import NAMESPACES, SIGNERS_PATH
+from gates.trust.sshsig import fingerprint
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:

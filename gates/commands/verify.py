@@ -12,14 +12,14 @@ import json
 import os
 import sys
 
-from gates.core.change import known_commit
-from gates.core.matching import Matcher
-from gates.core.range_gate import Verdict, verify_range
-from gates.core.remotes import Push, known_base, named_range, pushes
-from gates.core.text import count
+from gates.decision.matching import Matcher
+from gates.decision.range_gate import Verdict, verify_range
+from gates.hooks.bypass import bypassed
 from gates.repo.git import Repo
 from gates.repo.history import remote_branches
-from gates.review.bypass import bypassed
+from gates.repo.remotes import Push, known_base, named_range, pushes
+from gates.repo.trees import known_commit
+from gates.system.text import count
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -41,7 +41,7 @@ def _verify(repo: Repo, sent: Push, door: str, as_json: bool) -> bool:
         print(_passed_line(verdict))
         return True
 
-    from gates.core import github, range_message
+    from gates.explain import github, range_message
 
     faults = list(range_message.faults(matcher, verdict, door))
     repair = range_message.repair(repo, verdict, door, sent) if faults else []

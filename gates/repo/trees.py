@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from gates.repo.git import GitError, Repo
+from gates.system.errors import Undecided
+from gates.system.text import quote
 
 ABSENT = "000000"
 SUBMODULE = "160000"
@@ -104,3 +106,18 @@ def patch(repo: Repo, old: str, new: str, *options: str) -> bytes:
     blind |= {"GIT_ATTR_SOURCE": empty_tree(repo), "GIT_ATTR_NOSYSTEM": "1"}
     config = ("-C", repo.git_dir, "-c", "core.quotePath=false", "-c", f"core.attributesFile={os.devnull}")
     return repo.run(*config, "diff-tree", *plain, old, new, *options, env=blind)
+
+
+def tree_of(repo: Repo, commit: str | None) -> str:
+    return known_commit(repo, commit).tree if commit else empty_tree(repo)
+
+
+def known_commit(repo: Repo, name: str) -> Commit:
+    commit = read_commit(repo, name)
+    if commit is None:
+        fetch = "git fetch --unshallow" if os.path.exists(os.path.join(repo.common_dir, "shallow")) else "git fetch"
+        remote, _, branch = name.partition("/")
+        if branch and remote in repo.text("remote").split():  # A single-branch clone fetches no other by itself.
+            fetch += f" {quote(remote)} {quote(f'{branch}:refs/remotes/{name}')}"
+        raise Undecided(f"This clone has no commit {name}. Check the name, or get it with: {fetch}")
+    return commit

@@ -1,1 +1,1 @@
-"""Getting a review: packet, report, rounds, recording, probe and tasks."""
+"""Getting a review: the packet, asking, rounds, recording and the report."""

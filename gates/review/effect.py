@@ -1,20 +1,20 @@
 """Telling a reviewer what their new record does: whether it counts, and what comes next."""
 
-from gates.core import causes, events
-from gates.core.change import known_commit
-from gates.core.commit_gate import check_staged
-from gates.core.decision import Case, role
-from gates.core.evidence import weigh
-from gates.core.invocation import gates_command
-from gates.core.policy import Rule
-from gates.core.range_gate import verify_range
-from gates.core.record import Record
-from gates.core.remotes import current_branch, my_remote
-from gates.core.text import plain, quote
+from gates.decision.commit_gate import check_staged
+from gates.decision.evidence import weigh
+from gates.decision.range_gate import verify_range
+from gates.decision.standing import Case, role
+from gates.explain import causes
 from gates.repo.git import Repo
-from gates.repo.trees import read_commit
-from gates.review.panel.missing import panel_for
+from gates.repo.remotes import current_branch, my_remote
+from gates.repo.trees import known_commit, read_commit
+from gates.review.missing import panel_for
 from gates.review.subject import Subject
+from gates.system import events
+from gates.system.invocation import gates_command
+from gates.system.text import plain, quote
+from gates.trust.policy import Rule
+from gates.trust.record import Record
 
 
 def _push_command(repo: Repo) -> str | None:

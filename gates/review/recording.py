@@ -8,20 +8,21 @@ import shutil
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from gates.core import events
-from gates.core.change import REVIEWS, Change, between, known_commit, signed_trees, staged_change
-from gates.core.errors import Refused, Undecided
-from gates.core.evidence import may_be_record
-from gates.core.files import write_atomically
-from gates.core.needs import PROTECTED
-from gates.core.record import SIZE_LIMIT, Record, Reviewer, parse_record, payload, serialise
-from gates.core.text import plain
-from gates.core.trust import FOLDER
+from gates.change.change import REVIEWS, Change, between, signed_trees, staged_change
+from gates.decision.evidence import may_be_record
+from gates.decision.rules import PROTECTED
 from gates.repo import history, index, trees
 from gates.repo.git import GitError, Repo
-from gates.review import keys
+from gates.repo.trees import known_commit
 from gates.review.report import Report
 from gates.review.subject import Subject, rules_of
+from gates.system import events
+from gates.system.errors import Refused, Undecided
+from gates.system.files import write_atomically
+from gates.system.text import plain
+from gates.trust import keys
+from gates.trust.lookup import FOLDER
+from gates.trust.record import SIZE_LIMIT, Record, Reviewer, parse_record, payload, serialise
 
 _POLICY_COMMITS_KEPT = 20
 _COMMIT_TRIES = 100
@@ -38,7 +39,7 @@ def records_in(repo: Repo, change: Change) -> dict[str, Record | None]:
 
 def _publishable(repo: Repo, text: str) -> str:
     """Records are committed, so they hold no local path and no PII value."""
-    from gates.scanners.pii import mask
+    from gates.pii import mask
 
     text = text.encode(errors="replace").decode().replace(f"{repo.top}/", "")
     for folder, short in ((repo.top, "."), (os.path.expanduser("~"), "~")):

@@ -5,12 +5,12 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from gates.core.change import Change
-from gates.core.errors import UsageError
-from gates.core.files import MB
-from gates.core.record import SEVERITIES, Finding
-from gates.core.text import plain
+from gates.change.change import Change
 from gates.repo.git import Repo
+from gates.system.errors import UsageError
+from gates.system.files import MB
+from gates.system.text import plain
+from gates.trust.record import SEVERITIES, Finding
 
 SIZE_LIMIT = MB
 FINDINGS_LIMIT = 200

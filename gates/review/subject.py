@@ -2,15 +2,15 @@
 
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from gates.core.change import Change, between, known_commit, staged_change
-from gates.core.errors import UsageError
-from gates.core.needs import all_rules, touched, triggering
-from gates.core.policy import Rule
-from gates.core.text import quote
-from gates.core.trust import Trust, has_policy, trust_between
+from gates.change.change import Change, between, staged_change
+from gates.decision.rules import all_rules, touched, triggering
 from gates.repo import history
 from gates.repo.git import Repo
-from gates.repo.trees import Entry, FileChange, read_commit
+from gates.repo.trees import Entry, FileChange, known_commit, read_commit
+from gates.system.errors import UsageError
+from gates.system.text import quote
+from gates.trust.lookup import Trust, has_policy, trust_between
+from gates.trust.policy import Rule
 
 if TYPE_CHECKING:
     import argparse
@@ -57,7 +57,7 @@ def resolve(repo: Repo, amend: bool = False, branch: str | None = None) -> Subje
         change = staged_change(repo, amend)
         base = change.base_commit
     else:
-        from gates.core.remotes import known_base
+        from gates.repo.remotes import known_base
 
         head = known_commit(repo, "HEAD")
         default = None if branch else known_base(repo)
@@ -74,7 +74,7 @@ def resolve(repo: Repo, amend: bool = False, branch: str | None = None) -> Subje
                 "HEAD has no commit that the base lacks. Switch to the branch, or name its base: --branch BASE"
             )
         if fork is None:
-            from gates.core.commits import require_whole
+            from gates.change.commits import require_whole
 
             require_whole(repo, history.ids(repo, head.id, base) + (history.ids(repo, base, head.id) if base else []))
         change = between(repo, fork, head.tree)
@@ -92,7 +92,7 @@ def rules_of(repo: Repo, subject: Subject) -> list[Rule]:
     """The rules that a review of the subject has to meet: for a branch, those that any of its commits trigger too."""
     changes = [subject.change]
     if subject.branch is not None:
-        from gates.core.commits import changes_of
+        from gates.change.commits import changes_of
 
         changes += changes_of(repo, history.commits(repo, known_commit(repo, "HEAD").id, subject.base))
     guarded = has_policy(repo, subject.base)

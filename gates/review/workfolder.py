@@ -2,8 +2,8 @@
 
 import os
 
-from gates.core.errors import Undecided
-from gates.core.files import write_atomically
+from gates.system.errors import Undecided
+from gates.system.files import write_atomically
 
 WORK_FOLDER = ".gates-work"
 

@@ -7,12 +7,12 @@ from typing import Any
 
 import yaml
 
-from gates.bridge.wiring.config_file import CONFIG, HOOK_IDS, Config, hooks, is_ours, our_repo, parse
-from gates.bridge.wiring.settings_file import anywhere
-from gates.core.errors import Refused, UsageError
-from gates.setup import yaml_edit
+from gates.clients.claude.settings_file import anywhere
+from gates.hooks.config_file import CONFIG, HOOK_IDS, Config, hooks, is_ours, our_repo, parse
 from gates.setup.source import Source, manifest
-from gates.setup.yaml_edit import Style
+from gates.system import yaml_edit
+from gates.system.errors import Refused, UsageError
+from gates.system.yaml_edit import Style
 
 # Secret scanners flag signatures and keys, and spelling fixers rewrite them.
 EXCLUDE = r"^\.reviews/|^\.gates/allowed_signers"

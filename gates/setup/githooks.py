@@ -10,14 +10,14 @@ import sys
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from gates.bridge.githooks import is_installed
-from gates.bridge.wiring.checks import Check
-from gates.bridge.wiring.config_file import CONFIG, Config
-from gates.core.errors import Refused, Undecided
-from gates.core.invocation import in_hook_environment
+from gates.hooks.checks import Check
+from gates.hooks.config_file import CONFIG, Config
+from gates.hooks.git_hooks import is_installed
+from gates.repo.edits import read
 from gates.repo.git import Repo
-from gates.setup.edits import read
 from gates.setup.source import TEMPLATES, lasting, write_program
+from gates.system.errors import Refused, Undecided
+from gates.system.invocation import in_hook_environment
 
 _OWN_MARK = "# Written by gates init."
 _PROGRAM = re.compile(r"""^(INSTALL_PYTHON|PREK)=((?:'[^']*'|"[^"]*"|[^\s;])+)""", re.MULTILINE)

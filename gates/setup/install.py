@@ -5,23 +5,25 @@ import shutil
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from gates.bridge.wiring.checks import CLAUDE_SETTING, claude_settings, git_hooks, hook_config, wants_claude
-from gates.bridge.wiring.config_file import CONFIG, Config, hooks, our_repo, parse
-from gates.bridge.wiring.settings_file import LOCAL, SHARED
-from gates.core.causes import for_unknown_key
-from gates.core.errors import Refused
-from gates.core.invocation import gates_command, keys_folder
-from gates.core.policy import POLICY_PATH
-from gates.core.signers import has_address
-from gates.core.text import plain, plain_lines, quote, some
-from gates.core.trust import trust_at
+from gates.clients.claude import install
+from gates.clients.claude.checks import claude_settings
+from gates.clients.claude.settings_file import LOCAL, SHARED
+from gates.explain.causes import for_unknown_key
+from gates.hooks.checks import CLAUDE_SETTING, git_hooks, hook_config, wants_claude
+from gates.hooks.config_file import CONFIG, Config, hooks, our_repo, parse
+from gates.repo.edits import Edits, text_of
 from gates.repo.git import Repo
 from gates.repo.index import unstaged_paths
-from gates.review.keys import my_address, signer_lines
 from gates.review.workfolder import WORK_FOLDER
-from gates.setup import claude, githooks, project, source
+from gates.setup import githooks, project, source
 from gates.setup.doctor.trust import unlisted_keys
-from gates.setup.edits import Edits, text_of
+from gates.system.errors import Refused
+from gates.system.invocation import gates_command, keys_folder
+from gates.system.text import plain, plain_lines, quote, some
+from gates.trust.keys import my_address, signer_lines
+from gates.trust.lookup import trust_at
+from gates.trust.policy import POLICY_PATH
+from gates.trust.signers import has_address
 
 _PREK_CONFIGS = ("prek.toml", ".pre-commit-config.yml")
 
@@ -56,7 +58,7 @@ def _plan(edits: Edits, wishes: Wishes, adopted: bool, lines: str) -> None:
     if wishes.ci:
         project.add_shipped(edits, project.workflow())
     if wishes.claude:
-        claude.register(edits, wishes.shared)
+        install.register(edits, wishes.shared)
 
 
 def _note_choice(edits: Edits, wanted: bool) -> None:
@@ -129,7 +131,7 @@ def init(repo: Repo, wishes: Wishes) -> int:
     tool = githooks.framework(repo, config)
     source.keep_installed()
     source.write_launchers()
-    backups = claude.back_up(edits)
+    backups = install.back_up(edits)
     edits.apply()
     githooks.install(repo, config, tool)
     _note_choice(edits, wishes.claude)
@@ -157,8 +159,8 @@ def _only_gates_used_the_hooks(edits: Edits) -> bool:
 def uninstall(repo: Repo) -> int:
     edits = Edits(repo)
     kept = project.remove(edits)
-    claude.unregister(edits)
-    backups = claude.back_up(edits)
+    install.unregister(edits)
+    backups = install.back_up(edits)
     removed = githooks.uninstall(repo, _only_gates_used_the_hooks(edits))
     edits.apply()
     _note_choice(edits, True)

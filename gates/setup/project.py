@@ -4,14 +4,14 @@ import json
 from collections.abc import Iterable
 from pathlib import Path
 
-from gates.bridge.wiring.config_file import CONFIG, our_repo, parse
-from gates.core.policy import POLICY_PATH, Policy, parse_policy
-from gates.core.signers import SIGNERS_PATH, parse_signers
-from gates.review.probe.runners import detect_command
-from gates.scanners.agents.files import in_index, named
+from gates.clients.claude.agents.files import in_index, named
+from gates.hooks.config_file import CONFIG, our_repo, parse
+from gates.probe.runners import detect_command
+from gates.repo.edits import Edit, Edits, text_of, with_line, without_line
 from gates.setup import config
-from gates.setup.edits import Edit, Edits, text_of, with_line, without_line
 from gates.setup.source import TEMPLATES, Source, installed_source
+from gates.trust.policy import POLICY_PATH, Policy, parse_policy
+from gates.trust.signers import SIGNERS_PATH, parse_signers
 
 WORKFLOW = ".github/workflows/gates.yml"
 _ATTRIBUTES, _GENERATED = ".gitattributes", "/.reviews/** linguist-generated gitlab-generated"

@@ -12,14 +12,14 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from gates.bridge.wiring.settings_file import LAUNCHERS
-from gates.core.errors import UsageError
-from gates.core.invocation import in_hook_environment, script
-from gates.setup.edits import save
+from gates.clients.claude.settings_file import LAUNCHERS
+from gates.repo.edits import save
+from gates.system.errors import UsageError
+from gates.system.invocation import in_hook_environment, script
 
 PACKAGE = Path(__file__).parent.parent
 TEMPLATES = PACKAGE / "setup/templates"
-SCRIPTS = {"gates": "gates.cli", "gates-bridge": "gates.bridge.main"}
+SCRIPTS = {"gates": "gates.cli", "gates-bridge": "gates.clients.bridge"}
 
 
 class Source(NamedTuple):

@@ -2,8 +2,8 @@ import sys
 
 import pytest
 
+from gates.clients.claude.agents import check_staged
 from gates.repo.git import Repo
-from gates.scanners.agents import check_staged
 from tests.agents.cases import READ_ONLY, definition
 
 POLICY = ".gates/policy.toml"
@@ -178,7 +178,7 @@ def test_paths_need_no_repository(project):
 def test_checking_one_plain_reviewer_imports_no_yaml(project):
     project.write({HELPER: definition("tools: [Read]", name="helper")})
     check = (
-        "import sys; from gates.scanners.agents import files, rules;"
+        "import sys; from gates.clients.claude.agents import files, rules;"
         "print(rules.reviewer_errors('qa-reviewer', files.in_work_tree('.')), 'yaml' in sys.modules)"
     )
     assert project.run(sys.executable, "-c", check).stdout == "[] False\n"

@@ -2,12 +2,12 @@ import random
 
 import pytest
 
-from gates.scanners.agents import frontmatter, frontmatter_yaml
-from gates.scanners.agents.advice import file_warnings
-from gates.scanners.agents.definition import parse_definition
-from gates.scanners.agents.files import AgentFile
-from gates.scanners.agents.frontmatter import Unloadable
-from gates.scanners.agents.rules import reviewer_errors
+from gates.clients.claude.agents import frontmatter, frontmatter_yaml
+from gates.clients.claude.agents.advice import file_warnings
+from gates.clients.claude.agents.definition import parse_definition
+from gates.clients.claude.agents.files import AgentFile
+from gates.clients.claude.agents.frontmatter import Unloadable
+from gates.clients.claude.agents.rules import reviewer_errors
 from tests.agents.cases import HOOK, LOADS, READERS, SKIPPED, WRITERS, crlf, definition, described
 
 PIECES = [*"ab1 \t\n\r:#-[]{},&*!|>'\"\\?%\0\x85", ": ", "\n  ", "\ntools: ", "\nhooks: ", "\nmemory: ", "\nmodel: "]

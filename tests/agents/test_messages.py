@@ -1,4 +1,4 @@
-from gates.scanners.agents.rules import reviewer_errors
+from gates.clients.claude.agents.rules import reviewer_errors
 
 
 def test_a_missing_reviewer_that_gates_ships_points_to_init():

@@ -6,11 +6,12 @@ import sys
 
 import pytest
 
-from gates.bridge import githooks, guard
-from gates.bridge.main import GUARDED_TOOLS, SAMPLE_SESSION, heartbeat_path
-from gates.bridge.reviews import reviewers
-from gates.core import events
+from gates.clients.bridge import GUARDED_TOOLS, SAMPLE_SESSION, heartbeat_path
+from gates.clients.claude import guard
+from gates.clients.claude.reviews import reviewers
+from gates.hooks import git_hooks
 from gates.repo.git import Repo
+from gates.system import events
 from tests.world import BIN, FEATURE, POLICY
 
 HOOK = {"type": "command", "command": str(BIN / "gates-bridge")}
@@ -277,12 +278,12 @@ def test_unknown_payloads_pass(blank, text):
 
 
 def run_main(clone, before, stdin, after=""):
-    code = f"import sys\n{before}\nfrom gates.bridge.main import main\ncode = main()\n{after}\nsys.exit(code)"
+    code = f"import sys\n{before}\nfrom gates.clients.bridge import main\ncode = main()\n{after}\nsys.exit(code)"
     return clone.run(sys.executable, "-c", code, stdin=stdin)
 
 
 def test_a_crash_is_shown_and_logged_and_blocks_nothing(solo):
-    done = run_main(solo, "sys.modules['gates.bridge.case'] = None", event(solo, "Bash", {"command": "ls"}))
+    done = run_main(solo, "sys.modules['gates.guard.case'] = None", event(solo, "Bash", {"command": "ls"}))
     assert done.returncode == 1
     assert "gates doctor" in done.json["systemMessage"]
     assert events.read(str(solo.path / ".git"), "crash")[0]["error"] == "ModuleNotFoundError"
@@ -292,11 +293,11 @@ def test_a_crash_is_shown_and_logged_and_blocks_nothing(solo):
 def test_ordinary_commands_load_nothing_heavy(solo, command):
     call = event(solo, "Bash", {"command": command})
     done = run_main(solo, "before = {*sys.modules}", call, "print(*{*sys.modules} - before)")
-    assert not {"subprocess", "typing", "pathlib", "shlex", "tomli", "gates.core.policy"} & {*done.stdout.split()}
+    assert not {"subprocess", "typing", "pathlib", "shlex", "tomli", "gates.trust.policy"} & {*done.stdout.split()}
 
 
 def test_an_empty_hooks_path_means_that_no_hook_is_installed(solo):
     with Repo(str(solo.path)) as repo:
-        assert githooks.is_installed(repo)
+        assert git_hooks.is_installed(repo)
         solo.git("config", "core.hooksPath", "")
-        assert not githooks.is_installed(repo)
+        assert not git_hooks.is_installed(repo)

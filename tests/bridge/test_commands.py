@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from gates.bridge.guard import explain
+from gates.clients.claude.guard import explain
 from tests.bridge.test_calls import SETTINGS
 
 HERE = Path(__file__).parent
@@ -52,7 +52,7 @@ def test_commands_by_rule(ask, name):
 
 
 def test_every_rule_is_documented():
-    from gates.bridge.rules.reasons import DESTRUCTIVE, FIXED
+    from gates.guard.rules.reasons import DESTRUCTIVE, FIXED
 
     manual = (HERE.parent.parent / "docs/guard.md").read_text()
     assert [rule for rule in FIXED | DESTRUCTIVE if f"`{rule}`" not in manual] == []

@@ -6,9 +6,9 @@ import subprocess
 
 import pytest
 
-from gates.bridge.guard import explain
-from gates.bridge.shell.tree import MAX_CHARACTERS
-from gates.bridge.shell.walk import Shell, Watcher
+from gates.clients.claude.guard import explain
+from gates.shell.tree import MAX_CHARACTERS
+from gates.shell.walk import Shell, Watcher
 
 # `show` only notes its words and folder, in one write. Nothing else that these scripts run has any effect.
 SHOW = '#!/bin/sh\nline=$PWD; for word; do line="$line\x1f$word"; done; printf "%s\\036" "$line" >> "$NOTES"\n'

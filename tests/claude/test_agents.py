@@ -1,6 +1,6 @@
 """The cases that the agents gate is tested on are what the real client does."""
 
-from gates.scanners.agents.definition import WRITING_TOOLS
+from gates.clients.claude.agents.definition import WRITING_TOOLS
 from tests.agents.cases import LOADS, READERS, SKIPPED, WRITERS, definition
 from tests.claude.mock import agent
 

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from gates.bridge.main import EVENTS
-from gates.core import events
+from gates.clients.bridge import EVENTS
+from gates.system import events
 from tests.claude.mock import bash, call
 from tests.setup.helpers import LOCAL, adopt
 from tests.world import BIN, FEATURE
@@ -92,7 +92,7 @@ def test_a_settings_change_by_a_script_leaves_the_session_guarded(claude, blank)
 
 
 def test_a_crashed_bridge_locks_nobody_out(each_claude, wired, tmp_path):
-    (tmp_path / "sitecustomize.py").write_text("import sys\nsys.modules['gates.bridge.guard'] = None\n")
+    (tmp_path / "sitecustomize.py").write_text("import sys\nsys.modules['gates.clients.claude.guard'] = None\n")
     run = each_claude.session(wired, {"main": [bash("touch ran"), "Done."]}, env={"PYTHONPATH": str(tmp_path)}, code=0)
     assert not run.results()[0]["is_error"]
     assert (wired.path / "ran").exists()

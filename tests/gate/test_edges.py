@@ -6,10 +6,10 @@ import json
 
 import pytest
 
-from gates.core import sshsig
-from gates.core.record import SIZE_LIMIT, parse_record, payload, serialise
 from gates.repo import trees
 from gates.repo.git import GitError, Repo
+from gates.trust import sshsig
+from gates.trust.record import SIZE_LIMIT, parse_record, payload, serialise
 from tests.gate.test_signatures import openssh_accepts, we_accept
 from tests.gate.test_verify import (
     LONG,

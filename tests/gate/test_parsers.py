@@ -5,14 +5,14 @@ import random
 
 import pytest
 
-from gates.core import text
-from gates.core.change import staged_change
-from gates.core.errors import Undecided
-from gates.core.evidence import weigh
-from gates.core.policy import Rule, parse_policy
-from gates.core.signers import parse_signers
+from gates.change.change import staged_change
+from gates.decision.evidence import weigh
 from gates.repo.git import Repo
 from gates.review.report import BadReport, read_report
+from gates.system import text
+from gates.system.errors import Undecided
+from gates.trust.policy import Rule, parse_policy
+from gates.trust.signers import parse_signers
 from tests.gate.test_what_counts import FAILING
 from tests.signing import SoftKey
 from tests.world import FEATURE, PASSING, POLICY

@@ -11,9 +11,9 @@ import subprocess
 
 import pytest
 
-from gates.core import sshsig
-from gates.core.errors import Undecided
-from gates.core.signers import parse_signers
+from gates.system.errors import Undecided
+from gates.trust import sshsig
+from gates.trust.signers import parse_signers
 from tests.signing import SoftKey, armoured
 from tests.world import FEATURE, ROOT
 

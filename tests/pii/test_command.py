@@ -4,9 +4,9 @@ from pathlib import Path
 import pytest
 import yaml
 
-from gates.core.sarif import Result, sarif
+from gates.explain.sarif import Result, sarif
+from gates.pii import check_staged
 from gates.repo.git import Repo
-from gates.scanners.pii import check_staged
 from tests.pii.made_up import DAY, NINE, SSN
 from tests.world import POLICY
 

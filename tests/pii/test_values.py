@@ -4,11 +4,11 @@ import time
 
 import pytest
 
-from gates.core.policy import Policy
-from gates.scanners.pii import mask
-from gates.scanners.pii.masking import mask_path
-from gates.scanners.pii.risk import judge
-from gates.scanners.pii.values import MOST_ON_A_LINE, find_values
+from gates.pii import mask
+from gates.pii.masking import mask_path
+from gates.pii.risk import judge
+from gates.pii.values import MOST_ON_A_LINE, find_values
+from gates.trust.policy import Policy
 from tests.pii.made_up import CARD, DAY, EIN, NINE, SSN, filled
 
 

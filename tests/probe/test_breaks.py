@@ -4,8 +4,8 @@ import ast
 
 import pytest
 
-from gates.review.probe.breaks import small_breaks
-from gates.review.probe.syntax import code_only, parsed, same_behaviour
+from gates.probe.breaks import small_breaks
+from gates.probe.syntax import code_only, parsed, same_behaviour
 from tests.world import ROOT
 
 
@@ -15,7 +15,7 @@ def broken(path, text):
 
 
 def test_every_break_of_our_own_source_compiles_and_differs():
-    text = (ROOT / "gates/core/policy.py").read_text()
+    text = (ROOT / "gates/trust/policy.py").read_text()
     trees = {ast.dump(ast.parse(version)) for version in broken("policy.py", text)}
     assert len(trees) > 20 and ast.dump(ast.parse(text)) not in trees
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import pytest
 
-from gates.review.probe.runners import COMMANDS
+from gates.probe.runners import COMMANDS
 from tests.probe.projects import NEW, OLD, need, probe, start, survivors
 
 

@@ -9,8 +9,8 @@ import psutil
 import pytest
 
 from gates.repo.git import Repo
-from gates.review import processes
-from gates.review.scratch import scratch_checkout
+from gates.repo.scratch import scratch_checkout
+from gates.system import processes
 from tests.probe.projects import BOTH_BRANCHES, NEW, OLD, probe, start
 from tests.world import BIN
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from gates.review.probe.runners import COMMANDS, detect_command, with_tests
+from gates.probe.runners import COMMANDS, detect_command, with_tests
 from tests.probe.projects import need, probe, start, survivors
 
 NODE = ["node", "--test", "{tests}"]

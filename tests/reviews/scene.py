@@ -5,7 +5,7 @@ import os
 import shlex
 from pathlib import Path
 
-from gates.bridge.main import EVENTS
+from gates.clients.bridge import EVENTS
 from tests.world import BIN, FEATURE, PANEL, PASSING, POLICY, ROOT
 
 QA, SECURITY, CODE = PANEL

@@ -8,12 +8,12 @@ import pytest
 import yaml
 from pre_commit.clientlib import load_config
 
-from gates.bridge.wiring.config_file import HOOK_IDS
-from gates.core.errors import Refused
-from gates.setup import json_edit
+from gates.hooks.config_file import HOOK_IDS
+from gates.repo.edits import edited
 from gates.setup.config import with_gates, without_gates
-from gates.setup.edits import edited
 from gates.setup.source import Source, manifest
+from gates.system import json_edit
+from gates.system.errors import Refused
 
 SOURCE = Source("https://example.com/gates", "1.0")  # a rev that YAML would read as a number
 ENTRY = "- repo: https://example.com/a\n  rev: v1  # pinned\n  hooks:\n  - id: a\n"

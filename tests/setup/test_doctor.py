@@ -178,7 +178,7 @@ def test_the_audit_is_shown_once(wired):
     while not (shown := event(wired, "Stop")) and time.monotonic() < deadline:
         time.sleep(0.1)
     assert unreviewed[:7] in shown["systemMessage"]
-    wired.run("python", "-m", "gates.bridge.session.audit", wired.path, code=0)
+    wired.run("python", "-m", "gates.clients.claude.session.audit", wired.path, code=0)
     assert event(wired, "Stop") == {}
 
 

@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
-from gates.core.policy import parse_policy
 from gates.setup.source import Source, installed_source
+from gates.trust.policy import parse_policy
 from tests.setup.helpers import CONFIG, COUNTER, LOCAL, SHARED, add_remote, adopt, printed, state
 from tests.world import BIN, FEATURE, PANEL, POLICY, SYSTEM_PATH, Machine
 

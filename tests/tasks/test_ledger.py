@@ -3,14 +3,14 @@ import shlex
 
 import pytest
 
-from gates.bridge.roles import SKILL
-from gates.bridge.roles_note import next_task_note
-from gates.core.record import Reviewer
+from gates.clients.claude.roles import SKILL
+from gates.clients.claude.roles_note import next_task_note
 from gates.repo.git import Repo
 from gates.review.recording import record_review
 from gates.review.report import Report
 from gates.review.subject import resolve
-from gates.review.tasks.brief import task_brief
+from gates.tasks.brief import task_brief
+from gates.trust.record import Reviewer
 from tests.reviews.scene import with_reviewers
 from tests.world import FEATURE, PANEL, PASSING
 

@@ -2,10 +2,10 @@ import random
 
 import pytest
 
-from gates.core.errors import UsageError
-from gates.review.tasks.brief import brief_text, mark
-from gates.review.tasks.ownership import clean_globs, covers, overlap
-from gates.review.tasks.plan import MAX_TASKS, parse_plan
+from gates.system.errors import UsageError
+from gates.tasks.brief import brief_text, mark
+from gates.tasks.ownership import clean_globs, covers, overlap
+from gates.tasks.plan import MAX_TASKS, parse_plan
 from tests.world import ROOT
 
 TEMPLATE = (ROOT / "gates/setup/templates/plan.md").read_text()

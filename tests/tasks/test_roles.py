@@ -3,8 +3,8 @@ import shutil
 
 import pytest
 
-from gates.bridge import roles
-from gates.scanners.agents.files import in_work_tree
+from gates.clients.claude import roles
+from gates.clients.claude.agents.files import in_work_tree
 from tests.world import BIN, ROOT
 
 TEMPLATES = ROOT / "gates/setup/templates/pipeline"

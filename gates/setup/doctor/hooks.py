@@ -5,14 +5,14 @@ import os
 import shutil
 from collections.abc import Iterator
 
-from gates.bridge.wiring.checks import Check, git_hooks, hook_config, init_command, saved_config
-from gates.bridge.wiring.config_file import CONFIG
-from gates.core.text import quote
+from gates.hooks.checks import Check, git_hooks, hook_config, init_command, saved_config
+from gates.hooks.config_file import CONFIG
 from gates.repo.git import Repo
 from gates.repo.index import scratch_index, stage, staged_tree, store
-from gates.review.scratch import scratch_folder
+from gates.repo.scratch import scratch_folder
 from gates.setup import githooks
 from gates.setup.doctor import programs
+from gates.system.text import quote
 
 _SAMPLE = ".reviews/doctor-sample"  # Not a record, so both gates refuse it under any policy.
 _IDENTITY = {f"GIT_{who}_{part}": "doctor" for who in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")}

@@ -4,8 +4,8 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 
-from gates.bridge.wiring.checks import Check
-from gates.review import processes
+from gates.hooks.checks import Check
+from gates.system import processes
 
 _SECONDS = 600  # The first run of a hook installs it.
 

@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator
 
-from gates.bridge.wiring.checks import Check, run_init
-from gates.core import events
-from gates.core.invocation import gates_command
-from gates.core.policy import POLICY_PATH
-from gates.core.signers import NAMESPACES, SIGNERS_PATH, has_address
-from gates.core.text import count
-from gates.core.trust import Trust, has_policy, trust_between
+from gates.clients.claude.agents.files import in_work_tree
+from gates.clients.claude.agents.rules import reviewer_errors
+from gates.hooks.checks import Check, run_init
 from gates.repo.git import Repo
 from gates.repo.index import staged_tree
-from gates.review.keys import my_keys
-from gates.scanners.agents.files import in_work_tree
-from gates.scanners.agents.rules import reviewer_errors
+from gates.system import events
+from gates.system.invocation import gates_command
+from gates.system.text import count
+from gates.trust.keys import my_keys
+from gates.trust.lookup import Trust, has_policy, trust_between
+from gates.trust.policy import POLICY_PATH
+from gates.trust.signers import NAMESPACES, SIGNERS_PATH, has_address
 
 
 def _enough_people(trust: Trust) -> Iterator[Check]:

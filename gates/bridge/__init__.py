@@ -1,1 +1,0 @@
-"""Claude Code events, shell reading and guard rules."""

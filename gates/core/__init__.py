@@ -1,1 +1,0 @@
-"""Changes, policy, signers, records and the decision."""

@@ -1,0 +1,1 @@
+"""Git objects in, a verdict out. No wording, environment or clock."""

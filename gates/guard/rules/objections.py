@@ -1,0 +1,24 @@
+"""Records may be deleted, since they count in the commit that adds them. One that is only staged has no such commit."""
+
+from gates.change.change import REVIEWS
+from gates.repo.git import GitError, Repo
+from gates.trust.record import parse_record
+
+
+def _is_objection(repo: Repo, name: str) -> bool:
+    blob = repo.read(f":{name}")
+    try:
+        record = parse_record(name, blob.data if blob else b"").record
+    except ValueError:
+        return False
+    return record.reviewer.kind == "person" and not record.approved
+
+
+def staged_objections(top: str) -> list[str]:
+    """The paths of people's uncommitted requests for changes. An agent's sticks through the rounds."""
+    try:
+        with Repo(top) as repo:
+            staged = repo.names("diff", "--cached", "--name-only", "-z", "--no-renames", "--", REVIEWS)
+            return [f"{top}/{name}" for name in staged if _is_objection(repo, name)]
+    except (GitError, ValueError):
+        return []

@@ -1,0 +1,1 @@
+"""Hook managers: reading their configs, and running the commit gates."""

@@ -1,1 +1,0 @@
-"""Checks that call no model: PII and agent definitions."""

@@ -1,0 +1,1 @@
+"""Files, locks, processes, the terminal and errors. All platform code is here."""

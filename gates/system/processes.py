@@ -1,0 +1,148 @@
+"""Running the project's own programs: with a time limit, and never leaving a process behind."""
+
+import contextlib
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import IO, NamedTuple, TypeVar
+
+from gates.system.files import MB
+from gates.system.invocation import in_hook_environment
+
+Item = TypeVar("Item")
+Answer = TypeVar("Answer")
+
+OUTPUT_LIMIT = 8 * MB
+_USERS_GIT_SETTINGS = (
+    *(f"GIT_CONFIG_{name}" for name in ("GLOBAL", "SYSTEM", "NOSYSTEM", "COUNT", "KEY_", "VALUE_")),
+    "GIT_SSH",
+    "GIT_SSL",
+)
+# Leads the command's process group, and ends the group when our end of its pipe closes: also if we are killed.
+_WATCHER = ("/bin/sh", "-c", "read _; kill -s KILL 0")
+
+_running: set[subprocess.Popen[bytes]] = set()
+_stopping = threading.Event()
+
+
+class Finished(NamedTuple):
+    code: int | None  # None when it ran out of time
+    stdout: bytes  # the last OUTPUT_LIMIT bytes of each
+    stderr: bytes
+    seconds: float
+
+
+def project_environment() -> dict[str, str]:
+    """Our environment, without what git and the hook framework added to it."""
+    env = {
+        name: value
+        for name, value in os.environ.items()
+        if name.startswith(_USERS_GIT_SETTINGS) or not name.startswith(("GIT_", "PRE_COMMIT"))
+    }
+    if in_hook_environment():
+        ours = os.path.realpath(sys.prefix)
+        kept = [folder for folder in os.get_exec_path() if os.path.realpath(os.path.dirname(folder)) != ours]
+        env["PATH"] = os.pathsep.join(kept)
+        if os.path.realpath(env.get("VIRTUAL_ENV", "")) == ours:
+            del env["VIRTUAL_ENV"]
+    return env
+
+
+@contextlib.contextmanager
+def exit_on_signals() -> Iterator[None]:
+    """Makes SIGTERM and SIGHUP unwind the stack, as Ctrl-C does. Only the main thread can."""
+    in_main = threading.current_thread() is threading.main_thread()
+    fatal = [n for n in (signal.SIGTERM, signal.SIGHUP) if in_main and signal.getsignal(n) == signal.SIG_DFL]
+    for number in fatal:
+        signal.signal(number, lambda received, _: sys.exit(128 + received))
+    try:
+        yield
+    finally:
+        for number in fatal:
+            signal.signal(number, signal.SIG_DFL)
+
+
+def _kill(process: subprocess.Popen[bytes]) -> None:
+    """By descent, which also finds the children that left the process group."""
+    if process.returncode is not None:
+        return
+    import psutil
+
+    with contextlib.suppress(psutil.Error):
+        parent = psutil.Process(process.pid)
+        for member in (parent, *parent.children(recursive=True)):
+            with contextlib.suppress(psutil.Error):
+                member.kill()
+
+
+def _wait(process: subprocess.Popen[bytes], timeout: float) -> int | None:
+    late = threading.Event()
+
+    def give_up() -> None:
+        late.set()
+        _kill(process)
+
+    timer = threading.Timer(min(timeout, threading.TIMEOUT_MAX), give_up)  # `wait(timeout)` polls, and so wakes late.
+    _running.add(process)
+    try:
+        timer.start()
+        if not _stopping.is_set():
+            process.wait()
+    finally:
+        timer.cancel()
+        _running.discard(process)
+        _kill(process)
+        process.wait()
+    if _stopping.is_set():
+        raise KeyboardInterrupt
+    return None if late.is_set() else process.returncode
+
+
+def _tail(file: IO[bytes]) -> bytes:
+    file.seek(max(0, file.seek(0, os.SEEK_END) - OUTPUT_LIMIT))
+    return file.read(OUTPUT_LIMIT)
+
+
+def run(
+    argv: Sequence[str], cwd: str, timeout: float, stdin: bytes = b"", env: Mapping[str, str] | None = None
+) -> Finished:
+    """`env` is the whole environment, by default the project's. Raises OSError if the program cannot start."""
+    env = project_environment() if env is None else env
+    # Files, not pipes: a grandchild that keeps a pipe open would keep us waiting.
+    with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
+        given.write(stdin)
+        given.seek(0)
+        with subprocess.Popen(_WATCHER, stdin=subprocess.PIPE, stdout=out, stderr=err, process_group=0) as watcher:
+            start = time.monotonic()
+            process = subprocess.Popen(
+                argv, cwd=cwd, env=env, stdin=given, stdout=out, stderr=err, process_group=watcher.pid
+            )
+            code = _wait(process, timeout)
+            seconds = time.monotonic() - start
+        return Finished(code, _tail(out), _tail(err), seconds)
+
+
+def in_parallel(work: Callable[[Item], Answer], items: Iterable[Item], workers: int) -> list[Answer]:
+    """`work` on each item, in threads; answers in order. An error or Ctrl-C ends every command that `run` started."""
+    from concurrent.futures import ThreadPoolExecutor, as_completed
+
+    with exit_on_signals():
+        pool = ThreadPoolExecutor(max(1, workers))
+        try:
+            futures = [pool.submit(work, item) for item in items]
+            for future in as_completed(futures):
+                future.result()
+            return [future.result() for future in futures]
+        except BaseException:
+            _stopping.set()
+            for process in list(_running):
+                _kill(process)
+            raise
+        finally:
+            pool.shutdown(cancel_futures=True)
+            _stopping.clear()

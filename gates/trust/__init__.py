@@ -1,0 +1,1 @@
+"""The stored formats and the keys: policy, signers, record and signature."""
