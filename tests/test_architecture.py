@@ -1,46 +1,174 @@
-"""The import rules of docs/architecture.md."""
+"""The rules of docs/architecture.md."""
 
 import ast
+import graphlib
+import re
 import sys
 
 import pytest
 
 from tests.world import BIN, FEATURE, ROOT
 
-LAYERS = ["repo", "core", "scanners", "review", "bridge", "setup", "commands"]
+# A folder imports only from the rows above its own.
+ROWS = [
+    ["system"],
+    ["repo"],
+    ["change"],
+    ["trust"],
+    ["decision"],
+    ["explain"],
+    ["pii", "probe", "shell"],
+    ["review"],
+    ["screen"],
+    ["tasks"],
+    ["hooks"],
+    ["guard"],
+    ["clients"],
+    ["setup"],
+    ["commands"],
+]
+FOLDERS = [folder for row in ROWS for folder in row]
+SOURCES = {
+    ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(
+        ".__init__"
+    ): path
+    for path in sorted(ROOT.glob("gates/**/*.py"))
+}
+TREES = {module: ast.parse(path.read_bytes()) for module, path in SOURCES.items()}
+
+CODING_AGENT = re.compile(
+    r"(?i:claude|codex|gemini|copilot|opencode|(?<![a-z])cline(?![a-z]))"
+    r"|CURSOR_[A-Z]|\.cursor\b(?!_)|\bCursor\b"
+)
+# CI's verdict must not depend on the client, so this table of paths is fixed.
+AGENT_PATHS = "gates.trust.agent_files"
+PLATFORM_MODULES = {"fcntl", "msvcrt", "psutil", "pty", "resource", "signal", "termios"}
+PLATFORM_CALL = re.compile(
+    r"os\.(name|fork|getuid|kill|killpg|nice|posix_spawn|setsid)|sys\.platform"
+)
+GIT_CALL = re.compile(
+    r"(.*\.)?_?(repo|clone)\.(run|text|maybe|names|start|git)|Repo\(.*\)\.\w+"
+)
 
 
-def imports(path):
-    for node in ast.walk(ast.parse(path.read_text())):
+def outside(*folders):
+    return [
+        module
+        for module in SOURCES
+        if not any(f"{module}.".startswith(f"gates.{folder}.") for folder in folders)
+    ]
+
+
+def imports(tree):
+    for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
-            assert not node.level, f"{path} has a relative import"
+            assert not node.level, "a relative import"
             yield from (f"{node.module}.{alias.name}" for alias in node.names)
 
 
-@pytest.mark.parametrize("layer", LAYERS)
-def test_a_folder_imports_only_from_those_before_it(layer):
-    allowed = {*LAYERS[: LAYERS.index(layer) + 1], "__version__", *["cli"] * (layer == "commands")}
-    for path in (ROOT / "gates" / layer).rglob("*.py"):
-        ours = [name.split(".") for name in imports(path) if name.startswith("gates.")]
-        assert {parts[1] for parts in ours} <= allowed, path
-        assert not [parts for parts in ours if parts[-1].startswith("_") and parts[-1] != "__version__"], path
+def our_imports(module):
+    for name in imports(TREES[module]):
+        if name.startswith("gates."):
+            yield name if name in SOURCES else name.rpartition(".")[0]
+
+
+def spelled(module, kind):
+    return [
+        ast.unparse(node) for node in ast.walk(TREES[module]) if isinstance(node, kind)
+    ]
+
+
+@pytest.mark.parametrize("folder", FOLDERS)
+def test_a_folder_imports_only_from_rows_above_it(folder):
+    row = next(number for number, names in enumerate(ROWS) if folder in names)
+    allowed = [folder, *(name for above in ROWS[:row] for name in above)]
+    if folder == "commands":
+        allowed.append("cli")
+    forbidden = set(outside(*allowed)) - {"gates"}
+    inside = sorted(set(SOURCES) - set(outside(folder)))
+    assert inside
+    wrong = [(m, name) for m in inside for name in our_imports(m) if name in forbidden]
+    assert not wrong
 
 
 def test_every_folder_has_its_place():
-    assert {path.parent.name for path in ROOT.glob("gates/*/__init__.py")} == set(LAYERS)
+    found = {path.parent.name for path in ROOT.glob("gates/*/__init__.py")}
+    assert found == set(FOLDERS)
+
+
+def test_no_private_name_is_imported():
+    ours = [n for tree in TREES.values() for n in imports(tree) if "gates." in n]
+    assert not [name for name in ours if re.search(r"\._(?!_)", name)]
+
+
+def test_there_is_no_import_circle():
+    graph = {module: set(our_imports(module)) - {module} for module in SOURCES}
+    assert set(graphlib.TopologicalSorter(graph).static_order()) == set(SOURCES)
+
+
+def without_help_text(module):
+    """A command's help is its docstring, and what `arguments` declares."""
+    source = text = SOURCES[module].read_text()
+    if module.startswith("gates.commands."):
+        docstring, *body = TREES[module].body
+        declared = [node for node in body if getattr(node, "name", "") == "arguments"]
+        for node in (docstring, *declared):
+            text = text.replace(ast.get_source_segment(source, node), "")
+    return text
+
+
+def test_only_clients_name_a_coding_agent():
+    modules = set(outside("clients", "cli")) - {AGENT_PATHS}
+    assert not sorted(m for m in modules if CODING_AGENT.search(without_help_text(m)))
+
+
+def test_platform_calls_are_in_system():
+    wrong = []
+    for module in outside("system"):
+        names = [name.partition(".")[0] for name in imports(TREES[module])]
+        wrong += [(module, name) for name in names if name in PLATFORM_MODULES]
+        attributes = spelled(module, ast.Attribute)
+        wrong += [(module, a) for a in attributes if PLATFORM_CALL.fullmatch(a)]
+    assert not wrong
+
+
+def test_git_is_called_only_from_repo():
+    wrong = [
+        (module, attribute)
+        for module in outside("repo")
+        for attribute in spelled(module, ast.Attribute)
+        if GIT_CALL.fullmatch(attribute)
+    ]
+    assert not wrong
 
 
 def test_gitpython_is_behind_one_module():
-    users = [path.name for path in ROOT.glob("gates/**/*.py") if any(n.split(".")[0] == "git" for n in imports(path))]
-    assert users == ["clone.py"]
+    users = [
+        module
+        for module, tree in TREES.items()
+        if any(name.partition(".")[0] == "git" for name in imports(tree))
+    ]
+    assert users == ["gates.repo.clone"]
+
+
+def test_no_test_module_imports_another():
+    wrong = [
+        (path.name, name)
+        for path in ROOT.glob("tests/**/*.py")
+        for name in imports(ast.parse(path.read_bytes()))
+        if re.match(r"tests\.(\w+\.)*test_", name)
+    ]
+    assert not wrong
 
 
 def test_the_commit_gate_loads_no_heavy_library(solo):
     solo.stage(FEATURE)
     solo.agents_report()
-    timings = solo.run(sys.executable, "-X", "importtime", BIN / "gates", "check", code=0).stderr
+    command = (sys.executable, "-X", "importtime", BIN / "gates", "check")
+    timings = solo.run(*command, code=0).stderr
     loaded = {line.rpartition("|")[2].strip() for line in timings.splitlines()}
     assert "cryptography" in loaded
-    assert not loaded & {"git", "rich", "yaml", "pathspec", "psutil", "pre_commit", "tempfile"}
+    heavy = "git rich textual yaml pathspec psutil pre_commit tempfile"
+    assert not loaded & set(heavy.split())

@@ -9,7 +9,7 @@ import json
 import sys
 from collections.abc import Sequence
 
-from gates.decision.commit_gate import check_staged
+from gates.decision.commit_gate import Checked, check_staged
 from gates.decision.rules import PROTECTED, Touched
 from gates.hooks.bypass import bypassed
 from gates.repo.caller import git_is_amending
@@ -28,6 +28,13 @@ def _print_json(outcome: str, files: Sequence[Touched] = (), message: str = "") 
     print(json.dumps({"outcome": outcome, "files": listed, "message": message}, indent=2))
 
 
+def _message(repo: Repo, checked: Checked) -> str:
+    from gates.clients.calling import current_reader
+    from gates.explain.commit_message import commit_message
+
+    return commit_message(repo, checked, current_reader())
+
+
 def run(args: argparse.Namespace) -> int:
     with Repo() as repo:
         if bypassed(repo, "review-gate"):
@@ -36,10 +43,11 @@ def run(args: argparse.Namespace) -> int:
             return 0
         in_commit = "GIT_INDEX_FILE" in repo.env
         checked = check_staged(repo, args.amend or (in_commit and git_is_amending()))
+        message = "" if checked.is_silent else _message(repo, checked)
     if args.json:
-        _print_json("passed" if checked.passed else "blocked", checked.files, checked.message)
-    elif checked.message:
-        print(checked.message, file=sys.stderr)
+        _print_json("passed" if checked.passed else "blocked", checked.files, message)
+    elif message:
+        print(message, file=sys.stderr)
     elif not in_commit and not checked.files:
         print(NOTHING_STAGED)
     return 0 if checked.passed else 1

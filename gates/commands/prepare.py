@@ -14,6 +14,7 @@ import sys
 import time
 
 from gates.clients.bridge import heartbeat_path
+from gates.clients.calling import current_reader
 from gates.clients.claude import settings_file
 from gates.clients.claude.definitions import differs_on_disk
 from gates.hooks.other_hooks import Runner
@@ -70,7 +71,7 @@ def _as_typed() -> str:
 
 def prepared(repo: Repo, args: argparse.Namespace, retry: bool = False) -> Prepared:
     subject = subjects.resolve(repo, args.amend, args.branch)
-    found = prepare(repo, subject, _request(args), _runner, _as_typed(), retry)
+    found = prepare(repo, subject, _request(args), _runner, _as_typed(), current_reader(), retry)
     for note in found.notes:
         print(plain_lines(note), flush=True)
     return found

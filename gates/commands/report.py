@@ -8,6 +8,7 @@ Example:
 
 import argparse
 
+from gates.clients.calling import current_reader
 from gates.repo.git import Repo
 from gates.review import findings
 from gates.review import subject as subjects
@@ -30,6 +31,6 @@ def run(args: argparse.Namespace) -> int:
             raise UsageError(
                 "Nothing is staged. For the last commit's reviews add --amend; for the branch's, --branch."
             )
-        found = findings.gather(repo, subject)
+        found = findings.gather(repo, subject, current_reader())
     print(FORMATS.get(args.form, findings.as_text)(found))
     return 1 if found.objects else 0

@@ -11,13 +11,13 @@ import argparse
 import sys
 import time
 
+from gates.clients.calling import current_reader
 from gates.commands import prepare
 from gates.repo.git import GitError, Repo
 from gates.review import dispatches, findings, headless, state
 from gates.review import subject as subjects
 from gates.review.state import Json
 from gates.system.errors import Refused, Undecided, UsageError
-from gates.system.invocation import coding_agent
 from gates.system.processes import in_parallel
 from gates.system.terminal import progress
 from gates.system.text import plain, plain_lines
@@ -63,7 +63,7 @@ def _require_no_subagent(repo: Repo, packet: Json) -> None:
 
 def _review(repo: Repo, args: argparse.Namespace) -> list[int]:
     """An exit code for each reviewer that was needed."""
-    subject, _, packet, files = prepare.prepared(repo, args, retry=sys.stdin.isatty() and not coding_agent())
+    subject, _, packet, files = prepare.prepared(repo, args, retry=sys.stdin.isatty() and not current_reader().agent)
     if packet is None:
         return []
     _require_no_subagent(repo, packet)
@@ -84,6 +84,6 @@ def run(args: argparse.Namespace) -> int:
     if not codes:
         return 0
     with Repo() as repo:
-        found = findings.gather(repo, subjects.resolve(repo, args.amend, args.branch))
+        found = findings.gather(repo, subjects.resolve(repo, args.amend, args.branch), current_reader())
     print(plain_lines(f"\n{findings.as_text(found)}"))
     return max(*codes, Refused.exit_code if found.missing else 0)

@@ -10,6 +10,7 @@ import argparse
 import sys
 
 from gates.change.change import signed_trees
+from gates.clients.calling import current_reader
 from gates.decision.commit_gate import author_of_next_commit
 from gates.probe import cached_probe, describe
 from gates.repo.git import Repo
@@ -21,7 +22,7 @@ from gates.review.subject import Subject
 from gates.screen.interview import FINDING_FORM, interview, typed_finding
 from gates.system.errors import Refused, UsageError
 from gates.system.files import read_text
-from gates.system.invocation import coding_agent, gates_command
+from gates.system.invocation import gates_command
 from gates.tasks.brief import task_under_review
 from gates.trust import keys
 from gates.trust.policy import is_agent_name
@@ -43,7 +44,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _check_usage(args: argparse.Namespace) -> None:
-    if (variable := coding_agent()) and not args.key:
+    if (variable := current_reader().shown_by) and not args.key:
         raise Refused(
             f"Not signing: {variable} is set, so this is a coding agent's shell, and it may not sign a review.\n"
             f"An agent runs `{gates_command()} prepare` and spawns the reviewers. A person signs in their own terminal."
@@ -126,5 +127,5 @@ def run(args: argparse.Namespace) -> int:
             record = recording.record_review(repo, subject, reviewer, report, key=key, probe=probe, task=task)
             if record.approved:
                 cases.close(repo, subject)
-        print("\n".join(effect.describe(repo, subject, record)))
+        print("\n".join(effect.describe(repo, subject, record, current_reader())))
     return 0

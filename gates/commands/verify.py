@@ -12,6 +12,7 @@ import json
 import os
 import sys
 
+from gates.clients.calling import current_reader
 from gates.decision.matching import Matcher
 from gates.decision.range_gate import Verdict, verify_range
 from gates.hooks.bypass import bypassed
@@ -44,7 +45,7 @@ def _verify(repo: Repo, sent: Push, door: str, as_json: bool) -> bool:
     from gates.explain import github, range_message
 
     faults = list(range_message.faults(matcher, verdict, door))
-    repair = range_message.repair(repo, verdict, door, sent) if faults else []
+    repair = range_message.repair(repo, verdict, door, sent, current_reader()) if faults else []
     if as_json:
         listed = [{**fault._asdict(), "problems": [p._asdict() for p in fault.problems]} for fault in faults]
         outcome = "passed" if verdict.passed else "blocked"

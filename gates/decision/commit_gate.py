@@ -4,7 +4,7 @@ import os
 from typing import NamedTuple
 
 from gates.change.change import Change, signed_trees, staged_change
-from gates.decision.evidence import STRAY, Evidence, evidence_of
+from gates.decision.evidence import STRAY, Evidence, Review, evidence_of
 from gates.decision.matching import Matcher
 from gates.decision.rules import PROTECTED, Touched, all_rules, touched, triggering
 from gates.decision.standing import Case, Standing, blocks_at, open_requests, standing
@@ -23,12 +23,21 @@ _MOVING = ("CHERRY_PICK_HEAD", "MERGE_MSG", "SQUASH_MSG", "rebase-merge", "rebas
 
 class Checked(NamedTuple):
     passed: bool
-    message: str  # the block message, or notices, or nothing
     case: Case
     trust: Trust
     files: list[Touched]
     evidence: Evidence
     standings: list[Standing]  # of the rules that the change triggers
+    due: list[Standing]
+    requests: list[Review]
+    objections: list[Review]
+    setting: str
+    amend: bool
+
+    @property
+    def is_silent(self) -> bool:
+        """Whether there is nothing to explain, not even a notice."""
+        return self.passed and not self.requests and all(found.met for found in self.standings)
 
 
 def clone_setting(repo: Repo) -> str:
@@ -77,16 +86,8 @@ def check_staged(repo: Repo, amend: bool = False) -> Checked:
     unmet = [found for found in standings if not found.met]
     requests = open_requests(evidence.reviews)
     strays = any(problem.cause == STRAY for _, problem in evidence.ignored)
-    checked = Checked(True, "", case, trust, files, evidence, standings)
-    if not (unmet or requests or strays):
-        return checked
-
-    from gates.explain import commit_message
-
-    setting = clone_setting(repo)
+    setting = clone_setting(repo) if unmet or requests or strays else STAGES[0]
     due = [found for found in unmet if blocks_at("commit", found.rule, setting)]
     objections = [review for review in requests if review.record.files == change.files]
-    if due or objections or strays:
-        message = commit_message.blocked(repo, matcher, checked, due, objections, amend)
-        return checked._replace(passed=False, message=message)
-    return checked._replace(message=commit_message.notices(unmet, requests, setting))
+    passed = not (due or objections or strays)
+    return Checked(passed, case, trust, files, evidence, standings, due, requests, objections, setting, amend)

@@ -6,7 +6,8 @@ from gates.decision.evidence import Problem, Review
 from gates.decision.matching import Matcher
 from gates.decision.rules import PROTECTED, Touched
 from gates.decision.standing import Case, Standing, last_words, matching, role
-from gates.system.invocation import coding_agent, gates_command
+from gates.explain.reader import Reader
+from gates.system.invocation import gates_command
 from gates.system.text import count, plain, some
 from gates.trust.policy import TESTS_AND_CODE, Rule
 from gates.trust.record import Finding, Record
@@ -119,13 +120,13 @@ def step_lines(steps: Iterable[Step]) -> list[str]:
     return [line for text, commands in steps for line in (text, *(f"    {command}" for command in commands))]
 
 
-def for_unknown_key(signers: Signers) -> Iterator[Step]:
+def for_unknown_key(signers: Signers, reader: Reader) -> Iterator[Step]:
     gates = gates_command()
     yield (
         "A key counts once a listed person has added it, and this branch has that commit. Send them:",
         [f"{gates} trust show"],
     )
-    if len(signers.people) < 2 and not coding_agent():
+    if len(signers.people) < 2 and not reader.agent:
         replace = (
             f'{gates} trust show | {gates} trust add - && GATES_BYPASS="lost key" git commit -m "New key" :/.gates'
         )

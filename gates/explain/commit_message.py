@@ -11,9 +11,10 @@ from gates.decision.rules import triggering
 from gates.decision.standing import Standing, blocks_at
 from gates.explain import causes
 from gates.explain.causes import Step
+from gates.explain.reader import Reader
 from gates.repo.git import Repo
 from gates.repo.index import Unmerged, unstaged_paths
-from gates.system.invocation import coding_agent, gates_command, keys_folder
+from gates.system.invocation import gates_command, keys_folder
 from gates.system.text import quote, some
 
 if TYPE_CHECKING:
@@ -63,11 +64,11 @@ def _before_review(repo: Repo, change: Change, real: Change) -> Iterator[Step]:
         yield f"A review covers all that is staged, so commit or unstage {some(extra)} first.", []
 
 
-def _set_up(checked: "Checked", problems: Sequence[Problem]) -> Iterator[Step]:
+def _set_up(checked: "Checked", problems: Sequence[Problem], reader: Reader) -> Iterator[Step]:
     if not checked.trust.adopted:
         yield "gates is not set up in this repository yet. Start with:", [f"{gates_command()} init"]
     elif any(problem.cause == "unknown key" for problem in problems):
-        yield from causes.for_unknown_key(checked.trust.signers)
+        yield from causes.for_unknown_key(checked.trust.signers, reader)
     elif not os.path.isdir(keys_folder()):
         yield "gates is not set up on this machine yet. Start with:", [f"{gates_command()} init"]
 
@@ -94,13 +95,13 @@ def _for_a_person(agents: Sequence[str], flags: str, colleague: bool, overrulabl
         yield "Or let this clone push first, so a colleague can review the branch:", ["git config gates.enforce merge"]
 
 
-def _review(checked: "Checked", due: Sequence[Standing], rejected: bool, flags: str) -> Iterator[Step]:
+def _review(checked: "Checked", due: Sequence[Standing], rejected: bool, flags: str, reader: Reader) -> Iterator[Step]:
     agents_will_do = not any(found.missing_people for found in due)
     to_ask = [found.rule.agents if rejected else found.missing_agents for found in due]  # A fix makes all stale.
     agents = list(dict.fromkeys(name for names in to_ask for name in names if agents_will_do))
     if rejected:
         yield "Fix the findings and stage the fix.", []
-    if coding_agent():
+    if reader.agent:
         yield from _for_an_agent(agents, flags)
     else:
         colleague = causes.needs_colleague(checked.trust.signers, due)
@@ -113,9 +114,8 @@ def _render(headline: str, why: Sequence[str], steps: Sequence[Step]) -> str:
     return "\n".join([f"Commit blocked: {headline}.", "", *why, "", *causes.step_lines(steps)])
 
 
-def blocked(
-    repo: Repo, matcher: Matcher, checked: "Checked", due: Sequence[Standing], objections: Sequence[Review], amend: bool
-) -> str:
+def _blocked(repo: Repo, checked: "Checked", reader: Reader) -> str:
+    matcher, due, objections, amend = Matcher(repo), checked.due, checked.objections, checked.amend
     change, ignored, flags = checked.case.change, checked.evidence.ignored, " --amend" * amend
     why = [f"  It changes {causes.what_triggers(found.rule, triggering(found.rule, checked.files))}." for found in due]
     problems = [problem for _, problem in ignored] + [causes.rejection(review.record) for review in objections]
@@ -132,11 +132,19 @@ def blocked(
         steps.append(("Only records may be added there. Take these out:", [_on_paths("git rm --cached -f", strays)]))
     if not (due or objections):
         return _render(".reviews/ holds something that is not a record", why, steps)
-    steps = [*_set_up(checked, problems), *steps, *_before_review(repo, change, real)]
-    steps += _review(checked, due, any(problem.cause == "rejected" for problem in problems), flags)
+    steps = [*_set_up(checked, problems, reader), *steps, *_before_review(repo, change, real)]
+    steps += _review(checked, due, any(problem.cause == "rejected" for problem in problems), flags, reader)
     return _render("this change needs a review", why, steps)
 
 
-def notices(waiting: Sequence[Standing], requests: Sequence[Review], clone_setting: str) -> str:
+def _notices(waiting: Sequence[Standing], requests: Sequence[Review], clone_setting: str) -> str:
     when = ["it is pushed" if blocks_at("push", found.rule, clone_setting) else "it is merged" for found in waiting]
     return "\n".join(causes.notices(zip(when, waiting, strict=True), requests))
+
+
+def commit_message(repo: Repo, checked: "Checked", reader: Reader) -> str:
+    """The block message, or notices, or nothing."""
+    if not checked.passed:
+        return _blocked(repo, checked, reader)
+    unmet = [found for found in checked.standings if not found.met]
+    return _notices(unmet, checked.requests, checked.setting)

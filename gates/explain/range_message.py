@@ -8,11 +8,12 @@ from gates.decision.matching import Matcher
 from gates.decision.range_gate import Gap, Verdict
 from gates.decision.rules import triggering
 from gates.explain import causes
+from gates.explain.reader import Reader
 from gates.repo import history
 from gates.repo.git import Repo
 from gates.repo.remotes import Push
 from gates.repo.trees import known_commit
-from gates.system.invocation import coding_agent, gates_command
+from gates.system.invocation import gates_command
 from gates.system.text import count, plain, quote, some
 
 _FAULTS_SHOWN = 30
@@ -73,7 +74,7 @@ def _who(verdict: Verdict, asked: Sequence[str], colleague: bool) -> str:
     return "a listed colleague who did not write it runs" if colleague else "a listed person runs"
 
 
-def repair(repo: Repo, verdict: Verdict, door: str, sent: Push) -> list[str]:
+def repair(repo: Repo, verdict: Verdict, door: str, sent: Push, reader: Reader) -> list[str]:
     trust, gates, first, flags = verdict.judged[0].trust, gates_command(), _switch_to(repo, sent), " --branch"
     steps: list[causes.Step] = []
     if sent.base:
@@ -99,8 +100,8 @@ def repair(repo: Repo, verdict: Verdict, door: str, sent: Push) -> list[str]:
     if standings and not asked and not any(found.missing_people for found in standings):
         names = ", ".join(dict.fromkeys(name for found in standings for name in found.missing_agents))
         by_an_agent = f"Or run this, then spawn {names} in one message:", command(f"prepare{flags}")
-        steps.append(by_an_agent if coding_agent() else ("Or the agents review it:", command(f"review{flags}")))
-    if door != "ci" and colleague and not coding_agent():
+        steps.append(by_an_agent if reader.agent else ("Or the agents review it:", command(f"review{flags}")))
+    if door != "ci" and colleague and not reader.agent:
         aside = " && git switch -c for-review && git push -u origin HEAD" if door == "merge" else ""
         why = "So that they can fetch it, let this clone push unreviewed work to any branch but the default one:"
         steps.append((why, [f"git config gates.enforce merge{aside}"]))

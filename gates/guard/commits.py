@@ -54,10 +54,12 @@ def _objections(repo: Repo, gates: list[str], amend: bool) -> Iterator[tuple[str
 
         yield "pii-gate", pii.check_staged(repo, amend, partial(_pii_hook_sees, repo.top))
     if "review-gate" in gates:
+        from gates.clients.calling import current_reader
         from gates.decision.commit_gate import check_staged
+        from gates.explain.commit_message import commit_message
 
         checked = check_staged(repo, amend)
-        yield "review-gate", None if checked.passed else checked.message
+        yield "review-gate", None if checked.passed else commit_message(repo, checked, current_reader())
 
 
 def _check(repo: Repo, commit: Commit) -> Refusal | None:

@@ -5,6 +5,7 @@ from gates.decision.evidence import weigh
 from gates.decision.range_gate import verify_range
 from gates.decision.standing import Case, role
 from gates.explain import causes
+from gates.explain.reader import Reader
 from gates.repo.git import Repo
 from gates.repo.remotes import current_branch, my_remote
 from gates.repo.trees import known_commit, read_commit
@@ -47,7 +48,7 @@ def _not_counted(record: Record, unmet: list[tuple[Case, Rule]]) -> list[str]:
     return []
 
 
-def _signature_problem(repo: Repo, subject: Subject, record: Record) -> list[str]:
+def _signature_problem(repo: Repo, subject: Subject, record: Record, reader: Reader) -> list[str]:
     if not subject.trust.adopted:
         return [
             f"This record will not count: gates is not set up here, so nobody is trusted. Run: {gates_command()} init"
@@ -57,16 +58,16 @@ def _signature_problem(repo: Repo, subject: Subject, record: Record) -> list[str
     found = repo.read(f"HEAD:{record.path}") if record.branch else repo.read(repo.text("rev-parse", f":{record.path}"))
     evidence = weigh([(record.path, found.data)] if found else [], subject.trust.signers, events.now())
     for _, problem in evidence.ignored:
-        advice = causes.for_unknown_key(subject.trust.signers) if problem.cause == "unknown key" else ()
+        advice = causes.for_unknown_key(subject.trust.signers, reader) if problem.cause == "unknown key" else ()
         return [f"This record will not count: {plain(problem.detail)}.", *causes.step_lines(advice)]
     return []
 
 
-def describe(repo: Repo, subject: Subject, record: Record) -> list[str]:
+def describe(repo: Repo, subject: Subject, record: Record, reader: Reader) -> list[str]:
     verdict = "approval" if record.approved else "request for changes"
     done = "committed" if record.branch else "staged"
     lines = [f"Signed and {done} the {verdict} by {plain(record.reviewer.name)}: {record.path}"]
-    if problem := _signature_problem(repo, subject, record):
+    if problem := _signature_problem(repo, subject, record, reader):
         return lines + problem
     if record.branch:
         gaps = verify_range(repo, subject.base, known_commit(repo, "HEAD").id).gaps

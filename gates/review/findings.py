@@ -8,9 +8,10 @@ from typing import NamedTuple
 from gates.change.change import signed_trees
 from gates.decision.evidence import evidence_of
 from gates.explain import sarif
+from gates.explain.reader import Reader
 from gates.repo.git import Repo
 from gates.review import cases, rounds
-from gates.review.missing import asking_command, obstacle, panel_for, with_no_agent_left
+from gates.review.missing import obstacle, panel_for, with_no_agent_left
 from gates.review.recording import records_in
 from gates.review.report import place
 from gates.review.state import Json
@@ -84,7 +85,7 @@ def _with_unrecorded(said: list[Said], case: Json, missing: tuple[str, ...], tre
     return said
 
 
-def gather(repo: Repo, subject: Subject) -> Gathered:
+def gather(repo: Repo, subject: Subject, reader: Reader) -> Gathered:
     case = cases.current(repo, subject)
     panel = panel_for(repo, subject, case.get("task"))
     said = list(_recorded(repo, subject, panel.missing))
@@ -92,10 +93,10 @@ def gather(repo: Repo, subject: Subject) -> Gathered:
     fates = {name: _fate(repo, case, name) for name in panel.missing}
     if panel.missing:
         wait = "Wait for those that are running. " * (_ASKED in fates.values())
-        ask = f"{wait}To ask those that are missing:\n    {rounds.command(case, asking_command())}"
-        step = obstacle(repo, subject, case, panel.missing) or ask
+        ask = f"{wait}To ask those that are missing:\n    {rounds.command(case, reader.review_command)}"
+        step = obstacle(repo, subject, case, panel.missing, reader) or ask
     else:
-        step = with_no_agent_left(repo, subject, panel)
+        step = with_no_agent_left(repo, subject, panel, reader)
     order = {name: number for number, name in enumerate(panel.agents)}
     said.sort(key=lambda one: order.get(one.reviewer, len(order)))
     return Gathered(said, fates, step)

@@ -5,6 +5,8 @@ from typing import NamedTuple
 from gates.change.change import signed_trees
 from gates.decision.evidence import evidence_of
 from gates.decision.standing import Standing, standing
+from gates.explain.commit_message import commit_message
+from gates.explain.reader import Reader
 from gates.repo.git import Repo
 from gates.repo.trees import known_commit
 from gates.review import cases, rounds
@@ -12,7 +14,7 @@ from gates.review.recording import records_in
 from gates.review.state import Json
 from gates.review.subject import Subject, rules_of
 from gates.system import events
-from gates.system.invocation import coding_agent, gates_command
+from gates.system.invocation import gates_command
 from gates.trust.policy import Rule
 
 
@@ -74,12 +76,9 @@ def panel_for(repo: Repo, subject: Subject, task: Json | None) -> Panel:
     return Panel(rules, agents, _missing_from_branch(repo, subject, agents))
 
 
-def asking_command() -> str:
-    """At a terminal there is nobody to spawn the reviewers."""
-    return "prepare" if coding_agent() else "review"
-
-
-def obstacle(repo: Repo, subject: Subject, case: Json, missing: tuple[str, ...], retry: bool = False) -> str | None:
+def obstacle(
+    repo: Repo, subject: Subject, case: Json, missing: tuple[str, ...], reader: Reader, retry: bool = False
+) -> str | None:
     """Why the missing agents cannot be asked, and what to do. With `retry`, a person has chosen to ask silent ones."""
     trees = signed_trees(repo, subject.change)
     rejecting = {answer["reviewer"] for answer in cases.rejections_of(case, trees)}
@@ -89,12 +88,12 @@ def obstacle(repo: Repo, subject: Subject, case: Json, missing: tuple[str, ...],
     if stop := rounds.out_of_rounds(case, trees):
         return stop
     if rejecting.intersection(missing):
-        return rounds.fix_it(case, [name for name in missing if name in rejecting], asking_command())
+        return rounds.fix_it(case, [name for name in missing if name in rejecting], reader.review_command)
     silent = (rounds.never_answered(repo, case, name) for name in missing if not retry)
     return next(filter(None, silent), None)
 
 
-def with_no_agent_left(repo: Repo, subject: Subject, panel: Panel) -> str:
+def with_no_agent_left(repo: Repo, subject: Subject, panel: Panel, reader: Reader) -> str:
     """What to say when no agent is missing."""
     from gates.explain.causes import who_is_missing
 
@@ -111,5 +110,9 @@ def with_no_agent_left(repo: Repo, subject: Subject, panel: Panel) -> str:
         from gates.decision.commit_gate import check_staged
 
         checked = check_staged(repo, subject.amend) if subject.change.records else None
-        lines.append(checked.message if checked and not checked.passed else f"Next:\n    git commit{subject.flags}")
+        lines.append(
+            commit_message(repo, checked, reader)
+            if checked and not checked.passed
+            else f"Next:\n    git commit{subject.flags}"
+        )
     return "\n".join(lines)

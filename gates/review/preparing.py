@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from gates.change.change import signed_trees
+from gates.explain.reader import Reader
 from gates.hooks import other_hooks
 from gates.probe import run_probe
 from gates.repo.git import Repo
@@ -78,6 +79,7 @@ def prepare(
     request: Request,
     find_runner: Callable[[Repo], other_hooks.Runner | None],
     again: str,
+    reader: Reader,
     retry: bool = False,
 ) -> Prepared:
     """`again` is the command that was typed. `retry` is as in `panel.obstacle`."""
@@ -89,12 +91,12 @@ def prepare(
     if not panel.agents and state.load(ready := state.ready_file(repo.common_dir, repo.top)):
         state.save(ready, {})
     if not panel.missing:
-        return Prepared(subject, [with_no_agent_left(repo, subject, panel)])
+        return Prepared(subject, [with_no_agent_left(repo, subject, panel, reader)])
     if not subject.trust.adopted:
         raise Refused(
             f"gates is not set up in this repository, so no review would count. Start with:\n    {gates_command()} init"
         )
-    if stop := obstacle(repo, subject, case, panel.missing, retry):
+    if stop := obstacle(repo, subject, case, panel.missing, reader, retry):
         _restore_rejections(repo, subject, case)
         raise rounds.refusal(case, stop)
     seats = freeze.seats(repo, subject, panel.missing)

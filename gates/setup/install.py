@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from gates.clients.calling import current_reader
 from gates.clients.claude import install
 from gates.clients.claude.checks import claude_settings
 from gates.clients.claude.settings_file import LOCAL, SHARED
@@ -106,7 +107,7 @@ def _how_to_be_listed(repo: Repo, lines: str) -> Iterator[str]:
     whom = "your other machine, and add them there" if alone else "a maintainer, who adds them"
     yield f"Your reviews count once your keys are listed. Send these lines to\n{whom} with `gates trust add FILE`:"
     yield f"\n{lines}"
-    for advice, commands in list(for_unknown_key(trust.signers))[1:] if alone else ():
+    for advice, commands in list(for_unknown_key(trust.signers, current_reader()))[1:] if alone else ():
         yield "\n    ".join([advice, *commands]) + "\n"
 
 

@@ -5,21 +5,6 @@ import sys
 
 from gates.system.text import quote
 
-AGENT_VARIABLES = (
-    "CLAUDECODE",
-    "AI_AGENT",
-    "CURSOR_AGENT",
-    "GEMINI_CLI",
-    "CODEX_SANDBOX",
-    "CODEX_THREAD_ID",
-    "OPENCODE",
-)
-
-
-def coding_agent() -> str | None:
-    """The variable which shows that this is a coding agent's shell."""
-    return next((name for name in AGENT_VARIABLES if os.environ.get(name)), None)
-
 
 def keys_folder() -> str:
     return os.path.join(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"), "gates", "keys")

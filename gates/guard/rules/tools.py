@@ -8,7 +8,7 @@ _PICKS_THE_REVIEWER = ("ANTHROPIC_BASE_URL", "ANTHROPIC_DEFAULT_", "ANTHROPIC_MO
 
 
 def _gates(call: Call, command: str, case: Case) -> None:
-    from gates.system.invocation import AGENT_VARIABLES
+    from gates.clients.calling import AGENT_VARIABLES
 
     if command == "review-record":
         case.refuse("sign", "gates review-record")
