@@ -17,11 +17,24 @@ def main():
         show("agents-gate, no agent changed", against_python(clone, hook))
         clone.stage({".claude/agents/helper.md": definition(name="helper")})
         show("agents-gate, one agent changed", against_python(clone, hook))
-        fields, prompt = "tools: [Read, Grep]\nmaxTurns: 9", "Check each line of the change.\n" * 200
-        clone.commit({f".claude/agents/{n}.md": definition(fields, f"agent-{n}", prompt=prompt) for n in range(1000)})
+        fields, prompt = (
+            "tools: [Read, Grep]\nmaxTurns: 9",
+            "Check each line of the change.\n" * 200,
+        )
+        clone.commit(
+            {
+                f".claude/agents/{n}.md": definition(
+                    fields, f"agent-{n}", prompt=prompt
+                )
+                for n in range(1000)
+            }
+        )
         clone.stage({"src/more.py": "a = 1\n"})
         show("agents-gate, no agent changed, 1,000 agents", against_python(clone, hook))
-        show("gates lint-agents, 1,000 agents of 6 KB", against_python(clone, hook[:2], runs=5))
+        show(
+            "gates lint-agents, 1,000 agents of 6 KB",
+            against_python(clone, hook[:2], runs=5),
+        )
 
 
 if __name__ == "__main__":

@@ -31,7 +31,12 @@ LARGE = {
 
 
 def payload(clone, tool, **tool_input):
-    event = {"hook_event_name": "PreToolUse", "cwd": str(clone.path), "tool_name": tool, "tool_input": tool_input}
+    event = {
+        "hook_event_name": "PreToolUse",
+        "cwd": str(clone.path),
+        "tool_name": tool,
+        "tool_input": tool_input,
+    }
     return json.dumps(event).encode()
 
 
@@ -39,17 +44,33 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         clone = Machine(Path(folder, "home"), "alice").new_repo(Path(folder, "project"))
         clone.commit({".gates/policy.toml": "version = 1\n", "src/app.py": "one\n"})
-        calls = {name: payload(clone, "Bash", command=command) for name, command in ORDINARY.items()}
+        calls = {
+            name: payload(clone, "Bash", command=command)
+            for name, command in ORDINARY.items()
+        }
         file = str(clone.path / "src/app.py")
-        calls["Edit"] = payload(clone, "Edit", file_path=file, old_string="one", new_string="two")
+        calls["Edit"] = payload(
+            clone, "Edit", file_path=file, old_string="one", new_string="two"
+        )
         calls["Write"] = payload(clone, "Write", file_path=file, content=LINE * 200)
         for name, call in calls.items():
             assert clone.run(*BRIDGE, stdin=call.decode(), code=0).output == ""
-            show(f"bridge, {name} / python", against_python(clone, BRIDGE, call, runs=60), "at most 1.35x")
+            show(
+                f"bridge, {name} / python",
+                against_python(clone, BRIDGE, call, runs=60),
+                "at most 1.35x",
+            )
         for name, command in LARGE.items():
             call = payload(clone, "Bash", command=command)
-            clone.run(*BRIDGE, stdin=call.decode(), code=2 if name.startswith("refusing") else 0)
-            ratios = (seconds(clone, BRIDGE, call) / seconds(clone, BRIDGE, calls["plain"]) for _ in range(9))
+            clone.run(
+                *BRIDGE,
+                stdin=call.decode(),
+                code=2 if name.startswith("refusing") else 0,
+            )
+            ratios = (
+                seconds(clone, BRIDGE, call) / seconds(clone, BRIDGE, calls["plain"])
+                for _ in range(9)
+            )
             show(f"bridge, {name} / plain", statistics.median(ratios), "under 10x")
 
 

@@ -35,11 +35,20 @@ def copy_of(machine, folder, source):
 
 def main():
     with tempfile.TemporaryDirectory() as folder:
-        clone = copy_of(Machine(Path(folder, "home"), "alice"), Path(folder, "copy"), next(iter(sys.argv[1:]), None))
+        clone = copy_of(
+            Machine(Path(folder, "home"), "alice"),
+            Path(folder, "copy"),
+            next(iter(sys.argv[1:]), None),
+        )
         size = len(clone.git("ls-files").splitlines())
         for command in COMMANDS.split("; "):
-            assert clone.gates(*command.split(), code=None).returncode in (0, 1), command
-            show(f"{command}, {size:,} files", against_python(clone, [BIN / "gates", *command.split()], runs=3))
+            assert clone.gates(*command.split(), code=None).returncode in (0, 1), (
+                command
+            )
+            show(
+                f"{command}, {size:,} files",
+                against_python(clone, [BIN / "gates", *command.split()], runs=3),
+            )
 
 
 if __name__ == "__main__":

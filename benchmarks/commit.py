@@ -35,12 +35,28 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         machine = Machine(Path(folder, "home"), "alice")
         for framework in ("pre-commit", "prek"):
-            plain, gated = (project(machine, Path(folder, f"{framework}-{on}"), framework, on) for on in (False, True))
-            for label, paths in (("no review", ["src/a.py"]), ("three records", ["src/a.py", "tests/test_a.py"])):
-                pairs = [(one_commit(plain, paths, False), one_commit(gated, paths, len(paths) > 1)) for _ in range(12)]
+            plain, gated = (
+                project(machine, Path(folder, f"{framework}-{on}"), framework, on)
+                for on in (False, True)
+            )
+            for label, paths in (
+                ("no review", ["src/a.py"]),
+                ("three records", ["src/a.py", "tests/test_a.py"]),
+            ):
+                pairs = [
+                    (
+                        one_commit(plain, paths, False),
+                        one_commit(gated, paths, len(paths) > 1),
+                    )
+                    for _ in range(12)
+                ]
                 without, ours = map(statistics.median, zip(*pairs, strict=True))
                 note = f"{without * 1000:.0f} ms to {ours * 1000:.0f} ms"
-                show(f"git commit under {framework}, {label}: over the same without gates", ours / without, note)
+                show(
+                    f"git commit under {framework}, {label}: over the same without gates",
+                    ours / without,
+                    note,
+                )
 
 
 if __name__ == "__main__":

@@ -14,19 +14,30 @@ RUNS = 25
 
 def project(folder, files):
     """A staged change that edits `files` files, half of them tests."""
-    clone = with_reviewers(Machine(folder / "home", "alice").new_repo(folder / "project"))
-    names = [f"{'tests/test_' if n % 2 else 'src/'}m{n}.py" for n in range(files - 1)] + ["src/app.py"]
+    clone = with_reviewers(
+        Machine(folder / "home", "alice").new_repo(folder / "project")
+    )
+    names = [
+        f"{'tests/test_' if n % 2 else 'src/'}m{n}.py" for n in range(files - 1)
+    ] + ["src/app.py"]
     names[0] = "tests/test_m0.py"
     body = "".join(f"def f{n}(a):\n    assert a + {n}\n\n\n" for n in range(25))
     clone.commit({name: f"# {name}\n{body}" for name in names})
-    clone.stage({name: f"# {name}\n{body.replace('a + 7', 'a - 7')}def g():\n    assert 1\n" for name in names})
+    clone.stage(
+        {
+            name: f"# {name}\n{body.replace('a + 7', 'a - 7')}def g():\n    assert 1\n"
+            for name in names
+        }
+    )
     return clone
 
 
 def restorer(clone):
     """Returns a function that puts the rounds and the index back as they are now."""
     state, index = clone.path / ".git/gates", clone.path / ".git/index"
-    kept = {file: file.read_bytes() for file in [index, *state.rglob("*")] if file.is_file()}
+    kept = {
+        file: file.read_bytes() for file in [index, *state.rglob("*")] if file.is_file()
+    }
 
     def restore():
         for folder in (state, clone.path / ".reviews"):
@@ -38,15 +49,25 @@ def restorer(clone):
 
 def events(clone, files):
     def measure(label, name, **fields):
-        event, restore = json.dumps(payload(name, clone, **fields)).encode(), restorer(clone)
-        ratio = against_python(clone, [BIN / "gates-bridge"], event, runs=RUNS, before=restore)
+        event, restore = (
+            json.dumps(payload(name, clone, **fields)).encode(),
+            restorer(clone),
+        )
+        ratio = against_python(
+            clone, [BIN / "gates-bridge"], event, runs=RUNS, before=restore
+        )
         show(f"{label}, {files} files", ratio, "target 5x")
         return restore
 
     client, call = Replay(clone), {"tool_use_id": "call"}
     who = {"agent_id": "a1", "agent_type": QA}
     measure("Agent, not a reviewer", "PreToolUse.Agent.main")
-    measure("Agent, a reviewer", "PreToolUse.Agent.main", **call, tool_input={"subagent_type": QA})
+    measure(
+        "Agent, a reviewer",
+        "PreToolUse.Agent.main",
+        **call,
+        tool_input={"subagent_type": QA},
+    )
     assert "still reviewing" in client.dispatch(QA, code=2).stderr
     measure("SubagentStart", "SubagentStart", **who)
     measure(
@@ -62,7 +83,11 @@ def events(clone, files):
             "PreToolUse.SubagentHandback",
             {"tool_input": {"message": json.dumps(REJECTING)}},
         ),
-        ("SubagentStop, signed and staged", "SubagentStop", {"last_assistant_message": json.dumps(PASSING)}),
+        (
+            "SubagentStop, signed and staged",
+            "SubagentStop",
+            {"last_assistant_message": json.dumps(PASSING)},
+        ),
     ):
         restore = measure(label, name, **who, **fields)
         assert len(clone.records()) == 1
@@ -75,7 +100,9 @@ def main():
     for files in (2, 200):
         with tempfile.TemporaryDirectory() as folder:
             clone = project(Path(folder), files)
-            ratio = against_python(clone, [BIN / "gates", "prepare"], runs=RUNS, before=restorer(clone))
+            ratio = against_python(
+                clone, [BIN / "gates", "prepare"], runs=RUNS, before=restorer(clone)
+            )
             show(f"gates prepare, {files} files", ratio, "target 15x")
             assert "Spawn" in clone.gates("prepare").stdout
             events(clone, files)

@@ -14,17 +14,28 @@ def main():
         clone = Machine(Path(folder, "home"), "alice").new_repo(Path(folder, "project"))
         clone.gates("init")
         clone.commit()
-        show("gates init, repeated", against_python(clone, [BIN / "gates", "init"], runs=7))
+        show(
+            "gates init, repeated",
+            against_python(clone, [BIN / "gates", "init"], runs=7),
+        )
         show("gates doctor", against_python(clone, [BIN / "gates", "doctor"], runs=7))
         clone.git("remote", "add", "origin", clone.path)
         clone.git("fetch", "-q")
-        payload = json.dumps({"hook_event_name": "SessionStart", "cwd": str(clone.path)}).encode()
+        payload = json.dumps(
+            {"hook_event_name": "SessionStart", "cwd": str(clone.path)}
+        ).encode()
         clone.run(BIN / "gates-bridge", stdin=payload.decode(), code=0)
         for commits in (0, 1000):
             for _ in range(commits):
                 clone.commit()
             # The pause lets the last run's background audit end.
-            ratio = against_python(clone, [BIN / "gates-bridge"], payload, runs=9, before=lambda: time.sleep(0.5))
+            ratio = against_python(
+                clone,
+                [BIN / "gates-bridge"],
+                payload,
+                runs=9,
+                before=lambda: time.sleep(0.5),
+            )
             show(f"SessionStart, {commits} unpushed commits", ratio)
 
 

@@ -8,9 +8,7 @@ from benchmarks.histories import reviewed_history, signed_history
 from benchmarks.timing import seconds, show
 from tests.world import BIN, Machine
 
-PEAK = (
-    "import resource as r, subprocess as s, sys; s.run(sys.argv[1:]); print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
-)
+PEAK = "import resource as r, subprocess as s, sys; s.run(sys.argv[1:]); print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
 
 
 def best(clone, *argv, runs=5):
@@ -35,11 +33,22 @@ def main():
 
         git = best(signed, "git", "log", "--format=%G?", runs=3)
         ours = best(small, BIN / "gates", "verify", small_span)
-        show("verify, 1,000 commits: times faster than git log --format=%G?", git / ours, "at least 12")
-        show("log, 1,000 commits: over verify", best(small, BIN / "gates", "log", small_span) / ours)
+        show(
+            "verify, 1,000 commits: times faster than git log --format=%G?",
+            git / ours,
+            "at least 12",
+        )
+        show(
+            "log, 1,000 commits: over verify",
+            best(small, BIN / "gates", "log", small_span) / ours,
+        )
         longer = best(large, BIN / "gates", "verify", large_span, runs=3)
         show("verify, 10,000 commits: over 1,000", longer / ours, "at most 12")
-        peak = int(large.run(sys.executable, "-c", PEAK, BIN / "gates", "verify", large_span).stdout.split()[-1])
+        peak = int(
+            large.run(
+                sys.executable, "-c", PEAK, BIN / "gates", "verify", large_span
+            ).stdout.split()[-1]
+        )
         show(
             "verify, 10,000 commits: peak memory",
             peak / (1 << (20 if sys.platform == "darwin" else 10)),

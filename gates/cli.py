@@ -33,14 +33,19 @@ COMMANDS = {
 
 
 def _formatter(prog: str) -> argparse.HelpFormatter:
-    return argparse.RawDescriptionHelpFormatter(prog, width=100)  # Asking for the width imports shutil in every hook.
+    return argparse.RawDescriptionHelpFormatter(
+        prog, width=100
+    )  # Asking for the width imports shutil in every hook.
 
 
 def command_parser(name: str) -> argparse.ArgumentParser:
     """The module's docstring is the help text, and ends with an example."""
     module = importlib.import_module(f"gates.commands.{name.replace('-', '_')}")
     parser = argparse.ArgumentParser(
-        f"gates {name}", description=module.__doc__, formatter_class=_formatter, allow_abbrev=False
+        f"gates {name}",
+        description=module.__doc__,
+        formatter_class=_formatter,
+        allow_abbrev=False,
     )
     module.arguments(parser)
     parser.set_defaults(run=module.run)
@@ -61,12 +66,19 @@ def _dispatch(words: Sequence[str]) -> int:
     if name in ("-h", "--help", "help", "--version"):
         print(f"gates {__version__}" if name == "--version" else usage())
         return 0
-    print(plain_lines(f"gates: unknown command {name}.{nearest(name, COMMANDS)}\n\n{usage()}"), file=sys.stderr)
+    print(
+        plain_lines(
+            f"gates: unknown command {name}.{nearest(name, COMMANDS)}\n\n{usage()}"
+        ),
+        file=sys.stderr,
+    )
     return 2
 
 
 def main() -> int:
-    gc.set_threshold(200_000)  # A long range keeps many small values and makes no cycles, so collecting only costs.
+    gc.set_threshold(
+        200_000
+    )  # A long range keeps many small values and makes no cycles, so collecting only costs.
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
@@ -80,17 +92,23 @@ def main() -> int:
         return 141
     except MemoryError:
         print(
-            "gates: out of memory. Look for a very large file in the change: git diff --cached --stat", file=sys.stderr
+            "gates: out of memory. Look for a very large file in the change: git diff --cached --stat",
+            file=sys.stderr,
         )
         return Undecided.exit_code
     except ModuleNotFoundError as error:
         if error.name != "fcntl":
             raise
-        print("gates: this command needs Linux, macOS or WSL. On Windows, run it in WSL.", file=sys.stderr)
+        print(
+            "gates: this command needs Linux, macOS or WSL. On Windows, run it in WSL.",
+            file=sys.stderr,
+        )
         return Undecided.exit_code
     except (Refused, GitError, OSError) as error:
         advice = (
-            ". Check its permissions and the free disk space, then try again." if isinstance(error, OSError) else ""
+            ". Check its permissions and the free disk space, then try again."
+            if isinstance(error, OSError)
+            else ""
         )
         print(plain_lines(f"gates: {error}{advice}"), file=sys.stderr)
         return error.exit_code if isinstance(error, Refused) else Undecided.exit_code

@@ -21,7 +21,10 @@ class SoftKey:
             parts = [self.private.public_key().public_bytes_raw()]
         else:
             self.private = ec.generate_private_key(ec.SECP256R1())
-            form = serialization.Encoding.X962, serialization.PublicFormat.UncompressedPoint
+            form = (
+                serialization.Encoding.X962,
+                serialization.PublicFormat.UncompressedPoint,
+            )
             parts = [b"nistp256", self.private.public_key().public_bytes(*form)]
         self.public = strings(self.kind, *parts, *[b"ssh:"] * self.fido)
         self.text = f"{kind} {base64.b64encode(self.public).decode()}"
@@ -31,14 +34,24 @@ class SoftKey:
         data = b"SSHSIG" + header + strings(hashlib.sha512(message).digest())
         touched_and_counter = b"\1\0\0\0\7" * self.fido
         if self.fido:
-            data = hashlib.sha256(b"ssh:").digest() + touched_and_counter + hashlib.sha256(data).digest()
+            data = (
+                hashlib.sha256(b"ssh:").digest()
+                + touched_and_counter
+                + hashlib.sha256(data).digest()
+            )
         if b"ed25519" in self.kind:
             raw = self.private.sign(data)
         else:
-            numbers = utils.decode_dss_signature(self.private.sign(data, ec.ECDSA(hashes.SHA256())))
-            raw = strings(*(number.to_bytes(number.bit_length() // 8 + 1) for number in numbers))
+            numbers = utils.decode_dss_signature(
+                self.private.sign(data, ec.ECDSA(hashes.SHA256()))
+            )
+            raw = strings(
+                *(number.to_bytes(number.bit_length() // 8 + 1) for number in numbers)
+            )
         blob = strings(self.kind, raw) + touched_and_counter
-        return base64.b64encode(b"SSHSIG\0\0\0\1" + strings(self.public) + header + strings(blob)).decode()
+        return base64.b64encode(
+            b"SSHSIG\0\0\0\1" + strings(self.public) + header + strings(blob)
+        ).decode()
 
 
 def armoured(line):

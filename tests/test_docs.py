@@ -16,11 +16,16 @@ PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
 
 
 def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+    return re.findall(
+        rf"^```{language}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE
+    )
 
 
 def reference():
-    sections = [f"## gates {name}\n\n```text\n{command_parser(name).format_help()}```\n" for name in COMMANDS]
+    sections = [
+        f"## gates {name}\n\n```text\n{command_parser(name).format_help()}```\n"
+        for name in COMMANDS
+    ]
     head = "# Commands\n\nEach command's `--help`. The exit codes are in [how gates decides](decision.md).\n"
     return "\n".join([head, *sections])
 
@@ -43,13 +48,16 @@ def test_the_readme_names_every_hook():
 
 def test_the_command_reference_is_current():
     written = (ROOT / "docs/commands.md").read_text()
-    assert list(map(words_of, written.split("\n## "))) == list(map(words_of, reference().split("\n## ")))
+    assert list(map(words_of, written.split("\n## "))) == list(
+        map(words_of, reference().split("\n## "))
+    )
 
 
 @pytest.mark.parametrize("name", COMMANDS)
 def test_each_command_has_an_example_that_parses(name):
     examples = re.findall(
-        rf"gates {name}\b((?:\"[^\"]*\"|\S#|[^#&>|)\n])*)", command_parser(name).description.split("Example")[1]
+        rf"gates {name}\b((?:\"[^\"]*\"|\S#|[^#&>|)\n])*)",
+        command_parser(name).description.split("Example")[1],
     )
     assert examples
     for example in examples:
@@ -58,16 +66,28 @@ def test_each_command_has_an_example_that_parses(name):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere_and_policies_parse(page):
-    for target, _, anchor in (link.partition("#") for link in re.findall(r"\]\((?!https:)([^)]+)\)", page.read_text())):
-        headings = re.findall(r"^#+ (.*)", (page.parent / (target or page.name)).read_text(), re.MULTILINE)
-        assert not anchor or anchor in [re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings]
+    for target, _, anchor in (
+        link.partition("#")
+        for link in re.findall(r"\]\((?!https:)([^)]+)\)", page.read_text())
+    ):
+        headings = re.findall(
+            r"^#+ (.*)", (page.parent / (target or page.name)).read_text(), re.MULTILINE
+        )
+        assert not anchor or anchor in [
+            re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings
+        ]
     for policy in blocks(page, "toml"):
-        assert parse_policy(("version = 1\n" * (not policy.startswith("version")) + policy).encode())
+        assert parse_policy(
+            ("version = 1\n" * (not policy.startswith("version")) + policy).encode()
+        )
 
 
 def test_the_version_stands_alike_everywhere(blank):
     assert blank.gates("--version").stdout == f"gates {__version__}\n"
-    assert tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"] == __version__
+    assert (
+        tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
+        == __version__
+    )
     assert f"## {__version__}" in (ROOT / "CHANGELOG.md").read_text()
 
 
@@ -77,11 +97,20 @@ def test_a_mistyped_command_gets_a_suggestion(blank):
 
 @pytest.mark.parametrize(
     ("typed", "offered"),
-    [("rev", "review-record review"), ("review-record --app", "--approve"), ("trust re", "remove")],
+    [
+        ("rev", "review-record review"),
+        ("review-record --app", "--approve"),
+        ("trust re", "remove"),
+    ],
 )
 def test_bash_completes_commands_and_options(blank, typed, offered):
     complete = f'COMP_WORDS=(gates {typed}); COMP_CWORD={len(typed.split())}; _gates; echo "${{COMPREPLY[*]}}"'
-    assert blank.run("bash", "-c", f'eval "$(gates completion bash)"; {complete}').stdout.strip() == offered
+    assert (
+        blank.run(
+            "bash", "-c", f'eval "$(gates completion bash)"; {complete}'
+        ).stdout.strip()
+        == offered
+    )
 
 
 if __name__ == "__main__":

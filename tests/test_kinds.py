@@ -38,12 +38,20 @@ OTHER = """
     src/main/resources/test/a.xml"""
 
 
-@pytest.mark.parametrize(("kind", "paths"), [("test", TESTS), ("code", CODE), ("other", OTHER)], ids=lambda v: v[:5])
+@pytest.mark.parametrize(
+    ("kind", "paths"),
+    [("test", TESTS), ("code", CODE), ("other", OTHER)],
+    ids=lambda v: v[:5],
+)
 def test_conventions(kind, paths):
-    assert {path: path_kind(path) for path in paths.split()} == dict.fromkeys(paths.split(), kind)
+    assert {path: path_kind(path) for path in paths.split()} == dict.fromkeys(
+        paths.split(), kind
+    )
 
 
-@pytest.mark.parametrize("path", ["", ".", "a.", "test/", "a/" * 5000 + "b", "\udcff/\n", "test-/x", "-/_"])
+@pytest.mark.parametrize(
+    "path", ["", ".", "a.", "test/", "a/" * 5000 + "b", "\udcff/\n", "test-/x", "-/_"]
+)
 def test_any_name_has_a_kind(path):
     assert path_kind(path) in ("test", "code", "other")
 
@@ -56,7 +64,10 @@ def test_the_last_override_wins():
 
 def staged_kinds(clone, overrides=()):
     with Repo(str(clone.path)) as repo:
-        return {file.path: file_kinds(repo, file, overrides) for file in staged_change(repo).files}
+        return {
+            file.path: file_kinds(repo, file, overrides)
+            for file in staged_change(repo).files
+        }
 
 
 RUST = """\
@@ -98,16 +109,32 @@ def test_rust_edits(blank, edited, kinds):
 def test_inline_tests_added_and_deleted(blank):
     zig, d = "fn a() void {}\n", "void a() {}\n"
     blank.commit({"gone.rs": RUST, "less.rs": RUST, "a.zig": zig, "a.d": d})
-    blank.stage({"gone.rs": None, "less.rs": RUST[: RUST.index("#[should")] + "fn last() { two() }\n"})
-    blank.stage({"a.zig": zig + 'test "a" { a(); }\n', "a.d": d + "@safe unittest { a(); }\n"})
-    assert staged_kinds(blank) == {"gone.rs": ("code", "test")} | dict.fromkeys(["less.rs", "a.zig", "a.d"], ("test",))
+    blank.stage(
+        {
+            "gone.rs": None,
+            "less.rs": RUST[: RUST.index("#[should")] + "fn last() { two() }\n",
+        }
+    )
+    blank.stage(
+        {"a.zig": zig + 'test "a" { a(); }\n', "a.d": d + "@safe unittest { a(); }\n"}
+    )
+    assert staged_kinds(blank) == {"gone.rs": ("code", "test")} | dict.fromkeys(
+        ["less.rs", "a.zig", "a.d"], ("test",)
+    )
     assert staged_kinds(blank, (("other", ("*.rs",)),))["gone.rs"] == ("other",)
 
 
 def test_scripts_links_and_submodules(blank):
     commit = blank.commit({"old": "#!/bin/sh\n"})
     blank.stage(
-        {"old": None, "run": "#!/bin/sh\n", "run_tests": "#!/bin/sh\n", "VERSION": "1", "exe": "", "LICENSE": ""}
+        {
+            "old": None,
+            "run": "#!/bin/sh\n",
+            "run_tests": "#!/bin/sh\n",
+            "VERSION": "1",
+            "exe": "",
+            "LICENSE": "",
+        }
     )
     (blank.path / "link").symlink_to("run")
     blank.git("add", "link")

@@ -11,12 +11,23 @@ ROOT = Path(__file__).parent.parent
 BIN = Path(sys.executable).parent
 # GATES_TEST_GIT names the folder of another git, to run the suite with it.
 GIT_BIN = os.environ.get("GATES_TEST_GIT") or str(Path(shutil.which("git")).parent)
-SYSTEM_PATH = os.pathsep.join([GIT_BIN, str(Path(shutil.which("ssh-keygen")).parent), "/usr/bin", "/bin"])
+SYSTEM_PATH = os.pathsep.join(
+    [GIT_BIN, str(Path(shutil.which("ssh-keygen")).parent), "/usr/bin", "/bin"]
+)
 # What pip needs to reach its index, for the few tests that install something.
-PIP_ENV = {k: v for k, v in os.environ.items() if k.upper().startswith(("PIP_", "UV_", "SSL_")) or "PROXY" in k.upper()}
+PIP_ENV = {
+    k: v
+    for k, v in os.environ.items()
+    if k.upper().startswith(("PIP_", "UV_", "SSL_")) or "PROXY" in k.upper()
+}
 PANEL = ["gates-qa-engineer", "gates-security-auditor", "gates-code-reviewer"]
-POLICY = f'version = 1\n\n[[rule]]\nwhen = "tests-and-code"\nagents = {json.dumps(PANEL)}\n'
-FEATURE = {"src/app.py": "def add(a, b):\n    return a + b\n", "tests/test_app.py": "def test_add():\n    assert 1\n"}
+POLICY = (
+    f'version = 1\n\n[[rule]]\nwhen = "tests-and-code"\nagents = {json.dumps(PANEL)}\n'
+)
+FEATURE = {
+    "src/app.py": "def add(a, b):\n    return a + b\n",
+    "tests/test_app.py": "def test_add():\n    assert 1\n",
+}
 PASSING = {"spec": "no-brief", "quality": "pass", "summary": "Fine.", "findings": []}
 
 
@@ -83,7 +94,9 @@ class Clone:
         )
         done = Done(raw.args, raw.returncode, raw.stdout, raw.stderr)
         assert "Traceback (most recent call last)" not in done.stderr, done.stderr
-        assert code is None or done.returncode == code, f"{argv} exited {done.returncode}:\n{done.output}"
+        assert code is None or done.returncode == code, (
+            f"{argv} exited {done.returncode}:\n{done.output}"
+        )
         return done
 
     def git(self, *args, **options):
@@ -101,7 +114,9 @@ class Clone:
                 path.unlink()
             else:
                 path.parent.mkdir(parents=True, exist_ok=True)
-                path.write_bytes(content if isinstance(content, bytes) else content.encode())
+                path.write_bytes(
+                    content if isinstance(content, bytes) else content.encode()
+                )
 
     def stage(self, files):
         self.write(files)
@@ -126,8 +141,17 @@ class Clone:
 
     def adopt(self, *others, policy=POLICY):
         """Commits a policy that trusts this machine and the others, and gates each later commit."""
-        signers = "".join(self.by(machine).signer_lines() for machine in (self.machine, *others))
-        self.commit({".gates/policy.toml": policy, ".gates/allowed_signers": signers, "README.md": "# App\n"}, "Adopt")
+        signers = "".join(
+            self.by(machine).signer_lines() for machine in (self.machine, *others)
+        )
+        self.commit(
+            {
+                ".gates/policy.toml": policy,
+                ".gates/allowed_signers": signers,
+                "README.md": "# App\n",
+            },
+            "Adopt",
+        )
         self.install_hook("pre-commit", "exec gates check")
         return self
 
@@ -136,7 +160,15 @@ class Clone:
 
     def agents_report(self, *options, names=PANEL, report=PASSING):
         for name in names:
-            self.gates("review-record", "--reviewer", name, "--report", "-", *options, stdin=json.dumps(report))
+            self.gates(
+                "review-record",
+                "--reviewer",
+                name,
+                "--report",
+                "-",
+                *options,
+                stdin=json.dumps(report),
+            )
 
     def records(self):
         """The paths of the records in the index."""

@@ -19,17 +19,29 @@ def require_whole(repo: Repo, commit_ids: Iterable[str]) -> None:
 
 def changes_of(repo: Repo, commits: Sequence[Logged]) -> list[Change]:
     require_whole(repo, (commit.id for commit in commits))
-    diffs = trees.diff_commits(repo, [commit.id for commit in commits if len(commit.parents) < 2])
+    diffs = trees.diff_commits(
+        repo, [commit.id for commit in commits if len(commit.parents) < 2]
+    )
     merged = {}
     if merges := [commit for commit in commits if len(commit.parents) > 1]:
         from gates.repo.merges import auto_merges
 
-        merged = dict(zip(merges, auto_merges(repo, [merge.parents for merge in merges]), strict=True))
+        merged = dict(
+            zip(
+                merges,
+                auto_merges(repo, [merge.parents for merge in merges]),
+                strict=True,
+            )
+        )
     changes = []
     for commit in commits:
         parent = commit.parents[0] if commit.parents else None
         if len(commit.parents) > 1:
             changes.append(by_hand(repo, commit.parents, merged[commit], commit.tree))
         else:
-            changes.append(from_diff(parent, parent or trees.empty_tree(repo), commit.tree, next(diffs)))
+            changes.append(
+                from_diff(
+                    parent, parent or trees.empty_tree(repo), commit.tree, next(diffs)
+                )
+            )
     return changes

@@ -36,14 +36,24 @@ def spans_of_tests(source: bytes, language: str) -> Iterator[tuple[int, int]]:
     for token in re.finditer(pattern, source, re.DOTALL):
         if start is None:
             if token["test"]:
-                start, depth, has_body = _preamble(source, token.start(), done), 0, False
+                start, depth, has_body = (
+                    _preamble(source, token.start(), done),
+                    0,
+                    False,
+                )
                 item = token.end()
-                depth += token["test"].startswith(b"#!")  # It covers the rest of its block.
+                depth += token["test"].startswith(
+                    b"#!"
+                )  # It covers the rest of its block.
         elif mark := token["mark"]:
             depth += (mark in b"([{") - (mark in b")]}")
-            if mark == b"," and not depth and not has_body:  # A field ends at a comma; `fn f<A, B>` does not.
+            if (
+                mark == b"," and not depth and not has_body
+            ):  # A field ends at a comma; `fn f<A, B>` does not.
                 has_body = bool(re.search(_HAS_BODY, source[item : token.start()]))
-            if depth < 0 or (not depth and (mark in b";}" or (mark == b"," and not has_body))):
+            if depth < 0 or (
+                not depth and (mark in b";}" or (mark == b"," and not has_body))
+            ):
                 done = token.start() if depth < 0 else token.end()
                 yield start, done
                 start = None

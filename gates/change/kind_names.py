@@ -26,8 +26,20 @@ TESTS_ONLY = words("""
     ambr bats cram expected feature golden pf phpt plt rakutest robot slt snap t test testsuite txtar vader
     xctestplan""")
 PROSE = words("adoc asciidoc markdown md mdx rdoc rst txt") | {""}
-ABOUT = words("authors changelog codeowners contributing copying licence license notice owners readme")
-LOCKS = (".lock", ".lockb", ".lockfile", "-lock.json", ".lock.json", "-lock.yaml", ".lock.hcl", ".resolved", "go.sum")
+ABOUT = words(
+    "authors changelog codeowners contributing copying licence license notice owners readme"
+)
+LOCKS = (
+    ".lock",
+    ".lockb",
+    ".lockfile",
+    "-lock.json",
+    ".lock.json",
+    "-lock.yaml",
+    ".lock.hcl",
+    ".resolved",
+    "go.sum",
+)
 PROGRAM_FOLDERS = words("bin exe libexec sbin script scripts")
 
 # These four are compared in lower case, without `-`, `_`, `.` and spaces.
@@ -40,16 +52,36 @@ TEST_FILES = words("""
     conftest tests runtests testutil testutils testhelper testhelpers testharness testsupport testsetup setuptests
     setupjest spechelper railshelper jestsetup vitestsetup jestconfig vitestconfig karmaconf playwrightconfig
     cypressconfig testhelp vitestworkspace wdioconf""")
-HELPERS = ("testutils", "testutilities", "testhelpers", "testsupport", "testingsupport", "testingutils")
-NOT_ABOUT_TESTING = ("contests", "protests", "attests", "abtest", "abtests", "hittest", "speedtest", "labtests")
+HELPERS = (
+    "testutils",
+    "testutilities",
+    "testhelpers",
+    "testsupport",
+    "testingsupport",
+    "testingutils",
+)
+NOT_ABOUT_TESTING = (
+    "contests",
+    "protests",
+    "attests",
+    "abtest",
+    "abtests",
+    "hittest",
+    "speedtest",
+    "labtests",
+)
 
-EXACT_TEST_FOLDERS = words("fixtures __fixtures__ __snapshot__ __snapshots__ __image_snapshots__ fuzz")
+EXACT_TEST_FOLDERS = words(
+    "fixtures __fixtures__ __snapshot__ __snapshots__ __image_snapshots__ fuzz"
+)
 TOP_TEST_FOLDERS = words("""
     t xt testing integration acceptance features/steps features/support features/bootstrap playwright qa testcases""")
 LEVELS = words("""
     acceptance android api browser component e2e func functional fuzz i instrumentation int integ integration it load
     perf regression smoke snapshot stress sys system u ui unit""")
-DATA_FOLDERS = words("fixture snapshots golden goldens cassettes vcr_cassettes molecule testcases")
+DATA_FOLDERS = words(
+    "fixture snapshots golden goldens cassettes vcr_cassettes molecule testcases"
+)
 SPEC_DATA_FOLDERS = words("support dummy data files resources factories helpers")
 DOC_FOLDERS = words("doc docs documentation guides man site website")
 
@@ -67,7 +99,10 @@ OWN_FOLDERS = {
     "ts": ("/app/testing/",),
 }
 FIRST_WORDS = {
-    "test": words("bash c cc cjs cpp cxx f90 gd h hpp jl js lua m mjs ml nim php pl py rb rs sh sql vim zig") | {""},
+    "test": words(
+        "bash c cc cjs cpp cxx f90 gd h hpp jl js lua m mjs ml nim php pl py rb rs sh sql vim zig"
+    )
+    | {""},
     "tst": words("cpp qml"),
     "tb": _HARDWARE,
     "mock": words("go"),
@@ -76,7 +111,10 @@ FIRST_WORDS = {
 BARE_TEST = FIRST_WORDS["test"] | words(f"{_SCRIPTS} d dart r swift")
 NOT_BARE_TEST_FOLDERS = words("cli cmd command commands environments")
 LAST_WORDS = {
-    **dict.fromkeys(words("test tests unittest unittests browsertest uitest apitest perftest"), SOURCE | {""}),
+    **dict.fromkeys(
+        words("test tests unittest unittests browsertest uitest apitest perftest"),
+        SOURCE | {""},
+    ),
     **dict.fromkeys(words("testutil testutils fuzzer"), SOURCE),
     "spec": SPEC_LANGUAGES - {"java", "kt", "m", "php", "swift", "vue"},
     "testing": words("cc h"),

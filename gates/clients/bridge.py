@@ -8,14 +8,23 @@ from gates.clients.claude.reply import Answer, Payload
 from gates.guard.answer import Refusal
 from gates.repo.discovery import find_project
 
-GUARDED_TOOLS = ("Bash", "Monitor", "PowerShell", "Write", "Edit", "MultiEdit", "NotebookEdit")
+GUARDED_TOOLS = (
+    "Bash",
+    "Monitor",
+    "PowerShell",
+    "Write",
+    "Edit",
+    "MultiEdit",
+    "NotebookEdit",
+)
 _AGENT_TOOLS = ("Agent", "Task")
 _REVIEW_TOOLS = ("SendMessage", "TaskStop", "SubagentHandback")
 _REVIEW_EVENTS = ("SubagentStart", "SubagentStop", "Stop", "StopFailure")
 
 # The events to register, each with its matcher.
 EVENTS: dict[str, str | None] = {
-    "PreToolUse": "|".join(GUARDED_TOOLS + _AGENT_TOOLS + _REVIEW_TOOLS) + "|EnterWorktree",
+    "PreToolUse": "|".join(GUARDED_TOOLS + _AGENT_TOOLS + _REVIEW_TOOLS)
+    + "|EnterWorktree",
     "PostToolUse": "|".join(_AGENT_TOOLS),
     "PostToolUseFailure": "|".join(_AGENT_TOOLS),
     **dict.fromkeys(("SessionStart", "ConfigChange", *_REVIEW_EVENTS)),
@@ -30,17 +39,33 @@ def _handlers(event: object, tool: object) -> tuple[str, ...]:
             return ("guard",)
         if tool == "EnterWorktree":
             return ("roles",)
-        return ("roles", "reviews") if tool in _AGENT_TOOLS else ("reviews",) if tool in _REVIEW_TOOLS else ()
+        return (
+            ("roles", "reviews")
+            if tool in _AGENT_TOOLS
+            else ("reviews",)
+            if tool in _REVIEW_TOOLS
+            else ()
+        )
     if event == "Stop":
         return ("reviews", "session")
-    if event in _REVIEW_EVENTS or (event in ("PostToolUse", "PostToolUseFailure") and tool in _AGENT_TOOLS):
+    if event in _REVIEW_EVENTS or (
+        event in ("PostToolUse", "PostToolUseFailure") and tool in _AGENT_TOOLS
+    ):
         return ("reviews",)
-    return ("session",) if event == "SessionStart" else ("settings",) if event == "ConfigChange" else ()
+    return (
+        ("session",)
+        if event == "SessionStart"
+        else ("settings",)
+        if event == "ConfigChange"
+        else ()
+    )
 
 
 def _answer(payload: Payload) -> Answer | None:
     for name in _handlers(payload.get("hook_event_name"), payload.get("tool_name")):
-        answer: Answer | None = __import__(f"gates.clients.claude.{name}", fromlist=["handle"]).handle(payload)
+        answer: Answer | None = __import__(
+            f"gates.clients.claude.{name}", fromlist=["handle"]
+        ).handle(payload)
         if answer is not None:
             return answer
     return None
@@ -63,15 +88,27 @@ def _beat(common_dir: str) -> None:
 def _note(payload: Payload, event: str = "", **details: object) -> None:
     """Logs an event, or with none leaves a heartbeat. Repositories that do not use gates are left untouched."""
     try:
-        project = None if payload.get("session_id") == SAMPLE_SESSION else find_project(payload["cwd"])
-        if project is None or not any(map(os.path.isdir, (f"{project[0]}/.gates", f"{project[1]}/gates"))):
+        project = (
+            None
+            if payload.get("session_id") == SAMPLE_SESSION
+            else find_project(payload["cwd"])
+        )
+        if project is None or not any(
+            map(os.path.isdir, (f"{project[0]}/.gates", f"{project[1]}/gates"))
+        ):
             return
         if not event:
             _beat(project[1])
             return
         from gates.system import events
 
-        events.log(project[1], event, hook=payload.get("hook_event_name"), tool=payload.get("tool_name"), **details)
+        events.log(
+            project[1],
+            event,
+            hook=payload.get("hook_event_name"),
+            tool=payload.get("tool_name"),
+            **details,
+        )
     except (OSError, ValueError):
         pass  # A read-only or full disk must not change the answer.
 
@@ -79,8 +116,13 @@ def _note(payload: Payload, event: str = "", **details: object) -> None:
 def _crashed(payload: Payload, error: BaseException) -> int:
     import traceback
 
-    frames = [f"{os.path.basename(at.filename)}:{at.lineno}" for at in traceback.extract_tb(error.__traceback__)]
-    _note(payload, "crash", error=type(error).__name__, frames=frames[-8:])  # Its text may quote the command.
+    frames = [
+        f"{os.path.basename(at.filename)}:{at.lineno}"
+        for at in traceback.extract_tb(error.__traceback__)
+    ]
+    _note(
+        payload, "crash", error=type(error).__name__, frames=frames[-8:]
+    )  # Its text may quote the command.
     message = (
         f"gates-bridge failed ({type(error).__name__} at {frames[-1]}), so this call was not checked. "
         "The git hooks still apply. To look for the cause, run: gates doctor"
@@ -104,7 +146,9 @@ def _read_payload() -> Payload:
 
 def main() -> int:
     if sys.argv[1:] or sys.stdin.isatty():
-        print("gates-bridge is run by Claude Code, with an event on standard input. Set it up with: gates init")
+        print(
+            "gates-bridge is run by Claude Code, with an event on standard input. Set it up with: gates init"
+        )
         return 0
     payload: Payload = {}
     try:
@@ -114,10 +158,15 @@ def main() -> int:
         answer = _answer(payload)
         if isinstance(answer, Refusal):
             _note(payload, "refusal", rule=answer.rule)
-            sys.stderr.buffer.write(answer.reason.encode(errors="backslashreplace") + b"\n")
+            sys.stderr.buffer.write(
+                answer.reason.encode(errors="backslashreplace") + b"\n"
+            )
             return 2
         if answer is not None:
             print(json.dumps(answer))
         return 0
-    except (Exception, SystemExit) as error:  # Claude Code reads exit 2 as a refusal, so no failure may end with it.
+    except (
+        Exception,
+        SystemExit,
+    ) as error:  # Claude Code reads exit 2 as a refusal, so no failure may end with it.
         return _crashed(payload, error)

@@ -19,13 +19,21 @@ NOTHING_STAGED = "gates: nothing is staged, so nothing was checked. In CI, run: 
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--amend", action="store_true", help="judge what an amend would produce")
-    parser.add_argument("--json", action="store_true", help="print the outcome and each file's kind as JSON")
+    parser.add_argument(
+        "--amend", action="store_true", help="judge what an amend would produce"
+    )
+    parser.add_argument(
+        "--json",
+        action="store_true",
+        help="print the outcome and each file's kind as JSON",
+    )
 
 
 def _print_json(outcome: str, files: Sequence[Touched] = (), message: str = "") -> None:
     listed = [file._asdict() for file in files if file.kind != PROTECTED]
-    print(json.dumps({"outcome": outcome, "files": listed, "message": message}, indent=2))
+    print(
+        json.dumps({"outcome": outcome, "files": listed, "message": message}, indent=2)
+    )
 
 
 def _message(repo: Repo, checked: Checked) -> str:

@@ -29,7 +29,11 @@ def _words(parser: argparse.ArgumentParser) -> list[str]:
     for action in parser._actions:
         words += action.option_strings[-1:] or list(action.choices or ())
         if isinstance(action.choices, dict):
-            words += [word for subparser in action.choices.values() for word in _words(subparser)]
+            words += [
+                word
+                for subparser in action.choices.values()
+                for word in _words(subparser)
+            ]
     return list(dict.fromkeys(words))
 
 
@@ -37,12 +41,18 @@ def run(args: argparse.Namespace) -> int:
     words = {name: " ".join(_words(command_parser(name))) for name in COMMANDS}
     if args.shell == "fish":
         for name, summary in COMMANDS.items():
-            print(f'complete -c gates -f -n __fish_use_subcommand -a {name} -d "{summary}"')
-            print(f'complete -c gates -n "__fish_seen_subcommand_from {name}" -a "{words[name]}"')
+            print(
+                f'complete -c gates -f -n __fish_use_subcommand -a {name} -d "{summary}"'
+            )
+            print(
+                f'complete -c gates -n "__fish_seen_subcommand_from {name}" -a "{words[name]}"'
+            )
         return 0
     if args.shell == "zsh":
         print("(( $+functions[compdef] )) || { autoload -Uz compinit && compinit; }")
         print("autoload -U +X bashcompinit && bashcompinit")
-    cases = "\n".join(f'        *:{name}) words="{listed}" ;;' for name, listed in words.items())
+    cases = "\n".join(
+        f'        *:{name}) words="{listed}" ;;' for name, listed in words.items()
+    )
     print(_BASH.format(commands=" ".join(COMMANDS), cases=cases))
     return 0

@@ -19,16 +19,40 @@ from gates.setup.source import given_source
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--repo", metavar="URL", help="the git URL of gates (default: where it was installed from)")
+    parser.add_argument(
+        "--repo",
+        metavar="URL",
+        help="the git URL of gates (default: where it was installed from)",
+    )
     parser.add_argument("--rev", help="the tag or commit to pin, with --repo")
     claude = parser.add_mutually_exclusive_group()
-    claude.add_argument("--no-claude", action="store_true", help="leave Claude Code's settings alone")
-    claude.add_argument("--shared", action="store_true", help="register the bridge for the team, in settings.json")
-    parser.add_argument("--pipeline", action="store_true", help="add the task pipeline's skill and roles")
-    parser.add_argument("--ci", choices=["github"], help="add a workflow that verifies each pull request")
+    claude.add_argument(
+        "--no-claude", action="store_true", help="leave Claude Code's settings alone"
+    )
+    claude.add_argument(
+        "--shared",
+        action="store_true",
+        help="register the bridge for the team, in settings.json",
+    )
+    parser.add_argument(
+        "--pipeline",
+        action="store_true",
+        help="add the task pipeline's skill and roles",
+    )
+    parser.add_argument(
+        "--ci",
+        choices=["github"],
+        help="add a workflow that verifies each pull request",
+    )
 
 
 def run(args: argparse.Namespace) -> int:
-    wishes = Wishes(given_source(args.repo, args.rev), not args.no_claude, args.shared, args.pipeline, bool(args.ci))
+    wishes = Wishes(
+        given_source(args.repo, args.rev),
+        not args.no_claude,
+        args.shared,
+        args.pipeline,
+        bool(args.ci),
+    )
     with Repo() as repo:
         return init(repo, wishes)

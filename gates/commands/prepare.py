@@ -35,17 +35,30 @@ _OURS = ("agents-gate", "pii-gate", "review-gate", "push-gate")
 
 def arguments(parser: argparse.ArgumentParser) -> None:
     brief = parser.add_mutually_exclusive_group()
-    brief.add_argument("--brief", metavar="FILE", help="what was asked for, or -; reviewers take it as your claim")
-    brief.add_argument("--task", metavar="PLAN#ID", help="take the brief from a task of a plan")
-    parser.add_argument("--claim", metavar="FILE", help="the implementer's report, to attach as a claim")
+    brief.add_argument(
+        "--brief",
+        metavar="FILE",
+        help="what was asked for, or -; reviewers take it as your claim",
+    )
+    brief.add_argument(
+        "--task", metavar="PLAN#ID", help="take the brief from a task of a plan"
+    )
+    parser.add_argument(
+        "--claim", metavar="FILE", help="the implementer's report, to attach as a claim"
+    )
     subjects.add_arguments(parser)
 
 
 def _runner(repo: Repo) -> Runner | None:
     """None unless the project has hooks besides ours."""
-    name = next((name for name in _CONFIGS if os.path.isfile(os.path.join(repo.top, name))), None)
+    name = next(
+        (name for name in _CONFIGS if os.path.isfile(os.path.join(repo.top, name))),
+        None,
+    )
     text = read_text(os.path.join(repo.top, name)) if name else ""
-    ids = re.findall(r"""\bid["']?\s*[:=]\s*["']?([^\s"',}]+)""", re.sub(r"(?m)^\s*#.*", "", text))
+    ids = re.findall(
+        r"""\bid["']?\s*[:=]\s*["']?([^\s"',}]+)""", re.sub(r"(?m)^\s*#.*", "", text)
+    )
     if set(ids) <= set(_OURS):
         return None
     from gates.hooks.config_file import CONFIG, parse
@@ -53,16 +66,26 @@ def _runner(repo: Repo) -> Runner | None:
 
     only_prek_reads_it = {"repos": [{"repo": "builtin"}]}
     return Runner(
-        framework(repo, parse(text) if name == CONFIG else only_prek_reads_it).argv, [i for i in _OURS if i in ids]
+        framework(repo, parse(text) if name == CONFIG else only_prek_reads_it).argv,
+        [i for i in _OURS if i in ids],
     )
 
 
 def _request(args: argparse.Namespace) -> Request:
-    brief, claim = (read_text(path).replace("\r\n", "\n").strip() if path else "" for path in (args.brief, args.claim))
+    brief, claim = (
+        read_text(path).replace("\r\n", "\n").strip() if path else ""
+        for path in (args.brief, args.claim)
+    )
     if args.brief is not None and not brief:
-        raise UsageError(f"The brief {args.brief} is empty. Write what was asked for, or leave out --brief.")
+        raise UsageError(
+            f"The brief {args.brief} is empty. Write what was asked for, or leave out --brief."
+        )
     plan, mark, task = (args.task or "").rpartition("#")
-    return Request(brief, f"{os.path.abspath(plan)}{mark}{task}" if plan else args.task or "", claim)
+    return Request(
+        brief,
+        f"{os.path.abspath(plan)}{mark}{task}" if plan else args.task or "",
+        claim,
+    )
 
 
 def _as_typed() -> str:
@@ -71,7 +94,9 @@ def _as_typed() -> str:
 
 def prepared(repo: Repo, args: argparse.Namespace, retry: bool = False) -> Prepared:
     subject = subjects.resolve(repo, args.amend, args.branch)
-    found = prepare(repo, subject, _request(args), _runner, _as_typed(), current_reader(), retry)
+    found = prepare(
+        repo, subject, _request(args), _runner, _as_typed(), current_reader(), retry
+    )
     for note in found.notes:
         print(plain_lines(note), flush=True)
     return found
@@ -84,7 +109,10 @@ def _has_bridge(repo: Repo) -> bool:
             return True
     for path in settings_file.paths(repo):
         with contextlib.suppress(UsageError):
-            if any(found.event == "SubagentStop" for found in settings_file.registrations(settings_file.load(path))):
+            if any(
+                found.event == "SubagentStop"
+                for found in settings_file.registrations(settings_file.load(path))
+            ):
                 return True
     return False
 
@@ -95,19 +123,48 @@ def _next_steps(repo: Repo, subject: subjects.Subject, packet: Json) -> list[str
     if edited := packet["edited"]:
         keep = "Stage" if subject.branch is None else "Commit"
         why = f"Subagents would read edits that are not part of the change, in {some(edited)}."
-        return [why, f"{keep} them and prepare again, or review the change without them:", headless]
+        return [
+            why,
+            f"{keep} them and prepare again, or review the change without them:",
+            headless,
+        ]
     named = [name for name, seat in seats.items() if not seat["command"]]
     if named and not _has_bridge(repo):
         why = "Claude Code's settings do not run gates-bridge here, so a subagent's review would not be recorded."
-        return [why, f"Run {', '.join(seats)} headless:", headless, "Or set this clone up first:", f"    {gates} init"]
-    if changed := [name for name in named if differs_on_disk(repo.top, name, seats[name]["definition"])]:
-        return [f"The definition of {some(changed)} is not the base's. This reviews with the base's:", headless]
-    steps = [f"Spawn {', '.join(named)} in one message, with any prompt: gates replaces it."] * bool(named)
+        return [
+            why,
+            f"Run {', '.join(seats)} headless:",
+            headless,
+            "Or set this clone up first:",
+            f"    {gates} init",
+        ]
+    if changed := [
+        name
+        for name in named
+        if differs_on_disk(repo.top, name, seats[name]["definition"])
+    ]:
+        return [
+            f"The definition of {some(changed)} is not the base's. This reviews with the base's:",
+            headless,
+        ]
+    steps = [
+        f"Spawn {', '.join(named)} in one message, with any prompt: gates replaces it."
+    ] * bool(named)
     if commands := [name for name in seats if name not in named]:
         when = "When they have finished, this" if named else "This"
-        return [*steps, f"{when} runs {', '.join(commands)}, which the policy gives a command:", headless]
+        return [
+            *steps,
+            f"{when} runs {', '.join(commands)}, which the policy gives a command:",
+            headless,
+        ]
     wait = "Edit nothing until they have all finished. Then, for the outcome and the next step:"
-    return [*steps, wait, f"    {gates} report{flags}", "Without subagents, run them headless:", headless]
+    return [
+        *steps,
+        wait,
+        f"    {gates} report{flags}",
+        "Without subagents, run them headless:",
+        headless,
+    ]
 
 
 def run(args: argparse.Namespace) -> int:
@@ -115,6 +172,8 @@ def run(args: argparse.Namespace) -> int:
         subject, _, packet, _ = prepared(repo, args)
         if packet:
             print(f"{describe(packet['probe'])}\n")
-            print(f"The packet is ready: {count(len(subject.change.files), 'file')}, tree {packet['tree'][:12]}.")
+            print(
+                f"The packet is ready: {count(len(subject.change.files), 'file')}, tree {packet['tree'][:12]}."
+            )
             print("\n".join(_next_steps(repo, subject, packet)))
     return 0

@@ -31,14 +31,25 @@ def _seconds(word: str) -> int:
 
 def arguments(parser: argparse.ArgumentParser) -> None:
     subject.add_arguments(parser)
-    parser.add_argument("--again", action="store_true", help="run even if these trees have a result")
-    parser.add_argument("--budget", type=_seconds, metavar="SECONDS", help="run again, with this time budget")
+    parser.add_argument(
+        "--again", action="store_true", help="run even if these trees have a result"
+    )
+    parser.add_argument(
+        "--budget",
+        type=_seconds,
+        metavar="SECONDS",
+        help="run again, with this time budget",
+    )
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
 
 
 def _show_failure(output: bytes) -> None:
     lines = output.decode(errors="replace").splitlines()[-SHOWN_LINES:]
-    print(plain_lines("".join(f"| {line[:300]}\n" for line in lines)), end="", file=sys.stderr)
+    print(
+        plain_lines("".join(f"| {line[:300]}\n" for line in lines)),
+        end="",
+        file=sys.stderr,
+    )
 
 
 def run(args: argparse.Namespace) -> int:
@@ -46,11 +57,19 @@ def run(args: argparse.Namespace) -> int:
         clear_abandoned(repo)
         chosen = subject.resolve(repo, args.amend, args.branch)
         subject.require_changes(chosen)
-        policy = chosen.trust.policy._replace(probe_budget=args.budget or chosen.trust.policy.probe_budget)
-        result = run_probe(repo, chosen.change, policy, args.again or bool(args.budget), _show_failure)
+        policy = chosen.trust.policy._replace(
+            probe_budget=args.budget or chosen.trust.policy.probe_budget
+        )
+        result = run_probe(
+            repo, chosen.change, policy, args.again or bool(args.budget), _show_failure
+        )
     print(json.dumps(result, indent=2) if args.json else describe(result))
     if not args.json and (
-        result["status"] == "timeout" or result["hunks"][NOT_REACHED] or result["breaks"][NOT_REACHED]
+        result["status"] == "timeout"
+        or result["hunks"][NOT_REACHED]
+        or result["breaks"][NOT_REACHED]
     ):
-        print(f"Give it more time: {gates_command()} probe{chosen.flags} --budget {policy.probe_budget * 5}")
+        print(
+            f"Give it more time: {gates_command()} probe{chosen.flags} --budget {policy.probe_budget * 5}"
+        )
     return 0

@@ -14,13 +14,23 @@ from gates.review import findings
 from gates.review import subject as subjects
 from gates.system.errors import UsageError
 
-FORMATS = {"markdown": findings.as_markdown, "json": findings.as_json, "sarif": findings.as_sarif}
+FORMATS = {
+    "markdown": findings.as_markdown,
+    "json": findings.as_json,
+    "sarif": findings.as_sarif,
+}
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
     output = parser.add_mutually_exclusive_group()
     for name in FORMATS:
-        output.add_argument(f"--{name}", dest="form", action="store_const", const=name, help=f"print {name}, not text")
+        output.add_argument(
+            f"--{name}",
+            dest="form",
+            action="store_const",
+            const=name,
+            help=f"print {name}, not text",
+        )
     subjects.add_arguments(parser)
 
 

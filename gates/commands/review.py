@@ -28,7 +28,12 @@ _MOST_AT_ONCE = 8
 
 def arguments(parser: argparse.ArgumentParser) -> None:
     prepare.arguments(parser)
-    parser.add_argument("--timeout", type=int, metavar="SECONDS", help="for each reviewer (the policy's, or 900)")
+    parser.add_argument(
+        "--timeout",
+        type=int,
+        metavar="SECONDS",
+        help="for each reviewer (the policy's, or 900)",
+    )
 
 
 def _say(line: str) -> None:
@@ -36,15 +41,21 @@ def _say(line: str) -> None:
     sys.stderr.write(f"{clear}{plain(line)}\n")
 
 
-def _run_panel(top: str, packet: Json, seats: dict[str, Json], timeout: int) -> list[int]:
+def _run_panel(
+    top: str, packet: Json, seats: dict[str, Json], timeout: int
+) -> list[int]:
     start = time.monotonic()
     _say(f"Asking {', '.join(seats)}, for up to {timeout} s.")
     with progress("Reviewing", len(seats)) as advance:
 
         def ask(name: str) -> int:
             try:
-                approved = headless.review(top, packet, name, seats[name], timeout).approved
-                _say(f"{name} {'approved' if approved else 'requested changes'} ({time.monotonic() - start:.0f} s).")
+                approved = headless.review(
+                    top, packet, name, seats[name], timeout
+                ).approved
+                _say(
+                    f"{name} {'approved' if approved else 'requested changes'} ({time.monotonic() - start:.0f} s)."
+                )
                 return 0 if approved else Refused.exit_code
             except (Refused, GitError, OSError) as error:
                 _say(f"{name} could not review. {' '.join(str(error).split())}")
@@ -57,18 +68,26 @@ def _run_panel(top: str, packet: Json, seats: dict[str, Json], timeout: int) -> 
 
 def _require_no_subagent(repo: Repo, packet: Json) -> None:
     for each in dispatches.load(repo.common_dir).values():
-        if each["case"] == packet["case"] and each["client"] and dispatches.is_running(each):
+        if (
+            each["case"] == packet["case"]
+            and each["client"]
+            and dispatches.is_running(each)
+        ):
             raise Refused(dispatches.still_reviewing(each))
 
 
 def _review(repo: Repo, args: argparse.Namespace) -> list[int]:
     """An exit code for each reviewer that was needed."""
-    subject, _, packet, files = prepare.prepared(repo, args, retry=sys.stdin.isatty() and not current_reader().agent)
+    subject, _, packet, files = prepare.prepared(
+        repo, args, retry=sys.stdin.isatty() and not current_reader().agent
+    )
     if packet is None:
         return []
     _require_no_subagent(repo, packet)
     key = keys.my_key(repo, "agent", subject.trust.signers)
-    keys.sign(key, "agent", b"")  # Find out now, and not when the reviews have been paid for.
+    keys.sign(
+        key, "agent", b""
+    )  # Find out now, and not when the reviews have been paid for.
     with headless.seated(repo, subject, packet, files) as seats:
         return _run_panel(repo.top, packet, seats, args.timeout or packet["timeout"])
 
@@ -79,11 +98,15 @@ def run(args: argparse.Namespace) -> int:
     with Repo() as repo:
         if state.is_locked(folder := state.headless_folder(repo.common_dir, repo.top)):
             _say("Waiting for another `gates review` in this work tree.")
-        with state.lock(folder):  # Two at once would let the author commit on whichever approves first.
+        with state.lock(
+            folder
+        ):  # Two at once would let the author commit on whichever approves first.
             codes = _review(repo, args)
     if not codes:
         return 0
     with Repo() as repo:
-        found = findings.gather(repo, subjects.resolve(repo, args.amend, args.branch), current_reader())
+        found = findings.gather(
+            repo, subjects.resolve(repo, args.amend, args.branch), current_reader()
+        )
     print(plain_lines(f"\n{findings.as_text(found)}"))
     return max(*codes, Refused.exit_code if found.missing else 0)

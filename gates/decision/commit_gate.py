@@ -18,7 +18,13 @@ from gates.trust.lookup import FOLDER, Trust, trust_at, trust_for
 from gates.trust.policy import STAGES
 
 # While one of these is in the git directory, git is moving commits that exist, and their reviews may be carried.
-_MOVING = ("CHERRY_PICK_HEAD", "MERGE_MSG", "SQUASH_MSG", "rebase-merge", "rebase-apply")
+_MOVING = (
+    "CHERRY_PICK_HEAD",
+    "MERGE_MSG",
+    "SQUASH_MSG",
+    "rebase-merge",
+    "rebase-apply",
+)
 
 
 class Checked(NamedTuple):
@@ -37,7 +43,11 @@ class Checked(NamedTuple):
     @property
     def is_silent(self) -> bool:
         """Whether there is nothing to explain, not even a notice."""
-        return self.passed and not self.requests and all(found.met for found in self.standings)
+        return (
+            self.passed
+            and not self.requests
+            and all(found.met for found in self.standings)
+        )
 
 
 def clone_setting(repo: Repo) -> str:
@@ -61,15 +71,28 @@ def author_of_next_commit(repo: Repo, amend: bool) -> str:
     return address(os.fsdecode(repo.run("var", "GIT_AUTHOR_IDENT", ok=(0, 128))))
 
 
-def _case(repo: Repo, change: Change, trust: Trust, evidence: Evidence, protected: bool, amend: bool) -> Case:
+def _case(
+    repo: Repo,
+    change: Change,
+    trust: Trust,
+    evidence: Evidence,
+    protected: bool,
+    amend: bool,
+) -> Case:
     case = Case(change, "", trust.signers, evidence.reviews)
     if not evidence.reviews:
         return case
-    if not amend and not any(os.path.exists(os.path.join(repo.git_dir, name)) for name in _MOVING):
+    if not amend and not any(
+        os.path.exists(os.path.join(repo.git_dir, name)) for name in _MOVING
+    ):
         case = case._replace(tree=signed_trees(repo, change)[1])
     if any(review.person for review in evidence.reviews):
-        policy_commit = last_policy_commit(repo, change.base_commit) if protected else None
-        case = case._replace(author=author_of_next_commit(repo, amend), policy_commit=policy_commit)
+        policy_commit = (
+            last_policy_commit(repo, change.base_commit) if protected else None
+        )
+        case = case._replace(
+            author=author_of_next_commit(repo, amend), policy_commit=policy_commit
+        )
     return case
 
 
@@ -79,10 +102,19 @@ def check_staged(repo: Repo, amend: bool = False) -> Checked:
     files = touched(repo, change, trust.policy)
     protected = any(file.kind == PROTECTED for file in files)
     if protected:
-        trust_at(repo, change.after)  # Raises, so that a policy which does not parse is never committed.
+        trust_at(
+            repo, change.after
+        )  # Raises, so that a policy which does not parse is never committed.
     evidence = evidence_of(repo, change, trust.signers, events.now())
-    case, matcher = _case(repo, change, trust, evidence, protected, amend), Matcher(repo)
-    standings = [standing(matcher, rule, case) for rule in all_rules(trust.policy) if triggering(rule, files)]
+    case, matcher = (
+        _case(repo, change, trust, evidence, protected, amend),
+        Matcher(repo),
+    )
+    standings = [
+        standing(matcher, rule, case)
+        for rule in all_rules(trust.policy)
+        if triggering(rule, files)
+    ]
     unmet = [found for found in standings if not found.met]
     requests = open_requests(evidence.reviews)
     strays = any(problem.cause == STRAY for _, problem in evidence.ignored)
@@ -90,4 +122,16 @@ def check_staged(repo: Repo, amend: bool = False) -> Checked:
     due = [found for found in unmet if blocks_at("commit", found.rule, setting)]
     objections = [review for review in requests if review.record.files == change.files]
     passed = not (due or objections or strays)
-    return Checked(passed, case, trust, files, evidence, standings, due, requests, objections, setting, amend)
+    return Checked(
+        passed,
+        case,
+        trust,
+        files,
+        evidence,
+        standings,
+        due,
+        requests,
+        objections,
+        setting,
+        amend,
+    )

@@ -42,27 +42,54 @@ def _verify(signed: Signed, signers: Signers, moment: str) -> Review | Problem:
     except ValueError:
         signature = None
     if signature is None or not sshsig.signs(signature, signed.payload):
-        return Problem("bad signature", f"the record of {name} was edited after it was signed")
+        return Problem(
+            "bad signature", f"the record of {name} was edited after it was signed"
+        )
     listed = [signer for signer in signers.lines if signer.key == signature.key]
     if not listed:
-        return Problem("unknown key", f"{name} signed with a key that the base's {SIGNERS_PATH} does not list")
-    listed = [signer for signer in listed if signer.signs_as(kind) and signature.namespace == NAMESPACES[kind]]
+        return Problem(
+            "unknown key",
+            f"{name} signed with a key that the base's {SIGNERS_PATH} does not list",
+        )
+    listed = [
+        signer
+        for signer in listed
+        if signer.signs_as(kind) and signature.namespace == NAMESPACES[kind]
+    ]
     if not listed:
-        wanted = "an agent key cannot sign as a person" if kind == "person" else "a person key cannot sign for an agent"
-        return Problem("wrong key", f"{name} signed with a key that is not listed for {NAMESPACES[kind]}: {wanted}")
+        wanted = (
+            "an agent key cannot sign as a person"
+            if kind == "person"
+            else "a person key cannot sign for an agent"
+        )
+        return Problem(
+            "wrong key",
+            f"{name} signed with a key that is not listed for {NAMESPACES[kind]}: {wanted}",
+        )
     # A record's time is its signer's claim, so the key must also be good when the record is judged.
-    listed = [signer for signer in listed if signer.valid_at(record.time) and signer.valid_at(moment)]
+    listed = [
+        signer
+        for signer in listed
+        if signer.valid_at(record.time) and signer.valid_at(moment)
+    ]
     if not listed:
-        return Problem("expired key", f"{name} signed with a key that is outside its valid-after and valid-before")
+        return Problem(
+            "expired key",
+            f"{name} signed with a key that is outside its valid-after and valid-before",
+        )
     if kind == "agent":
         return Review(record, None)
     person = signers.person_of(listed[0])
     if not has_address(person, name):
-        return Problem("unknown key", f"the key that signed as {name} is listed for someone else")
+        return Problem(
+            "unknown key", f"the key that signed as {name} is listed for someone else"
+        )
     return Review(record, person)
 
 
-def weigh(files: Iterable[tuple[str, bytes]], signers: Signers, moment: str) -> Evidence:
+def weigh(
+    files: Iterable[tuple[str, bytes]], signers: Signers, moment: str
+) -> Evidence:
     """`moment` is when the keys must be valid."""
     reviews, ignored = [], []
     for path, data in files:
@@ -74,7 +101,9 @@ def weigh(files: Iterable[tuple[str, bytes]], signers: Signers, moment: str) -> 
             reviews.append(found)
         else:
             ignored.append((path, found))
-    return Evidence(tuple(sorted(reviews, key=lambda review: review.record.time)), tuple(ignored))
+    return Evidence(
+        tuple(sorted(reviews, key=lambda review: review.record.time)), tuple(ignored)
+    )
 
 
 def may_be_record(file: FileChange) -> bool:
@@ -83,7 +112,10 @@ def may_be_record(file: FileChange) -> bool:
 
 def evidence_of(repo: Repo, change: Change, signers: Signers, moment: str) -> Evidence:
     return weigh(
-        ((f.path, repo.blob(f.new.id, SIZE_LIMIT) if may_be_record(f) else b"") for f in change.records),
+        (
+            (f.path, repo.blob(f.new.id, SIZE_LIMIT) if may_be_record(f) else b"")
+            for f in change.records
+        ),
         signers,
         moment,
     )

@@ -16,7 +16,14 @@ from gates.system import events
 from gates.system.errors import Undecided
 from gates.trust.lookup import FOLDER, Trust, trust_at
 
-STATUSES = ("reviewed", "carried", "spanned", "partly reviewed", "bypassed", "not gated")
+STATUSES = (
+    "reviewed",
+    "carried",
+    "spanned",
+    "partly reviewed",
+    "bypassed",
+    "not gated",
+)
 
 
 class Entry(NamedTuple):
@@ -25,7 +32,9 @@ class Entry(NamedTuple):
     author: str
     status: str
     reviewers: tuple[tuple[str, str], ...] = ()  # (name, what it counted as)
-    unreviewed: tuple[str, ...] = ()  # the paths that a partly reviewed commit holds beyond its records
+    unreviewed: tuple[
+        str, ...
+    ] = ()  # the paths that a partly reviewed commit holds beyond its records
     bypass: str | None = None  # the reason, which only the clone that bypassed knows
     overruling: str | None = None  # the author's reason
 
@@ -44,32 +53,64 @@ def trust_of_its_time(repo: Repo) -> Callable[[Logged], Trust]:
                 by_folder[folder.id] = Trust()
         return by_folder[folder.id] if folder else Trust()
 
-    return lambda commit: at(commit.parents[0]) if commit.parents and at(commit.parents[0]).adopted else at(commit.id)
+    return lambda commit: (
+        at(commit.parents[0])
+        if commit.parents and at(commit.parents[0]).adopted
+        else at(commit.id)
+    )
 
 
 def _bypass_reasons(repo: Repo) -> Mapping[str, str]:
     """By the tree that was committed, or the commit that was pushed."""
     logged = events.read(repo.common_dir, "bypass")
-    return {str(event.get("tree") or event.get("commit")): str(event.get("reason")) for event in logged}
+    return {
+        str(event.get("tree") or event.get("commit")): str(event.get("reason"))
+        for event in logged
+    }
 
 
 def _met(repo: Repo, one: Judged, standings: Sequence[Standing], entry: Entry) -> Entry:
-    roles = [(review, role(review, found.rule, one.case)) for found in standings for review in found.counted]
+    roles = [
+        (review, role(review, found.rule, one.case))
+        for found in standings
+        for review in found.counted
+    ]
     tree = tree_without(repo, one.commit.tree, REVIEWS)
     if any(review in one.case.spanning for review, _ in roles):
         status = "spanned"
     else:
-        status = "reviewed" if all(review.record.tree == tree for review, _ in roles) else "carried"
+        status = (
+            "reviewed"
+            if all(review.record.tree == tree for review, _ in roles)
+            else "carried"
+        )
     return entry._replace(
         status=status,
-        reviewers=tuple(dict.fromkeys((review.record.reviewer.name, counts_as) for review, counts_as in roles)),
-        overruling=next((review.record.summary for review, counts_as in roles if counts_as == "overruled"), None),
+        reviewers=tuple(
+            dict.fromkeys(
+                (review.record.reviewer.name, counts_as) for review, counts_as in roles
+            )
+        ),
+        overruling=next(
+            (
+                review.record.summary
+                for review, counts_as in roles
+                if counts_as == "overruled"
+            ),
+            None,
+        ),
     )
 
 
 def _entry(repo: Repo, matcher: Matcher, one: Judged, bypass: str | None) -> Entry:
-    entry = Entry(one.commit.id, one.commit.subject, one.commit.author, "not gated", bypass=bypass)
-    rules = [rule for rule in all_rules(one.trust.policy) if one.trust.adopted and triggering(rule, one.files)]
+    entry = Entry(
+        one.commit.id, one.commit.subject, one.commit.author, "not gated", bypass=bypass
+    )
+    rules = [
+        rule
+        for rule in all_rules(one.trust.policy)
+        if one.trust.adopted and triggering(rule, one.files)
+    ]
     standings = [standing(matcher, rule, one.case) for rule in rules]
     if not standings:
         return entry
@@ -78,25 +119,47 @@ def _entry(repo: Repo, matcher: Matcher, one: Judged, bypass: str | None) -> Ent
     approvals = [
         review
         for review in one.case.reviews
-        if review.record.approved and any(role(review, rule, one.case) not in ("author", "outdated") for rule in rules)
+        if review.record.approved
+        and any(
+            role(review, rule, one.case) not in ("author", "outdated") for rule in rules
+        )
     ]
     if bypass or not approvals:
         return entry._replace(status="bypassed")
     return entry._replace(
         status="partly reviewed",
         reviewers=tuple(
-            dict.fromkeys((review.record.reviewer.name, review.record.reviewer.kind) for review in approvals)
+            dict.fromkeys(
+                (review.record.reviewer.name, review.record.reviewer.kind)
+                for review in approvals
+            )
         ),
-        unreviewed=tuple(matcher.uncovered(one.case.change, [review.record.files for review in approvals])),
+        unreviewed=tuple(
+            matcher.uncovered(
+                one.case.change, [review.record.files for review in approvals]
+            )
+        ),
     )
 
 
 def entries(repo: Repo, commits: Sequence[Logged]) -> list[Entry]:
     """Newest first. `commits` are oldest first."""
-    matcher, reasons, trust_of = Matcher(repo), _bypass_reasons(repo), trust_of_its_time(repo)
-    gated = gather(repo, [commit for commit in commits if trust_of(commit).adopted], trust_of, None)
+    matcher, reasons, trust_of = (
+        Matcher(repo),
+        _bypass_reasons(repo),
+        trust_of_its_time(repo),
+    )
+    gated = gather(
+        repo, [commit for commit in commits if trust_of(commit).adopted], trust_of, None
+    )
     gated = with_spans(repo, matcher, gated, commits, confined=False)
     found = {
-        j.commit.id: _entry(repo, matcher, j, reasons.get(j.commit.tree) or reasons.get(j.commit.id)) for j in gated
+        j.commit.id: _entry(
+            repo, matcher, j, reasons.get(j.commit.tree) or reasons.get(j.commit.id)
+        )
+        for j in gated
     }
-    return [found.get(c.id) or Entry(c.id, c.subject, c.author, "not gated") for c in reversed(commits)]
+    return [
+        found.get(c.id) or Entry(c.id, c.subject, c.author, "not gated")
+        for c in reversed(commits)
+    ]

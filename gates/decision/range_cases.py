@@ -30,21 +30,37 @@ class Judged(NamedTuple):
 
 
 def _evidence(
-    repo: Repo, changes: Sequence[Change], trusts: Sequence[Trust], moments: Sequence[str]
+    repo: Repo,
+    changes: Sequence[Change],
+    trusts: Sequence[Trust],
+    moments: Sequence[str],
 ) -> Iterator[Evidence]:
     blobs = repo.read_many(
-        [file.new.id for change in changes for file in change.records if may_be_record(file)], SIZE_LIMIT
+        [
+            file.new.id
+            for change in changes
+            for file in change.records
+            if may_be_record(file)
+        ],
+        SIZE_LIMIT,
     )
 
     def next_blob() -> bytes:
         if (found := next(blobs)) is None:
-            raise GitError("A record is missing from this clone. Fetch it with: git fetch --refetch")
+            raise GitError(
+                "A record is missing from this clone. Fetch it with: git fetch --refetch"
+            )
         return found.data
 
     with contextlib.closing(blobs):
         for change, trust, moment in zip(changes, trusts, moments, strict=True):
             yield weigh(
-                [(f.path, next_blob() if may_be_record(f) else b"") for f in change.records], trust.signers, moment
+                [
+                    (f.path, next_blob() if may_be_record(f) else b"")
+                    for f in change.records
+                ],
+                trust.signers,
+                moment,
             )
 
 
@@ -57,32 +73,68 @@ def gather(
 ) -> list[Judged]:
     """Each commit's case. Keys must be valid at `moment`; with none, at each commit's own time."""
     judged = []
-    with progress("Reading commits", len(commits), len(commits) >= _LONG_RANGE) as advance:
-        changes, trusts = changes_of(repo, commits), [trust_of(commit) for commit in commits]
-        evidence = _evidence(repo, changes, trusts, [moment or events.timestamp(commit.time) for commit in commits])
-        for commit, change, trust, found in zip(commits, changes, trusts, evidence, strict=True):
+    with progress(
+        "Reading commits", len(commits), len(commits) >= _LONG_RANGE
+    ) as advance:
+        changes, trusts = (
+            changes_of(repo, commits),
+            [trust_of(commit) for commit in commits],
+        )
+        evidence = _evidence(
+            repo,
+            changes,
+            trusts,
+            [moment or events.timestamp(commit.time) for commit in commits],
+        )
+        for commit, change, trust, found in zip(
+            commits, changes, trusts, evidence, strict=True
+        ):
             case = Case(change, commit.author, trust.signers, found.reviews)
-            judged.append(Judged(commit, trust, case, touched(repo, change, trust.policy, guarded), found.ignored))
+            judged.append(
+                Judged(
+                    commit,
+                    trust,
+                    case,
+                    touched(repo, change, trust.policy, guarded),
+                    found.ignored,
+                )
+            )
             advance()
     return judged
 
 
 def _squashed(matcher: Matcher, one: Judged, review: Review) -> bool:
     """Whether the branch that it reviewed has become this one commit."""
-    return bool(review.record.files and matcher.chain(one.case.change, [review.record.files]))
+    return bool(
+        review.record.files and matcher.chain(one.case.change, [review.record.files])
+    )
 
 
-def _forked_midway(span: Span, cases: Mapping[str, Judged], children: Mapping[str, list[str]]) -> bool:
+def _forked_midway(
+    span: Span, cases: Mapping[str, Judged], children: Mapping[str, list[str]]
+) -> bool:
     """Whether other commits build on one that it only passed through. As a merge base, that could undo any hunk."""
     passed, end = set(span.commits) - {span.holder}, span.holder
-    while (one := cases.get(end)) and len(one.commit.parents) == 1 and not one.case.change.files:
+    while (
+        (one := cases.get(end))
+        and len(one.commit.parents) == 1
+        and not one.case.change.files
+    ):
         end = one.commit.parents[0]
         passed.discard(end)
-    return any(child not in span.commits for commit in passed for child in children.get(commit, ()))
+    return any(
+        child not in span.commits
+        for commit in passed
+        for child in children.get(commit, ())
+    )
 
 
 def with_spans(
-    repo: Repo, matcher: Matcher, judged: Sequence[Judged], whole_range: Sequence[Logged], confined: bool
+    repo: Repo,
+    matcher: Matcher,
+    judged: Sequence[Judged],
+    whole_range: Sequence[Logged],
+    confined: bool,
 ) -> list[Judged]:
     """Adds to each case the later branch reviews that span it.
 
@@ -112,9 +164,16 @@ def with_spans(
             fault = "does not cover the commits that fork from the middle of it"
         for one in (cases[commit] for commit in span.commits if commit in cases):
             if fault:
-                problem = Problem("stale", f"the branch review by {review.record.reviewer.name} {fault}")
-                one = one._replace(ignored=(*one.ignored, (review.record.path, problem)))
+                problem = Problem(
+                    "stale",
+                    f"the branch review by {review.record.reviewer.name} {fault}",
+                )
+                one = one._replace(
+                    ignored=(*one.ignored, (review.record.path, problem))
+                )
             else:
-                one = one._replace(case=one.case._replace(spanning=(*one.case.spanning, review)))
+                one = one._replace(
+                    case=one.case._replace(spanning=(*one.case.spanning, review))
+                )
             cases[one.commit.id] = one
     return list(cases.values())

@@ -22,7 +22,9 @@ class Span(NamedTuple):
     commits: frozenset[str]
 
 
-def _starts(repo: Repo, record: Record, holder: Logged, commits: Mapping[str, Logged]) -> Iterator[str | None]:
+def _starts(
+    repo: Repo, record: Record, holder: Logged, commits: Mapping[str, Logged]
+) -> Iterator[str | None]:
     """Ancestors that the review may start from, the likeliest first. None is the empty tree."""
     signed = read_commit(repo, record.base_commit) if record.base_commit else None
     if signed and history.is_ancestor(repo, signed.id, holder.id):
@@ -41,12 +43,20 @@ def _starts(repo: Repo, record: Record, holder: Logged, commits: Mapping[str, Lo
     yield from (commit.id for commit in itertools.islice(inside, 1, _NEAREST_TRIED))
 
 
-def span_of(repo: Repo, matcher: Matcher, record: Record, holder: Logged, commits: Mapping[str, Logged]) -> Span | None:
+def span_of(
+    repo: Repo,
+    matcher: Matcher,
+    record: Record,
+    holder: Logged,
+    commits: Mapping[str, Logged],
+) -> Span | None:
     """`holder` added the record. A span that stays inside `commits` is preferred."""
     outside = None
     for start in _starts(repo, record, holder, commits):
         if matcher.chain(between(repo, start, holder.tree), [record.files]) is not None:
-            span = Span(record, start, holder.id, frozenset(history.ids(repo, holder.id, start)))
+            span = Span(
+                record, start, holder.id, frozenset(history.ids(repo, holder.id, start))
+            )
             if span.commits <= commits.keys():
                 return span
             outside = outside or span
@@ -55,5 +65,11 @@ def span_of(repo: Repo, matcher: Matcher, record: Record, holder: Logged, commit
 
 def starts_midway(repo: Repo, span: Span, others: Iterable[Span]) -> bool:
     """Whether it goes on from inside another span. That one approved where it ends, not what it passed through."""
-    passed = [o for o in others if o.record.approved and span.start in o.commits and span.holder not in o.commits]
+    passed = [
+        o
+        for o in others
+        if o.record.approved
+        and span.start in o.commits
+        and span.holder not in o.commits
+    ]
     return any(between(repo, span.start, other.holder).files for other in passed)

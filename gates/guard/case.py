@@ -40,8 +40,13 @@ class Case(Findings, Watcher):
         self.uses_bypass = False
         self.makes_repository = False
         self.question: str | None = None  # For the user, if nothing is refused.
-        self.aliases: dict[str, str] = {}  # git aliases that this command line has set or looked up.
-        self._config_home = os.path.basename(os.environ.get("XDG_CONFIG_HOME", "").rstrip("/")) or ".config"
+        self.aliases: dict[
+            str, str
+        ] = {}  # git aliases that this command line has set or looked up.
+        self._config_home = (
+            os.path.basename(os.environ.get("XDG_CONFIG_HOME", "").rstrip("/"))
+            or ".config"
+        )
 
     def may_name_keys(self, text: str) -> bool:
         return ".config" in text or self._config_home in text or "/gates/" in text
@@ -50,18 +55,26 @@ class Case(Findings, Watcher):
         self.uses_bypass |= bool(call.env.get("GATES_BYPASS"))
         if self.may_name_keys(call.cwd) or any(map(self.may_name_keys, call.args)):
             self._ask("keys", call, shell)
-        if call.program == "git" or (call.program == UNKNOWN and call.args[:1] in (["commit"], ["push"])):
+        if call.program == "git" or (
+            call.program == UNKNOWN and call.args[:1] in (["commit"], ["push"])
+        ):
             if call.args and not _among(call.args[0], GIT_READERS):
                 self._ask("git", call, shell)
             return
-        family = call.program.partition("@")[0].partition(".")[0]  # As in husky@9, mkfs.ext4 and python3.12.
+        family = call.program.partition("@")[0].partition(".")[
+            0
+        ]  # As in husky@9, mkfs.ext4 and python3.12.
         for module, programs in _RULES.items():
-            if _among(family, programs) or _among(family.rstrip("0123456789"), programs):
+            if _among(family, programs) or _among(
+                family.rstrip("0123456789"), programs
+            ):
                 self._ask(module, call, shell)
         self.index_may_change |= not _among(call.program, _KEEP_THE_INDEX)
 
     def _ask(self, module: str, call: Call, shell: Shell) -> None:
-        __import__(f"gates.guard.rules.{module}", fromlist=["check"]).check(call, shell, self)
+        __import__(f"gates.guard.rules.{module}", fromlist=["check"]).check(
+            call, shell, self
+        )
 
     def opens(self, operator: str, path: str, content: Stream, shell: Shell) -> None:
         if operator == "<":
@@ -71,7 +84,12 @@ class Case(Findings, Watcher):
             from gates.guard.rules.changes import EDIT, WRITE, judge
 
             shell.budget.spend(4000)
-            judge(self, EDIT if operator.endswith(">>") else WRITE, path, lambda: shell.read(content))
+            judge(
+                self,
+                EDIT if operator.endswith(">>") else WRITE,
+                path,
+                lambda: shell.read(content),
+            )
             self.note_written(path)
 
     def note_written(self, path: str) -> None:

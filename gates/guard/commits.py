@@ -24,7 +24,9 @@ def _gates_in_use(repo: Repo) -> list[str]:
     named = [gate for gate in GATE_IDS if gate in config]
     if not (repo.read(f"HEAD:{POLICY_PATH}") or repo.read(f":{POLICY_PATH}")):
         return named
-    return [gate for gate in GATE_IDS if gate in named or gate == "review-gate" or not named]
+    return [
+        gate for gate in GATE_IDS if gate in named or gate == "review-gate" or not named
+    ]
 
 
 @cache
@@ -33,18 +35,30 @@ def _pii_filters(top: str) -> list[tuple[str, str]]:
     from gates.hooks import config_file
 
     config = config_file.parse(text_of(f"{top}/{config_file.CONFIG}"))
-    levels = [config, *(hook for hook in config_file.hooks(config, ours=True) if hook["id"] == "pii-gate")]
+    levels = [
+        config,
+        *(
+            hook
+            for hook in config_file.hooks(config, ours=True)
+            if hook["id"] == "pii-gate"
+        ),
+    ]
     return [(level.get("files", ""), level.get("exclude", "^$")) for level in levels]
 
 
 def _pii_hook_sees(top: str, path: str) -> bool:
     try:
-        return all(re.search(files, path) and not re.search(exclude, path) for files, exclude in _pii_filters(top))
+        return all(
+            re.search(files, path) and not re.search(exclude, path)
+            for files, exclude in _pii_filters(top)
+        )
     except (UsageError, re.error, TypeError):
         return True
 
 
-def _objections(repo: Repo, gates: list[str], amend: bool) -> Iterator[tuple[str, str | None]]:
+def _objections(
+    repo: Repo, gates: list[str], amend: bool
+) -> Iterator[tuple[str, str | None]]:
     if "agents-gate" in gates:
         from gates.clients.claude import agents
 
@@ -52,26 +66,42 @@ def _objections(repo: Repo, gates: list[str], amend: bool) -> Iterator[tuple[str
     if "pii-gate" in gates:
         from gates import pii
 
-        yield "pii-gate", pii.check_staged(repo, amend, partial(_pii_hook_sees, repo.top))
+        yield (
+            "pii-gate",
+            pii.check_staged(repo, amend, partial(_pii_hook_sees, repo.top)),
+        )
     if "review-gate" in gates:
         from gates.clients.calling import current_reader
         from gates.decision.commit_gate import check_staged
         from gates.explain.commit_message import commit_message
 
         checked = check_staged(repo, amend)
-        yield "review-gate", None if checked.passed else commit_message(repo, checked, current_reader())
+        yield (
+            "review-gate",
+            None if checked.passed else commit_message(repo, checked, current_reader()),
+        )
 
 
 def _check(repo: Repo, commit: Commit) -> Refusal | None:
     gates = _gates_in_use(repo)
     if not commit.of_index:
-        return refusal("hook-missing", repo.top) if {*gates} - {"push-gate"} and not is_installed(repo) else None
-    found = {gate: message for gate, message in _objections(repo, gates, commit.amend) if message}
+        return (
+            refusal("hook-missing", repo.top)
+            if {*gates} - {"push-gate"} and not is_installed(repo)
+            else None
+        )
+    found = {
+        gate: message
+        for gate, message in _objections(repo, gates, commit.amend)
+        if message
+    }
     return Refusal(next(iter(found)), "\n\n".join(found.values())) if found else None
 
 
 def check_commits(commits: list[Commit]) -> Refusal | None:
-    for commit in {(each.cwd, *each.env.items(), each.of_index): each for each in commits}.values():
+    for commit in {
+        (each.cwd, *each.env.items(), each.of_index): each for each in commits
+    }.values():
         if UNKNOWN in "".join([commit.cwd, *commit.env.values()]):
             continue  # Only the git hook can know which repository this is.
         try:
@@ -83,5 +113,8 @@ def check_commits(commits: list[Commit]) -> Refusal | None:
                 if found := _check(repo, commit):
                     return found
         except (Refused, GitError) as error:
-            return Refusal("undecided", plain_lines(f"gates could not decide on this commit. {error}"))
+            return Refusal(
+                "undecided",
+                plain_lines(f"gates could not decide on this commit. {error}"),
+            )
     return None

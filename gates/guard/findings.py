@@ -11,7 +11,9 @@ class Findings:
     def __init__(self, cwd: str, text: str = "") -> None:
         self.cwd, self.text = cwd, text  # `text` is the command line, if there is one.
         self.found: list[tuple[str, str]] = []
-        self.made: set[str] = set()  # New files that the command line has written, and so may delete.
+        self.made: set[str] = (
+            set()
+        )  # New files that the command line has written, and so may delete.
         self.objections: dict[str, list[str]] = {}  # By project, once looked up.
         self._places: Places | None = None
 

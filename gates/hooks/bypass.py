@@ -18,7 +18,10 @@ def bypassed(repo: Repo, gate: str, commit: str | None = None) -> bool:
         return False
 
     def say(text: str) -> None:
-        if "PRE_COMMIT" not in os.environ or gate in ("review-gate", "push-gate"):  # once for each commit or push
+        if "PRE_COMMIT" not in os.environ or gate in (
+            "review-gate",
+            "push-gate",
+        ):  # once for each commit or push
             print(f"gates: {text}", file=sys.stderr)
 
     if reason.strip().lower() in _NO_REASON:

@@ -42,7 +42,9 @@ def _switch_back(repo: Repo) -> str:
 
 def _hooks_path_fix(repo: Repo, hook: str) -> str:
     folder = hooks_folder(repo)
-    file = os.path.join(os.path.dirname(folder) if os.path.basename(folder) == "_" else folder, hook)  # `_` is Husky's
+    file = os.path.join(
+        os.path.dirname(folder) if os.path.basename(folder) == "_" else folder, hook
+    )  # `_` is Husky's
     call = f'h="$(git rev-parse --git-common-dir)/hooks/{hook}"; [ ! -x "$h" ] || "$h" "$@" || exit'
     if not os.path.isdir(folder):
         return f"Run: {_switch_back(repo)}"
@@ -55,11 +57,23 @@ def _hooks_path_fix(repo: Repo, hook: str) -> str:
 def _git_hook(repo: Repo, hook: str) -> Check:
     name, ours = f"{hook} hook", os.path.join(repo.common_dir, "hooks")
     if repo.run("config", "core.hooksPath", ok=(0, 1)) == b"\n":
-        return Check(name, "fail", "core.hooksPath is empty, so git runs no hooks", f"Run: {_switch_back(repo)}")
+        return Check(
+            name,
+            "fail",
+            "core.hooksPath is empty, so git runs no hooks",
+            f"Run: {_switch_back(repo)}",
+        )
     if is_installed(repo, hook):
         return Check(name, "ok", "installed")
-    if repo.maybe("config", "--type=bool", setting := f"hook.prek-managed-{hook}.enabled") == "false":
-        return Check(name, "fail", f"{setting} is false", f"Run: git config {setting} true")
+    if (
+        repo.maybe(
+            "config", "--type=bool", setting := f"hook.prek-managed-{hook}.enabled"
+        )
+        == "false"
+    ):
+        return Check(
+            name, "fail", f"{setting} is false", f"Run: git config {setting} true"
+        )
     if os.path.realpath(hooks_folder(repo)) == os.path.realpath(ours):
         return Check(name, "fail", "not installed, or not executable", run_init(repo))
     first = "" if os.path.exists(os.path.join(ours, hook)) else f"{run_init(repo)}\n"
@@ -90,17 +104,43 @@ def _hook_faults(config: Config) -> Iterator[Check]:
     for name in HOOK_IDS:
         if name not in ours:
             fix = f"Add `- id: {name}` to the gates entry there."
-            yield Check("config", "fail" if name in _STAGES else "warn", f"{CONFIG} has no {name}", fix)
-        elif name in _STAGES and not _STAGES[name] & set(ours[name].get("stages") or _STAGES[name]):
-            yield Check("config", "fail", f"`stages` keeps {name} from running", f"Remove it from {name} in {CONFIG}.")
+            yield Check(
+                "config",
+                "fail" if name in _STAGES else "warn",
+                f"{CONFIG} has no {name}",
+                fix,
+            )
+        elif name in _STAGES and not _STAGES[name] & set(
+            ours[name].get("stages") or _STAGES[name]
+        ):
+            yield Check(
+                "config",
+                "fail",
+                f"`stages` keeps {name} from running",
+                f"Remove it from {name} in {CONFIG}.",
+            )
     for name in switches(os.environ):
-        yield Check("environment", "fail", f"{name} is set, and turns a gate off", f"Run: unset {name}")
+        yield Check(
+            "environment",
+            "fail",
+            f"{name} is set, and turns a gate off",
+            f"Run: unset {name}",
+        )
     every = [hook for entry in config["repos"] for hook in entry["hooks"]]
     later = every[every.index(ours["review-gate"]) :] if "review-gate" in ours else []
     at_commit = _STAGES["review-gate"]
-    if late := [h["id"] for h in later if h["id"] not in ours and at_commit & set(h.get("stages") or at_commit)]:
+    if late := [
+        h["id"]
+        for h in later
+        if h["id"] not in ours and at_commit & set(h.get("stages") or at_commit)
+    ]:
         detail = f"{some(late)} would run after review-gate, and could change what it approved"
-        yield Check("hook order", "warn", detail, f"Move the gates entry to the end of {CONFIG}.")
+        yield Check(
+            "hook order",
+            "warn",
+            detail,
+            f"Move the gates entry to the end of {CONFIG}.",
+        )
 
 
 def hook_config(repo: Repo) -> list[Check]:
@@ -110,4 +150,6 @@ def hook_config(repo: Repo) -> list[Check]:
         return [Check("config", "fail", str(error), f"Mend {CONFIG}.")]
     if not hooks(config, ours=True):
         return [Check("config", "fail", f"{CONFIG} has no gates hooks", run_init(repo))]
-    return list(_hook_faults(config)) or [Check("config", "ok", "all four hooks, after the others")]
+    return list(_hook_faults(config)) or [
+        Check("config", "ok", "all four hooks, after the others")
+    ]

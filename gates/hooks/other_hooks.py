@@ -33,7 +33,9 @@ def _content(repo: Repo, subject: Subject) -> state.Json:
 
 def are_due(repo: Repo, subject: Subject) -> bool:
     """A branch's commits are already made, so no hook will touch them."""
-    return subject.branch is None and state.load(_passed_file(repo)) != _content(repo, subject)
+    return subject.branch is None and state.load(_passed_file(repo)) != _content(
+        repo, subject
+    )
 
 
 def _batches(paths: Sequence[str]) -> Iterator[list[str]]:
@@ -47,15 +49,28 @@ def _batches(paths: Sequence[str]) -> Iterator[list[str]]:
         yield batch
 
 
-def _failures(repo: Repo, runner: Runner, paths: Sequence[str], timeout: int) -> Iterator[str]:
+def _failures(
+    repo: Repo, runner: Runner, paths: Sequence[str], timeout: int
+) -> Iterator[str]:
     from gates.system import processes
 
-    env = processes.project_environment() | {"SKIP": ",".join(filter(None, [os.environ.get("SKIP"), *runner.ours]))}
-    env |= {name: value for name, value in os.environ.items() if name == "PRE_COMMIT_HOME"}
+    env = processes.project_environment() | {
+        "SKIP": ",".join(filter(None, [os.environ.get("SKIP"), *runner.ours]))
+    }
+    env |= {
+        name: value for name, value in os.environ.items() if name == "PRE_COMMIT_HOME"
+    }
     for batch in _batches(paths):
-        done = processes.run([*runner.argv, "run", "--color=never", "--files", *batch], repo.top, timeout, env=env)
+        done = processes.run(
+            [*runner.argv, "run", "--color=never", "--files", *batch],
+            repo.top,
+            timeout,
+            env=env,
+        )
         if done.code is None:
-            raise Undecided(f"The project's other hooks ran for over {timeout} s, and were stopped. Run them yourself.")
+            raise Undecided(
+                f"The project's other hooks ran for over {timeout} s, and were stopped. Run them yourself."
+            )
         if done.code:
             yield (done.stdout + done.stderr).decode(errors="replace")
 
@@ -63,10 +78,27 @@ def _failures(repo: Repo, runner: Runner, paths: Sequence[str], timeout: int) ->
 def run(repo: Repo, subject: Subject, runner: Runner, again: str) -> None:
     """On what a commit would give them, but for files with unstaged edits: those are not ours to touch or stash."""
     dirty = set(unstaged_paths(repo))
-    files = trees.diff(repo, "HEAD", subject.change.after) if subject.amend else subject.change.files
-    paths = [file.path for file in files if file.new.mode != trees.ABSENT and not in_reviews(file.path)]
-    failed = "".join(_failures(repo, runner, [p for p in paths if p not in dirty], subject.trust.policy.review_timeout))
-    output = "".join(f"| {line[:300]}\n" for line in failed.splitlines()[-_LINES_SHOWN:])
+    files = (
+        trees.diff(repo, "HEAD", subject.change.after)
+        if subject.amend
+        else subject.change.files
+    )
+    paths = [
+        file.path
+        for file in files
+        if file.new.mode != trees.ABSENT and not in_reviews(file.path)
+    ]
+    failed = "".join(
+        _failures(
+            repo,
+            runner,
+            [p for p in paths if p not in dirty],
+            subject.trust.policy.review_timeout,
+        )
+    )
+    output = "".join(
+        f"| {line[:300]}\n" for line in failed.splitlines()[-_LINES_SHOWN:]
+    )
     if fixed := [path for path in unstaged_paths(repo) if path not in dirty]:
         raise Refused(
             f"The project's hooks changed {some(fixed)}.\n{output}"

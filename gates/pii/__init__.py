@@ -12,12 +12,18 @@ def mask(text: str) -> str:
     return mask_prose(text)
 
 
-def check_staged(repo: Repo, amend: bool = False, wanted: Callable[[str], bool] = bool) -> str | None:
+def check_staged(
+    repo: Repo, amend: bool = False, wanted: Callable[[str], bool] = bool
+) -> str | None:
     """The refusal, if the staged change adds a value of high risk to a path that is `wanted`."""
     from gates.change.change import staged_change
     from gates.pii.scan import scan_change
 
-    findings = [finding for finding in scan_change(repo, staged_change(repo, amend)) if wanted(finding.path)]
+    findings = [
+        finding
+        for finding in scan_change(repo, staged_change(repo, amend))
+        if wanted(finding.path)
+    ]
     if not any(finding.blocks for finding in findings):
         return None
     from gates.pii.output import refusal

@@ -9,7 +9,10 @@ from gates.pii.keywords import names, spaced
 
 Span = tuple[int, int]
 _LONGEST_HEADER = 20_000
-_TOP_ROWS, _TOP = 30, 500_000  # A table file's header is within this many rows and characters.
+_TOP_ROWS, _TOP = (
+    30,
+    500_000,
+)  # A table file's header is within this many rows and characters.
 _MOST_COLUMNS = 20_000
 _DELIMITERS = ",\t;|"
 _ODD_ROWS = 3  # this many rows in a run that do not fit the header end a table
@@ -31,12 +34,20 @@ _SQL_TOKEN = r"""'(?:[^'\\]++|\\.)*+'|--[^\n]*+|[(),;]|\\."""
 
 
 def _wanted(kind: str, header: Iterable[str]) -> list[int]:
-    return [index for index, name in enumerate(header) if len(name) < 200 and names(kind, name)]
+    return [
+        index
+        for index, name in enumerate(header)
+        if len(name) < 200 and names(kind, name)
+    ]
 
 
-def _rows(text: str, start: int, end: int, delimiter: str, cell: str = _CODE_CELL) -> Iterator[list[Span]]:
+def _rows(
+    text: str, start: int, end: int, delimiter: str, cell: str = _CODE_CELL
+) -> Iterator[list[Span]]:
     row = list[Span]()
-    for match in re.compile(rf"({cell})([~\n]|\Z)".replace("~", delimiter)).finditer(text, start, end):
+    for match in re.compile(rf"({cell})([~\n]|\Z)".replace("~", delimiter)).finditer(
+        text, start, end
+    ):
         if len(row) < _MOST_COLUMNS:
             row.append(match.span(1))
         if match[2] != delimiter:
@@ -48,7 +59,9 @@ def _picked(rows: Iterable[list[Span]], wanted: list[int]) -> Iterator[Span]:
     return (row[index] for row in rows for index in wanted if index < len(row))
 
 
-def _fitting(rows: Iterable[list[Span]], width: int, patience: int) -> Iterator[list[Span]]:
+def _fitting(
+    rows: Iterable[list[Span]], width: int, patience: int
+) -> Iterator[list[Span]]:
     """The rows about as wide as their header, until more than `patience` in a run are not."""
     misfits = 0
     for row in rows:
@@ -62,27 +75,43 @@ def _fitting(rows: Iterable[list[Span]], width: int, patience: int) -> Iterator[
 
 def _headers(kind: str, text: str) -> Iterator[tuple[int, int, str, list[int]]]:
     """Each top row that may be the header: how many names it has, where it ends, its delimiter, the wanted columns."""
-    for delimiter in (each for each in _DELIMITERS if each == "," or text.find(each, 0, _TOP) >= 0):
-        for row in itertools.islice(_rows(text, 0, _TOP, delimiter, _CSV_CELL), _TOP_ROWS):
+    for delimiter in (
+        each for each in _DELIMITERS if each == "," or text.find(each, 0, _TOP) >= 0
+    ):
+        for row in itertools.islice(
+            _rows(text, 0, _TOP, delimiter, _CSV_CELL), _TOP_ROWS
+        ):
             header = [text[left:right].strip(' "\r') for left, right in row]
-            if not any(re.match(_DATA, name) for name in header if row[0][0]) and (wanted := _wanted(kind, header)):
+            if not any(re.match(_DATA, name) for name in header if row[0][0]) and (
+                wanted := _wanted(kind, header)
+            ):
                 yield sum(map(bool, header)), row[-1][1], delimiter, wanted
 
 
 def _in_table_file(kind: str, text: str) -> tuple[int, list[Span]]:
     """Where the header ends, and the cells. Titles and notes may stand above it, but they have fewer names."""
-    _, end, delimiter, wanted = max(_headers(kind, text), key=lambda header: header[0], default=(0, 0, "", []))
-    return end, list(_picked(_rows(text, end + 1, len(text), delimiter, _CSV_CELL), wanted)) if wanted else []
+    _, end, delimiter, wanted = max(
+        _headers(kind, text), key=lambda header: header[0], default=(0, 0, "", [])
+    )
+    return end, list(
+        _picked(_rows(text, end + 1, len(text), delimiter, _CSV_CELL), wanted)
+    ) if wanted else []
 
 
 def _reads_as_header(cells: list[str]) -> bool:
     """Short names, not a line of code or prose. The first may follow the start of a string or a list."""
-    return len(cells) > 1 and all(re.fullmatch(_NAME, cell) for cell in cells[1:]) and not re.search(r'":', cells[0])
+    return (
+        len(cells) > 1
+        and all(re.fullmatch(_NAME, cell) for cell in cells[1:])
+        and not re.search(r'":', cells[0])
+    )
 
 
 def _under_header(kind: str, text: str, start: int, line: str) -> Iterator[Span]:
     delimiter = max(_DELIMITERS, key=line.count)
-    if re.search(r"(?<!\w)\d{4}", line) or not _reads_as_header(line.strip().rstrip(delimiter).split(delimiter)):
+    if re.search(r"(?<!\w)\d{4}", line) or not _reads_as_header(
+        line.strip().rstrip(delimiter).split(delimiter)
+    ):
         return
     rows = _rows(text, start, len(text), delimiter)
     header = [text[left:right] for left, right in next(rows)]
@@ -107,15 +136,26 @@ def _delimited(kind: str, text: str, keywords: list[int], done: int) -> Iterator
 
 def _rows_in_brackets(kind: str, text: str, keywords: list[int]) -> Iterator[Span]:
     """`columns = ["name", "dob"]` is the header of each list or tuple of that length, before or after it."""
-    headers = [match[0].split(",") for match in re.finditer(_NAME_LIST, text) if _holds(match.span(), keywords)]
+    headers = [
+        match[0].split(",")
+        for match in re.finditer(_NAME_LIST, text)
+        if _holds(match.span(), keywords)
+    ]
     tables = {len(header): _wanted(kind, header) for header in headers}
     for match in re.finditer(_ROW, text) if any(tables.values()) else ():
-        row = [item.span() for item in re.compile(_ITEM).finditer(text, match.start() + 1, match.end() - 1)]
+        row = [
+            item.span()
+            for item in re.compile(_ITEM).finditer(
+                text, match.start() + 1, match.end() - 1
+            )
+        ]
         yield from (row[index] for index in tables.get(len(row), ()))
 
 
 def _holds(span: Span, positions: list[int]) -> bool:
-    return bisect.bisect_left(positions, span[0]) < bisect.bisect_left(positions, span[1])
+    return bisect.bisect_left(positions, span[0]) < bisect.bisect_left(
+        positions, span[1]
+    )
 
 
 def _closing(text: str, start: int) -> int:
@@ -130,7 +170,9 @@ def _collections(text: str, keywords: list[int]) -> Iterator[Span]:
     """All that is in `BIRTHDAYS = {...}` or `ssn_by_user`, or indented under `birthdays:`."""
     done = 0
     for position in keywords:
-        match = position >= done and re.compile(_COLLECTION).match(text, position, position + 200)
+        match = position >= done and re.compile(_COLLECTION).match(
+            text, position, position + 200
+        )
         if not match or not re.search(_PLURAL, spaced(match[1])):
             continue
         if match["bracket"]:
@@ -147,7 +189,9 @@ def _tuples(text: str, start: int, end: int) -> Iterator[list[Span]]:
     depth, left, row = 0, start, list[Span]()
     for token in re.compile(_SQL_TOKEN).finditer(text, start, end):
         mark = token[0]
-        if mark == ";" or (depth == 0 and re.search("[A-Za-z]{2}", text[left : token.start()])):
+        if mark == ";" or (
+            depth == 0 and re.search("[A-Za-z]{2}", text[left : token.start()])
+        ):
             return
         if depth == 1 and mark in ",)":
             row.append((left, token.start()))
@@ -160,19 +204,27 @@ def _tuples(text: str, start: int, end: int) -> Iterator[list[Span]]:
 
 
 def _created(text: str, start: int, end: int) -> list[str]:
-    items = (re.sub("--.*", "", text[left:right]).split() for left, right in next(_tuples(text, start, end), []))
+    items = (
+        re.sub("--.*", "", text[left:right]).split()
+        for left, right in next(_tuples(text, start, end), [])
+    )
     return [words[0] for words in items if words]
 
 
 def _statements(pattern: str, text: str) -> Iterator[tuple[re.Match[str], int]]:
     """Each match, and where the next one starts."""
-    for match, following in itertools.pairwise(itertools.chain(re.finditer(pattern, text), [None])):
+    for match, following in itertools.pairwise(
+        itertools.chain(re.finditer(pattern, text), [None])
+    ):
         assert match
         yield match, following.start() if following else len(text)
 
 
 def _sql(kind: str, text: str) -> Iterator[Span]:
-    tables = {m[1].lower(): _wanted(kind, _created(text, m.end(), end)) for m, end in _statements(_CREATE, text)}
+    tables = {
+        m[1].lower(): _wanted(kind, _created(text, m.end(), end))
+        for m, end in _statements(_CREATE, text)
+    }
     lists: dict[str, list[int]] = {}
     for match, end in _statements(_INSERT, text):
         if match[2] and match[2] not in lists:
@@ -181,7 +233,9 @@ def _sql(kind: str, text: str) -> Iterator[Span]:
             yield from _picked(_tuples(text, match.end(), end), wanted)
     for match, end in _statements(_COPY, text):
         if wanted := _wanted(kind, header := match[2].split(",")):
-            yield from _picked(_fitting(_rows(text, match.end(), end, "\t"), len(header), 0), wanted)
+            yield from _picked(
+                _fitting(_rows(text, match.end(), end, "\t"), len(header), 0), wanted
+            )
 
 
 def merged(spans: Iterable[Span]) -> list[Span]:
@@ -194,12 +248,17 @@ def merged(spans: Iterable[Span]) -> list[Span]:
     return found
 
 
-def cells(kind: str, text: str, lowered: str, keywords: list[int], is_table: bool) -> list[Span]:
+def cells(
+    kind: str, text: str, lowered: str, keywords: list[int], is_table: bool
+) -> list[Span]:
     """`keywords` are the positions of the kind's keywords, in order."""
     header_end, found = _in_table_file(kind, text) if is_table else (0, [])
     found += _delimited(kind, text, keywords, header_end)
     if not is_table:
-        found += [*_rows_in_brackets(kind, text, keywords), *_collections(text, keywords)]
+        found += [
+            *_rows_in_brackets(kind, text, keywords),
+            *_collections(text, keywords),
+        ]
     if "value" in lowered or "from stdin" in lowered:
         found += _sql(kind, text)
     return merged(found)

@@ -23,12 +23,16 @@ class Context:
 
     def mentions(self, kind: str) -> list[int]:
         if kind not in self._keywords:
-            self._keywords[kind] = sorted(keywords.positions(kind, self.text, self.shape))
+            self._keywords[kind] = sorted(
+                keywords.positions(kind, self.text, self.shape)
+            )
         return self._keywords[kind]
 
     def _columns(self, kind: str) -> list[columns.Span]:
         if kind not in self._cells:
-            self._cells[kind] = columns.cells(kind, self.text, self.shape, self.mentions(kind), self.is_table)
+            self._cells[kind] = columns.cells(
+                kind, self.text, self.shape, self.mentions(kind), self.is_table
+            )
         return self._cells[kind]
 
     def regions(self, kind: str) -> list[columns.Span]:
@@ -37,7 +41,10 @@ class Context:
             return []
         if self.wary:
             return [(0, len(self.text))]
-        near = [(max(0, position - REACH), position + 8 * REACH) for position in self.mentions(kind)]
+        near = [
+            (max(0, position - REACH), position + 8 * REACH)
+            for position in self.mentions(kind)
+        ]
         return columns.merged([*near, *self._columns(kind)])
 
     def _in_column(self, kind: str, position: int) -> bool:
@@ -47,16 +54,26 @@ class Context:
 
     def _beside_keyword(self, kind: str, start: int, end: int) -> bool:
         mentions = self.mentions(kind)
-        if bisect.bisect(mentions, start - REACH) == bisect.bisect(mentions, end + REACH):
+        if bisect.bisect(mentions, start - REACH) == bisect.bisect(
+            mentions, end + REACH
+        ):
             return False
         before = self.text[max(0, start - REACH) : start]
-        if self.is_table:  # The header, and the cell to the left, are about other cells.
+        if (
+            self.is_table
+        ):  # The header, and the cell to the left, are about other cells.
             before = re.split(r"[\n,;\t]", before)[-1]
-        return keywords.introduces(kind, before) or keywords.follows(kind, self.text[end : end + REACH])
+        return keywords.introduces(kind, before) or keywords.follows(
+            kind, self.text[end : end + REACH]
+        )
 
     def _continues_list(self, kind: str, start: int) -> bool:
         last = self._list_ends.get(kind)
-        return last is not None and start - last < REACH and bool(re.fullmatch(_NEXT_ITEM, self.text[last:start]))
+        return (
+            last is not None
+            and start - last < REACH
+            and bool(re.fullmatch(_NEXT_ITEM, self.text[last:start]))
+        )
 
     def labels(self, kind: str, start: int, end: int) -> bool:
         """Whether the value here is said to be of this kind. Ask from left to right."""

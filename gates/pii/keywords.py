@@ -20,8 +20,24 @@ _KEYWORDS = {
 _STEMS = {
     SSN: ("ssn", r"ss[ _-]?(?:#|no|num)", "soc(?!k)", "tin(?![gu])", "tax", "national"),
     EIN: ("ein(?![gt])", "tin(?![gu])", "tax", "employer", "fed"),
-    DOB: ("dob(?!(?<=adob)e)", r"d\.o\.b", "birth", "born", "day(?:(?<=bday)|(?<=b.day))", "bdate"),
-    CARD: ("card", "cc(?![eou])", "pan(?![dei])", "visa", "amex", "discover", "jcb", "diners"),
+    DOB: (
+        "dob(?!(?<=adob)e)",
+        r"d\.o\.b",
+        "birth",
+        "born",
+        "day(?:(?<=bday)|(?<=b.day))",
+        "bdate",
+    ),
+    CARD: (
+        "card",
+        "cc(?![eou])",
+        "pan(?![dei])",
+        "visa",
+        "amex",
+        "discover",
+        "jcb",
+        "diners",
+    ),
 }
 # What may stand between a keyword and its value without changing the subject.
 _FILLERS = """
@@ -46,18 +62,31 @@ REACH = 120
 
 def spaced(text: str) -> str:
     """`dateOfBirth`, `DATE_OF_BIRTH` and `SSNList` as lower-case words."""
-    return re.sub(r"_|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z](?!s\b)[a-z])|(?<=[A-Za-z])(?=\d)", " ", text).lower()
+    return re.sub(
+        r"_|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z](?!s\b)[a-z])|(?<=[A-Za-z])(?=\d)",
+        " ",
+        text,
+    ).lower()
 
 
 def _matches(kind: str, words: str) -> list[re.Match[str]]:
-    found = re.finditer(rf"(?<![a-z])(?:{_KEYWORDS[kind]})(?![a-z])", words.replace("-", " "))
-    return [match for match in found if not re.search(_BOUND, words[max(0, match.start() - 18) : match.start()])]
+    found = re.finditer(
+        rf"(?<![a-z])(?:{_KEYWORDS[kind]})(?![a-z])", words.replace("-", " ")
+    )
+    return [
+        match
+        for match in found
+        if not re.search(_BOUND, words[max(0, match.start() - 18) : match.start()])
+    ]
 
 
 def names(kind: str, name: str) -> bool:
     """Whether a column of this name holds values of this kind."""
     words = spaced(name)
-    return any(not re.search(_OTHER_SUBJECT, words[match.end() :]) for match in _matches(kind, words))
+    return any(
+        not re.search(_OTHER_SUBJECT, words[match.end() :])
+        for match in _matches(kind, words)
+    )
 
 
 @functools.lru_cache(maxsize=4096)  # Data files repeat their keys.
@@ -69,7 +98,10 @@ def positions(kind: str, text: str, lowered: str) -> Iterator[int]:
     """Where the keywords of a kind are, in no order."""
     for stem in _STEMS[kind]:
         for match in re.finditer(stem, lowered):
-            if _has_keyword(kind, text[max(0, match.start() - 12) : match.end() + 16].translate(_ZEROS)):
+            if _has_keyword(
+                kind,
+                text[max(0, match.start() - 12) : match.end() + 16].translate(_ZEROS),
+            ):
                 yield match.start()
 
 
@@ -82,13 +114,19 @@ def introduces(kind: str, before: str) -> bool:
     gap = words[matches[-1].end() :]
     if re.search(r"\d{4}", gap) or re.search(_OTHER_SUBJECT, gap):
         return False
-    others = [word for word in re.findall("[a-z]+", gap) if word not in _FILLERS.split()]
+    others = [
+        word for word in re.findall("[a-z]+", gap) if word not in _FILLERS.split()
+    ]
     if re.search(_COMMENT_ABOVE, words) and re.fullmatch(_ASSIGNMENT_BELOW, gap):
         return True
     if "\n" in gap:  # A list or a wrapped call; not the next setting.
-        return not others and not re.search(r"[;}]|\n\s*\n|\n\W*(?:id|date|time|timestamp|number)\W*[:=]", gap)
+        return not others and not re.search(
+            r"[;}]|\n\s*\n|\n\W*(?:id|date|time|timestamp|number)\W*[:=]", gap
+        )
     key = re.search(_OTHER_KEY, gap)
-    if kind == DOB and others and gap.endswith(" ("):  # `Fix the birthday field (2020-05-06)`
+    if (
+        kind == DOB and others and gap.endswith(" (")
+    ):  # `Fix the birthday field (2020-05-06)`
         return False
     return len(others) <= (6 if kind == DOB else 12) and (
         not key or bool(re.search(r"value|default|text|type", key[0]))
@@ -97,5 +135,8 @@ def introduces(kind: str, before: str) -> bool:
 
 def follows(kind: str, after: str) -> bool:
     """Whether a comment, an alias or a comparison just after a value says what it is."""
-    note = re.match(r"""["')]*[,;]?[ \t]*(?:#|//|--|/\*|\(|(?i:as|is) |==|\.equals)([^\n\d]*)""", after)
+    note = re.match(
+        r"""["')]*[,;]?[ \t]*(?:#|//|--|/\*|\(|(?i:as|is) |==|\.equals)([^\n\d]*)""",
+        after,
+    )
     return bool(note and names(kind, note[1]))

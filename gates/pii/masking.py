@@ -27,6 +27,10 @@ def mask_prose(text: str) -> str:
 
     def may_be_personal(value: Value) -> bool:
         years = re.findall(r"(?:19|20)\d\d", value.text)
-        return not value.fake and (value.kind != DOB or any(int(year) < last_year for year in years))
+        return not value.fake and (
+            value.kind != DOB or any(int(year) < last_year for year in years)
+        )
 
-    return _hidden(text, filter(may_be_personal, find_values(f"{text}\nssn ein dob", wary=True)))
+    return _hidden(
+        text, filter(may_be_personal, find_values(f"{text}\nssn ein dob", wary=True))
+    )

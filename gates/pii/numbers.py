@@ -31,7 +31,15 @@ _TEST_CARDS = """
     4444333322221111 4000100011112224 4012001037141112 4012001038443335 4539105011539664 4007000000027 4012888818888
     5555444433331111 4000111111111115 4005550000000019 4012000098765439 6205500000000000004 6243030000000001
     4030000010001234 4433221111223344"""
-_TEXTBOOK = ("123456789", "078051120", "219099999", "111223333", "121234567", "123121234", "012345678")
+_TEXTBOOK = (
+    "123456789",
+    "078051120",
+    "219099999",
+    "111223333",
+    "121234567",
+    "123121234",
+    "012345678",
+)
 
 
 def is_ssn(digits: str) -> bool:
@@ -46,9 +54,14 @@ def is_ein(digits: str) -> bool:
     return int(digits[:2]) not in _UNUSED_EIN_PREFIXES
 
 
-@functools.lru_cache(maxsize=1024)  # Each is also asked about as its neighbours' neighbour.
+@functools.lru_cache(
+    maxsize=1024
+)  # Each is also asked about as its neighbours' neighbour.
 def is_card(digits: str) -> bool:
-    if not any(low <= digits[: len(low)] <= high and len(digits) in lengths for low, high, lengths in _ISSUERS):
+    if not any(
+        low <= digits[: len(low)] <= high and len(digits) in lengths
+        for low, high, lengths in _ISSUERS
+    ):
         return False
     doubled = digits[-2::-2].translate(str.maketrans("0123456789", "0246813579"))
     return sum(map(int, digits[::-2] + doubled)) % 10 == 0
@@ -63,5 +76,13 @@ def is_filler(digits: str) -> bool:
     """Digits that someone typed to fill a field."""
     if len(digits) == 9:
         return len(set(digits[2:])) == 1
-    repeats = any(digit * 6 in digits for digit in "0123456789") or digits[4:8] == digits[8:12] == digits[:4]
-    return repeats or len(set(digits[:-1])) <= 3 or "2345678" in digits or digits in _TEST_CARDS
+    repeats = (
+        any(digit * 6 in digits for digit in "0123456789")
+        or digits[4:8] == digits[8:12] == digits[:4]
+    )
+    return (
+        repeats
+        or len(set(digits[:-1])) <= 3
+        or "2345678" in digits
+        or digits in _TEST_CARDS
+    )

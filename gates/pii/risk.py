@@ -14,7 +14,9 @@ from gates.trust.policy import Policy
 HIGH, MED, LOW = RISKS = "HIGH", "MED", "LOW"
 _SAMPLE_DATA = r"\b(?:seed(?:s|ers?|data)?|fixtures?|mocks?|mockdata)\b|src/main/resources/.*\b(?:data|import)\.sql$"
 _MANUALS = r"\b(?:docs?|documentation|readme|examples?)\b"
-_AN_EXAMPLE = r"(?i)placeholder|example(?!\.\w)|e\.g\.|\bformat\b(?![(!])|\blike\b|such as|hint"
+_AN_EXAMPLE = (
+    r"(?i)placeholder|example(?!\.\w)|e\.g\.|\bformat\b(?![(!])|\blike\b|such as|hint"
+)
 _STRING = r""""(?:[^"\\]++|\\.)*+"|(?<!\w)'(?:[^'\\]++|\\.)*+'|\\.|://\S*+"""
 _COMMENT = (
     r"(?<![\w/])#(?!\d|(?:define|undef|if|ifn?def|include|pragma)\b)|//|/\*|<!--|\(\*"
@@ -47,7 +49,11 @@ def _comment_says(path: str, line: str, words: str) -> bool:
     pattern = rf"\b(?:{words})\b"
     if not re.search(pattern, line):
         return False
-    rare = "".join(f"|{mark}" for mark, types in _RARE_COMMENTS.items() if re.search(rf"(?i)\.(?:{types})$", path))
+    rare = "".join(
+        f"|{mark}"
+        for mark, types in _RARE_COMMENTS.items()
+        if re.search(rf"(?i)\.(?:{types})$", path)
+    )
     tokens = re.finditer(f"{_STRING}|(?P<comment>{_COMMENT}{rare})", line)
     opening = next((token for token in tokens if token["comment"]), None)
     return bool(opening and re.search(pattern, line[opening.end() :]))
@@ -61,25 +67,46 @@ def _line_at(text: str, position: int) -> tuple[int, int]:
 def _risk(value: Value, text: str, in_tests: bool, in_manual: bool) -> str:
     if value.fake:
         return LOW
-    if numbers.is_textbook(value.digits):  # In source it stands where a real one will, unless it is called an example.
+    if numbers.is_textbook(
+        value.digits
+    ):  # In source it stands where a real one will, unless it is called an example.
         before = text[max(0, value.start - 60) : value.start].rpartition("\n")[2]
         return LOW if in_tests or re.search(_AN_EXAMPLE, before) else HIGH
-    return MED if in_tests or (in_manual and value.kind == DOB) else HIGH  # No date looks made up, so manuals use any.
+    return (
+        MED if in_tests or (in_manual and value.kind == DOB) else HIGH
+    )  # No date looks made up, so manuals use any.
 
 
 def _holds_samples(path: str, policy: Policy) -> bool:
-    return path_kind(path, policy.kinds) == TEST or bool(re.search(_SAMPLE_DATA, spaced(path)))
+    return path_kind(path, policy.kinds) == TEST or bool(
+        re.search(_SAMPLE_DATA, spaced(path))
+    )
 
 
-def judge(path: str, text: str, values: list[Value], policy: Policy) -> Iterator[Finding]:
-    if matcher(policy.pii_allow)(path) or _comment_says(path, text[: _line_at(text, 0)[1]], "MOCK DATA"):
+def judge(
+    path: str, text: str, values: list[Value], policy: Policy
+) -> Iterator[Finding]:
+    if matcher(policy.pii_allow)(path) or _comment_says(
+        path, text[: _line_at(text, 0)[1]], "MOCK DATA"
+    ):
         return
-    in_tests, in_manual = _holds_samples(path, policy), bool(re.search(_MANUALS, spaced(path)))
+    in_tests, in_manual = (
+        _holds_samples(path, policy),
+        bool(re.search(_MANUALS, spaced(path))),
+    )
     number, end, exempt = 0, -1, False
     for value in values:
         if value.start > end:
             number += text.count("\n", max(end, 0), value.start) + (end < 0)
             start, end = _line_at(text, value.start)
-            exempt = "gates: allow-pii" in text[start:end] or _comment_says(path, text[start:end], "TEST|FIXTURE|MOCK")
+            exempt = "gates: allow-pii" in text[start:end] or _comment_says(
+                path, text[start:end], "TEST|FIXTURE|MOCK"
+            )
         if not exempt:
-            yield Finding(path, number, value.kind, value.masked, _risk(value, text, in_tests, in_manual))
+            yield Finding(
+                path,
+                number,
+                value.kind,
+                value.masked,
+                _risk(value, text, in_tests, in_manual),
+            )

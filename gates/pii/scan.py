@@ -24,15 +24,22 @@ _TABLES = (".csv", ".tsv", ".psv", ".tab")
 
 def _text(data: bytes) -> str:
     """Empty for a binary file. Values are ASCII, so bytes that are not UTF-8 do no harm."""
-    encoding = json.detect_encoding(data)  # UTF-8, -16 or -32: refusing a file would let its values through
+    encoding = json.detect_encoding(
+        data
+    )  # UTF-8, -16 or -32: refusing a file would let its values through
     head = data[:8000].decode(encoding, "replace")
-    if min(data.count(0, 0, 8000), head.count("\0") + head.count("\ufffd")) > _STRAY_NULS:
+    if (
+        min(data.count(0, 0, 8000), head.count("\0") + head.count("\ufffd"))
+        > _STRAY_NULS
+    ):
         return ""
     text = data.decode(encoding, "replace")
     return text if "\n" in text else text.replace("\r", "\n")
 
 
-def _policy_when_needed(repo: Repo, change: Callable[[], Change]) -> Callable[[], "Policy"]:
+def _policy_when_needed(
+    repo: Repo, change: Callable[[], Change]
+) -> Callable[[], "Policy"]:
     @functools.cache
     def policy() -> "Policy":
         from gates.trust.lookup import trust_for
@@ -54,14 +61,19 @@ def _scan(path: str, text: str, policy: Callable[[], "Policy"]) -> list["Finding
 def _blobs(repo: Repo, ids: Sequence[str]) -> Iterator[bytes]:
     if len(ids) < 50:  # Too few to be worth another process.
         return map(repo.blob, ids)
-    return (found.data if found else repo.blob(name) for name, found in zip(ids, repo.read_many(ids), strict=True))
+    return (
+        found.data if found else repo.blob(name)
+        for name, found in zip(ids, repo.read_many(ids), strict=True)
+    )
 
 
 def _lines(blobs: Iterable[bytes]) -> Counter[str]:
     return Counter(line.strip() for data in blobs for line in _text(data).split("\n"))
 
 
-def _on_new_lines(findings: list["Finding"], text: str, old: Counter[str]) -> list["Finding"]:
+def _on_new_lines(
+    findings: list["Finding"], text: str, old: Counter[str]
+) -> list["Finding"]:
     """Uses up `old`, so a second copy of a line is new."""
     lines, new = text.split("\n"), set()
     for number in sorted({finding.line for finding in findings}):
@@ -72,20 +84,41 @@ def _on_new_lines(findings: list["Finding"], text: str, old: Counter[str]) -> li
     return [finding for finding in findings if finding.line in new]
 
 
-def scan_change(repo: Repo, change: Change, only: Collection[str] | None = None) -> list["Finding"]:
+def scan_change(
+    repo: Repo, change: Change, only: Collection[str] | None = None
+) -> list["Finding"]:
     """A line is not new if the file had it before or, for a new file, if a deleted one did."""
-    files = [file for file in change.files if file.new.mode in REGULAR and (only is None or file.path in only)]
+    files = [
+        file
+        for file in change.files
+        if file.new.mode in REGULAR and (only is None or file.path in only)
+    ]
     policy = _policy_when_needed(repo, lambda: change)
-    deleted = [file.old.id for file in change.files if file.new.mode == ABSENT and file.old.mode in REGULAR]
+    deleted = [
+        file.old.id
+        for file in change.files
+        if file.new.mode == ABSENT and file.old.mode in REGULAR
+    ]
     moved = functools.cache(lambda: _lines(_blobs(repo, deleted)))
     # From the trees again: for a conflicted file, `before` holds the lines of both sides.
-    before = functools.cache(lambda: {file.path: file.old for file in trees.diff(repo, change.before, change.after)})
+    before = functools.cache(
+        lambda: {
+            file.path: file.old
+            for file in trees.diff(repo, change.before, change.after)
+        }
+    )
     findings = []
-    for file, data in zip(files, _blobs(repo, [file.new.id for file in files]), strict=True):
+    for file, data in zip(
+        files, _blobs(repo, [file.new.id for file in files]), strict=True
+    ):
         text = _text(data)
         if found := _scan(file.path, text, policy):
             old = before().get(file.path, file.new)
-            findings += _on_new_lines(found, text, _lines([repo.blob(old.id)]) if old.mode in REGULAR else moved())
+            findings += _on_new_lines(
+                found,
+                text,
+                _lines([repo.blob(old.id)]) if old.mode in REGULAR else moved(),
+            )
     return findings
 
 
@@ -94,10 +127,16 @@ def scan_tree(repo: Repo, change: Change) -> list["Finding"]:
     from gates.system.terminal import progress
 
     everything = trees.diff(repo, trees.empty_tree(repo), change.after)
-    files = [file for file in everything if file.new.mode in REGULAR and not in_reviews(file.path)]
+    files = [
+        file
+        for file in everything
+        if file.new.mode in REGULAR and not in_reviews(file.path)
+    ]
     policy, findings = _policy_when_needed(repo, lambda: change), []
     with progress("Scanning", len(files), len(files) > 2000) as advance:
-        for file, data in zip(files, _blobs(repo, [file.new.id for file in files]), strict=True):
+        for file, data in zip(
+            files, _blobs(repo, [file.new.id for file in files]), strict=True
+        ):
             findings += _scan(file.path, _text(data), policy)
             advance()
     return findings
@@ -105,7 +144,9 @@ def scan_tree(repo: Repo, change: Change) -> list["Finding"]:
 
 def from_top(repo: Repo, typed: str) -> str:
     folder, name = os.path.split(os.path.abspath(typed))
-    return os.path.relpath(os.path.join(os.path.realpath(folder), name), repo.top).replace(os.sep, "/")
+    return os.path.relpath(
+        os.path.join(os.path.realpath(folder), name), repo.top
+    ).replace(os.sep, "/")
 
 
 def _files_at(repo: Repo, typed: str) -> list[str]:
@@ -114,7 +155,9 @@ def _files_at(repo: Repo, typed: str) -> list[str]:
     if not os.path.isdir(typed) or os.path.islink(typed):
         return [from_top(repo, typed)]
     if from_top(repo, typed).partition("/")[0] == "..":
-        raise UsageError(f"The folder {typed} is outside this repository. Name its files, or run gates pii in it.")
+        raise UsageError(
+            f"The folder {typed} is outside this repository. Name its files, or run gates pii in it."
+        )
     listing = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
     return repo.names("--literal-pathspecs", *listing, "--", from_top(repo, typed))
 
@@ -124,7 +167,11 @@ def scan_files(repo: Repo, typed: Sequence[str]) -> list["Finding"]:
     policy, findings = _policy_when_needed(repo, lambda: staged_change(repo)), []
     for path in dict.fromkeys(path for name in typed for path in _files_at(repo, name)):
         on_disk = os.path.join(repo.top, path)
-        if os.path.isfile(on_disk) and not os.path.islink(on_disk) and not in_reviews(path):
+        if (
+            os.path.isfile(on_disk)
+            and not os.path.islink(on_disk)
+            and not in_reviews(path)
+        ):
             with open(on_disk, "rb") as file:
                 findings += _scan(path, _text(file.read()), policy)
     return findings

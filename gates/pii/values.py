@@ -14,7 +14,9 @@ from gates.pii.keywords import CARD, DOB, EIN, SSN
 MOST_ON_A_LINE = 1000
 _LONGEST = 100  # no match is longer
 # Patterns run on a text's shape: lower case, and every digit a zero. That gives them a literal start to search for.
-_SHAPE = bytes.maketrans(b"123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ", b"000000000abcdefghijklmnopqrstuvwxyz")
+_SHAPE = bytes.maketrans(
+    b"123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ", b"000000000abcdefghijklmnopqrstuvwxyz"
+)
 _NUMBER = r"""(?x)
     00 (?: (?<![0a-z]00) (?<!0\.00)                                     # not inside a word or a fraction,
          | (?<=\\[nt]00) | (?<=(?:%0[0a-f]|ssn|ein)00) )                # but after an escape or a keyword
@@ -23,7 +25,9 @@ _NUMBER = r"""(?x)
       | 0{7} | 0{11,17}                                                 # any kind, bare
       | 00 ([-. _]) (?: 0000 \2 0000 \2 0000 (?!(?:\2 0000){2}) (?:\2 000)? | 0{6} \2 0{4,5} )   # card, in groups
     ) (?=l?(?![0a-z])) (?!\.00)"""
-_NUMBER_OR_GLUED = _NUMBER + "| (?<!0) (?: 000-00-0000 | 00-0{7} | 0{13,19} ) (?!0)"  # gates: allow-pii
+_NUMBER_OR_GLUED = (
+    _NUMBER + "| (?<!0) (?: 000-00-0000 | 00-0{7} | 0{13,19} ) (?!0)"
+)  # gates: allow-pii
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}+\.?"
 _DAY = r"00?(?:st|nd|rd|th)?"
 _FIELD = r"\W{1,24}+(?:day|month|year)\W{1,4}+"
@@ -33,8 +37,13 @@ _DATE = (
     rf"""|0000, ?(?:(?:month|calendar)\W{{1,3}})?(?:00?|{_MONTH}), ?(?:day\W{{1,3}})?00?"""
     rf"|0000{_FIELD}00?{_FIELD}00?|00?{_FIELD}00?{_FIELD}0000)(?![0a-su-z]|[-./]0)"
 )
-_LOOK_ALIKES = dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-") | dict.fromkeys("\xa0\u2009\u202f", " ")
-_TAXPAYERS = ((SSN, "000-00-0000", numbers.is_ssn), (EIN, "00-0000000", numbers.is_ein))  # gates: allow-pii
+_LOOK_ALIKES = dict.fromkeys(
+    "\u2010\u2011\u2012\u2013\u2014\u2212", "-"
+) | dict.fromkeys("\xa0\u2009\u202f", " ")
+_TAXPAYERS = (
+    (SSN, "000-00-0000", numbers.is_ssn),
+    (EIN, "00-0000000", numbers.is_ein),
+)  # gates: allow-pii
 _NOT_A_CARD = r"(?i:id|seed|hash|time|stamp|ts|nonce|serial|max|min|size|key|sum|version|offset|us|ns)s?\W{1,6}\Z"
 
 
@@ -53,7 +62,9 @@ class Value(NamedTuple):
     def masked(self) -> str:
         shown = 0 if self.kind == DOB else 4
         cut = len(self.text) - shown
-        return re.sub(r"\w", "*", " ".join(self.text[:cut].split("\n"))) + self.text[cut:]
+        return (
+            re.sub(r"\w", "*", " ".join(self.text[:cut].split("\n"))) + self.text[cut:]
+        )
 
 
 def _digits(text: str) -> str:
@@ -64,19 +75,27 @@ def _stands_alone(text: str, start: int, end: int, kind: str = CARD) -> bool:
     """Not part of a longer code or a sum; nor of a URL or file name, unless it has an SSN's rare form."""
     before, after = text[max(0, start - 2) : start], text[end : end + 2]
     if kind == SSN:
-        return not re.search(r"\w-\Z|\d[_/.:]\Z", before) and not re.match(r"-\w|[_/.:]\d", after)
-    return not re.search(r"[-_/.+*^%#$@~]\Z|\d:\Z", before) and not re.match(r"[-_/.+*^@:]\w|[_/%]", after)
+        return not re.search(r"\w-\Z|\d[_/.:]\Z", before) and not re.match(
+            r"-\w|[_/.:]\d", after
+        )
+    return not re.search(r"[-_/.+*^%#$@~]\Z|\d:\Z", before) and not re.match(
+        r"[-_/.+*^@:]\w|[_/%]", after
+    )
 
 
 def _in_longer_run(shape: str, start: int, end: int) -> bool:
     """`1234 5678 9012 3456` among more groups like it."""
     separator = shape[start:end].strip("0")[0]
-    return shape.endswith("0000" + separator, 0, start) or shape.startswith(separator + "0000", end)
+    return shape.endswith("0000" + separator, 0, start) or shape.startswith(
+        separator + "0000", end
+    )
 
 
 def _among_other_numbers(context: Context, start: int, end: int) -> bool:
     """One in ten long numbers passes the Luhn check, so a card that is alone among them is chance."""
-    near = context.text[max(0, start - 600) : start] + " " + context.text[end : end + 600]
+    near = (
+        context.text[max(0, start - 600) : start] + " " + context.text[end : end + 600]
+    )
     others = re.findall(r"[0-9](?<![\w.].)[0-9]{12,18}+(?![\d.])", near)[:12]
     return len(others) > 1 and 2 * sum(map(numbers.is_card, others)) < len(others)
 
@@ -87,7 +106,9 @@ def _needs_no_label(context: Context, start: int, end: int) -> bool:
         return False
     if separators:
         return not _in_longer_run(context.shape, start, end)
-    if end - start not in (14, 15, 16) or re.search(_NOT_A_CARD, context.text[max(0, start - 24) : start]):
+    if end - start not in (14, 15, 16) or re.search(
+        _NOT_A_CARD, context.text[max(0, start - 24) : start]
+    ):
         return False
     return not _among_other_numbers(context, start, end)
 
@@ -97,7 +118,11 @@ def _card(context: Context, start: int, end: int) -> Value | None:
     digits = _digits(text)
     if not numbers.is_card(digits):  # A fifth group may be the security code.
         return _card(context, start, end - 4) if len(text) == 23 else None
-    if context.wary or _needs_no_label(context, start, end) or context.labels(CARD, start, end):
+    if (
+        context.wary
+        or _needs_no_label(context, start, end)
+        or context.labels(CARD, start, end)
+    ):
         return Value(start, end, CARD, text, numbers.is_filler(digits))
     return None
 
@@ -106,11 +131,15 @@ def _taxpayer(context: Context, start: int, end: int) -> Value | None:
     """Dashes say which kind nine digits are. Without them a keyword must."""
     text, shape = context.text[start:end], context.shape[start:end]
     for kind, dashed, is_valid in _TAXPAYERS:
-        if len(shape) not in (9, len(dashed)) or (shape != dashed and not context.mentions(kind)):
+        if len(shape) not in (9, len(dashed)) or (
+            shape != dashed and not context.mentions(kind)
+        ):
             continue
         digits = _digits(text)
         valid = is_valid(digits)
-        plain = shape == dashed and (context.wary or (valid and _stands_alone(context.text, start, end, kind)))
+        plain = shape == dashed and (
+            context.wary or (valid and _stands_alone(context.text, start, end, kind))
+        )
         if plain or ((valid or shape == dashed) and context.labels(kind, start, end)):
             return Value(start, end, kind, text, not valid or numbers.is_filler(digits))
     return None
@@ -138,24 +167,41 @@ def _readings(text: str) -> Iterator[tuple[int, ...]]:
 
 def _birth_date(context: Context, start: int, end: int) -> Value | None:
     text, this_year = context.text[start:end], time.gmtime().tm_year
-    dates = [(y, m, d) for y, m, d in _readings(text) if 1900 <= y <= this_year and m <= 12 and 0 < d <= 31]
+    dates = [
+        (y, m, d)
+        for y, m, d in _readings(text)
+        if 1900 <= y <= this_year and m <= 12 and 0 < d <= 31
+    ]
     if not dates or not context.labels(DOB, start, end):
         return None
     year, month, day = dates[0]
-    return Value(start, end, DOB, text, (month, day) == (1, 1) and year in (1900, 1901, 1970, 2000))
+    return Value(
+        start,
+        end,
+        DOB,
+        text,
+        (month, day) == (1, 1) and year in (1900, 1901, 1970, 2000),
+    )
 
 
 def _search(
-    context: Context, pattern: str, regions: list[Span], read: Callable[[Context, int, int], Value | None]
+    context: Context,
+    pattern: str,
+    regions: list[Span],
+    read: Callable[[Context, int, int], Value | None],
 ) -> Iterator[Value]:
     """A line with very many real values is left there: the rest of it could not change the outcome."""
     position = line_end = 0
     on_line = Counter[bool]()
     for left, right in regions:
         search, position = re.compile(pattern).search, max(position, left)
-        while (match := search(context.shape, position, right + _LONGEST)) and match.start() < right:
+        while (
+            match := search(context.shape, position, right + _LONGEST)
+        ) and match.start() < right:
             value = read(context, *match.span())
-            position = value.end if value else match.start() + 2  # A card may start in a group of what was none.
+            position = (
+                value.end if value else match.start() + 2
+            )  # A card may start in a group of what was none.
             if not value:
                 continue
             if position > line_end:
@@ -176,6 +222,14 @@ def find_values(text: str, is_table: bool = False, wary: bool = False) -> list[V
     shape = text.encode("latin-1", "replace").translate(_SHAPE).decode("latin-1")
     context = Context(text, shape, is_table, wary)
     everywhere = [(0, len(text))] if "0000" in shape else []
-    found = [*_search(context, _NUMBER_OR_GLUED if wary else _NUMBER, everywhere, _number)]
-    found = sorted([*found, *_search(context, _DATE, context.regions(DOB), _birth_date)])
-    return [value for index, value in enumerate(found) if not index or value.start >= found[index - 1].end]
+    found = [
+        *_search(context, _NUMBER_OR_GLUED if wary else _NUMBER, everywhere, _number)
+    ]
+    found = sorted(
+        [*found, *_search(context, _DATE, context.regions(DOB), _birth_date)]
+    )
+    return [
+        value
+        for index, value in enumerate(found)
+        if not index or value.start >= found[index - 1].end
+    ]

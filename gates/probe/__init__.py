@@ -27,7 +27,11 @@ def run_probe(
     on_failure: Callable[[bytes], None] = lambda _: None,
 ) -> Result:
     """`on_failure` is given the output of tests that fail as they are. The result holds none: it goes into records."""
-    known = None if again else cached_probe(repo, change, policy, least_budget=policy.probe_budget)
+    known = (
+        None
+        if again
+        else cached_probe(repo, change, policy, least_budget=policy.probe_budget)
+    )
     if known and known["status"] in _REUSED:
         return known
     from gates.probe.changed import read_changed

@@ -55,18 +55,28 @@ class Bench:
             raise NoClaim("timeout")
         if end in FAILED:
             passed_later = any(self.attempt({}) == SURVIVED for _ in range(2))
-            raise NoClaim("flaky") if passed_later else NoClaim("failing", self._last_output)
+            raise (
+                NoClaim("flaky")
+                if passed_later
+                else NoClaim("failing", self._last_output)
+            )
         if runners.ran_nothing(self.argv, self._last_output):
             raise NoClaim("skipped", self._last_output)
 
     def passes_everywhere(self, at_once: int, extra: int = 0) -> bool:
         """The change as it is, in each workspace: they take turns."""
-        return FAILED.isdisjoint(in_parallel(self.attempt, [{}] * (self._idle.qsize() + extra), at_once))
+        return FAILED.isdisjoint(
+            in_parallel(self.attempt, [{}] * (self._idle.qsize() + extra), at_once)
+        )
 
     def choose_workers(self) -> None:
         """Tests that share a port or a file pass one at a time, and fail side by side, every time."""
         most = self._idle.qsize()
         if self.passes_everywhere(most):
             self.workers = most
-        elif most == 1 or not self.passes_everywhere(1, extra=1) or self.passes_everywhere(most):
+        elif (
+            most == 1
+            or not self.passes_everywhere(1, extra=1)
+            or self.passes_everywhere(most)
+        ):
             raise NoClaim("flaky")

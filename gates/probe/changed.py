@@ -34,7 +34,10 @@ class Source(NamedTuple):
     @property
     def readable(self) -> bool:
         """Whether empty text can be taken to mean that there is no file."""
-        return bool((self.old or self.file.old.mode == ABSENT) and (self.new or self.file.new.mode == ABSENT))
+        return bool(
+            (self.old or self.file.old.mode == ABSENT)
+            and (self.new or self.file.new.mode == ABSENT)
+        )
 
 
 class Changed(NamedTuple):
@@ -48,11 +51,25 @@ def is_runner_file(path: str) -> bool:
 
 
 def read_sources(repo: Repo, files: Sequence[FileChange]) -> list[Source]:
-    ids = list({side.id for file in files for side in (file.old, file.new) if side.mode in REGULAR})
+    ids = list(
+        {
+            side.id
+            for file in files
+            for side in (file.old, file.new)
+            if side.mode in REGULAR
+        }
+    )
     blobs = filter(None, repo.read_many(ids)) if ids else ()
-    text = {blob.id: blob.data for blob in blobs if len(blob.data) <= LARGEST_READ and b"\0" not in blob.data}
+    text = {
+        blob.id: blob.data
+        for blob in blobs
+        if len(blob.data) <= LARGEST_READ and b"\0" not in blob.data
+    }
     text = {object_id: data or b"\n" for object_id, data in text.items()}
-    return [Source(file, text.get(file.old.id, b""), text.get(file.new.id, b"")) for file in files]
+    return [
+        Source(file, text.get(file.old.id, b""), text.get(file.new.id, b""))
+        for file in files
+    ]
 
 
 def read_changed(repo: Repo, change: Change, policy: Policy) -> Changed:

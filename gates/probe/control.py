@@ -32,23 +32,42 @@ def language_of(path: str) -> str:
 
 def group_of(layout: Layout, path: str) -> Group:
     package = layout.package(path)
-    return Group(layout.project(path), language_of(path), package or posixpath.dirname(path), package is not None)
+    return Group(
+        layout.project(path),
+        language_of(path),
+        package or posixpath.dirname(path),
+        package is not None,
+    )
 
 
 def must_run_tests(bench: Bench, tests: Sequence[Source]) -> None:
     """A command that does not name the changed tests may leave them out. Their head stays: it can hold build tags."""
-    spoilt = {test.path: test.new + b"\n" + _UNREADABLE for test in tests if tests_in(test.path, test.new)}
-    if spoilt and spoilt.keys().isdisjoint(bench.argv) and bench.attempt(spoilt) == SURVIVED:
+    spoilt = {
+        test.path: test.new + b"\n" + _UNREADABLE
+        for test in tests
+        if tests_in(test.path, test.new)
+    }
+    if (
+        spoilt
+        and spoilt.keys().isdisjoint(bench.argv)
+        and bench.attempt(spoilt) == SURVIVED
+    ):
         raise NoClaim("no-tests")
 
 
-def run_control(bench: Bench, layout: Layout, kinds: Overrides, changed: Sequence[str]) -> str:
+def run_control(
+    bench: Bench, layout: Layout, kinds: Overrides, changed: Sequence[str]
+) -> str:
     """For the changed files of one group. Tests that load only their neighbours do use the scratch copy."""
     end = bench.attempt(dict.fromkeys(changed, _UNREADABLE))
     if end != SURVIVED:
         return end
     group = group_of(layout, changed[0])
-    near = (path for path in layout.files if path.startswith(group.folder) and language_of(path) == group.language)
+    near = (
+        path
+        for path in layout.files
+        if path.startswith(group.folder) and language_of(path) == group.language
+    )
     neighbours = {
         path
         for path in near
@@ -61,11 +80,16 @@ def run_control(bench: Bench, layout: Layout, kinds: Overrides, changed: Sequenc
 
 def not_loaded(ends: Mapping[Group, str]) -> set[Group]:
     """No installation stands in for a loose folder of a project that is loaded: the tests just do not use it."""
-    loaded = {(group.project, group.language) for group, end in ends.items() if end != SURVIVED}
+    loaded = {
+        (group.project, group.language)
+        for group, end in ends.items()
+        if end != SURVIVED
+    }
     return {
         group
         for group, end in ends.items()
-        if end == SURVIVED and (group.installable or (group.project, group.language) not in loaded)
+        if end == SURVIVED
+        and (group.installable or (group.project, group.language) not in loaded)
     }
 
 
@@ -73,4 +97,6 @@ def leaves_doubt(ends: Mapping[Group, str]) -> bool:
     """Whether the tests may be taking some changed code, in a language that they do load, from elsewhere."""
     unused = not_loaded(ends)
     languages = {group.language for group in ends.keys() - unused}
-    return NOT_REACHED in ends.values() or any(group.language in languages for group in unused)
+    return NOT_REACHED in ends.values() or any(
+        group.language in languages for group in unused
+    )

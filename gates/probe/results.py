@@ -15,7 +15,13 @@ from gates.trust.policy import Policy
 
 Result = dict[str, Any]
 
-CAUGHT, SURVIVED, UNKNOWN, NOT_REACHED, SKIPPED = "caught", "survived", "unknown", "not_reached", "skipped"
+CAUGHT, SURVIVED, UNKNOWN, NOT_REACHED, SKIPPED = (
+    "caught",
+    "survived",
+    "unknown",
+    "not_reached",
+    "skipped",
+)
 MOST_LISTED = 100
 MOST_KEPT = 100
 _LISTS = ("survivors", "not_loaded", "signs")
@@ -37,7 +43,10 @@ def complete(found: Result) -> Result:
         **{key: found.get(key, [])[:MOST_LISTED] for key in _LISTS},
         "not_listed": sum(len(found.get(key, [])[MOST_LISTED:]) for key in _LISTS),
         **{
-            key: {end: found.get(key, {}).get(end, 0) for end in (CAUGHT, SURVIVED, UNKNOWN, NOT_REACHED, SKIPPED)}
+            key: {
+                end: found.get(key, {}).get(end, 0)
+                for end in (CAUGHT, SURVIVED, UNKNOWN, NOT_REACHED, SKIPPED)
+            }
             for key in ("hunks", "breaks")
         },
         "test_milliseconds": found.get("test_milliseconds", 0),
@@ -45,23 +54,46 @@ def complete(found: Result) -> Result:
 
 
 def _path(repo: Repo, change: Change, policy: Policy) -> str:
-    key = (__version__, signed_trees(repo, change), change.files, policy.probe_command, policy.kinds)
-    return state_path(repo.common_dir, "probe", f"{hashlib.sha256(json.dumps(key).encode()).hexdigest()}.json")
+    key = (
+        __version__,
+        signed_trees(repo, change),
+        change.files,
+        policy.probe_command,
+        policy.kinds,
+    )
+    return state_path(
+        repo.common_dir,
+        "probe",
+        f"{hashlib.sha256(json.dumps(key).encode()).hexdigest()}.json",
+    )
 
 
-def cached_probe(repo: Repo, change: Change, policy: Policy, least_budget: int = 0) -> Result | None:
+def cached_probe(
+    repo: Repo, change: Change, policy: Policy, least_budget: int = 0
+) -> Result | None:
     """The last result for these trees and this command. Runs nothing."""
     try:
         with open(_path(repo, change, policy), "rb") as file:
             stored = json.load(file)
-        return complete(stored) | {"not_listed": stored["not_listed"]} if stored["budget"] >= least_budget else None
+        return (
+            complete(stored) | {"not_listed": stored["not_listed"]}
+            if stored["budget"] >= least_budget
+            else None
+        )
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
         return None
 
 
 def save(repo: Repo, change: Change, policy: Policy, result: Result) -> None:
     path = _path(repo, change, policy)
-    write_atomically(path, json.dumps(result | {"budget": policy.probe_budget}).encode())
-    with contextlib.suppress(FileNotFoundError), os.scandir(os.path.dirname(path)) as entries:  # Others prune too.
-        for old in sorted(entries, key=lambda entry: entry.stat().st_mtime_ns)[:-MOST_KEPT]:
+    write_atomically(
+        path, json.dumps(result | {"budget": policy.probe_budget}).encode()
+    )
+    with (
+        contextlib.suppress(FileNotFoundError),
+        os.scandir(os.path.dirname(path)) as entries,
+    ):  # Others prune too.
+        for old in sorted(entries, key=lambda entry: entry.stat().st_mtime_ns)[
+            :-MOST_KEPT
+        ]:
             os.unlink(old)

@@ -57,23 +57,46 @@ def _mentions(path: str, pattern: str) -> bool:
 
 def detect_command(top: str) -> tuple[str, ...]:
     """The probe command for the project in `top`; empty unless exactly one known runner is in use."""
-    names = [*os.listdir(top), *(["conftest.py"] if os.path.isfile(os.path.join(top, "tests", "conftest.py")) else [])]
+    names = [
+        *os.listdir(top),
+        *(
+            ["conftest.py"]
+            if os.path.isfile(os.path.join(top, "tests", "conftest.py"))
+            else []
+        ),
+    ]
     found = [
         runner
         for runner, (own_file, shared_file, mention) in _MARKS.items()
         for name in names
         if re.fullmatch(own_file, name)
-        or (re.fullmatch(shared_file, name) and _mentions(os.path.join(top, name), mention))
+        or (
+            re.fullmatch(shared_file, name)
+            and _mentions(os.path.join(top, name), mention)
+        )
     ]
     if len(set(found)) != 1:
         return ()
-    if found[0] == "pytest" and any(_mentions(os.path.join(top, name), _WITH_COVERAGE) for name in _PYTEST_INI):
-        return (*COMMANDS["pytest"][:-1], "--no-cov", TESTS)  # A few tests never reach a coverage threshold.
+    if found[0] == "pytest" and any(
+        _mentions(os.path.join(top, name), _WITH_COVERAGE) for name in _PYTEST_INI
+    ):
+        return (
+            *COMMANDS["pytest"][:-1],
+            "--no-cov",
+            TESTS,
+        )  # A few tests never reach a coverage threshold.
     return COMMANDS[found[0]]
 
 
 def runner_of(command: Sequence[str]) -> str | None:
-    return next((name for name in map(os.path.basename, command) if name in _READS or name in _READS_SCRIPTS), None)
+    return next(
+        (
+            name
+            for name in map(os.path.basename, command)
+            if name in _READS or name in _READS_SCRIPTS
+        ),
+        None,
+    )
 
 
 def _reads(runner: str | None, path: str) -> bool:
@@ -91,19 +114,32 @@ def with_tests(command: Sequence[str], tests: Sequence[str]) -> list[str]:
     else:
         words = [f"./{path}" if path.startswith(("-", "@")) else path for path in tests]
     quoted = shlex.join(words)  # Inside a longer word, it is for a shell.
-    return [filled for word in command for filled in (words if word == TESTS else [word.replace(TESTS, quoted)])]
+    return [
+        filled
+        for word in command
+        for filled in (words if word == TESTS else [word.replace(TESTS, quoted)])
+    ]
 
 
 def command_for(command: Sequence[str], changed: Sequence[Source]) -> list[str]:
     """What runs the changed tests. Empty if they were all deleted, or are for another runner."""
     runner = runner_of(command)
-    present = {test.path: bool(tests_in(test.path, test.new)) for test in changed if test.file.new.mode != ABSENT}
+    present = {
+        test.path: bool(tests_in(test.path, test.new))
+        for test in changed
+        if test.file.new.mode != ABSENT
+    }
     helpers = {path for path in present if re.search(_HELPER, path)}
-    ours = [path for path, has_tests in present.items() if _reads(runner, path) or path in helpers or not has_tests]
+    ours = [
+        path
+        for path, has_tests in present.items()
+        if _reads(runner, path) or path in helpers or not has_tests
+    ]
     runnable = [
         path
         for path in ours
-        if path not in helpers and (present[path] or re.fullmatch(_TEST_NAME, posixpath.basename(path)))
+        if path not in helpers
+        and (present[path] or re.fullmatch(_TEST_NAME, posixpath.basename(path)))
     ]
     return with_tests(command, runnable if runnable or runner else ours) if ours else []
 
@@ -121,4 +157,8 @@ def ran_nothing(command: Sequence[str], output: bytes) -> bool:
     """Whether a passing run of a known runner says that it skipped every test."""
     skipped = _says(output, rb"(?m)\b[1-9]\d* (skipped|ignored;)|^\S+ skipped [1-9]")
     counts = runner_of(command) in ("pytest", "jest", "vitest", "node", "cargo")
-    return counts and skipped and not _says(output, rb"[1-9]\d* (passed|passing)|\bpass [1-9]")
+    return (
+        counts
+        and skipped
+        and not _says(output, rb"[1-9]\d* (passed|passing)|\bpass [1-9]")
+    )

@@ -49,7 +49,8 @@ class Test(NamedTuple):
 
 def _line_finder(text: bytes) -> Callable[[int], int]:
     return functools.partial(
-        bisect.bisect_right, [0, *itertools.accumulate(len(line) + 1 for line in text.split(b"\n"))]
+        bisect.bisect_right,
+        [0, *itertools.accumulate(len(line) + 1 for line in text.split(b"\n"))],
     )
 
 
@@ -63,11 +64,15 @@ def tests_in(path: str, text: bytes) -> list[Test]:
     python = path.endswith(".py")
     starts = list(re.finditer(_PYTHON_TEST if python else _OTHER_TEST, text))
     line_of, tests = _line_finder(text), []
-    for start, end in zip(starts, [*(start.start() for start in starts[1:]), len(text)], strict=False):
+    for start, end in zip(
+        starts, [*(start.start() for start in starts[1:]), len(text)], strict=False
+    ):
         name = start[start.lastindex or 0]
         body = text[start.start() : end].replace(name, b"", 1)
         if python:
-            body = re.split(_PYTHON_NEXT % (len(body) - len(body.lstrip())), body, maxsplit=1)[0]
+            body = re.split(
+                _PYTHON_NEXT % (len(body) - len(body.lstrip())), body, maxsplit=1
+            )[0]
         tests.append(Test(path, name, line_of(start.start()), body.strip()))
     return tests
 
@@ -95,20 +100,37 @@ def _sides(source: Source) -> _Sides:
     before, after = tests_in(source.path, old), tests_in(source.path, new)
     is_program = path_kind(f"a{posixpath.splitext(source.path)[1]}") == CODE
     is_helper = is_program and bool(new) and not (before or after)
-    return _Sides(source.path, old, new, _without(before, after), _without(after, before), is_helper)
+    return _Sides(
+        source.path,
+        old,
+        new,
+        _without(before, after),
+        _without(after, before),
+        is_helper,
+    )
 
 
 def _heirs(files: Sequence[_Sides]) -> dict[Test, Test]:
     """What each old test became. One that keeps its name, its body or most of its words was not deleted."""
     heirs: dict[Test, Test] = {}
     free = dict.fromkeys(test for file in files for test in file.added)
-    for key in (attrgetter("path", "name"), attrgetter("body"), attrgetter("name"), attrgetter("path")):
+    for key in (
+        attrgetter("path", "name"),
+        attrgetter("body"),
+        attrgetter("name"),
+        attrgetter("path"),
+    ):
         alike: dict[object, list[Test]] = {}
         for test in free:
             alike.setdefault(key(test), []).append(test)
-        for old in (test for file in files for test in file.removed if test not in heirs):
+        for old in (
+            test for file in files for test in file.removed if test not in heirs
+        ):
             candidates = alike.get(key(old), [])
-            if heir := next((new for new in candidates[:_MOST_COMPARED] if _could_be(old, new)), None):
+            if heir := next(
+                (new for new in candidates[:_MOST_COMPARED] if _could_be(old, new)),
+                None,
+            ):
                 heirs[old] = heir
                 candidates.remove(heir)
                 del free[heir]
@@ -148,7 +170,9 @@ def _skips(text: bytes, other: bytes) -> Iterator[tuple[int, bytes]]:
     # Of several equal lines, the new one is most likely the one above a new neighbour.
     known = {*itertools.pairwise(others)}
     places = [(number, line) for number, line in enumerate(lines) if line in skips]
-    for number, line in sorted(places, key=lambda place: tuple(lines[place[0] : place[0] + 2]) in known):
+    for number, line in sorted(
+        places, key=lambda place: tuple(lines[place[0] : place[0] + 2]) in known
+    ):
         if extra[line]:
             extra[line] -= 1
             yield number + 1, line.strip()
@@ -170,19 +194,38 @@ def _runner_settings(path: str, text: bytes) -> object:
         return b" ".join(re.findall(_RUNNER_SECTION, _uncommented(text))).split()
     try:
         package = json.loads(text or b"{}")
-        return [package.get("scripts", {}).get("test"), *map(package.get, ("jest", "mocha", "ava"))]
+        return [
+            package.get("scripts", {}).get("test"),
+            *map(package.get, ("jest", "mocha", "ava")),
+        ]
     except (ValueError, AttributeError, RecursionError):
         return text
 
 
 def _changed_configs(configs: Sequence[Source]) -> Iterator[tuple[str, int, str]]:
     for source in configs:
-        if _runner_settings(source.path, source.old) != _runner_settings(source.path, source.new):
-            section = None if is_runner_file(source.path) else re.search(_RUNNER_SECTION, source.new)
-            yield source.path, _line_finder(source.new)(section.start() if section else 0), "runner-config"
+        if _runner_settings(source.path, source.old) != _runner_settings(
+            source.path, source.new
+        ):
+            section = (
+                None
+                if is_runner_file(source.path)
+                else re.search(_RUNNER_SECTION, source.new)
+            )
+            yield (
+                source.path,
+                _line_finder(source.new)(section.start() if section else 0),
+                "runner-config",
+            )
 
 
 def weakening_signs(changed: Changed) -> list[Result]:
     files = [_sides(source) for source in changed.tests if source.readable]
-    found = {*_weakened_tests(files), *_added_skips(files), *_changed_configs(changed.configs)}
-    return [{"path": path, "line": line, "sign": sign} for path, line, sign in sorted(found)]
+    found = {
+        *_weakened_tests(files),
+        *_added_skips(files),
+        *_changed_configs(changed.configs),
+    }
+    return [
+        {"path": path, "line": line, "sign": sign} for path, line, sign in sorted(found)
+    ]

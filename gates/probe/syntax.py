@@ -8,10 +8,28 @@ from collections.abc import Iterable, Iterator
 Span = tuple[int, int]
 
 SCRIPTS = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
-_HASH_COMMENTS = (".py", ".pyi", ".rb", ".sh", ".bash", ".zsh", ".pl", ".pm", ".r", ".ex", ".exs", ".jl", ".nim")
+_HASH_COMMENTS = (
+    ".py",
+    ".pyi",
+    ".rb",
+    ".sh",
+    ".bash",
+    ".zsh",
+    ".pl",
+    ".pm",
+    ".r",
+    ".ex",
+    ".exs",
+    ".jl",
+    ".nim",
+)
 _DASH_COMMENTS = (".lua", ".sql", ".hs", ".elm")
 _TRIPLE = rb'"""(?:\\.|[^\\])*?"""' + rb"|'''(?:\\.|[^\\])*?'''"
-_DOUBLE, _SINGLE, _BACKTICK = rb'"(?:\\.|[^"\\\n])*+"', rb"'(?:\\.|[^'\\\n])*+'", rb"`(?:\\.|[^`\\])*+`"
+_DOUBLE, _SINGLE, _BACKTICK = (
+    rb'"(?:\\.|[^"\\\n])*+"',
+    rb"'(?:\\.|[^'\\\n])*+'",
+    rb"`(?:\\.|[^`\\])*+`",
+)
 _RUST_STRING = rb'r(#+)".*?"\1|"(?:\\.|[^"\\])*+"' + rb"|'(?:\\.|[^'\\])'"
 _IMPORT = (
     rb"(?m)^[ \t]*(?:import[ \t]+(?:type )?(?:\w+, *)?\{[^{}]*\}[^\n;]*|import +\([^()]*\)|import[ \t][^\n;]*"
@@ -44,13 +62,16 @@ def _tokens(path: str, text: bytes) -> Iterator[re.Match[bytes]]:
         comment = rb"//(?!go:)[^\n]*|/\*.*?(?:\*/|\Z)"
     strings = [_RUST_STRING] if name.endswith(".rs") else [_TRIPLE, _DOUBLE, _SINGLE]
     strings += [_BACKTICK] if name.endswith((*SCRIPTS, ".go")) else []
-    return re.finditer(b"|".join([*strings, rb"(?P<comment>%s)" % comment]), text, re.DOTALL)
+    return re.finditer(
+        b"|".join([*strings, rb"(?P<comment>%s)" % comment]), text, re.DOTALL
+    )
 
 
 def without_strings(path: str, text: bytes) -> bytes:
     """Comments go too. A string keeps its first and last byte."""
     spans = (
-        token.span() if token["comment"] else (token.start() + 1, token.end() - 1) for token in _tokens(path, text)
+        token.span() if token["comment"] else (token.start() + 1, token.end() - 1)
+        for token in _tokens(path, text)
     )
     return blanked(text, spans)
 
@@ -71,7 +92,9 @@ class Python:
 
     def span(self, node: ast.stmt | ast.expr) -> Span:
         assert node.end_lineno and node.end_col_offset is not None
-        return self._starts[node.lineno - 1] + node.col_offset, self._starts[node.end_lineno - 1] + node.end_col_offset
+        return self._starts[node.lineno - 1] + node.col_offset, self._starts[
+            node.end_lineno - 1
+        ] + node.end_col_offset
 
 
 def statements(node: ast.AST) -> Iterator[ast.AST]:
@@ -83,7 +106,10 @@ def statements(node: ast.AST) -> Iterator[ast.AST]:
 def _is_inert(node: ast.AST) -> bool:
     is_docstring = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
     condition = node.test if isinstance(node, ast.If) and not node.orelse else None
-    for_types = "TYPE_CHECKING" in (getattr(condition, "id", None), getattr(condition, "attr", None))
+    for_types = "TYPE_CHECKING" in (
+        getattr(condition, "id", None),
+        getattr(condition, "attr", None),
+    )
     return is_docstring or for_types or isinstance(node, ast.Import | ast.ImportFrom)
 
 
@@ -106,10 +132,16 @@ def parsed(path: str, text: bytes) -> Python | None:
 
 def code_only(path: str, text: bytes, python: Python | None) -> bytes:
     """Without comments, docstrings and imports."""
-    text = blanked(text, (token.span() for token in _tokens(path, text) if token["comment"]))
+    text = blanked(
+        text, (token.span() for token in _tokens(path, text) if token["comment"])
+    )
     if python:
         return blanked(text, map(python.span, _inert_statements(python.tree)))
-    imports = rb"(?m)^[ \t]*(?:from [\w.]+ )?import (?:\([^()]*\)|[^\n;]*)" if path.endswith(".py") else _IMPORT
+    imports = (
+        rb"(?m)^[ \t]*(?:from [\w.]+ )?import (?:\([^()]*\)|[^\n;]*)"
+        if path.endswith(".py")
+        else _IMPORT
+    )
     return blanked(text, (found.span() for found in re.finditer(imports, text)))
 
 
@@ -134,6 +166,11 @@ def same_behaviour(path: str, one: bytes, other: bytes) -> bool:
             return False
     if not path.endswith((*SCRIPTS, ".go", ".rs")):
         return False
-    strings = [[token[0] for token in _tokens(path, text) if not token["comment"]] for text in (one, other)]
-    words = [re.findall(rb"\w+|\S", without_strings(path, text)) for text in (one, other)]
+    strings = [
+        [token[0] for token in _tokens(path, text) if not token["comment"]]
+        for text in (one, other)
+    ]
+    words = [
+        re.findall(rb"\w+|\S", without_strings(path, text)) for text in (one, other)
+    ]
     return strings[0] == strings[1] and words[0] == words[1]

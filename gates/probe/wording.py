@@ -69,7 +69,11 @@ def _lines(result: Result) -> Iterator[str]:
     yield from _tally("Small breaks", result["breaks"])
     if result["not_loaded"]:
         yield f"Not probed, as the tests do not load the probe's copy: {some(result['not_loaded'])}"
-    yield "Signs of weakened tests:" if result["signs"] else "The diff shows no sign of weakened tests."
+    yield (
+        "Signs of weakened tests:"
+        if result["signs"]
+        else "The diff shows no sign of weakened tests."
+    )
     for found in result["signs"]:
         yield f"  {plain(found['path'])}:{found['line']}: {_SIGNS[found['sign']]}"
     if result["not_listed"]:

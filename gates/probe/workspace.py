@@ -63,7 +63,9 @@ class Workspace:
         tools.furnish(folder)
         self._env = tools.environment(folder, self._temporary)
 
-    def _replace(self, path: str, data: bytes | None, saved: str, undo: contextlib.ExitStack) -> None:
+    def _replace(
+        self, path: str, data: bytes | None, saved: str, undo: contextlib.ExitStack
+    ) -> None:
         """Where a link or a file stands in the way of the path, the tree stays as it is."""
         target = os.path.join(self._folder, path)
         if not is_inside(os.path.dirname(target), self._folder):
@@ -73,17 +75,24 @@ class Workspace:
             undo.callback(_restore, saved, target)
         if data is None:
             with contextlib.suppress(OSError):
-                os.removedirs(os.path.dirname(target))  # Python would import an empty folder.
+                os.removedirs(
+                    os.path.dirname(target)
+                )  # Python would import an empty folder.
         else:
             with contextlib.suppress(FileExistsError, NotADirectoryError):
                 _write(target, data)
                 undo.callback(_remove, target)
-                os.chmod(target, os.stat(saved).st_mode if os.path.isfile(saved) else 0o755)
+                os.chmod(
+                    target, os.stat(saved).st_mode if os.path.isfile(saved) else 0o755
+                )
 
     def _hiding(self, gone: Sequence[str], folder: str) -> dict[str, str]:
         if not gone:
             return self._env
-        installed = [os.path.relpath(path, self._tools.layout.import_root(path) or ".") for path in gone]
+        installed = [
+            os.path.relpath(path, self._tools.layout.import_root(path) or ".")
+            for path in gone
+        ]
         ends = [
             *(os.path.join(self._tools.top, path) for path in gone),
             *(f"/site-packages/{path}" for path in installed),
@@ -100,7 +109,14 @@ class Workspace:
             undo.callback(shutil.rmtree, folder)
             for number, (path, data) in enumerate(files.items()):
                 self._replace(path, data, os.path.join(folder, str(number)), undo)
-            yield self._hiding([path for path, data in files.items() if data is None and path.endswith(".py")], folder)
+            yield self._hiding(
+                [
+                    path
+                    for path, data in files.items()
+                    if data is None and path.endswith(".py")
+                ],
+                folder,
+            )
 
     def _sweep(self) -> None:
         """Tests that fail halfway leave files behind, which would fail the next version too."""
@@ -110,13 +126,25 @@ class Workspace:
                     if is_inside(folder, self._folder):
                         _remove(os.path.join(folder, name))
 
-    def run(self, argv: Sequence[str], files: Files, timeout: float) -> processes.Finished:
+    def run(
+        self, argv: Sequence[str], files: Files, timeout: float
+    ) -> processes.Finished:
         """Runs the tests with `files` in place of the tree's, and then puts the tree's back."""
-        if files and not self._listing:  # What the runs of the unedited tree have built stays.
-            self._listing = {folder: {*folders, *names} for folder, folders, names in os.walk(self._folder)}
+        if (
+            files and not self._listing
+        ):  # What the runs of the unedited tree have built stays.
+            self._listing = {
+                folder: {*folders, *names}
+                for folder, folders, names in os.walk(self._folder)
+            }
         with self._holding(files) as env:
             try:
-                done = processes.run([self._tools.program(argv[0]), *argv[1:]], self._folder, timeout, env=env)
+                done = processes.run(
+                    [self._tools.program(argv[0]), *argv[1:]],
+                    self._folder,
+                    timeout,
+                    env=env,
+                )
             except (OSError, ValueError) as error:
                 reason = f"Cannot run {argv[0]!r} in a clean checkout: {getattr(error, 'strerror', error)}"
                 raise NoClaim("no-runner", os.fsencode(reason)) from error

@@ -2,7 +2,9 @@
 
 from collections import namedtuple
 
-TYPE_CHECKING = False  # Importing `typing` would cost the bridge most of its time budget.
+TYPE_CHECKING = (
+    False  # Importing `typing` would cost the bridge most of its time budget.
+)
 if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import NamedTuple
@@ -49,13 +51,25 @@ def split_globals(words: "Sequence[str]") -> Parsed:
         if not word.startswith("-"):
             return Parsed(options, [word, *rest])
         name, equals, value = word.partition("=")
-        options.append((name, value if equals else next(rest, "") if name in _GLOBAL_WITH_VALUE.split() else None))
+        options.append(
+            (
+                name,
+                value
+                if equals
+                else next(rest, "")
+                if name in _GLOBAL_WITH_VALUE.split()
+                else None,
+            )
+        )
     return Parsed(options, [])
 
 
 def _long_name(typed: str, takes: dict[str, str]) -> str:
     """git accepts any unambiguous prefix, and the opposite of each option."""
-    known = [*takes, *(name[3:] if name.startswith("no-") else f"no-{name}" for name in takes)]
+    known = [
+        *takes,
+        *(name[3:] if name.startswith("no-") else f"no-{name}" for name in takes),
+    ]
     matches = [name for name in known if name.startswith(typed)]
     return matches[0] if len(matches) == 1 and typed not in known else typed
 
@@ -77,12 +91,27 @@ def parse(grammar: str, words: "Sequence[str]", leading: bool = False) -> Parsed
         elif word.startswith("--"):
             typed, equals, value = word[2:].partition("=")
             name = _long_name(typed, takes)
-            parsed.options.append((name, value if equals else next(rest, "") if takes.get(name) == "=" else None))
+            parsed.options.append(
+                (
+                    name,
+                    value
+                    if equals
+                    else next(rest, "")
+                    if takes.get(name) == "="
+                    else None,
+                )
+            )
         elif word.startswith("-") and word != "-":
             for end, letter in enumerate(word[1:], 2):
                 name = shorts.get(letter, letter)
                 if takes.get(name) in ("=", "?"):
-                    parsed.options.append((name, word[end:] or (next(rest, "") if takes[name] == "=" else None)))
+                    parsed.options.append(
+                        (
+                            name,
+                            word[end:]
+                            or (next(rest, "") if takes[name] == "=" else None),
+                        )
+                    )
                     break
                 parsed.options.append((name, None))
         else:
@@ -93,4 +122,6 @@ def parse(grammar: str, words: "Sequence[str]", leading: bool = False) -> Parsed
 def is_on(parsed: Parsed, flag: str) -> bool:
     """Whether `flag` was given and not taken back by its opposite."""
     opposite = flag[3:] if flag.startswith("no-") else f"no-{flag}"
-    return [name for name, _ in parsed.options if name in (flag, opposite)][-1:] == [flag]
+    return [name for name, _ in parsed.options if name in (flag, opposite)][-1:] == [
+        flag
+    ]

@@ -11,13 +11,18 @@ class Clone:
         try:
             from git import Git
         except ImportError as error:  # GitPython runs git as it loads.
-            raise GitError("Cannot run git. gates needs git 2.38 or later on PATH.") from error
+            raise GitError(
+                "Cannot run git. gates needs git 2.38 or later on PATH."
+            ) from error
         self._git = Git(top)
         self._git.update_environment(GIT_LITERAL_PATHSPECS="0")
 
     def git(self, *args: str, ok: Sequence[int] = (0,)) -> str:
         status, out, err = self._git.execute(
-            ["git", *args], with_extended_output=True, with_exceptions=False, stdout_as_string=False
+            ["git", *args],
+            with_extended_output=True,
+            with_exceptions=False,
+            stdout_as_string=False,
         )
         if status not in ok:
             raise GitError(f"git {args[0]} failed: {err.strip() or status}")

@@ -10,7 +10,9 @@ def _named_in(file: str, prefix: str = "") -> str | None:
             line = os.fsdecode(pointer.readline(4096)).rstrip("\r\n")
     except OSError:
         return None
-    return os.path.normpath(os.path.join(os.path.dirname(file), line.removeprefix(prefix)))
+    return os.path.normpath(
+        os.path.join(os.path.dirname(file), line.removeprefix(prefix))
+    )
 
 
 def find_project(cwd: str) -> tuple[str, str] | None:

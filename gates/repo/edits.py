@@ -55,19 +55,31 @@ def edited(data: bytes | None, name: str, edit: Edit) -> bytes | None:
             chosen[now:now_end] = endings[was:was_end]
     if chosen and not data.endswith(b"\n"):
         chosen[-1] = ""
-    return (BOM if data.startswith(BOM) else b"") + "".join(map(str.__add__, lines, chosen)).encode()
+    return (BOM if data.startswith(BOM) else b"") + "".join(
+        map(str.__add__, lines, chosen)
+    ).encode()
 
 
 def with_line(line: str) -> Edit:
-    return lambda text: text if line in (text or "").split("\n") else f"{text or ''}{line}\n"
+    return lambda text: (
+        text if line in (text or "").split("\n") else f"{text or ''}{line}\n"
+    )
 
 
 def without_line(line: str) -> Edit:
-    return lambda text: text and ("".join(kept for kept in text.splitlines(True) if kept != line + "\n") or None)
+    return lambda text: (
+        text
+        and (
+            "".join(kept for kept in text.splitlines(True) if kept != line + "\n")
+            or None
+        )
+    )
 
 
 def save(path: str, data: bytes | None) -> None:
-    for draft in glob.glob(glob.escape(path) + ".*.gates-tmp"):  # left by a run that was killed
+    for draft in glob.glob(
+        glob.escape(path) + ".*.gates-tmp"
+    ):  # left by a run that was killed
         os.unlink(draft)
     if data is not None or os.path.islink(path):
         write_atomically(path, data or b"")
@@ -106,8 +118,14 @@ class Edits:
     def in_index(self, path: str) -> _Staged:
         entry = self.clone.git("ls-files", "--stage", "--", f":(literal){path}").split()
         if entry and entry[2] != "0":
-            raise Refused(f"{path} has a conflict. Resolve it and `git add` it, then try again.")
-        return _Staged(entry[0], self.repo.blob(entry[1])) if entry else _Staged("100644", None)
+            raise Refused(
+                f"{path} has a conflict. Resolve it and `git add` it, then try again."
+            )
+        return (
+            _Staged(entry[0], self.repo.blob(entry[1]))
+            if entry
+            else _Staged("100644", None)
+        )
 
     def local(self, path: str, edit: Edit) -> None:
         """For a file that does not belong in git."""
@@ -115,7 +133,9 @@ class Edits:
         if (new := edited(old, path, edit)) != old:
             self.written[path] = new
 
-    def tracked(self, path: str, edit: Edit, whole: bool = False, undo: Edit | None = None) -> None:
+    def tracked(
+        self, path: str, edit: Edit, whole: bool = False, undo: Edit | None = None
+    ) -> None:
         """Edits the file and its staged version each by itself, so that the user's unstaged work stays unstaged.
 
         `whole` stages all of a file that git does not have yet. `undo` shows which differences are about gates alone.
@@ -125,11 +145,15 @@ class Edits:
         saved, (mode, index) = self.saved(path), self.in_index(path)
         new = edited(index if saved is None else saved, path, edit)
         before = text_of(saved, path), text_of(index, path)
-        only_ours = undo and before[0] != before[1] and undo(before[0]) == undo(before[1])
+        only_ours = (
+            undo and before[0] != before[1] and undo(before[0]) == undo(before[1])
+        )
         if only_ours and new and index and b"\r\n" not in index:
             staged: bytes | None = new.replace(b"\r\n", b"\n")
         else:
-            staged = new if only_ours or (whole and not index) else edited(index, path, edit)
+            staged = (
+                new if only_ours or (whole and not index) else edited(index, path, edit)
+            )
         if new != saved and (saved is not None or new != index):
             self.written[path] = new
         if staged != index:
@@ -138,12 +162,16 @@ class Edits:
                 self.partly_staged.append(path)
 
     def _resolved(self, path: str) -> str:
-        return os.path.relpath(os.path.realpath(os.path.join(self.repo.top, path)), self.repo.top).replace(os.sep, "/")
+        return os.path.relpath(
+            os.path.realpath(os.path.join(self.repo.top, path)), self.repo.top
+        ).replace(os.sep, "/")
 
     def _real(self, path: str) -> str:
         real = self._resolved(path)
         if real.split("/")[0] in ("..", ".git"):
-            raise Refused(f"{path} must be committed, but a link leads it out of the project. Replace that link.")
+            raise Refused(
+                f"{path} must be committed, but a link leads it out of the project. Replace that link."
+            )
         return real
 
     def apply(self) -> None:
@@ -152,6 +180,8 @@ class Edits:
         words = []
         for path, (mode, data) in self.staged.items():
             added = data is not None and f"{mode},{store(self.repo, data)},{path}"
-            words += ["--cacheinfo", added] if added else ["--force-remove", f"./{path}"]
+            words += (
+                ["--cacheinfo", added] if added else ["--force-remove", f"./{path}"]
+            )
         if words:
             self.clone.git("update-index", "--add", *words)

@@ -8,7 +8,11 @@ from typing import IO, NamedTuple, Self
 PIPE = subprocess.PIPE
 _CHUNK = 1 << 20
 # Replace refs and grafts would change what history says, and Magit's literal pathspecs what ours mean.
-_AS_WRITTEN = {"GIT_NO_REPLACE_OBJECTS": "1", "GIT_GRAFT_FILE": "", "GIT_LITERAL_PATHSPECS": "0"}
+_AS_WRITTEN = {
+    "GIT_NO_REPLACE_OBJECTS": "1",
+    "GIT_GRAFT_FILE": "",
+    "GIT_LITERAL_PATHSPECS": "0",
+}
 
 
 class GitError(Exception):
@@ -21,25 +25,42 @@ class Object(NamedTuple):
     data: bytes
 
 
-def _start(cwd: str, env: Mapping[str, str], args: Sequence[str], stderr: int = PIPE) -> subprocess.Popen[bytes]:
+def _start(
+    cwd: str, env: Mapping[str, str], args: Sequence[str], stderr: int = PIPE
+) -> subprocess.Popen[bytes]:
     try:
-        return subprocess.Popen(["git", *args], cwd=cwd, env=env, stdin=PIPE, stdout=PIPE, stderr=stderr)
+        return subprocess.Popen(
+            ["git", *args], cwd=cwd, env=env, stdin=PIPE, stdout=PIPE, stderr=stderr
+        )
     except OSError as error:
-        raise GitError(f"Cannot run git in {cwd}: {error.strerror}. gates needs git 2.38 or later on PATH.") from error
+        raise GitError(
+            f"Cannot run git in {cwd}: {error.strerror}. gates needs git 2.38 or later on PATH."
+        ) from error
 
 
-def _finish(process: subprocess.Popen[bytes], args: Sequence[str], stdin: bytes, ok: Sequence[int]) -> bytes:
+def _finish(
+    process: subprocess.Popen[bytes],
+    args: Sequence[str],
+    stdin: bytes,
+    ok: Sequence[int],
+) -> bytes:
     out, err = process.communicate(stdin)
     if process.returncode not in ok:
-        name = next(word for word in args if word.replace("-", "").isalpha() and word[0] != "-")
-        raise GitError(f"git {name} failed: {err.decode(errors='replace').strip() or process.returncode}")
+        name = next(
+            word for word in args if word.replace("-", "").isalpha() and word[0] != "-"
+        )
+        raise GitError(
+            f"git {name} failed: {err.decode(errors='replace').strip() or process.returncode}"
+        )
     return out
 
 
 def _next_object(stream: IO[bytes], limit: int | None) -> Object | None:
     header = stream.readline().split()
     if not header:
-        raise GitError("git cat-file stopped early. Check the repository with: git fsck")
+        raise GitError(
+            "git cat-file stopped early. Check the repository with: git fsck"
+        )
     if not header[-1].isdigit():
         return None
     size = int(header[2])
@@ -54,14 +75,26 @@ class Repo:
 
     def __init__(self, cwd: str = ".", env: Mapping[str, str] | None = None) -> None:
         self.env = {**(os.environ if env is None else env), **_AS_WRITTEN}
-        query = ["rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir"]
+        query = [
+            "rev-parse",
+            "--path-format=absolute",
+            "--show-toplevel",
+            "--git-dir",
+            "--git-common-dir",
+        ]
         query += ["--git-path", "index", "--show-object-format"]
         try:
             answer = _finish(_start(cwd, self.env, query), query, b"", (0,))
         except GitError as error:
-            raise GitError(f"{error}\nRun gates inside a git work tree, with git 2.38 or later.") from error
-        self.top, self.git_dir, self.common_dir, self.index, self.algorithm = os.fsdecode(answer)[:-1].split("\n")[:5]
-        if "GIT_DIR" in self.env:  # It may be relative to `cwd`, and we run git from the top.
+            raise GitError(
+                f"{error}\nRun gates inside a git work tree, with git 2.38 or later."
+            ) from error
+        self.top, self.git_dir, self.common_dir, self.index, self.algorithm = (
+            os.fsdecode(answer)[:-1].split("\n")[:5]
+        )
+        if (
+            "GIT_DIR" in self.env
+        ):  # It may be relative to `cwd`, and we run git from the top.
             self.env.update(GIT_DIR=self.git_dir, GIT_WORK_TREE=self.top)
         self._reader: subprocess.Popen[bytes] | None = None
 
@@ -73,15 +106,23 @@ class Repo:
             self._reader.communicate()
             self._reader = None
 
-    def start(self, *args: str, env: Mapping[str, str] | None = None) -> subprocess.Popen[bytes]:
+    def start(
+        self, *args: str, env: Mapping[str, str] | None = None
+    ) -> subprocess.Popen[bytes]:
         return _start(self.top, {**self.env, **(env or {})}, args)
 
     def run(
-        self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None, ok: Sequence[int] = (0,)
+        self,
+        *args: str,
+        stdin: bytes = b"",
+        env: Mapping[str, str] | None = None,
+        ok: Sequence[int] = (0,),
     ) -> bytes:
         return _finish(self.start(*args, env=env), args, stdin, ok)
 
-    def text(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> str:
+    def text(
+        self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None
+    ) -> str:
         return os.fsdecode(self.run(*args, stdin=stdin, env=env)).removesuffix("\n")
 
     def maybe(self, *args: str) -> str | None:
@@ -97,7 +138,9 @@ class Repo:
 
     def _cat_file(self, *options: str) -> subprocess.Popen[bytes]:
         """Nobody would drain its warnings, and a full pipe would hang it."""
-        return _start(self.top, self.env, ["cat-file", "--batch", *options], subprocess.DEVNULL)
+        return _start(
+            self.top, self.env, ["cat-file", "--batch", *options], subprocess.DEVNULL
+        )
 
     def read(self, name: str, limit: int | None = None) -> Object | None:
         """An object by id, `HEAD`, `TREE:path` or the like, through one long-lived process. Not for threads.
@@ -115,10 +158,14 @@ class Repo:
     def blob(self, object_id: str, limit: int | None = None) -> bytes:
         found = self.read(object_id, limit)
         if found is None:
-            raise GitError(f"Object {object_id} is missing from this clone. Fetch it with: git fetch --refetch")
+            raise GitError(
+                f"Object {object_id} is missing from this clone. Fetch it with: git fetch --refetch"
+            )
         return found.data
 
-    def read_many(self, ids: Sequence[str], limit: int | None = None) -> Generator[Object | None, None, None]:
+    def read_many(
+        self, ids: Sequence[str], limit: int | None = None
+    ) -> Generator[Object | None, None, None]:
         """Objects in the order asked for, streamed: git unpacks the next while the caller works."""
         import threading
 

@@ -10,19 +10,41 @@ from typing import NamedTuple
 from gates.repo.git import GitError, Repo
 from gates.repo.trees import ABSENT, Entry, FileChange
 
-_SEALED = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "GIT_ATTR_NOSYSTEM": "1"}
+_SEALED = {
+    "GIT_CONFIG_GLOBAL": os.devnull,
+    "GIT_CONFIG_NOSYSTEM": "1",
+    "GIT_ATTR_NOSYSTEM": "1",
+}
 
 
 class AutoMerge(NamedTuple):
     tree: str
     conflicts: frozenset[str]
-    renamed: tuple[tuple[tuple[str, str], str, tuple[FileChange, ...]], ...]  # arguments for `renames.followed`
+    renamed: tuple[
+        tuple[tuple[str, str], str, tuple[FileChange, ...]], ...
+    ]  # arguments for `renames.followed`
 
 
-def _git(folder: str, *args: str, env: dict[str, str] | None = None) -> subprocess.CompletedProcess[bytes]:
-    outside = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-    sealed = {**outside, **_SEALED, "GIT_DIR": folder, "GIT_NO_REPLACE_OBJECTS": "1", **(env or {})}
-    return subprocess.run(["git", *args], cwd=folder, env=sealed, capture_output=True, stdin=subprocess.DEVNULL)
+def _git(
+    folder: str, *args: str, env: dict[str, str] | None = None
+) -> subprocess.CompletedProcess[bytes]:
+    outside = {
+        name: value for name, value in os.environ.items() if not name.startswith("GIT_")
+    }
+    sealed = {
+        **outside,
+        **_SEALED,
+        "GIT_DIR": folder,
+        "GIT_NO_REPLACE_OBJECTS": "1",
+        **(env or {}),
+    }
+    return subprocess.run(
+        ["git", *args],
+        cwd=folder,
+        env=sealed,
+        capture_output=True,
+        stdin=subprocess.DEVNULL,
+    )
 
 
 def _make_bare(repo: Repo, folder: str) -> None:
@@ -36,10 +58,25 @@ def _make_bare(repo: Repo, folder: str) -> None:
         shutil.copy(shallow, folder)
 
 
-def _rename_targets(folder: str, env: dict[str, str], tree: str, ours: str, theirs: str) -> Iterator[FileChange]:
-    done = _git(folder, "diff", "--raw", "-z", "--no-abbrev", "--no-renames", tree, ours, theirs, env=env)
+def _rename_targets(
+    folder: str, env: dict[str, str], tree: str, ours: str, theirs: str
+) -> Iterator[FileChange]:
+    done = _git(
+        folder,
+        "diff",
+        "--raw",
+        "-z",
+        "--no-abbrev",
+        "--no-renames",
+        tree,
+        ours,
+        theirs,
+        env=env,
+    )
     if done.returncode:
-        raise GitError(f"git diff failed: {done.stderr.decode(errors='replace').strip()}")
+        raise GitError(
+            f"git diff failed: {done.stderr.decode(errors='replace').strip()}"
+        )
     fields = os.fsdecode(done.stdout).split("\0")
     for header, path in zip(fields[::2], fields[1::2], strict=False):
         words = header.lstrip(":").split()
@@ -49,9 +86,14 @@ def _rename_targets(folder: str, env: dict[str, str], tree: str, ours: str, thei
 
 
 def _merge(repo: Repo, folder: str, parents: Sequence[str]) -> AutoMerge:
-    env = {"GIT_OBJECT_DIRECTORY": repo.env.get("GIT_OBJECT_DIRECTORY") or os.path.join(repo.common_dir, "objects")}
+    env = {
+        "GIT_OBJECT_DIRECTORY": repo.env.get("GIT_OBJECT_DIRECTORY")
+        or os.path.join(repo.common_dir, "objects")
+    }
     options = ["--write-tree", "-z", "--name-only", "--no-messages"]
-    if not os.path.exists(os.path.join(folder, "shallow")):  # A cut history only looks unrelated.
+    if not os.path.exists(
+        os.path.join(folder, "shallow")
+    ):  # A cut history only looks unrelated.
         options.append("--allow-unrelated-histories")
     ours, conflicts, renamed = parents[0], set[str](), []
     for count, theirs in enumerate(parents[1:], 2):
@@ -66,7 +108,21 @@ def _merge(repo: Repo, folder: str, parents: Sequence[str]) -> AutoMerge:
         if targets := tuple(_rename_targets(folder, env, tree, ours, theirs)):
             renamed.append(((ours, theirs), tree, targets))
         if count < len(parents):  # An octopus is merged one parent at a time.
-            ours = _git(folder, "commit-tree", "-m.", "-p", ours, "-p", theirs, tree, env=env).stdout.decode().strip()
+            ours = (
+                _git(
+                    folder,
+                    "commit-tree",
+                    "-m.",
+                    "-p",
+                    ours,
+                    "-p",
+                    theirs,
+                    tree,
+                    env=env,
+                )
+                .stdout.decode()
+                .strip()
+            )
     return AutoMerge(tree, frozenset(conflicts), tuple(renamed))
 
 
@@ -74,7 +130,10 @@ def auto_merges(repo: Repo, merges: Sequence[Sequence[str]]) -> list[AutoMerge]:
     """For each list of parents, git's own merge of them."""
     from concurrent.futures import ThreadPoolExecutor
 
-    with tempfile.TemporaryDirectory(prefix="gates-merge-") as folder, ThreadPoolExecutor(os.cpu_count()) as pool:
+    with (
+        tempfile.TemporaryDirectory(prefix="gates-merge-") as folder,
+        ThreadPoolExecutor(os.cpu_count()) as pool,
+    ):
         _make_bare(repo, folder)
         return list(pool.map(lambda parents: _merge(repo, folder, parents), merges))
 

@@ -11,15 +11,24 @@ from gates.repo.git import Repo
 from gates.system.processes import exit_on_signals
 
 PREFIX = "gates-scratch-"
-_WHOLE_AND_UNWATCHED = ("sparseCheckout=false", "splitIndex=false", "fsmonitor=false", f"hooksPath={os.devnull}")
+_WHOLE_AND_UNWATCHED = (
+    "sparseCheckout=false",
+    "splitIndex=false",
+    "fsmonitor=false",
+    f"hooksPath={os.devnull}",
+)
 
 
 def is_inside(path: str, folder: str) -> bool:
-    return os.path.join(os.path.realpath(path), "").startswith(os.path.join(os.path.realpath(folder), ""))
+    return os.path.join(os.path.realpath(path), "").startswith(
+        os.path.join(os.path.realpath(folder), "")
+    )
 
 
 def _temporary_folder(repo: Repo) -> str:
-    return os.path.realpath("/tmp" if is_inside(tempfile.gettempdir(), repo.top) else tempfile.gettempdir())
+    return os.path.realpath(
+        "/tmp" if is_inside(tempfile.gettempdir(), repo.top) else tempfile.gettempdir()
+    )
 
 
 def _remove(folder: str) -> None:
@@ -47,7 +56,11 @@ def _locked(folder: str, how: int = 0) -> Iterator[int]:
 def clear_abandoned(repo: Repo) -> None:
     """Removes what this user's killed runs left."""
     parent = _temporary_folder(repo)
-    for folder in (os.path.join(parent, name) for name in os.listdir(parent) if name.startswith(PREFIX)):
+    for folder in (
+        os.path.join(parent, name)
+        for name in os.listdir(parent)
+        if name.startswith(PREFIX)
+    ):
         with contextlib.suppress(OSError), _locked(folder, fcntl.LOCK_NB) as handle:
             if os.fstat(handle).st_uid == os.getuid():
                 _remove(folder)
@@ -74,7 +87,23 @@ def scratch_checkout(repo: Repo, tree: str) -> Iterator[str]:
     with scratch_folder(repo) as folder:
         checkout = os.path.join(folder, "tree", os.path.basename(repo.top) or "root")
         os.makedirs(checkout)
-        env = {"GIT_INDEX_FILE": os.path.join(folder, "index"), "GIT_DIR": repo.git_dir, "GIT_WORK_TREE": checkout}
-        settings = [word for setting in _WHOLE_AND_UNWATCHED for word in ("-c", f"core.{setting}")]
-        repo.run(*settings, "read-tree", "--reset", "-u", "--no-recurse-submodules", tree, env=env)
+        env = {
+            "GIT_INDEX_FILE": os.path.join(folder, "index"),
+            "GIT_DIR": repo.git_dir,
+            "GIT_WORK_TREE": checkout,
+        }
+        settings = [
+            word
+            for setting in _WHOLE_AND_UNWATCHED
+            for word in ("-c", f"core.{setting}")
+        ]
+        repo.run(
+            *settings,
+            "read-tree",
+            "--reset",
+            "-u",
+            "--no-recurse-submodules",
+            tree,
+            env=env,
+        )
         yield checkout

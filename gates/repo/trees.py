@@ -13,7 +13,14 @@ ABSENT = "000000"
 SUBMODULE = "160000"
 REGULAR = ("100644", "100755")
 # `ignore = all` in .gitmodules would hide a submodule bump even from plumbing.
-RAW_DIFF = ("diff-tree", "-r", "-z", "--raw", "--no-renames", "--ignore-submodules=none")
+RAW_DIFF = (
+    "diff-tree",
+    "-r",
+    "-z",
+    "--raw",
+    "--no-renames",
+    "--ignore-submodules=none",
+)
 
 
 class Entry(NamedTuple):
@@ -37,7 +44,9 @@ class Commit(NamedTuple):
 
 
 def object_id(repo: Repo, kind: str, data: bytes) -> str:
-    return hashlib.new(repo.algorithm, b"%s %d\0%s" % (kind.encode(), len(data), data)).hexdigest()
+    return hashlib.new(
+        repo.algorithm, b"%s %d\0%s" % (kind.encode(), len(data), data)
+    ).hexdigest()
 
 
 def empty_tree(repo: Repo) -> str:
@@ -54,10 +63,14 @@ def read_commit(repo: Repo, name: str) -> Commit | None:
     found = repo.read(f"{name}^{{commit}}")
     if found is None:
         return None
-    headers = [line.split(b" ", 1) for line in found.data.partition(b"\n\n")[0].split(b"\n")]
+    headers = [
+        line.split(b" ", 1) for line in found.data.partition(b"\n\n")[0].split(b"\n")
+    ]
     parents = tuple(header[1].decode() for header in headers if header[0] == b"parent")
     author = next((header[-1] for header in headers if header[0] == b"author"), b"")
-    return Commit(found.id, headers[0][1].decode(), parents, address(os.fsdecode(author)))
+    return Commit(
+        found.id, headers[0][1].decode(), parents, address(os.fsdecode(author))
+    )
 
 
 def tree_without(repo: Repo, tree: str, name: str) -> str:
@@ -84,14 +97,22 @@ def diff(repo: Repo, old: str, new: str, only: str = "ADMT") -> tuple[FileChange
     return tuple(map(_file_change, fields[::2], fields[1::2]))
 
 
-def diff_commits(repo: Repo, commits: Sequence[str]) -> Iterator[tuple[FileChange, ...]]:
+def diff_commits(
+    repo: Repo, commits: Sequence[str]
+) -> Iterator[tuple[FileChange, ...]]:
     """What each of these commits, none a merge, changes; in order, from one process."""
     asked = "".join(f"{commit}\n" for commit in commits).encode()
-    fields = iter(os.fsdecode(repo.run(*RAW_DIFF, "--stdin", "--root", "--always", stdin=asked)).split("\0"))
+    fields = iter(
+        os.fsdecode(
+            repo.run(*RAW_DIFF, "--stdin", "--root", "--always", stdin=asked)
+        ).split("\0")
+    )
     field = next(fields)
     for commit in commits:
         if field != commit:  # git skips an unknown id without a word.
-            raise GitError(f"Commit {commit} is missing from this clone. Fetch it with: git fetch --refetch")
+            raise GitError(
+                f"Commit {commit} is missing from this clone. Fetch it with: git fetch --refetch"
+            )
         changes = []
         while (field := next(fields)).startswith(":"):
             changes.append(_file_change(field, next(fields)))
@@ -100,11 +121,30 @@ def diff_commits(repo: Repo, commits: Sequence[str]) -> Iterator[tuple[FileChang
 
 def patch(repo: Repo, old: str, new: str, *options: str) -> bytes:
     """A unified diff of two trees that no diff driver or config has touched. End `options` with `--` and pathspecs."""
-    plain = ("-r", "-p", "--no-ext-diff", "--no-textconv", "--no-color", "--ignore-submodules=none")
+    plain = (
+        "-r",
+        "-p",
+        "--no-ext-diff",
+        "--no-textconv",
+        "--no-color",
+        "--ignore-submodules=none",
+    )
     # With nowhere to read attributes from, a change cannot hide a file behind `-diff`.
-    blind = {"GIT_DIR": ".", "GIT_WORK_TREE": ".", "GIT_INDEX_FILE": "gates-no-index", "GIT_DIFF_OPTS": ""}
+    blind = {
+        "GIT_DIR": ".",
+        "GIT_WORK_TREE": ".",
+        "GIT_INDEX_FILE": "gates-no-index",
+        "GIT_DIFF_OPTS": "",
+    }
     blind |= {"GIT_ATTR_SOURCE": empty_tree(repo), "GIT_ATTR_NOSYSTEM": "1"}
-    config = ("-C", repo.git_dir, "-c", "core.quotePath=false", "-c", f"core.attributesFile={os.devnull}")
+    config = (
+        "-C",
+        repo.git_dir,
+        "-c",
+        "core.quotePath=false",
+        "-c",
+        f"core.attributesFile={os.devnull}",
+    )
     return repo.run(*config, "diff-tree", *plain, old, new, *options, env=blind)
 
 
@@ -115,9 +155,17 @@ def tree_of(repo: Repo, commit: str | None) -> str:
 def known_commit(repo: Repo, name: str) -> Commit:
     commit = read_commit(repo, name)
     if commit is None:
-        fetch = "git fetch --unshallow" if os.path.exists(os.path.join(repo.common_dir, "shallow")) else "git fetch"
+        fetch = (
+            "git fetch --unshallow"
+            if os.path.exists(os.path.join(repo.common_dir, "shallow"))
+            else "git fetch"
+        )
         remote, _, branch = name.partition("/")
-        if branch and remote in repo.text("remote").split():  # A single-branch clone fetches no other by itself.
+        if (
+            branch and remote in repo.text("remote").split()
+        ):  # A single-branch clone fetches no other by itself.
             fetch += f" {quote(remote)} {quote(f'{branch}:refs/remotes/{name}')}"
-        raise Undecided(f"This clone has no commit {name}. Check the name, or get it with: {fetch}")
+        raise Undecided(
+            f"This clone has no commit {name}. Check the name, or get it with: {fetch}"
+        )
     return commit

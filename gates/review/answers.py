@@ -12,21 +12,41 @@ from gates.trust.record import Record, Reviewer
 
 
 def _record(
-    repo: Repo, subject: Subject, case: Json, reviewer: Reviewer, text: str, packet: Json, key: keys.Key | None = None
+    repo: Repo,
+    subject: Subject,
+    case: Json,
+    reviewer: Reviewer,
+    text: str,
+    packet: Json,
+    key: keys.Key | None = None,
 ) -> Record:
     """Call it under the cases' lock."""
-    trees, given = list(signed_trees(repo, subject.change)), rounds.answers_by(case, reviewer.name)
-    known = packet["reviewers"][reviewer.name]["answers"]  # how many of those it was reminded of
-    report = read_report(repo, subject.change, text, rounds.findings_of(given[known - 1] if known else None))
+    trees, given = (
+        list(signed_trees(repo, subject.change)),
+        rounds.answers_by(case, reviewer.name),
+    )
+    known = packet["reviewers"][reviewer.name][
+        "answers"
+    ]  # how many of those it was reminded of
+    report = read_report(
+        repo,
+        subject.change,
+        text,
+        rounds.findings_of(given[known - 1] if known else None),
+    )
     if not all(answer["approved"] for answer in given[known:]):
-        raise Refused(f"{reviewer.name} requested changes while this review ran, and that stands.")
+        raise Refused(
+            f"{reviewer.name} requested changes while this review ran, and that stands."
+        )
     answer = {
         "reviewer": reviewer.name,
         "trees": trees,
         "before": subject.change.before,
         "after": subject.change.after,
         "brief": packet.get("brief"),
-        **recording.cleaned(repo, report)._asdict(),  # It is shown again, and goes into the next prompt.
+        **recording.cleaned(
+            repo, report
+        )._asdict(),  # It is shown again, and goes into the next prompt.
         "approved": report.approved,
     }
     if not report.approved:  # First, so that it sticks even if it cannot be signed, or this process is killed.
@@ -41,21 +61,45 @@ def _record(
     return record
 
 
-def record_for_packet(repo: Repo, packet: Json, reviewer: Reviewer, text: str) -> Record:
+def record_for_packet(
+    repo: Repo, packet: Json, reviewer: Reviewer, text: str
+) -> Record:
     """For the packet's trees, whatever has happened to the index since."""
     subject = from_pin(repo, packet["subject"])
     with cases.lock(repo):
-        return _record(repo, subject, rounds.case_of(repo, packet), reviewer, text, packet)
+        return _record(
+            repo, subject, rounds.case_of(repo, packet), reviewer, text, packet
+        )
 
 
-def record_declared(repo: Repo, subject: Subject, name: str, text: str, key: keys.Key, probe: Json | None) -> Record:
+def record_declared(
+    repo: Repo,
+    subject: Subject,
+    name: str,
+    text: str,
+    key: keys.Key,
+    probe: Json | None,
+) -> Record:
     """A report that a script hands in. It needs no packet, but answers to the brief of one for the same trees."""
-    trees, packet = signed_trees(repo, subject.change), state.ready_packet(repo.common_dir, repo.top)
+    trees, packet = (
+        signed_trees(repo, subject.change),
+        state.ready_packet(repo.common_dir, repo.top),
+    )
     if (packet.get("base_tree"), packet.get("tree")) != trees:
         packet = {}
     with cases.lock(repo):
         case = cases.current(repo, subject)
         rounds.require_askable(case, trees, name)
         seat = {name: {"answers": len(rounds.answers_by(case, name))}}
-        given = {"task": case.get("task")} | packet | {"probe": probe, "reviewers": seat}
-        return _record(repo, subject, case, Reviewer(name, "agent", via="declared"), text, given, key)
+        given = (
+            {"task": case.get("task")} | packet | {"probe": probe, "reviewers": seat}
+        )
+        return _record(
+            repo,
+            subject,
+            case,
+            Reviewer(name, "agent", via="declared"),
+            text,
+            given,
+            key,
+        )

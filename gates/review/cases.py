@@ -23,9 +23,15 @@ if TYPE_CHECKING:
     from gates.review.subject import Subject
 
 _MOST_KEPT = 20  # with a rejection standing, and as many without
-_REWORKED = 0.5  # In the same files: this much of the smaller of two changes is in the other.
+_REWORKED = (
+    0.5  # In the same files: this much of the smaller of two changes is in the other.
+)
 _MOVED = 0.8  # Anywhere else: this much of what was rejected is there.
-_UNDER_WAY = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD")  # A stash would lose these.
+_UNDER_WAY = (
+    "MERGE_HEAD",
+    "CHERRY_PICK_HEAD",
+    "REVERT_HEAD",
+)  # A stash would lose these.
 Lines = Callable[[str, str], set[bytes]]
 
 
@@ -49,7 +55,11 @@ def save(repo: Repo, case: Json) -> None:
 def _newest_first(repo: Repo) -> list[Json]:
     folder = state.path(repo.common_dir, "cases")
     names = os.listdir(folder) if os.path.isdir(folder) else []
-    found = (load(repo, name.removesuffix(".json")) for name in names if name.endswith(".json"))
+    found = (
+        load(repo, name.removesuffix(".json"))
+        for name in names
+        if name.endswith(".json")
+    )
     return sorted(filter(None, found), key=lambda case: -case["time"])
 
 
@@ -57,14 +67,20 @@ def prune(repo: Repo) -> None:
     """However much else is reviewed meanwhile, a parked change keeps its rounds."""
     known = _newest_first(repo)
     for contested in (True, False):
-        for case in [case for case in known if bool(rejected_versions(case)) == contested][_MOST_KEPT:]:
+        for case in [
+            case for case in known if bool(rejected_versions(case)) == contested
+        ][_MOST_KEPT:]:
             with contextlib.suppress(FileNotFoundError):
                 os.unlink(_file(repo, case["id"]))
 
 
 def rejections_of(case: Json, version: tuple[str, str]) -> list[Json]:
     """The answers that rejected these very trees."""
-    return [answer for answer in case["answers"] if not answer["approved"] and tuple(answer["trees"]) == version]
+    return [
+        answer
+        for answer in case["answers"]
+        if not answer["approved"] and tuple(answer["trees"]) == version
+    ]
 
 
 def rejected_versions(case: Json) -> set[tuple[str, ...]]:
@@ -88,20 +104,33 @@ def _changed_lines(repo: Repo, before: str, after: str) -> set[bytes]:
     if not (repo.read(before) and repo.read(after)):  # git has collected them.
         return set()
     patch = trees.patch(repo, before, after, "-M", "-U0", "--", NOT_REVIEWS)
-    return set(re.findall(rb"(?m)^[+-](?!\+\+|--)[^\w\n]*\w.*", patch.translate(None, b" \t\r")))
+    return set(
+        re.findall(
+            rb"(?m)^[+-](?!\+\+|--)[^\w\n]*\w.*", patch.translate(None, b" \t\r")
+        )
+    )
 
 
 def _shares_lines(case: Json, now: Json, lines: Lines, in_place: bool) -> bool:
     new = lines(now["before"], now["after"])
-    for version in [case, *(answer for answer in case["answers"] if not answer["approved"])]:
+    for version in [
+        case,
+        *(answer for answer in case["answers"] if not answer["approved"]),
+    ]:
         old = lines(version["before"], version["after"])
-        old_size, new_size, shared = (sum(map(len, each)) for each in (old, new, old & new))
-        if shared and shared >= (_REWORKED * min(old_size, new_size) if in_place else _MOVED * old_size):
+        old_size, new_size, shared = (
+            sum(map(len, each)) for each in (old, new, old & new)
+        )
+        if shared and shared >= (
+            _REWORKED * min(old_size, new_size) if in_place else _MOVED * old_size
+        ):
             return True
     return False
 
 
-def _claim(case: Json, now: Json, version: tuple[str, str], records: set[str], lines: Lines) -> int:
+def _claim(
+    case: Json, now: Json, version: tuple[str, str], records: set[str], lines: Lines
+) -> int:
     """How surely the change that is `now` belongs to the case. 0 if it does not."""
     if rejections_of(case, version):
         return 4
@@ -110,12 +139,18 @@ def _claim(case: Json, now: Json, version: tuple[str, str], records: set[str], l
     if case.get("closed") or not (at_home or contested):
         return 0
     paths = case["files"].keys() & now["files"].keys()
-    if (paths or not now["files"]) and any(answer.get("path") in records for answer in case["answers"]):
+    if (paths or not now["files"]) and any(
+        answer.get("path") in records for answer in case["answers"]
+    ):
         return 3
     if case["files"] == now["files"]:
         return 1 + contested
-    in_place = at_home and any(case["files"][path][0] == now["files"][path][0] for path in paths)
-    return (1 + contested) * ((in_place or contested) and _shares_lines(case, now, lines, in_place))
+    in_place = at_home and any(
+        case["files"][path][0] == now["files"][path][0] for path in paths
+    )
+    return (1 + contested) * (
+        (in_place or contested) and _shares_lines(case, now, lines, in_place)
+    )
 
 
 def _as_it_is(repo: Repo, subject: "Subject") -> Json:
@@ -131,7 +166,10 @@ def _as_it_is(repo: Repo, subject: "Subject") -> Json:
         "head": head.id if head else None,
         "time": time.time(),
         # For messages, which the bridge has to word too.
-        "can_stash": bool(head) and not any(os.path.exists(os.path.join(repo.git_dir, name)) for name in _UNDER_WAY),
+        "can_stash": bool(head)
+        and not any(
+            os.path.exists(os.path.join(repo.git_dir, name)) for name in _UNDER_WAY
+        ),
         "max_rounds": subject.trust.policy.max_rounds,
         "gates": gates_command(),
         "flags": subject.flags,
@@ -141,7 +179,10 @@ def _as_it_is(repo: Repo, subject: "Subject") -> Json:
 def current(repo: Repo, subject: "Subject") -> Json:
     """The case that the subject belongs to, or a new one. It is not saved."""
     now, version = _as_it_is(repo, subject), signed_trees(repo, subject.change)
-    records, lines = {file.path for file in subject.change.records}, cache(partial(_changed_lines, repo))
+    records, lines = (
+        {file.path for file in subject.change.records},
+        cache(partial(_changed_lines, repo)),
+    )
     best: Json = {"id": os.urandom(8).hex(), "answers": []}
     surest = 0
     for case in _newest_first(repo):

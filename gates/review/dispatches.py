@@ -33,7 +33,9 @@ def new(top: str, packet: Json, reviewer: str) -> Json:
         "packet": packet["id"],
         "case": packet["case"],
         "reviewer": reviewer,
-        "answers": packet["reviewers"][reviewer]["answers"],  # how many it had given before
+        "answers": packet["reviewers"][reviewer][
+            "answers"
+        ],  # how many it had given before
         "report": f"{packet['gates']} report{packet['flags']}",
         "session": "",
         "client": os.environ.get("CLAUDE_PID"),
@@ -55,7 +57,10 @@ class Editing:
 
     def __exit__(self, *_: object) -> None:
         with self.lock:
-            state.save(_file(self.common_dir), dict(list(self.dispatches.items())[-_MOST_KEPT:]))
+            state.save(
+                _file(self.common_dir),
+                dict(list(self.dispatches.items())[-_MOST_KEPT:]),
+            )
 
 
 def update(common_dir: str, call: str, **fields: object) -> None:
@@ -77,7 +82,10 @@ def is_running(dispatch: Json) -> bool:
     try:  # A background reviewer that runs out of turns sends no event, but the parent's transcript notes its end.
         with open(dispatch["transcript"], "rb") as file:
             file.seek(max(0, file.seek(0, os.SEEK_END) - _TRANSCRIPT_TAIL))
-            return f"<task-id>{dispatch.get('agent')}</task-id>".encode() not in file.read()
+            return (
+                f"<task-id>{dispatch.get('agent')}</task-id>".encode()
+                not in file.read()
+            )
     except OSError:
         return True
 

@@ -39,7 +39,9 @@ class Said(NamedTuple):
 
 class Gathered(NamedTuple):
     said: list[Said]
-    missing: dict[str, str]  # agents whose approval is needed, each with what became of it, if anything
+    missing: dict[
+        str, str
+    ]  # agents whose approval is needed, each with what became of it, if anything
     next_step: str
 
     @property
@@ -51,7 +53,9 @@ class Gathered(NamedTuple):
 def _recorded(repo: Repo, subject: Subject, missing: tuple[str, ...]) -> Iterator[Said]:
     """Each reviewer's last word on the change, and for a branch on each of its commits."""
     trees, is_branch = signed_trees(repo, subject.change), subject.branch is not None
-    ignored = dict(evidence_of(repo, subject.change, subject.trust.signers, events.now()).ignored)
+    ignored = dict(
+        evidence_of(repo, subject.change, subject.trust.signers, events.now()).ignored
+    )
 
     def caveat(record: Record) -> str:
         if record.path in ignored:
@@ -60,13 +64,24 @@ def _recorded(repo: Repo, subject: Subject, missing: tuple[str, ...]) -> Iterato
             return _ONE_COMMIT
         if (record.base_tree, record.tree) != trees:
             return _EARLIER
-        return "overruled" * (not record.approved and record.reviewer.kind == "agent" and not missing)
+        return "overruled" * (
+            not record.approved and record.reviewer.kind == "agent" and not missing
+        )
 
     records = sorted(
-        filter(None, records_in(repo, subject.change).values()), key=lambda r: (r.tree == trees[1], r.time)
+        filter(None, records_in(repo, subject.change).values()),
+        key=lambda r: (r.tree == trees[1], r.time),
     )
-    for record in {(r.reviewer[:2], is_branch and not r.branch and r.base_tree): r for r in records}.values():
-        yield Said(record.reviewer.name, record.approved, record.summary, record.findings, caveat(record))
+    for record in {
+        (r.reviewer[:2], is_branch and not r.branch and r.base_tree): r for r in records
+    }.values():
+        yield Said(
+            record.reviewer.name,
+            record.approved,
+            record.summary,
+            record.findings,
+            caveat(record),
+        )
 
 
 def _fate(repo: Repo, case: Json, name: str) -> str:
@@ -74,14 +89,30 @@ def _fate(repo: Repo, case: Json, name: str) -> str:
     return str(asked[-1].get("problem") or _ASKED) if asked else ""
 
 
-def _with_unrecorded(said: list[Said], case: Json, missing: tuple[str, ...], trees: tuple[str, str]) -> list[Said]:
+def _with_unrecorded(
+    said: list[Said], case: Json, missing: tuple[str, ...], trees: tuple[str, str]
+) -> list[Said]:
     """A rejection sticks, even when its record was unstaged or could not be signed."""
     for name in missing:
         last = next(reversed(rounds.answers_by(case, name)), None)
-        if last and not last["approved"] and all(one.approved or one.caveat for one in said if one.reviewer == name):
+        if (
+            last
+            and not last["approved"]
+            and all(one.approved or one.caveat for one in said if one.reviewer == name)
+        ):
             earlier = _EARLIER * (tuple(last["trees"]) != trees)
-            said = [one for one in said if one.reviewer != name or one.caveat == _ONE_COMMIT]
-            said.append(Said(name, False, last["summary"], tuple(rounds.findings_of(last)), earlier))
+            said = [
+                one for one in said if one.reviewer != name or one.caveat == _ONE_COMMIT
+            ]
+            said.append(
+                Said(
+                    name,
+                    False,
+                    last["summary"],
+                    tuple(rounds.findings_of(last)),
+                    earlier,
+                )
+            )
     return said
 
 
@@ -89,7 +120,9 @@ def gather(repo: Repo, subject: Subject, reader: Reader) -> Gathered:
     case = cases.current(repo, subject)
     panel = panel_for(repo, subject, case.get("task"))
     said = list(_recorded(repo, subject, panel.missing))
-    said = _with_unrecorded(said, case, panel.missing, signed_trees(repo, subject.change))
+    said = _with_unrecorded(
+        said, case, panel.missing, signed_trees(repo, subject.change)
+    )
     fates = {name: _fate(repo, case, name) for name in panel.missing}
     if panel.missing:
         wait = "Wait for those that are running. " * (_ASKED in fates.values())
@@ -104,7 +137,10 @@ def gather(repo: Repo, subject: Subject, reader: Reader) -> Gathered:
 
 def _worst_first(said: Said) -> list[Finding]:
     rank = {severity: number for number, severity in enumerate(SEVERITIES)}
-    return sorted(said.findings, key=lambda finding: (finding.status != "open", rank.get(finding.severity, 0)))
+    return sorted(
+        said.findings,
+        key=lambda finding: (finding.status != "open", rank.get(finding.severity, 0)),
+    )
 
 
 def _headline(said: Said) -> str:
@@ -113,7 +149,11 @@ def _headline(said: Said) -> str:
 
 def _waiting(found: Gathered) -> list[str]:
     answered = {said.reviewer for said in found.said if not said.caveat}
-    return [f"{name}: {fate or 'not asked yet'}" for name, fate in found.missing.items() if name not in answered]
+    return [
+        f"{name}: {fate or 'not asked yet'}"
+        for name, fate in found.missing.items()
+        if name not in answered
+    ]
 
 
 def as_text(found: Gathered) -> str:
@@ -122,20 +162,39 @@ def as_text(found: Gathered) -> str:
         lines.append(_headline(said) + f": {said.summary}" * bool(said.summary))
         for finding in _worst_first(said):
             status = "" if finding.status == "open" else f" ({finding.status})"
-            lines.append(f"  {finding.id} {finding.severity}{status} {place(finding)}: {finding.message}")
-            lines += [f"      Suggestion: {finding.suggestion}"] * bool(finding.suggestion and not status)
-    return "\n".join([*map(plain, lines + _waiting(found)), "", found.next_step]).lstrip("\n")
+            lines.append(
+                f"  {finding.id} {finding.severity}{status} {place(finding)}: {finding.message}"
+            )
+            lines += [f"      Suggestion: {finding.suggestion}"] * bool(
+                finding.suggestion and not status
+            )
+    return "\n".join(
+        [*map(plain, lines + _waiting(found)), "", found.next_step]
+    ).lstrip("\n")
 
 
 def as_markdown(found: Gathered) -> str:
     blocks = ["## Review"]
     for said in found.said:
-        blocks += [f"### {markdown(_headline(said))}", *[f"Summary: {markdown(said.summary)}"] * bool(said.summary)]
-        rows = [(f.id, f.severity, f.status, place(f), f.message, f.suggestion) for f in _worst_first(said)]
-        head = [("Id", "Severity", "Status", "Where", "Finding", "Suggestion"), ("---",) * 6]
-        blocks += ["\n".join(f"| {' | '.join(map(markdown, row))} |" for row in head + rows)] * bool(rows)
+        blocks += [
+            f"### {markdown(_headline(said))}",
+            *[f"Summary: {markdown(said.summary)}"] * bool(said.summary),
+        ]
+        rows = [
+            (f.id, f.severity, f.status, place(f), f.message, f.suggestion)
+            for f in _worst_first(said)
+        ]
+        head = [
+            ("Id", "Severity", "Status", "Where", "Finding", "Suggestion"),
+            ("---",) * 6,
+        ]
+        blocks += [
+            "\n".join(f"| {' | '.join(map(markdown, row))} |" for row in head + rows)
+        ] * bool(rows)
     blocks += [f"- {markdown(line)}" for line in _waiting(found)]
-    return "\n\n".join(blocks if blocks[1:] else [*blocks, "There are no reviews of this change."])
+    return "\n\n".join(
+        blocks if blocks[1:] else [*blocks, "There are no reviews of this change."]
+    )
 
 
 def as_json(found: Gathered) -> str:
@@ -149,7 +208,10 @@ def as_json(found: Gathered) -> str:
         }
         for said in found.said
     ]
-    return json.dumps({"reviews": reviews, "missing": list(found.missing), "next": found.next_step}, indent=2)
+    return json.dumps(
+        {"reviews": reviews, "missing": list(found.missing), "next": found.next_step},
+        indent=2,
+    )
 
 
 def _rule(said: Said, finding: Finding) -> str:

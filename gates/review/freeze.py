@@ -29,9 +29,7 @@ _TURNS = 60
 
 def _seat(name: str, files: Sequence[AgentFile], command: Sequence[str]) -> Json:
     if not command and (errors := reviewer_errors(name, files)):
-        advice = (
-            "Definitions come from the base: commit a sound one, with a person's approval, or have a person review."
-        )
+        advice = "Definitions come from the base: commit a sound one, with a person's approval, or have a person review."
         raise Undecided("\n".join([f"{name} cannot review.", *errors, advice]))
     file = next(iter(named(files, name)), None)
     agent = file.definition if file else None
@@ -50,21 +48,43 @@ def seats(repo: Repo, subject: Subject, names: Sequence[str]) -> dict[str, Json]
 
     Neither lets a change pick its judge: adoption needs no review, and adding a reviewer needs a person.
     """
-    base = in_tree(repo, tree_of(repo, subject.base)) if has_policy(repo, subject.base) else []
-    own = in_tree(repo, subject.change.after) if not all(named(base, name) for name in names) else []
+    base = (
+        in_tree(repo, tree_of(repo, subject.base))
+        if has_policy(repo, subject.base)
+        else []
+    )
+    own = (
+        in_tree(repo, subject.change.after)
+        if not all(named(base, name) for name in names)
+        else []
+    )
     commands = subject.trust.policy.reviewer_commands
-    return {name: _seat(name, base if named(base, name) else own, commands.get(name, ())) for name in names}
+    return {
+        name: _seat(name, base if named(base, name) else own, commands.get(name, ()))
+        for name in names
+    }
 
 
 def _kind(repo: Repo, subject: Subject) -> str:
     if subject.branch is not None:
         return "branch"
-    return "commit" if subject.change.before == tree_of(repo, subject.change.base_commit) else "merge"
+    return (
+        "commit"
+        if subject.change.before == tree_of(repo, subject.change.base_commit)
+        else "merge"
+    )
 
 
 def _left_out(repo: Repo, edited: list[str]) -> list[str]:
     """What a subagent would find on disk, and could take for part of the change: a test that was never staged."""
-    untracked = repo.names("ls-files", "-z", "--others", "--exclude-standard", "--directory", "--no-empty-directory")
+    untracked = repo.names(
+        "ls-files",
+        "-z",
+        "--others",
+        "--exclude-standard",
+        "--directory",
+        "--no-empty-directory",
+    )
     return [path for path in sorted({*edited, *untracked}) if not in_reviews(path)]
 
 
@@ -74,7 +94,9 @@ def _since(repo: Repo, subject: Subject, before: str, after: str) -> list[diffs.
     if not (repo.read(before) and repo.read(after)):
         return []
     paths = {file.path for file in (*change.files, *trees.diff(repo, before, after))}
-    upstream = trees.diff(repo, before, change.before) if before != change.before else ()
+    upstream = (
+        trees.diff(repo, before, change.before) if before != change.before else ()
+    )
     if any(file.path in paths and not in_reviews(file.path) for file in upstream):
         return []  # The base has moved under it.
     return diffs.parts(repo, after, change.after, change.before, paths)
@@ -82,30 +104,56 @@ def _since(repo: Repo, subject: Subject, before: str, after: str) -> list[diffs.
 
 def _prune(repo: Repo) -> None:
     folder = os.path.dirname(state.packet_file(repo.common_dir, repo.top, ""))
-    in_use = {f"{each['packet']}.json" for each in dispatches.load(repo.common_dir).values() if not each.get("end")}
+    in_use = {
+        f"{each['packet']}.json"
+        for each in dispatches.load(repo.common_dir).values()
+        if not each.get("end")
+    }
     with contextlib.suppress(FileNotFoundError), os.scandir(folder) as entries:
         spare = [entry for entry in entries if entry.name not in in_use]
-        for old in sorted(spare, key=lambda entry: entry.stat().st_mtime_ns)[:-_MOST_KEPT]:
+        for old in sorted(spare, key=lambda entry: entry.stat().st_mtime_ns)[
+            :-_MOST_KEPT
+        ]:
             os.unlink(old)
-            shutil.rmtree(os.path.join(repo.top, WORK_FOLDER, old.name.removesuffix(".json")), ignore_errors=True)
+            shutil.rmtree(
+                os.path.join(repo.top, WORK_FOLDER, old.name.removesuffix(".json")),
+                ignore_errors=True,
+            )
 
 
 def freeze(
-    repo: Repo, subject: Subject, case: Json, panel: dict[str, Json], brief: Brief, probe: Result
+    repo: Repo,
+    subject: Subject,
+    case: Json,
+    panel: dict[str, Json],
+    brief: Brief,
+    probe: Result,
 ) -> tuple[Json, dict[str, str]]:
     """The packet, which is now the one that is ready, and the files that it points to. `panel` is from `seats`."""
     change, policy, writer = subject.change, subject.trust.policy, Writer()
-    paths, edited = {file.path for file in change.files}, unstaged_paths(repo, change.after)
+    paths, edited = (
+        {file.path for file in change.files},
+        unstaged_paths(repo, change.after),
+    )
     whole = diffs.parts(repo, change.before, change.after, change.before, paths)
-    material = Material(_kind(repo, subject), whole, brief, describe(probe), _left_out(repo, edited))
+    material = Material(
+        _kind(repo, subject), whole, brief, describe(probe), _left_out(repo, edited)
+    )
     since = functools.cache(functools.partial(_since, repo, subject))
     reviewers = {}
     for name, seat in panel.items():
         given = rounds.answers_by(case, name)
         last = given[-1] if given else None
         # Against another brief, all of it is new.
-        delta = since(last["before"], last["after"]) if last and last["brief"] == brief.digest else []
-        reviewers[name] = seat | {"prompt": writer.prompt(material, last, delta), "answers": len(given)}
+        delta = (
+            since(last["before"], last["after"])
+            if last and last["brief"] == brief.digest
+            else []
+        )
+        reviewers[name] = seat | {
+            "prompt": writer.prompt(material, last, delta),
+            "answers": len(given),
+        }
     base_tree, tree = signed_trees(repo, change)
     packet = {
         "id": writer.id,
@@ -126,9 +174,14 @@ def freeze(
         "gates": case["gates"],
         "flags": subject.flags,
     }
-    state.save(state.packet_file(repo.common_dir, repo.top, writer.id), packet)  # Its files are cleared away with it.
+    state.save(
+        state.packet_file(repo.common_dir, repo.top, writer.id), packet
+    )  # Its files are cleared away with it.
     for name, text in writer.files.items():
         write_work_file(repo.top, name, text.encode())
-    state.save(state.ready_file(repo.common_dir, repo.top), {"packet": writer.id, "panel": [*policy.panel, *panel]})
+    state.save(
+        state.ready_file(repo.common_dir, repo.top),
+        {"packet": writer.id, "panel": [*policy.panel, *panel]},
+    )
     _prune(repo)
     return packet, writer.files

@@ -82,7 +82,9 @@ class Writer:
     """Writes one packet's prompts, and gathers in `files` what is too big for them."""
 
     def __init__(self) -> None:
-        self.id = os.urandom(8).hex()  # Drawn after the material was written, so the material cannot hold it.
+        self.id = os.urandom(
+            8
+        ).hex()  # Drawn after the material was written, so the material cannot hold it.
         self.files: dict[str, str] = {}  # by name in the work folder
         self._filed: dict[str, str] = {}
 
@@ -105,7 +107,9 @@ class Writer:
     def material(self, label: str, text: str) -> str:
         if len(text) <= INLINE_TEXT:
             return self.fence(label, text)
-        return f"This is too big to include. Read all of it, in {self.file(label, text)}\n"
+        return (
+            f"This is too big to include. Read all of it, in {self.file(label, text)}\n"
+        )
 
     def diff(self, parts: Sequence[Part]) -> Iterator[str]:
         inline, overflow, room = list[Part](), list[Part](), INLINE_DIFF
@@ -118,10 +122,15 @@ class Writer:
         if overflow:
             where = self.file("diff", _joined(overflow))
             yield f"The diff of {count(len(overflow), 'file')} is too big to include. Read all of it, in {where}\n"
-            yield self.material("paths", "\n".join(plain(part.path) for part in overflow))
+            yield self.material(
+                "paths", "\n".join(plain(part.path) for part in overflow)
+            )
         if listed := [part for part in parts if part.kind]:
             yield "These changed too. Their labels come from their names and headers, which the author controls.\n"
-            yield self.material("paths", "\n".join(f"{plain(part.path)} ({part.kind})" for part in listed))
+            yield self.material(
+                "paths",
+                "\n".join(f"{plain(part.path)} ({part.kind})" for part in listed),
+            )
         if readable := [part for part in listed if part.kind != BINARY]:
             yield f"The diff of those that are text is in {self.file('diff', _joined(readable))}\n"
 
@@ -156,7 +165,12 @@ class Writer:
                 'These findings are open. Check each against the code as it is now, and answer each in "earlier": true '
                 "if it is fixed or you find that it was mistaken. Their line numbers are the earlier version's.\n"
             )
-            yield self.material("findings", "\n".join(json.dumps(f._asdict(), ensure_ascii=False) for f in still_open))
+            yield self.material(
+                "findings",
+                "\n".join(
+                    json.dumps(f._asdict(), ensure_ascii=False) for f in still_open
+                ),
+            )
 
     def _change(self, material: Material, since: Sequence[Part]) -> Iterator[str]:
         if since:
@@ -166,12 +180,18 @@ class Writer:
                 yield f"Your verdicts cover the whole change. If you need it, it is in {self.file('diff', text)}\n"
         else:
             yield "## The change\n"
-            yield from self.diff(material.whole) if material.whole else ["Its commits add up to nothing.\n"]
+            yield from (
+                self.diff(material.whole)
+                if material.whole
+                else ["Its commits add up to nothing.\n"]
+            )
         if material.left_out:
             yield "The author has other work at these paths, which will not go in. Credit no test or fix found there.\n"
             yield self.fence("paths", some(material.left_out, _LEFT_OUT_SHOWN))
 
-    def prompt(self, material: Material, last: Json | None, since: Sequence[Part]) -> str:
+    def prompt(
+        self, material: Material, last: Json | None, since: Sequence[Part]
+    ) -> str:
         """With `since`, only that is shown: what changed after the reviewer's `last` answer."""
         sections = [
             f"# Review packet\n\n{_OPENINGS[material.kind]} Your verdict decides whether it goes in.\n",
@@ -196,10 +216,14 @@ def _open_findings(answer: Json) -> list[Finding]:
 
 def _report_format(brief: Brief, still_open: Sequence[Finding]) -> str:
     """It offers only the answers that fit, and suggests none."""
-    answers = ", ".join(f'{{"id": "{finding.id}", "resolved": true|false}}' for finding in still_open)
+    answers = ", ".join(
+        f'{{"id": "{finding.id}", "resolved": true|false}}' for finding in still_open
+    )
     return _FORMAT.format(
         spec="pass|fail" if brief.text else "no-brief",
-        spec_means="whether the change does what the brief asks, and no more" if brief.text else "there is no brief",
+        spec_means="whether the change does what the brief asks, and no more"
+        if brief.text
+        else "there is no brief",
         earlier=f',\n "earlier": [{answers}]' if answers else "",
     )
 
@@ -209,4 +233,7 @@ def _joined(parts: Sequence[Part]) -> str:
 
 
 def _folded(line: str) -> str:
-    return "\\\n".join(line[start : start + _LONGEST_LINE] for start in range(0, len(line), _LONGEST_LINE))
+    return "\\\n".join(
+        line[start : start + _LONGEST_LINE]
+        for start in range(0, len(line), _LONGEST_LINE)
+    )

@@ -32,7 +32,9 @@ class Request(NamedTuple):
 class Prepared(NamedTuple):
     subject: Subject
     notes: list[str]
-    packet: Json | None = None  # None when no agent is needed; the notes then say what is
+    packet: Json | None = (
+        None  # None when no agent is needed; the notes then say what is
+    )
     files: dict[str, str] = {}  # noqa: RUF012
 
 
@@ -48,29 +50,47 @@ def _brief(repo: Repo, subject: Subject, request: Request) -> Brief:
 def _restore_rejections(repo: Repo, subject: Subject, case: Json) -> None:
     """An author can overrule only a rejection that is committed with the change."""
     held = {file.path for file in subject.change.records}
-    for answer in cases.rejections_of(case, signed_trees(repo, subject.change)) if subject.branch is None else ():
+    for answer in (
+        cases.rejections_of(case, signed_trees(repo, subject.change))
+        if subject.branch is None
+        else ()
+    ):
         if (text := answer.get("record")) and (path := answer["path"]) not in held:
             put_in_place(repo, path, text.encode())
 
 
 def _key_notes(repo: Repo, subject: Subject) -> list[str]:
     """In a sandbox the key is hidden, and the bridge still signs; so only a key that is seen can be wrong."""
-    listed = {signer.key for signer in subject.trust.signers.lines if signer.signs_as("agent")}
+    listed = {
+        signer.key for signer in subject.trust.signers.lines if signer.signs_as("agent")
+    }
     try:
         unlisted = any(key.public not in listed for key in keys.my_keys(repo, "agent"))
     except (OSError, Refused):
         unlisted = False
-    advice = f"Send the lines from `{gates_command()} trust show` to someone who is listed."
-    return [f"This machine's agent key is not listed, so its records will not count. {advice}"] * unlisted
+    advice = (
+        f"Send the lines from `{gates_command()} trust show` to someone who is listed."
+    )
+    return [
+        f"This machine's agent key is not listed, so its records will not count. {advice}"
+    ] * unlisted
 
 
 def _with_what_is_kept(request: Request, case: Json) -> tuple[Request, list[str]]:
     if request.brief or request.task:
         return request, []
     kept = Request(*case.get("request", ()))
-    what = f"the task {plain(os.path.basename(kept.task))}" if kept.task else "the brief"
-    notes = [f"This change keeps {what} that it was last prepared with."] if kept.brief or kept.task else []
-    return kept._replace(claim=request.claim or ("" if case["answers"] else kept.claim)), notes
+    what = (
+        f"the task {plain(os.path.basename(kept.task))}" if kept.task else "the brief"
+    )
+    notes = (
+        [f"This change keeps {what} that it was last prepared with."]
+        if kept.brief or kept.task
+        else []
+    )
+    return kept._replace(
+        claim=request.claim or ("" if case["answers"] else kept.claim)
+    ), notes
 
 
 def prepare(
@@ -88,7 +108,9 @@ def prepare(
     request, notes = _with_what_is_kept(request, case)
     brief = _brief(repo, subject, request)
     panel = panel_for(repo, subject, brief.task)
-    if not panel.agents and state.load(ready := state.ready_file(repo.common_dir, repo.top)):
+    if not panel.agents and state.load(
+        ready := state.ready_file(repo.common_dir, repo.top)
+    ):
         state.save(ready, {})
     if not panel.missing:
         return Prepared(subject, [with_no_agent_left(repo, subject, panel, reader)])
@@ -103,7 +125,9 @@ def prepare(
     if other_hooks.are_due(repo, subject) and (runner := find_runner(repo)):
         other_hooks.run(repo, subject, runner, again)
         if resolve(repo, subject.amend).change.files != subject.change.files:
-            raise Refused(f"A hook changed what is staged. Look it over, and go again:\n    {again}")
+            raise Refused(
+                f"A hook changed what is staged. Look it over, and go again:\n    {again}"
+            )
     probe = run_probe(repo, subject.change, subject.trust.policy)
     with cases.lock(repo):  # A reviewer may have answered while the tests ran.
         answers = cases.load(repo, case["id"]).get("answers", [])

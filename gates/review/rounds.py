@@ -33,7 +33,11 @@ def findings_of(answer: Json | None) -> list["Finding"]:
 def asked_since_answering(repo: Repo, case: Json, reviewer: str) -> list[Json]:
     wanted = (case["id"], reviewer, len(answers_by(case, reviewer)))
     known = dispatches.load(repo.common_dir).values()
-    return [each for each in known if (each["case"], each["reviewer"], each["answers"]) == wanted]
+    return [
+        each
+        for each in known
+        if (each["case"], each["reviewer"], each["answers"]) == wanted
+    ]
 
 
 def _signing(case: Json, lead: str) -> str:
@@ -70,7 +74,11 @@ def out_of_rounds(case: Json, version: Version) -> str | None:
 
 def never_answered(repo: Repo, case: Json, reviewer: str) -> str | None:
     asked = asked_since_answering(repo, case, reviewer)
-    silent = [each for each in asked if each.get("started") and each.get("end") in (dispatches.VOID, dispatches.GONE)]
+    silent = [
+        each
+        for each in asked
+        if each.get("started") and each.get("end") in (dispatches.VOID, dispatches.GONE)
+    ]
     if len(silent) < dispatches.MOST_UNANSWERED:
         return None
     why = f"{plain(reviewer)} was asked {count(len(silent), 'time')} and gave no report"
@@ -87,13 +95,17 @@ def fix_it(case: Json, rejecting: Sequence[str], then: str = "prepare") -> str:
 
 
 def refusal(case: Json, obstacle: str) -> Refused:
-    return Refused(f"{obstacle}\nTo see what the reviewers said:\n    {command(case, 'report')}")
+    return Refused(
+        f"{obstacle}\nTo see what the reviewers said:\n    {command(case, 'report')}"
+    )
 
 
 def require_askable(case: Json, version: Version, reviewer: str) -> None:
     """The others may still finish the round in which one reviewer has used up the last rejection."""
     stop = out_of_rounds(case, version)
-    if any(answer["reviewer"] == reviewer for answer in cases.rejections_of(case, version)):
+    if any(
+        answer["reviewer"] == reviewer for answer in cases.rejections_of(case, version)
+    ):
         raise refusal(case, stop or fix_it(case, [reviewer]))
     if stop and version not in cases.rejected_versions(case):
         raise refusal(case, stop)
@@ -107,7 +119,10 @@ def case_of(repo: Repo, packet: Json) -> Json:
 
 def require_open(case: Json, packet: Json, reviewer: str) -> None:
     """Raises unless the reviewer may be sent this packet."""
-    version, seat = (packet["base_tree"], packet["tree"]), packet["reviewers"].get(reviewer)
+    version, seat = (
+        (packet["base_tree"], packet["tree"]),
+        packet["reviewers"].get(reviewer),
+    )
     require_askable(case, version, reviewer)
     since = answers_by(case, reviewer)[seat["answers"] :] if seat else []
     if seat is None or (since and tuple(since[-1]["trees"]) == version):
@@ -115,4 +130,6 @@ def require_open(case: Json, packet: Json, reviewer: str) -> None:
             f"{reviewer} has nothing more to review in this packet. For the next step: {command(case, 'report')}"
         )
     if since:
-        raise Refused(f"{reviewer} has answered since the packet was made. First run: {command(case, 'prepare')}")
+        raise Refused(
+            f"{reviewer} has answered since the packet was made. First run: {command(case, 'prepare')}"
+        )

@@ -22,7 +22,11 @@ def digest(text: str) -> str:
 
 
 def of_worktree(common_dir: str, top: str, *names: str) -> str:
-    return path(common_dir, f"{os.path.basename(top)[:40]}-{digest(os.path.realpath(top))}", *names)
+    return path(
+        common_dir,
+        f"{os.path.basename(top)[:40]}-{digest(os.path.realpath(top))}",
+        *names,
+    )
 
 
 def packet_file(common_dir: str, top: str, packet: str) -> str:
@@ -40,7 +44,11 @@ def headless_folder(common_dir: str, top: str) -> str:
 
 
 def ready_packet(common_dir: str, top: str) -> Json:
-    return load(packet_file(common_dir, top, load(ready_file(common_dir, top)).get("packet", "")))
+    return load(
+        packet_file(
+            common_dir, top, load(ready_file(common_dir, top)).get("packet", "")
+        )
+    )
 
 
 def load(file: str) -> Json:

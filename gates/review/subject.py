@@ -21,7 +21,9 @@ class Subject(NamedTuple):
     trust: Trust
     base: str | None  # the commit whose policy counts
     amend: bool = False
-    branch: str | None = None  # for a branch review, BASE as it was typed; "" for the default
+    branch: str | None = (
+        None  # for a branch review, BASE as it was typed; "" for the default
+    )
 
     @property
     def flags(self) -> str:
@@ -33,7 +35,11 @@ class Subject(NamedTuple):
 
 def add_arguments(parser: "argparse.ArgumentParser") -> None:
     group = parser.add_mutually_exclusive_group()
-    group.add_argument("--amend", action="store_true", help="what an amend would produce, not just what is staged")
+    group.add_argument(
+        "--amend",
+        action="store_true",
+        help="what an amend would produce, not just what is staged",
+    )
     group.add_argument(
         "--branch",
         nargs="?",
@@ -46,9 +52,15 @@ def add_arguments(parser: "argparse.ArgumentParser") -> None:
 def _latest(repo: Repo, name: str) -> str:
     """A local `main` often lags the one that CI judges by, and a review that started there would not count."""
     named = known_commit(repo, name).id
-    upstream = repo.text("for-each-ref", "--count=1", "--format=%(upstream)", f"refs/heads/{name}")
+    upstream = repo.text(
+        "for-each-ref", "--count=1", "--format=%(upstream)", f"refs/heads/{name}"
+    )
     fetched = read_commit(repo, upstream) if upstream.endswith(f"/{name}") else None
-    return fetched.id if fetched and history.is_ancestor(repo, named, fetched.id) else named
+    return (
+        fetched.id
+        if fetched and history.is_ancestor(repo, named, fetched.id)
+        else named
+    )
 
 
 def resolve(repo: Repo, amend: bool = False, branch: str | None = None) -> Subject:
@@ -76,7 +88,11 @@ def resolve(repo: Repo, amend: bool = False, branch: str | None = None) -> Subje
         if fork is None:
             from gates.change.commits import require_whole
 
-            require_whole(repo, history.ids(repo, head.id, base) + (history.ids(repo, base, head.id) if base else []))
+            require_whole(
+                repo,
+                history.ids(repo, head.id, base)
+                + (history.ids(repo, base, head.id) if base else []),
+            )
         change = between(repo, fork, head.tree)
     return Subject(change, trust_between(repo, base, change.after), base, amend, branch)
 
@@ -94,9 +110,15 @@ def rules_of(repo: Repo, subject: Subject) -> list[Rule]:
     if subject.branch is not None:
         from gates.change.commits import changes_of
 
-        changes += changes_of(repo, history.commits(repo, known_commit(repo, "HEAD").id, subject.base))
+        changes += changes_of(
+            repo, history.commits(repo, known_commit(repo, "HEAD").id, subject.base)
+        )
     guarded = has_policy(repo, subject.base)
-    files = [file for change in changes for file in touched(repo, change, subject.trust.policy, guarded)]
+    files = [
+        file
+        for change in changes
+        for file in touched(repo, change, subject.trust.policy, guarded)
+    ]
     return [rule for rule in all_rules(subject.trust.policy) if triggering(rule, files)]
 
 
@@ -112,7 +134,11 @@ def pin(subject: Subject) -> dict[str, Any]:
 
 def from_pin(repo: Repo, pinned: dict[str, Any]) -> Subject:
     base_commit, before, after, listed, _, moves, conflicts = pinned["change"]
-    files = tuple(FileChange(path, Entry(*old), Entry(*new)) for path, old, new in listed)
+    files = tuple(
+        FileChange(path, Entry(*old), Entry(*new)) for path, old, new in listed
+    )
     trust = trust_between(repo, pinned["base"], after)
-    change = Change(base_commit, before, after, files, (), tuple(map(tuple, moves)), conflicts)
+    change = Change(
+        base_commit, before, after, files, (), tuple(map(tuple, moves)), conflicts
+    )
     return Subject(change, trust, pinned["base"], pinned["amend"], pinned["branch"])

@@ -13,7 +13,9 @@ def write_work_file(top: str, name: str, data: bytes) -> str:
     for entry, content in ((".gitignore", b"*\n"), (name, data)):
         path = os.path.join(os.path.realpath(top), WORK_FOLDER, *entry.split("/"))
         if os.path.realpath(path) != path:
-            raise Undecided(f"{WORK_FOLDER}/{entry} leads through a symbolic link. Remove the link.")
+            raise Undecided(
+                f"{WORK_FOLDER}/{entry} leads through a symbolic link. Remove the link."
+            )
         if entry == name or not os.path.exists(path):
             write_atomically(path, content)
     return path

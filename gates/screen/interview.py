@@ -20,12 +20,23 @@ FINDING_FORM = "SEVERITY:PATH:LINE:TEXT"
 _COLOURS = {"diff ": "1", "@@": "36", "+": "32", "-": "31"}
 
 
-def typed_finding(repo: Repo, change: Change, text: str, round_number: int, number: int) -> Finding:
+def typed_finding(
+    repo: Repo, change: Change, text: str, round_number: int, number: int
+) -> Finding:
     """A path may hold colons, so it ends at the first `:NUMBER:`."""
     severity, *rest = text.split(":")
-    at = next((index for index, part in enumerate(rest[:-1]) if index and part.strip().isdecimal()), None)
+    at = next(
+        (
+            index
+            for index, part in enumerate(rest[:-1])
+            if index and part.strip().isdecimal()
+        ),
+        None,
+    )
     if at is None:
-        raise BadReport(f"Write a finding as {FINDING_FORM}, as in: important:src/app.py:12:Rounds the wrong way")
+        raise BadReport(
+            f"Write a finding as {FINDING_FORM}, as in: important:src/app.py:12:Rounds the wrong way"
+        )
     fields = {
         "severity": severity,
         "path": ":".join(rest[:at]),
@@ -36,16 +47,27 @@ def typed_finding(repo: Repo, change: Change, text: str, round_number: int, numb
 
 
 def _coloured(line: str) -> str:
-    colour = next((code for start, code in _COLOURS.items() if line.startswith(start)), None)
-    return f"\x1b[{colour}m{line}\x1b[m" if colour and not os.environ.get("NO_COLOR") else line
+    colour = next(
+        (code for start, code in _COLOURS.items() if line.startswith(start)), None
+    )
+    return (
+        f"\x1b[{colour}m{line}\x1b[m"
+        if colour and not os.environ.get("NO_COLOR")
+        else line
+    )
 
 
 def _page(repo: Repo, text: str) -> None:
     sys.stdout.flush()
-    usual = signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is the pager's while it runs, as under git.
+    usual = signal.signal(
+        signal.SIGINT, lambda *_: None
+    )  # Ctrl-C is the pager's while it runs, as under git.
     try:
         pager, env = repo.text("var", "GIT_PAGER"), {"LESS": "FRX", **os.environ}
-        if subprocess.run(pager, shell=True, input=text.encode(), env=env).returncode > 0:
+        if (
+            subprocess.run(pager, shell=True, input=text.encode(), env=env).returncode
+            > 0
+        ):
             print(text)
     finally:
         signal.signal(signal.SIGINT, usual)
@@ -53,7 +75,9 @@ def _page(repo: Repo, text: str) -> None:
 
 def _show(repo: Repo, subject: Subject, evidence: str) -> None:
     change = subject.change
-    diff = patch(repo, change.before, change.after, "--stat", "-M", "--", NOT_REVIEWS).decode(errors="backslashreplace")
+    diff = patch(
+        repo, change.before, change.after, "--stat", "-M", "--", NOT_REVIEWS
+    ).decode(errors="backslashreplace")
     page = (
         "\n".join(map(_coloured, plain_lines(diff).split("\n")))
         if diff
@@ -77,20 +101,37 @@ def _findings(repo: Repo, change: Change, round_number: int) -> tuple[Finding, .
     found: list[Finding] = []
     while text := _ask(f"A finding, as {FINDING_FORM} (Enter to finish): "):
         try:
-            found.append(typed_finding(repo, change, text, round_number, len(found) + 1))
+            found.append(
+                typed_finding(repo, change, text, round_number, len(found) + 1)
+            )
         except BadReport as error:
             print(error)
     return tuple(found)
 
 
-def interview(repo: Repo, subject: Subject, tree: str, evidence: str, round_number: int) -> Report:
+def interview(
+    repo: Repo, subject: Subject, tree: str, evidence: str, round_number: int
+) -> Report:
     _show(repo, subject, evidence)
     question = f"{count(len(subject.change.files), 'file')}, tree {tree[:12]}. [a]pprove, [r]equest changes or [q]uit? "
-    while (answer := _ask(question).lower()) not in ("a", "approve", "y", "yes", "r", "request changes"):
+    while (answer := _ask(question).lower()) not in (
+        "a",
+        "approve",
+        "y",
+        "yes",
+        "r",
+        "request changes",
+    ):
         if answer in ("q", "quit", "n", "no"):
             raise Refused("Nothing was signed.")
     if not answer.startswith("r"):
-        return Report("no-brief", "pass", _ask("Summary (optional, but your reason if you overrule an agent): "))
+        return Report(
+            "no-brief",
+            "pass",
+            _ask("Summary (optional, but your reason if you overrule an agent): "),
+        )
     while not (summary := _ask("What should change? ")):
         pass
-    return Report("no-brief", "fail", summary, _findings(repo, subject.change, round_number))
+    return Report(
+        "no-brief", "fail", summary, _findings(repo, subject.change, round_number)
+    )

@@ -8,7 +8,15 @@ from typing import Any
 import yaml
 
 from gates.clients.claude.settings_file import anywhere
-from gates.hooks.config_file import CONFIG, HOOK_IDS, Config, hooks, is_ours, our_repo, parse
+from gates.hooks.config_file import (
+    CONFIG,
+    HOOK_IDS,
+    Config,
+    hooks,
+    is_ours,
+    our_repo,
+    parse,
+)
 from gates.setup.source import Source, manifest
 from gates.system import yaml_edit
 from gates.system.errors import Refused, UsageError
@@ -16,7 +24,10 @@ from gates.system.yaml_edit import Style
 
 # Secret scanners flag signatures and keys, and spelling fixers rewrite them.
 EXCLUDE = r"^\.reviews/|^\.gates/allowed_signers"
-DEFAULTS = {"default_install_hook_types": ["pre-commit", "pre-push"], "default_stages": ["pre-commit"]}
+DEFAULTS = {
+    "default_install_hook_types": ["pre-commit", "pre-push"],
+    "default_stages": ["pre-commit"],
+}
 EMPTY = "repos: []\n"
 
 
@@ -27,18 +38,32 @@ def source_of(config: Config) -> Source | None:
 
 def _local_hook(hook: Config) -> Config:
     program, _, words = hook["entry"].partition(" ")
-    local = {**hook, "entry": f"sh -c '{anywhere(program)} \"$@\"' -- {words}", "language": "system"}
+    local = {
+        **hook,
+        "entry": f"sh -c '{anywhere(program)} \"$@\"' -- {words}",
+        "language": "system",
+    }
     return {key: value for key, value in local.items() if key != "description"}
 
 
 def _python_override(config: Config) -> Config:
     """A project's default Python would otherwise be ours too, and may be too old to install gates."""
     defaults = config.get("default_language_version")
-    found = re.search(r"(\d)\.(\d+)", str(defaults.get("python"))) if isinstance(defaults, dict) else None
-    return {"language_version": "python3"} if found and (int(found[1]), int(found[2])) < (3, 11) else {}
+    found = (
+        re.search(r"(\d)\.(\d+)", str(defaults.get("python")))
+        if isinstance(defaults, dict)
+        else None
+    )
+    return (
+        {"language_version": "python3"}
+        if found and (int(found[1]), int(found[2])) < (3, 11)
+        else {}
+    )
 
 
-def _checked(text: str, edit: Callable[[], str], expect: Callable[[Config], object], what: str) -> str:
+def _checked(
+    text: str, edit: Callable[[], str], expect: Callable[[Config], object], what: str
+) -> str:
     """Makes one edit, and proves by parsing that it meant what `expect` does to the data, and nothing else."""
     expected = copy.deepcopy(parse(text))
     expect(expected)
@@ -48,18 +73,30 @@ def _checked(text: str, edit: Callable[[], str], expect: Callable[[Config], obje
     except (ValueError, UsageError):
         pass
     if "\r" in text:
-        raise Refused(f"{CONFIG} has lines that end in CR alone. Save it with LF or CRLF, then try again.")
-    raise Refused(f"{CONFIG} is laid out in a way that gates cannot edit safely. Please {what}, then try again.")
+        raise Refused(
+            f"{CONFIG} has lines that end in CR alone. Save it with LF or CRLF, then try again."
+        )
+    raise Refused(
+        f"{CONFIG} is laid out in a way that gates cannot edit safely. Please {what}, then try again."
+    )
 
 
 def _set(text: str, key: str, value: object) -> str:
     return _checked(
-        text, lambda: yaml_edit.add_key(text, key, value, "repos"), lambda c: c.update({key: value}), f"set {key}"
+        text,
+        lambda: yaml_edit.add_key(text, key, value, "repos"),
+        lambda c: c.update({key: value}),
+        f"set {key}",
     )
 
 
 def _unset(text: str, key: str) -> str:
-    return _checked(text, lambda: yaml_edit.remove_key(text, key), lambda c: c.pop(key), f"remove {key}")
+    return _checked(
+        text,
+        lambda: yaml_edit.remove_key(text, key),
+        lambda c: c.pop(key),
+        f"remove {key}",
+    )
 
 
 def _items(config: Any, route: yaml_edit.Route) -> Any:
@@ -69,10 +106,19 @@ def _items(config: Any, route: yaml_edit.Route) -> Any:
 def _append(text: str, route: yaml_edit.Route, item: Config) -> str:
     def edit() -> str:
         last = len(parse(text)["repos"]) - 1
-        inner = yaml_edit.style_of(text, ("repos", last, "hooks"), Style()) if last >= 0 else Style()
+        inner = (
+            yaml_edit.style_of(text, ("repos", last, "hooks"), Style())
+            if last >= 0
+            else Style()
+        )
         return yaml_edit.append_item(text, route, item, inner)
 
-    return _checked(text, edit, lambda c: _items(c, route).append(item), f"add {', '.join(HOOK_IDS)} to it by hand")
+    return _checked(
+        text,
+        edit,
+        lambda c: _items(c, route).append(item),
+        f"add {', '.join(HOOK_IDS)} to it by hand",
+    )
 
 
 def _remove(text: str, route: yaml_edit.Route, number: int) -> str:
@@ -101,7 +147,9 @@ def _with_exclude(text: str) -> str:
     if ".reviews" in str(pattern):
         return text
     if not isinstance(pattern, str):  # prek also takes globs.
-        raise Refused(f"Add .reviews/** to the top-level `exclude` of {CONFIG}, then try again.")
+        raise Refused(
+            f"Add .reviews/** to the top-level `exclude` of {CONFIG}, then try again."
+        )
     flags = re.match(r"\s*(\(\?[a-zA-Z]+\))+", pattern)  # They must stay first.
     start = flags[0].strip() if flags else ""
     return _change_exclude(text, start, f"{start}{EXCLUDE}|")
@@ -109,7 +157,9 @@ def _with_exclude(text: str) -> str:
 
 def _without_hooks(text: str) -> str:
     for number, repo in reversed(list(enumerate(parse(text)["repos"]))):
-        ours = [place for place, hook in enumerate(repo["hooks"]) if is_ours(repo, hook)]
+        ours = [
+            place for place, hook in enumerate(repo["hooks"]) if is_ours(repo, hook)
+        ]
         if ours and len(ours) == len(repo["hooks"]):
             text = _remove(text, ["repos"], number)
             continue
@@ -121,10 +171,17 @@ def _without_hooks(text: str) -> str:
 def _with_hooks(text: str, source: Source | None) -> str:
     config = parse(text)
     wanted = sorted(manifest(), key=lambda hook: HOOK_IDS.index(hook["id"]))
-    wanted = [{"id": hook["id"], **_python_override(config)} if source else _local_hook(hook) for hook in wanted]
+    wanted = [
+        {"id": hook["id"], **_python_override(config)} if source else _local_hook(hook)
+        for hook in wanted
+    ]
     repo = our_repo(config)
     if repo is None:
-        return _append(text, ["repos"], {**(source._asdict() if source else {"repo": "local"}), "hooks": wanted})
+        return _append(
+            text,
+            ["repos"],
+            {**(source._asdict() if source else {"repo": "local"}), "hooks": wanted},
+        )
     if source != source_of(config):
         return _with_hooks(_without_hooks(text), source)
     present = {hook["id"] for hook in hooks(config, ours=True)}

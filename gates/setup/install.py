@@ -48,8 +48,12 @@ def _prek_config(edits: Edits) -> str | None:
 def _plan(edits: Edits, wishes: Wishes, adopted: bool, lines: str) -> None:
     other = _prek_config(edits)
     if other and not adopted:
-        raise Refused(f"gates keeps its hooks in {CONFIG}, but this project has {other}. Move its hooks there.")
-    if not other and (not adopted or wishes.source or not our_repo(_config_after(edits))):
+        raise Refused(
+            f"gates keeps its hooks in {CONFIG}, but this project has {other}. Move its hooks there."
+        )
+    if not other and (
+        not adopted or wishes.source or not our_repo(_config_after(edits))
+    ):
         project.add_hooks(edits, wishes.source)
     if not adopted:
         project.adopt(edits, lines)
@@ -65,7 +69,11 @@ def _plan(edits: Edits, wishes: Wishes, adopted: bool, lines: str) -> None:
 def _note_choice(edits: Edits, wanted: bool) -> None:
     if wanted != wants_claude(edits.repo):
         setting = CLAUDE_SETTING
-        edits.clone.git("config", *(["--unset-all", setting] if wanted else [setting, "false"]), ok=(0, 5))
+        edits.clone.git(
+            "config",
+            *(["--unset-all", setting] if wanted else [setting, "false"]),
+            ok=(0, 5),
+        )
 
 
 def _changes(edits: Edits) -> Iterator[str]:
@@ -79,10 +87,16 @@ def _notes(edits: Edits) -> Iterator[str]:
     if CONFIG in edits.partly_staged:
         yield f"pre-commit runs only once its config is staged whole: git add {quote(_from_here(edits, CONFIG))}"
     added = [path for path, staged in edits.staged.items() if staged.data is not None]
-    if added and (ignored := edits.clone.maybe("check-ignore", "--no-index", "--", *added)):
+    if added and (
+        ignored := edits.clone.maybe("check-ignore", "--no-index", "--", *added)
+    ):
         yield f"Staged although git ignores them, as reviews depend on the committed copy: {some(ignored.splitlines())}"
     entry = our_repo(_config_after(edits))
-    if entry and entry["repo"] == "local" and (CONFIG in edits.staged or project.WORKFLOW in edits.staged):
+    if (
+        entry
+        and entry["repo"] == "local"
+        and (CONFIG in edits.staged or project.WORKFLOW in edits.staged)
+    ):
         yield "The hooks are local ones, as gates was not installed from a git URL. Each colleague installs gates"
         yield "and runs `gates init`; CI needs the variable GATES_PACKAGE. To pin a version, use --repo and --rev."
 
@@ -93,21 +107,38 @@ def _from_here(edits: Edits, path: str) -> str:
 
 def _commit_command(edits: Edits, message: str) -> str:
     """Beside the user's own staged work it names our files. It cannot when that would take in unstaged edits."""
-    staged = set(edits.clone.git("diff", "--cached", "--name-only", "--no-renames", "-z").split("\0")[:-1])
+    staged = set(
+        edits.clone.git("diff", "--cached", "--name-only", "--no-renames", "-z").split(
+            "\0"
+        )[:-1]
+    )
     ours = staged & (edits.paths | project.reviewers().keys())
     by_name = ours != staged and not ours & set(unstaged_paths(edits.repo))
-    return " ".join([f'git commit -m "{message}"', *(quote(_from_here(edits, p)) for p in sorted(ours) if by_name)])
+    return " ".join(
+        [
+            f'git commit -m "{message}"',
+            *(quote(_from_here(edits, p)) for p in sorted(ours) if by_name),
+        ]
+    )
 
 
 def _how_to_be_listed(repo: Repo, lines: str) -> Iterator[str]:
     trust = trust_at(repo, "HEAD")
     if not unlisted_keys(repo, trust):
         return
-    alone = all(has_address(person, my_address(repo)) for person in trust.signers.people)
-    whom = "your other machine, and add them there" if alone else "a maintainer, who adds them"
+    alone = all(
+        has_address(person, my_address(repo)) for person in trust.signers.people
+    )
+    whom = (
+        "your other machine, and add them there"
+        if alone
+        else "a maintainer, who adds them"
+    )
     yield f"Your reviews count once your keys are listed. Send these lines to\n{whom} with `gates trust add FILE`:"
     yield f"\n{lines}"
-    for advice, commands in list(for_unknown_key(trust.signers, current_reader()))[1:] if alone else ():
+    for advice, commands in (
+        list(for_unknown_key(trust.signers, current_reader()))[1:] if alone else ()
+    ):
         yield "\n    ".join([advice, *commands]) + "\n"
 
 
@@ -121,7 +152,9 @@ def _next_step(edits: Edits, adopted: bool, lines: str) -> Iterator[str]:
 
 
 def _say(*sections: list[str]) -> None:
-    print(plain_lines("\n\n".join("\n".join(section) for section in sections if section)))
+    print(
+        plain_lines("\n\n".join("\n".join(section) for section in sections if section))
+    )
 
 
 def init(repo: Repo, wishes: Wishes) -> int:
@@ -139,11 +172,19 @@ def init(repo: Repo, wishes: Wishes) -> int:
 
     done = [f"  {'keys':11}{plain(keys_folder())}", *_changes(edits)]
     done += [f"  {'git hooks':11}pre-commit and pre-push, through {tool.name}"]
-    done += [f"  {'bridge':11}{SHARED if wishes.shared else LOCAL}"] if wishes.claude else []
+    done += (
+        [f"  {'bridge':11}{SHARED if wishes.shared else LOCAL}"]
+        if wishes.claude
+        else []
+    )
     done += [f"  {'backup':11}{plain(path)}" for path in backups]
     checks = [*hook_config(repo), *git_hooks(repo), *githooks.other_configs(repo)]
     checks += claude_settings(repo)[0] if wishes.claude else []
-    faults = [f"{check.name}: {check.detail}.\n{check.fix}" for check in checks if check.status != "ok"]
+    faults = [
+        f"{check.name}: {check.detail}.\n{check.fix}"
+        for check in checks
+        if check.status != "ok"
+    ]
     _say(done, list(_notes(edits)), faults, list(_next_step(edits, adopted, lines)))
     return int(any(check.status == "fail" for check in checks))
 
@@ -153,8 +194,13 @@ def _only_gates_used_the_hooks(edits: Edits) -> bool:
     if _prek_config(edits):
         return False
     if edits.saved(CONFIG) is None:
-        return bool(edits.repo.read("HEAD") and edits.clone.git("rev-list", "-1", "HEAD", "--", POLICY_PATH))
-    return edits.after(CONFIG) != edits.saved(CONFIG) and not hooks(_config_after(edits), ours=False)
+        return bool(
+            edits.repo.read("HEAD")
+            and edits.clone.git("rev-list", "-1", "HEAD", "--", POLICY_PATH)
+        )
+    return edits.after(CONFIG) != edits.saved(CONFIG) and not hooks(
+        _config_after(edits), ours=False
+    )
 
 
 def uninstall(repo: Repo) -> int:
@@ -168,11 +214,18 @@ def uninstall(repo: Repo) -> int:
     if not edits.clone.git("ls-files", WORK_FOLDER):
         shutil.rmtree(os.path.join(repo.top, WORK_FOLDER), ignore_errors=True)
 
-    done = [*_changes(edits), *(f"  {'removed':11}the {hook} git hook" for hook in removed)]
-    done += [f"  {'removed':11}the bridge from {LOCAL}"] if LOCAL in edits.written else []
+    done = [
+        *_changes(edits),
+        *(f"  {'removed':11}the {hook} git hook" for hook in removed),
+    ]
+    done += (
+        [f"  {'removed':11}the bridge from {LOCAL}"] if LOCAL in edits.written else []
+    )
     done += [f"  {'backup':11}{plain(path)}" for path in backups]
     done += [f"  {'kept':11}{path}, which has your own edits" for path in kept]
-    stays = [f"Records in .reviews/ and your keys in {plain(keys_folder())} are untouched."]
+    stays = [
+        f"Records in .reviews/ and your keys in {plain(keys_folder())} are untouched."
+    ]
     if edits.staged and edits.committed(POLICY_PATH) is not None:
         gates = gates_command()
         stays += [

@@ -31,9 +31,13 @@ def given_source(repo: str | None, rev: str | None) -> Source | None:
     if repo is None and rev is None:
         return None
     if not repo or not rev or not (repo + rev).isprintable():
-        raise UsageError("Give --repo and --rev together: the git URL of gates, and a tag or commit of it.")
+        raise UsageError(
+            "Give --repo and --rev together: the git URL of gates, and a tag or commit of it."
+        )
     if re.match(r"https?://[^/]*@", repo):
-        raise UsageError("--repo would be committed with the login in it. Leave that to git's credential helper.")
+        raise UsageError(
+            "--repo would be committed with the login in it. Leave that to git's credential helper."
+        )
     return Source(os.path.abspath(repo) if os.path.isdir(repo) else repo, rev)
 
 
@@ -41,11 +45,17 @@ def installed_source() -> Source | None:
     """The git URL that pip, pipx or uv was given."""
     from importlib import metadata
 
-    origin = json.loads(metadata.distribution("review-gates").read_text("direct_url.json") or "{}")
+    origin = json.loads(
+        metadata.distribution("review-gates").read_text("direct_url.json") or "{}"
+    )
     if origin.get("vcs_info", {}).get("vcs") != "git":
         return None
     asked = origin["vcs_info"].get("requested_revision", "")
-    rev = asked if re.fullmatch(r"v?\d+\.\d+\.\d+\w*", asked) else origin["vcs_info"]["commit_id"]  # A branch moves.
+    rev = (
+        asked
+        if re.fullmatch(r"v?\d+\.\d+\.\d+\w*", asked)
+        else origin["vcs_info"]["commit_id"]
+    )  # A branch moves.
     return Source(re.sub(r"^(https?://)[^/]*@", r"\1", origin["url"]), rev)
 
 
@@ -70,7 +80,10 @@ def _home() -> str:
     for path in sorted(PACKAGE.rglob("*")):
         if path.is_file() and path.suffix != ".pyc":
             digest.update(path.read_bytes())
-    return os.path.join(os.path.dirname(os.path.expanduser(LAUNCHERS)), f"copy-{digest.hexdigest()[:12]}")
+    return os.path.join(
+        os.path.dirname(os.path.expanduser(LAUNCHERS)),
+        f"copy-{digest.hexdigest()[:12]}",
+    )
 
 
 def lasting(name: str) -> str:
@@ -90,7 +103,10 @@ def keep_installed() -> None:
     for name, module in SCRIPTS.items():
         # Both sh and Python read this opening; a plain `#!` line cannot hold a path with a space.
         opening = f"#!/bin/sh\n'''exec' {shlex.quote(lasting('python'))} \"$0\" \"$@\"\n' '''\n"
-        write_program(f"{draft}/bin/{name}", f"{opening}from {module} import main\nraise SystemExit(main())\n")
+        write_program(
+            f"{draft}/bin/{name}",
+            f"{opening}from {module} import main\nraise SystemExit(main())\n",
+        )
     os.rename(draft, home)
 
 

@@ -9,12 +9,22 @@ _MOST_WORDS = 500
 
 def _sequence(inside: str) -> list[str]:
     ends = inside.split("..")[:2]
-    if len(ends) == 2 and all(end.removeprefix("-").isdecimal() and len(end) < 19 for end in ends):
+    if len(ends) == 2 and all(
+        end.removeprefix("-").isdecimal() and len(end) < 19 for end in ends
+    ):
         first, last = map(int, ends)
         step = 1 if first <= last else -1
-        return ends if abs(last - first) > _MOST_IN_SEQUENCE else list(map(str, range(first, last + step, step)))
-    if len(ends) == 2 and all(len(end) == 1 and end.isascii() and end.isalpha() for end in ends):
-        return [chr(code) for code in range(ord(min(ends)), ord(max(ends)) + 1)][:: 1 if ends[0] < ends[1] else -1]
+        return (
+            ends
+            if abs(last - first) > _MOST_IN_SEQUENCE
+            else list(map(str, range(first, last + step, step)))
+        )
+    if len(ends) == 2 and all(
+        len(end) == 1 and end.isascii() and end.isalpha() for end in ends
+    ):
+        return [chr(code) for code in range(ord(min(ends)), ord(max(ends)) + 1)][
+            :: 1 if ends[0] < ends[1] else -1
+        ]
     return []
 
 
@@ -30,7 +40,10 @@ def _expand_first(text: str, budget: Budget) -> list[str]:
             opened[-1].append(at)
         elif char == "}" and opened and (marks := opened.pop())[0] < leftmost[0]:
             budget.spend(at - marks[0])
-            choices = [text[start + 1 : end] for start, end in zip(marks, [*marks[1:], at], strict=True)]
+            choices = [
+                text[start + 1 : end]
+                for start, end in zip(marks, [*marks[1:], at], strict=True)
+            ]
             if choices := choices if len(choices) > 1 else _sequence(choices[0]):
                 leftmost = marks[0], at, choices
     start, end, choices = leftmost
@@ -41,7 +54,9 @@ def _expand_first(text: str, budget: Budget) -> list[str]:
 def expand_braces(word: Word, budget: Budget) -> list[Word]:
     # Quoted text and expansions take no part, so each stands in as its number between two marks.
     flat = (
-        part.text if isinstance(part, Text) and not part.quoted and UNKNOWN not in part.text else f"\0{number}\0"
+        part.text
+        if isinstance(part, Text) and not part.quoted and UNKNOWN not in part.text
+        else f"\0{number}\0"
         for number, part in enumerate(word)
     )
     waiting = ["".join(flat)]
@@ -53,6 +68,10 @@ def expand_braces(word: Word, budget: Budget) -> list[Word]:
         else:
             done.append(text)
     return [
-        [word[int(piece)] if odd % 2 else Text(piece, False) for odd, piece in enumerate(text.split("\0")) if piece]
+        [
+            word[int(piece)] if odd % 2 else Text(piece, False)
+            for odd, piece in enumerate(text.split("\0"))
+            if piece
+        ]
         for text in done
     ]

@@ -52,7 +52,11 @@ def run_builtin(call: Call, shell: Shell) -> Stream:
     if name == "eval":
         return shell.inside(call, parse(" ".join(call.args), shell.budget), None)
     if name in ("source", ".") and operands:
-        text = shell.read(call.stdin if operands[0] == "/dev/stdin" else shell.file(operands[0], call.cwd))
+        text = shell.read(
+            call.stdin
+            if operands[0] == "/dev/stdin"
+            else shell.file(operands[0], call.cwd)
+        )
         return shell.inside(call, parse(text, shell.budget), call.args[1:] or None)
     if name in ("cd", "pushd", "popd"):
         _change_folder(name, operands, shell)
@@ -64,14 +68,20 @@ def run_builtin(call: Call, shell: Shell) -> Stream:
     elif name == "set":
         _set(call.args, flags, shell)
     elif name == "shift" and "@" in shell.variables:
-        shell.variables["@"] = shell.variables["@"][1:] if operands in ([], ["1"]) else [UNKNOWN]
+        shell.variables["@"] = (
+            shell.variables["@"][1:] if operands in ([], ["1"]) else [UNKNOWN]
+        )
     elif name == "read":
         _read(call, operands, shell)
     elif name == "printf" and operands:
-        shell.assign(operands[0], [shell.read([call.running(["printf", *call.args[2:]])])])
+        shell.assign(
+            operands[0], [shell.read([call.running(["printf", *call.args[2:]])])]
+        )
     elif name == "trap" and len(operands) > 1:
         shell.fork().script(operands[0])
     elif name == "alias":
-        for alias, _, text in (operand.partition("=") for operand in operands if "=" in operand):
+        for alias, _, text in (
+            operand.partition("=") for operand in operands if "=" in operand
+        ):
             shell.functions[alias] = Group(parse(f'{text} "$@"', shell.budget))
     return []

@@ -47,9 +47,15 @@ def _tests(terms: list[Term]) -> "Iterator[tuple[str, str]]":
         if test in _RUNNERS:
             is_wide = "".join(term[1:2]) not in _TESTERS
         elif test in (*_NAMES, *_PATHS, "-regex", "-type"):
-            is_wide = bool(is_negated) or value in (("f", "d") if test == "-type" else ("*",))
+            is_wide = bool(is_negated) or value in (
+                ("f", "d") if test == "-type" else ("*",)
+            )
         else:
-            is_wide = test in _WIDE.split() or not test[1:].isalpha() or not test.startswith("-")
+            is_wide = (
+                test in _WIDE.split()
+                or not test[1:].isalpha()
+                or not test.startswith("-")
+            )
         if not is_wide:
             yield test, value
 
@@ -57,14 +63,24 @@ def _tests(terms: list[Term]) -> "Iterator[tuple[str, str]]":
 def _patterns(tests: list[tuple[str, str]], words: str, root: str) -> list[str]:
     """A match deep down is judged as if it lay right in `root`."""
     if not tests:
-        return [f"{root}/*"] if "-mindepth" in words or "-type" in words else [root or "/"]
+        return (
+            [f"{root}/*"] if "-mindepth" in words or "-type" in words else [root or "/"]
+        )
     named = []
     for test, value in tests:
         if test in _PATHS:
-            named.append(value if value.startswith(f"{root}/") else f"{root}/{value.lstrip('*/')}")
+            named.append(
+                value
+                if value.startswith(f"{root}/")
+                else f"{root}/{value.lstrip('*/')}"
+            )
         elif test in _NAMES:
-            named.append(f"{root}/*/{value}" if "-mindepth 2" in words else f"{root}/{value}")
-            if value.rstrip("*") in _HOOKS and ".git" not in words:  # The one deep match that matters.
+            named.append(
+                f"{root}/*/{value}" if "-mindepth 2" in words else f"{root}/{value}"
+            )
+            if (
+                value.rstrip("*") in _HOOKS and ".git" not in words
+            ):  # The one deep match that matters.
                 named.append(f"{root.removesuffix('.git') or '.'}/.git/hooks/{value}")
     return named or [f"{root}/{UNKNOWN}"]
 
@@ -72,20 +88,45 @@ def _patterns(tests: list[tuple[str, str]], words: str, root: str) -> list[str]:
 def _actions(args: list[str]) -> "Iterator[tuple[Term, list[str]]]":
     """Each action, with the paths that get as far as it. With none, find prints."""
     roots, branches = _split(args)
-    steps = [(branch, at, term) for branch in branches for at, term in enumerate(branch) if term[0] in _ACTIONS]
-    for branch, at, action in (steps or [(branch, len(branch), ["-print"]) for branch in branches])[:20]:
-        tests, words = [*_tests(branch[:at])][:30], " ".join(term[0] for term in branch[:at])
-        yield action, [*islice((path for root in roots for path in _patterns(tests, words, root)), 100)]
+    steps = [
+        (branch, at, term)
+        for branch in branches
+        for at, term in enumerate(branch)
+        if term[0] in _ACTIONS
+    ]
+    for branch, at, action in (
+        steps or [(branch, len(branch), ["-print"]) for branch in branches]
+    )[:20]:
+        tests, words = (
+            [*_tests(branch[:at])][:30],
+            " ".join(term[0] for term in branch[:at]),
+        )
+        yield (
+            action,
+            [
+                *islice(
+                    (path for root in roots for path in _patterns(tests, words, root)),
+                    100,
+                )
+            ],
+        )
 
 
 def found(args: list[str]) -> list[str]:
-    return [path for action, paths in _actions(args) for path in (paths if action[0] in _PRINTERS else [UNKNOWN])]
+    return [
+        path
+        for action, paths in _actions(args)
+        for path in (paths if action[0] in _PRINTERS else [UNKNOWN])
+    ]
 
 
 def commands(args: list[str]) -> list[list[str]]:
     """`-delete` counts as `rm`."""
     return [
-        [word.replace("{}", path) for word in (["rm", "-r", "{}"] if action == ["-delete"] else action[1:])]
+        [
+            word.replace("{}", path)
+            for word in (["rm", "-r", "{}"] if action == ["-delete"] else action[1:])
+        ]
         for action, paths in _actions(args)
         for path in paths
     ]

@@ -32,7 +32,9 @@ def parse(text: str, budget: Budget) -> list[Node]:
 class _Reader(WordReader):
     def __init__(self, text: str, budget: Budget) -> None:
         super().__init__(text, budget)
-        self.heredocs: list[tuple[Redirect, str, bool]] = []  # With delimiter and quoting; bodies start next line.
+        self.heredocs: list[
+            tuple[Redirect, str, bool]
+        ] = []  # With delimiter and quoting; bodies start next line.
         self.open_substitutions = 0
 
     def script(self, text: str) -> list[Node]:
@@ -56,7 +58,9 @@ class _Reader(WordReader):
             self.at += 1
             self.budget.spend()
             for redirect, delimiter, quoted in self.heredocs:
-                redirect.word = self._heredoc(delimiter, quoted, redirect.operator == "<<-")
+                redirect.word = self._heredoc(
+                    delimiter, quoted, redirect.operator == "<<-"
+                )
             self.heredocs = []
         return self.peek()
 
@@ -72,7 +76,9 @@ class _Reader(WordReader):
                 if closer == (word or char):
                     self.take(closer)
                     break
-                if char in ";|)" or (char == "&" and not self.text.startswith("&>", self.at)):
+                if char in ";|)" or (
+                    char == "&" and not self.text.startswith("&>", self.at)
+                ):
                     self.at += 1
                     continue
                 nodes.append(self._pipeline())
@@ -93,7 +99,9 @@ class _Reader(WordReader):
 
     def _command(self) -> Node:
         word = self._next_word()
-        while word in _FILLERS or (word == "time" and not self.text[self.at + 4 : self.at + 6].endswith(" -")):
+        while word in _FILLERS or (
+            word == "time" and not self.text[self.at + 4 : self.at + 6].endswith(" -")
+        ):
             self.take(word)
             word = self._next_word()
         if word == "function":
@@ -116,7 +124,13 @@ class _Reader(WordReader):
         self.take(word)
         if word in _CLOSERS:
             return Group(self.block(_CLOSERS[word]))
-        return self._case() if word == "case" else Group([], self._words("]]")) if word == "[[" else self._for()
+        return (
+            self._case()
+            if word == "case"
+            else Group([], self._words("]]"))
+            if word == "[["
+            else self._for()
+        )
 
     def _words(self, closer: str) -> list[Word]:
         """The words up to `closer`, whatever operators stand between them."""
@@ -182,8 +196,14 @@ class _Reader(WordReader):
         if self.peek() not in "<>&0123456789":
             return None
         descriptor = self.until(WORD_ENDS)
-        operator = "" if self.text.startswith(("<(", ">("), self.at) else self.take(*_REDIRECTS)
-        if not operator or (descriptor and (not descriptor.isdigit() or operator[0] == "&")):
+        operator = (
+            ""
+            if self.text.startswith(("<(", ">("), self.at)
+            else self.take(*_REDIRECTS)
+        )
+        if not operator or (
+            descriptor and (not descriptor.isdigit() or operator[0] == "&")
+        ):
             self.at = start
             return None
         self.skip_blanks()
@@ -203,15 +223,25 @@ class _Reader(WordReader):
             body = "\n".join(line.lstrip("\t") for line in body.split("\n"))
         return [Text(body, True)] if quoted else self.quoted_text(body)
 
-    def _heredoc_end(self, delimiter: str, quoted: bool, strip_tabs: bool) -> tuple[int, int]:
+    def _heredoc_end(
+        self, delimiter: str, quoted: bool, strip_tabs: bool
+    ) -> tuple[int, int]:
         """Where the body ends, and where commands go on."""
         text, line_end = self.text, self.at - 1
-        while line_end < len(text) and (found := text.find(delimiter, line_end + 1)) >= 0:
+        while (
+            line_end < len(text) and (found := text.find(delimiter, line_end + 1)) >= 0
+        ):
             self.budget.spend_on_character()
             line_start = text.rfind("\n", 0, found) + 1
-            line_end = text.find("\n", found) % (len(text) + 1)  # The end of the text, if there is no other.
+            line_end = text.find("\n", found) % (
+                len(text) + 1
+            )  # The end of the text, if there is no other.
             line = text[line_start:line_end].lstrip("\t" if strip_tabs else "")
-            if not quoted and text.endswith("\\\n", 0, line_start) and not text.endswith("\\\\\n", 0, line_start):
+            if (
+                not quoted
+                and text.endswith("\\\n", 0, line_start)
+                and not text.endswith("\\\\\n", 0, line_start)
+            ):
                 continue  # The line before goes on in this one.
             if line == delimiter:
                 return line_start, min(line_end + 1, len(text))

@@ -13,10 +13,17 @@ _REORDERING = ("tee", "sort", "uniq", "tac", "head", "tail")
 
 def _echo(args: list[str]) -> str:
     flags = 0
-    while flags < len(args) and args[flags].startswith("-") and args[flags][1:] and not args[flags][1:].strip("neE"):
+    while (
+        flags < len(args)
+        and args[flags].startswith("-")
+        and args[flags][1:]
+        and not args[flags][1:].strip("neE")
+    ):
         flags += 1
     text, letters = " ".join(args[flags:]), "".join(args[:flags])
-    return (unescape(text) if "e" in letters else text) + ("" if "n" in letters else "\n")
+    return (unescape(text) if "e" in letters else text) + (
+        "" if "n" in letters else "\n"
+    )
 
 
 def _printf(args: list[str], shell: Expander) -> str:
@@ -27,12 +34,17 @@ def _printf(args: list[str], shell: Expander) -> str:
     rounds = -(-len(values) // len(pieces)) if pieces and values else 1
     shell.budget.spend(rounds * len(form))
     waiting = iter(values)
-    return "".join(first + "".join(next(waiting, "") + piece for piece in pieces) for _ in range(rounds))
+    return "".join(
+        first + "".join(next(waiting, "") + piece for piece in pieces)
+        for _ in range(rounds)
+    )
 
 
 def _mktemp(call: Call, operands: list[str]) -> str:
     """A new name, which belongs to the command whatever folder it is in."""
-    is_local = operands and not any(word.startswith(("-t", "-p", "--tmpdir", "/")) for word in call.args)
+    is_local = operands and not any(
+        word.startswith(("-t", "-p", "--tmpdir", "/")) for word in call.args
+    )
     return f"{call.cwd if is_local else '/tmp'}/tmp.{UNKNOWN}"
 
 
@@ -75,17 +87,29 @@ def _line(call: Call, operands: list[str]) -> str:
         return os.path.basename(last.rstrip("/"))
     if name in ("which", "type"):
         return f"{UNKNOWN}/{last}"
-    return _mktemp(call, operands) if name == "mktemp" else _git(call) if name == "git" else UNKNOWN
+    return (
+        _mktemp(call, operands)
+        if name == "mktemp"
+        else _git(call)
+        if name == "git"
+        else UNKNOWN
+    )
 
 
 def _printed_by(call: Call, shell: Expander) -> str:
-    name, operands = call.program, [word for word in call.args if not word.startswith("-")]
+    name, operands = (
+        call.program,
+        [word for word in call.args if not word.startswith("-")],
+    )
     if name in (":", "true", "false", "mkdir", "sleep", "test", "["):
         return ""
     if name in ("echo", "printf"):
         return _echo(call.args) if name == "echo" else _printf(call.args, shell)
     if name == "cat" and operands:
-        return "".join("" if file == "/dev/null" else shell.read(shell.file(file, call.cwd)) for file in operands)
+        return "".join(
+            "" if file == "/dev/null" else shell.read(shell.file(file, call.cwd))
+            for file in operands
+        )
     if name in ("cat", "tee") or (name in _REORDERING and not operands):
         return shell.read(call.stdin)
     if name == "base64" and {"-d", "-D", "--decode"} & {*call.args}:
@@ -95,17 +119,26 @@ def _printed_by(call: Call, shell: Expander) -> str:
 
         return "".join(f"{path}\n" for path in found(call.args))
     if name == "ls":
-        is_itself = any(word.startswith("-") and "d" in word for word in call.args) or "*" in "".join(operands)
-        return "\n".join(operands if is_itself else [UNKNOWN] if operands else ["*"]) + "\n"
+        is_itself = any(
+            word.startswith("-") and "d" in word for word in call.args
+        ) or "*" in "".join(operands)
+        return (
+            "\n".join(operands if is_itself else [UNKNOWN] if operands else ["*"])
+            + "\n"
+        )
     return _line(call, operands) + "\n"
 
 
 def printed(stream: Stream, shell: Expander) -> str:
     pieces = []
     for piece in stream:
-        if not isinstance(piece, str) and shell.budget.depth > 32:  # A long pipeline, or a file copied onto itself.
+        if (
+            not isinstance(piece, str) and shell.budget.depth > 32
+        ):  # A long pipeline, or a file copied onto itself.
             return UNKNOWN
         with shell.budget:
-            pieces.append(piece if isinstance(piece, str) else _printed_by(piece, shell))
+            pieces.append(
+                piece if isinstance(piece, str) else _printed_by(piece, shell)
+            )
         shell.budget.spend(len(pieces[-1]))
     return "".join(pieces)

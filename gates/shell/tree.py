@@ -46,8 +46,21 @@ class Text:
 class Parameter:
     """`$name`, or `${name[index]<operator>word}`."""
 
-    def __init__(self, name: str, quoted: bool, index: str = "", operator: str = "", word: "Word | None" = None):
-        self.name, self.quoted, self.index, self.operator, self.word = name, quoted, index, operator, word or []
+    def __init__(
+        self,
+        name: str,
+        quoted: bool,
+        index: str = "",
+        operator: str = "",
+        word: "Word | None" = None,
+    ):
+        self.name, self.quoted, self.index, self.operator, self.word = (
+            name,
+            quoted,
+            index,
+            operator,
+            word or [],
+        )
 
 
 class Substitution:
@@ -80,7 +93,9 @@ class Command:
 class Group:
     """Any compound command. Every branch counts as run; `variable` takes each of `words` in a `for` loop."""
 
-    def __init__(self, body: "list[Node]", words: list[Word] | None = None, variable: str = "") -> None:
+    def __init__(
+        self, body: "list[Node]", words: list[Word] | None = None, variable: str = ""
+    ) -> None:
         self.body, self.words, self.variable = body, words or [], variable
         self.redirects: list[Redirect] = []
 
@@ -103,16 +118,24 @@ Node = Command | Group | Forked | Function
 class Call:
     """A program that would run. `env` has only what the command line itself set; an unset variable is empty."""
 
-    def __init__(self, words: list[str], env: dict[str, str], cwd: str, stdin: "Stream") -> None:
+    def __init__(
+        self, words: list[str], env: dict[str, str], cwd: str, stdin: "Stream"
+    ) -> None:
         self.words, self.env, self.cwd, self.stdin = words, env, cwd, stdin
-        self.program = words[0].rpartition("/")[2].lower().removeprefix("=").removesuffix(".exe") if words else ""
+        self.program = (
+            words[0].rpartition("/")[2].lower().removeprefix("=").removesuffix(".exe")
+            if words
+            else ""
+        )
         self.args = words[1:]
 
     def running(self, words: list[str]) -> "Call":
         return Call(words, self.env, self.cwd, self.stdin)
 
 
-Stream = list[Call | str]  # Text, and the calls that print more. Worked out only if somebody reads it.
+Stream = list[
+    Call | str
+]  # Text, and the calls that print more. Worked out only if somebody reads it.
 
 
 def absolute(path: str, cwd: str) -> str:

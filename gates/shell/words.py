@@ -39,7 +39,9 @@ class WordReader:
             table = bytearray(256)
             for stop in stops:
                 table[ord(stop)] = 1
-            self._marks[stops] = self.text.encode("ascii", "replace").translate(table) + b"\1"
+            self._marks[stops] = (
+                self.text.encode("ascii", "replace").translate(table) + b"\1"
+            )
         return self._marks[stops].find(1, min(start, len(self.text)))
 
     def until(self, stops: str) -> str:
@@ -57,9 +59,15 @@ class WordReader:
     def word(self) -> Word:
         word = self.parts(WORD_ENDS, quoted=False)
         while True:
-            last = word[-1].text[-1:] if word and isinstance(word[-1], Text) and not word[-1].quoted else ""
+            last = (
+                word[-1].text[-1:]
+                if word and isinstance(word[-1], Text) and not word[-1].quoted
+                else ""
+            )
             if self.take("<(", ">("):
-                word.append(Substitution(self.substitution(), quoted=True, as_file=True))
+                word.append(
+                    Substitution(self.substitution(), quoted=True, as_file=True)
+                )
             elif last == "=" and self.take("("):
                 word.append(self._array())
             elif last and last in "?*+@!" and self.take("("):
@@ -78,23 +86,43 @@ class WordReader:
             if char in ends:  # Also at the end of the text.
                 return word
             self.at += 1
-            word += self._escape(quoted, ends) if char == "\\" else self._special(char, quoted)
+            word += (
+                self._escape(quoted, ends)
+                if char == "\\"
+                else self._special(char, quoted)
+            )
 
     def _escape(self, quoted: bool, ends: str) -> Word:
         char = self.peek()
         self.at += len(char)
         if char == "\n":
             return []
-        return [Text(char if char and (not quoted or char in "\\$`" + ends) else "\\" + char, True)]
+        return [
+            Text(
+                char if char and (not quoted or char in "\\$`" + ends) else "\\" + char,
+                True,
+            )
+        ]
 
     def _special(self, char: str, quoted: bool) -> Word:
         if char == "$":
             return self._dollar(quoted)
         if char == "`":
-            source = self._raw("`").replace("\\\\", UNKNOWN * 2).replace("\\`", "`").replace("\\$", "$")
+            source = (
+                self._raw("`")
+                .replace("\\\\", UNKNOWN * 2)
+                .replace("\\`", "`")
+                .replace("\\$", "$")
+            )
             source = source.replace('\\"', '"') if quoted else source
-            return [Substitution(self.script(source.replace(UNKNOWN * 2, "\\")), quoted)]
-        word: Word = [Text(self.until("'"), True)] if char == "'" else self.parts('"', True) or [Text("", True)]
+            return [
+                Substitution(self.script(source.replace(UNKNOWN * 2, "\\")), quoted)
+            ]
+        word: Word = (
+            [Text(self.until("'"), True)]
+            if char == "'"
+            else self.parts('"', True) or [Text("", True)]
+        )
         self.take(char)
         return word
 
@@ -121,7 +149,11 @@ class WordReader:
             return [Text(unescape(self._raw("'")), True)]
         if not quoted and self.peek() == '"':
             return []
-        name = self.take(self.peek()) if self.peek() in _SPECIAL_PARAMETERS else self._name()
+        name = (
+            self.take(self.peek())
+            if self.peek() in _SPECIAL_PARAMETERS
+            else self._name()
+        )
         return [Parameter(name, quoted) if name else Text("$", quoted)]
 
     def _name(self) -> str:
@@ -165,11 +197,20 @@ class WordReader:
         self.budget.spend(len(text))
         with self.budget:
             reader = type(self)(text, self.budget)
-            return reader.parts("", quoted=True) if len(text) < _LONG_TEXT else reader._only_substitutions()
+            return (
+                reader.parts("", quoted=True)
+                if len(text) < _LONG_TEXT
+                else reader._only_substitutions()
+            )
 
     def _only_substitutions(self) -> Word:
         """In a long heredoc, variables and escapes stay as typed, so that its length alone costs next to nothing."""
-        marked = self.text.replace("\\\\", "  ").replace("\\$", "  ").replace("\\`", "  ").replace("$(", "`(")
+        marked = (
+            self.text.replace("\\\\", "  ")
+            .replace("\\$", "  ")
+            .replace("\\`", "  ")
+            .replace("$(", "`(")
+        )
         word: Word = []
         while (found := marked.find("`", self.at)) >= 0:
             word.append(Text(self.text[self.at : found], True))
@@ -192,13 +233,23 @@ class WordReader:
         """`!(a|b)` is nearly `*`. What the other forms match is left open."""
         assert isinstance(before, Text)
         end = self._closing(self.at)
-        inside, self.at = self.quoted_text(self.text[self.at : end]), min(end + 1, len(self.text))
-        return [Text(before.text[:-1], False), Text("*", False) if before.text[-1] == "!" else Words([inside])]
+        inside, self.at = (
+            self.quoted_text(self.text[self.at : end]),
+            min(end + 1, len(self.text)),
+        )
+        return [
+            Text(before.text[:-1], False),
+            Text("*", False) if before.text[-1] == "!" else Words([inside]),
+        ]
 
 
 def literal(word: Word) -> str:
     """The text of a word that has no quotes or expansions. Otherwise empty."""
-    return word[0].text if len(word) == 1 and isinstance(word[0], Text) and not word[0].quoted else ""
+    return (
+        word[0].text
+        if len(word) == 1 and isinstance(word[0], Text) and not word[0].quoted
+        else ""
+    )
 
 
 def unescape(text: str) -> str:
@@ -212,6 +263,12 @@ def unescape(text: str) -> str:
         if code[0] in "01234567" or len(code) > 1:
             number = int(code, 8) if code.isdigit() else int(code[1:], 16)
             return chr(min(number, 0x10FFFF) or 10).encode(errors="replace").decode()
-        return dict(zip("abefnrtv\\'\"?", "\a\b\x1b\f\n\r\t\v\\'\"?", strict=True)).get(code, match[0])
+        return dict(zip("abefnrtv\\'\"?", "\a\b\x1b\f\n\r\t\v\\'\"?", strict=True)).get(
+            code, match[0]
+        )
 
-    return re.sub(r"\\([0-7]{1,3}|x[0-9a-fA-F]{1,2}|u[0-9a-fA-F]{1,4}|U[0-9a-fA-F]{1,8}|.)", meaning, text)
+    return re.sub(
+        r"\\([0-7]{1,3}|x[0-9a-fA-F]{1,2}|u[0-9a-fA-F]{1,4}|U[0-9a-fA-F]{1,8}|.)",
+        meaning,
+        text,
+    )

@@ -23,7 +23,9 @@ def log(common_dir: str, event: str, **details: object) -> None:
     os.makedirs(state_path(common_dir), exist_ok=True)
     # One appending write, so processes never interleave; the leading newline ends a line that a full disk cut short.
     with open(state_path(common_dir, "events.jsonl"), "ab", buffering=0) as file:
-        file.write(b"\n" + json.dumps({"time": now(), "event": event, **details}).encode())
+        file.write(
+            b"\n" + json.dumps({"time": now(), "event": event, **details}).encode()
+        )
 
 
 def read(common_dir: str, event: str) -> list[dict[str, Any]]:

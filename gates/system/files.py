@@ -9,22 +9,32 @@ from gates.system.errors import Refused, UsageError
 MB = 1 << 20
 
 
-def decode(data: bytes, name: str, limit: int = MB, error: type[Refused] = UsageError) -> str:
+def decode(
+    data: bytes, name: str, limit: int = MB, error: type[Refused] = UsageError
+) -> str:
     if len(data) > limit:
         raise error(f"{name} is over the limit of {limit // MB} MB. Make it smaller.")
     try:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError as cause:
-        raise error(f"{name} is not UTF-8 text (byte {cause.start}). Save it as UTF-8.") from cause
+        raise error(
+            f"{name} is not UTF-8 text (byte {cause.start}). Save it as UTF-8."
+        ) from cause
 
 
 def read_text(path: str, limit: int = MB) -> str:
     """A file that the user named; `-` is standard input."""
     try:
-        with contextlib.nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb") as file:
+        with (
+            contextlib.nullcontext(sys.stdin.buffer)
+            if path == "-"
+            else open(path, "rb") as file
+        ):
             return decode(file.read(limit + 1), path, limit)
     except OSError as cause:
-        raise UsageError(f"Cannot read {path}: {cause.strerror}. Check the path.") from cause
+        raise UsageError(
+            f"Cannot read {path}: {cause.strerror}. Check the path."
+        ) from cause
 
 
 def write_atomically(path: str, data: bytes) -> None:

@@ -30,14 +30,18 @@ def _members(text: str) -> Iterator[_Member]:
             key, key_end = _DECODER.raw_decode(text, start)
             value_start = _past(text, key_end, ":")
         end = _DECODER.raw_decode(text, value_start)[1]
-        yield _Member(text[at + 1 : start], text[start:value_start], key, text[value_start:end])
+        yield _Member(
+            text[at + 1 : start], text[start:value_start], key, text[value_start:end]
+        )
         at = _past(text, end)
 
 
 def _fresh(value: Any, space: str, unit: str) -> str:
     if "\n" not in space:
         return json.dumps(value, ensure_ascii=False)
-    return json.dumps(value, indent=unit, ensure_ascii=False).replace("\n", space[space.rindex("\n") :])
+    return json.dumps(value, indent=unit, ensure_ascii=False).replace(
+        "\n", space[space.rindex("\n") :]
+    )
 
 
 def _rewritten(source: str, new: Any, space: str, unit: str) -> str:
@@ -50,15 +54,29 @@ def _rewritten(source: str, new: Any, space: str, unit: str) -> str:
     gap = members[-1].space or " "
     if isinstance(new, dict):
         kept = [m for m in members if m.key in new]
-        parts = [m.space + m.label + _rewritten(m.source, new[m.key], m.space, unit) for m in kept]
-        parts += [f"{gap}{json.dumps(key)}: {_fresh(new[key], gap, unit)}" for key in new if key not in old]
+        parts = [
+            m.space + m.label + _rewritten(m.source, new[m.key], m.space, unit)
+            for m in kept
+        ]
+        parts += [
+            f"{gap}{json.dumps(key)}: {_fresh(new[key], gap, unit)}"
+            for key in new
+            if key not in old
+        ]
     else:
-        written = {json.dumps(json.loads(m.source)): m.space + m.source for m in members}
-        parts = [written.get(json.dumps(item)) or gap + _fresh(item, gap, unit) for item in new]
+        written = {
+            json.dumps(json.loads(m.source)): m.space + m.source for m in members
+        }
+        parts = [
+            written.get(json.dumps(item)) or gap + _fresh(item, gap, unit)
+            for item in new
+        ]
     return source[0] + ",".join(parts) + source[len(source[:-1].rstrip()) :]
 
 
 def rewrite(text: str, new: Any) -> str:
     source = text.strip()
     indent = re.search(r"^[ \t]+", source, re.MULTILINE)
-    return text.replace(source, _rewritten(source, new, "\n", indent[0] if indent else "  "), 1)
+    return text.replace(
+        source, _rewritten(source, new, "\n", indent[0] if indent else "  "), 1
+    )

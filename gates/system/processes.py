@@ -19,7 +19,10 @@ Answer = TypeVar("Answer")
 
 OUTPUT_LIMIT = 8 * MB
 _USERS_GIT_SETTINGS = (
-    *(f"GIT_CONFIG_{name}" for name in ("GLOBAL", "SYSTEM", "NOSYSTEM", "COUNT", "KEY_", "VALUE_")),
+    *(
+        f"GIT_CONFIG_{name}"
+        for name in ("GLOBAL", "SYSTEM", "NOSYSTEM", "COUNT", "KEY_", "VALUE_")
+    ),
     "GIT_SSH",
     "GIT_SSL",
 )
@@ -42,11 +45,16 @@ def project_environment() -> dict[str, str]:
     env = {
         name: value
         for name, value in os.environ.items()
-        if name.startswith(_USERS_GIT_SETTINGS) or not name.startswith(("GIT_", "PRE_COMMIT"))
+        if name.startswith(_USERS_GIT_SETTINGS)
+        or not name.startswith(("GIT_", "PRE_COMMIT"))
     }
     if in_hook_environment():
         ours = os.path.realpath(sys.prefix)
-        kept = [folder for folder in os.get_exec_path() if os.path.realpath(os.path.dirname(folder)) != ours]
+        kept = [
+            folder
+            for folder in os.get_exec_path()
+            if os.path.realpath(os.path.dirname(folder)) != ours
+        ]
         env["PATH"] = os.pathsep.join(kept)
         if os.path.realpath(env.get("VIRTUAL_ENV", "")) == ours:
             del env["VIRTUAL_ENV"]
@@ -57,7 +65,11 @@ def project_environment() -> dict[str, str]:
 def exit_on_signals() -> Iterator[None]:
     """Makes SIGTERM and SIGHUP unwind the stack, as Ctrl-C does. Only the main thread can."""
     in_main = threading.current_thread() is threading.main_thread()
-    fatal = [n for n in (signal.SIGTERM, signal.SIGHUP) if in_main and signal.getsignal(n) == signal.SIG_DFL]
+    fatal = [
+        n
+        for n in (signal.SIGTERM, signal.SIGHUP)
+        if in_main and signal.getsignal(n) == signal.SIG_DFL
+    ]
     for number in fatal:
         signal.signal(number, lambda received, _: sys.exit(128 + received))
     try:
@@ -87,7 +99,9 @@ def _wait(process: subprocess.Popen[bytes], timeout: float) -> int | None:
         late.set()
         _kill(process)
 
-    timer = threading.Timer(min(timeout, threading.TIMEOUT_MAX), give_up)  # `wait(timeout)` polls, and so wakes late.
+    timer = threading.Timer(
+        min(timeout, threading.TIMEOUT_MAX), give_up
+    )  # `wait(timeout)` polls, and so wakes late.
     _running.add(process)
     try:
         timer.start()
@@ -109,25 +123,43 @@ def _tail(file: IO[bytes]) -> bytes:
 
 
 def run(
-    argv: Sequence[str], cwd: str, timeout: float, stdin: bytes = b"", env: Mapping[str, str] | None = None
+    argv: Sequence[str],
+    cwd: str,
+    timeout: float,
+    stdin: bytes = b"",
+    env: Mapping[str, str] | None = None,
 ) -> Finished:
     """`env` is the whole environment, by default the project's. Raises OSError if the program cannot start."""
     env = project_environment() if env is None else env
     # Files, not pipes: a grandchild that keeps a pipe open would keep us waiting.
-    with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
+    with (
+        tempfile.TemporaryFile() as given,
+        tempfile.TemporaryFile() as out,
+        tempfile.TemporaryFile() as err,
+    ):
         given.write(stdin)
         given.seek(0)
-        with subprocess.Popen(_WATCHER, stdin=subprocess.PIPE, stdout=out, stderr=err, process_group=0) as watcher:
+        with subprocess.Popen(
+            _WATCHER, stdin=subprocess.PIPE, stdout=out, stderr=err, process_group=0
+        ) as watcher:
             start = time.monotonic()
             process = subprocess.Popen(
-                argv, cwd=cwd, env=env, stdin=given, stdout=out, stderr=err, process_group=watcher.pid
+                argv,
+                cwd=cwd,
+                env=env,
+                stdin=given,
+                stdout=out,
+                stderr=err,
+                process_group=watcher.pid,
             )
             code = _wait(process, timeout)
             seconds = time.monotonic() - start
         return Finished(code, _tail(out), _tail(err), seconds)
 
 
-def in_parallel(work: Callable[[Item], Answer], items: Iterable[Item], workers: int) -> list[Answer]:
+def in_parallel(
+    work: Callable[[Item], Answer], items: Iterable[Item], workers: int
+) -> list[Answer]:
     """`work` on each item, in threads; answers in order. An error or Ctrl-C ends every command that `run` started."""
     from concurrent.futures import ThreadPoolExecutor, as_completed
 

@@ -7,25 +7,43 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from gates.system.text import plain
 
 
-def print_table(headers: Sequence[str], rows: Iterable[Sequence[str]], styles: Mapping[str, str] | None = None) -> None:
+def print_table(
+    headers: Sequence[str],
+    rows: Iterable[Sequence[str]],
+    styles: Mapping[str, str] | None = None,
+) -> None:
     """`styles` colours the cells that equal its keys. Off a terminal each row is one uncut line, for grep."""
     cells = [[plain(cell) for cell in row] for row in rows]
     if not sys.stdout.isatty():
-        widths = [min(60, max(map(len, column))) for column in zip(headers, *cells, strict=True)]
-        print("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in (headers, *cells)))
+        widths = [
+            min(60, max(map(len, column)))
+            for column in zip(headers, *cells, strict=True)
+        ]
+        print(
+            "\n".join(
+                "  ".join(map(str.ljust, row, widths)).rstrip()
+                for row in (headers, *cells)
+            )
+        )
         return
     from rich.console import Console
     from rich.table import Column, Table
     from rich.text import Text
 
-    table = Table(*(Column(header, overflow="fold") for header in headers), box=None, pad_edge=False)
+    table = Table(
+        *(Column(header, overflow="fold") for header in headers),
+        box=None,
+        pad_edge=False,
+    )
     for row in cells:
         table.add_row(*(Text(cell, style=(styles or {}).get(cell, "")) for cell in row))
     Console().print(table)
 
 
 @contextlib.contextmanager
-def progress(label: str, total: int, worth_showing: bool = True) -> Iterator[Callable[[], None]]:
+def progress(
+    label: str, total: int, worth_showing: bool = True
+) -> Iterator[Callable[[], None]]:
     """Yields a function to call after each step. Draws only on a terminal, and leaves nothing behind."""
     if not (worth_showing and sys.stderr.isatty()):
         yield lambda: None
@@ -34,6 +52,8 @@ def progress(label: str, total: int, worth_showing: bool = True) -> Iterator[Cal
     from rich.markup import escape
     from rich.progress import Progress
 
-    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+    with Progress(
+        console=Console(stderr=True), transient=True, redirect_stdout=False
+    ) as bar:
         task = bar.add_task(escape(plain(label)), total=total)
         yield lambda: bar.advance(task)

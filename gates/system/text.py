@@ -8,7 +8,10 @@ _CI_COMMAND = re.compile(r"^(\s*:)(?=:)|(##)(?=\[|vso\[)", re.MULTILINE)
 
 def _visible(text: str, keep: str) -> str:
     if not text.isprintable():
-        text = "".join(char if char.isprintable() or char in keep else ascii(char)[1:-1] for char in text)
+        text = "".join(
+            char if char.isprintable() or char in keep else ascii(char)[1:-1]
+            for char in text
+        )
     return _CI_COMMAND.sub(r"\g<0>\\", text)
 
 
@@ -33,7 +36,14 @@ def quote(word: str) -> str:
     if plain(word) == word:
         return "'" + word.replace("'", "'\\''") + "'"
     raw = word.encode(errors="surrogateescape")
-    return "$'" + "".join(chr(b) if bytes([b]).isalnum() or b in b" ./_-" else f"\\x{b:02x}" for b in raw) + "'"
+    return (
+        "$'"
+        + "".join(
+            chr(b) if bytes([b]).isalnum() or b in b" ./_-" else f"\\x{b:02x}"
+            for b in raw
+        )
+        + "'"
+    )
 
 
 def some(items: Sequence[str], most: int = 5) -> str:

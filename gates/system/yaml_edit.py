@@ -63,10 +63,16 @@ def _column(text: str, index: int) -> int:
 
 def style_of(text: str, route: Route, fallback: Style) -> Style:
     key, items = _pair(_find(text, route[:-1]), str(route[-1]))
-    if not isinstance(items, SequenceNode) or items.flow_style or items.start_mark.index < key.start_mark.index:
+    if (
+        not isinstance(items, SequenceNode)
+        or items.flow_style
+        or items.start_mark.index < key.start_mark.index
+    ):
         return fallback
     dash = _column(text, _dash(text, items, 0))
-    return Style(dash - key.start_mark.column, max(2, items.value[0].start_mark.column - dash))
+    return Style(
+        dash - key.start_mark.column, max(2, items.value[0].start_mark.column - dash)
+    )
 
 
 def _scalar(value: object) -> str:
@@ -75,7 +81,9 @@ def _scalar(value: object) -> str:
     return yaml.safe_dump([value], allow_unicode=True, width=1 << 20)[2:-1]
 
 
-def _item_lines(item: Mapping[str, Any], column: int, style: Style, inner: Style) -> Iterator[str]:
+def _item_lines(
+    item: Mapping[str, Any], column: int, style: Style, inner: Style
+) -> Iterator[str]:
     lead = " " * column + "-".ljust(style.body)
     for key, value in item.items():
         if isinstance(value, list) and value and isinstance(value[0], dict):
@@ -99,13 +107,22 @@ def append_item(text: str, route: Route, item: Mapping[str, Any], inner: Style) 
     lines = "".join(_item_lines(item, key.start_mark.column + style.dash, style, inner))
     if not items.value:
         at = text.index("\n", items.end_mark.index) + 1
-        return text[: items.start_mark.index].rstrip(" ") + text[items.end_mark.index : at] + lines + text[at:]
+        return (
+            text[: items.start_mark.index].rstrip(" ")
+            + text[items.end_mark.index : at]
+            + lines
+            + text[at:]
+        )
     assert isinstance(items, SequenceNode)
     at = _end(text, items)
     # Comments that are indented under the last item belong to it.
-    under = re.compile(rf"(?:\s*^ {{{key.start_mark.column + style.dash + 1},}}#.*\n)*", re.MULTILINE).match(text, at)
+    under = re.compile(
+        rf"(?:\s*^ {{{key.start_mark.column + style.dash + 1},}}#.*\n)*", re.MULTILINE
+    ).match(text, at)
     at = under.end() if under else at
-    spaced = len(items.value) > 1 and text[: _line_start(text, _dash(text, items, -1))].endswith("\n\n")
+    spaced = len(items.value) > 1 and text[
+        : _line_start(text, _dash(text, items, -1))
+    ].endswith("\n\n")
     return text[:at] + "\n" * spaced + lines + text[at:]
 
 
@@ -114,8 +131,14 @@ def remove_item(text: str, route: Route, number: int) -> str:
     assert isinstance(items, SequenceNode)
     item, others = items.value[number], len(items.value) - 1
     if items.flow_style:
-        start = items.value[number - 1].end_mark.index if number else item.start_mark.index
-        end = items.value[1].start_mark.index if others and not number else item.end_mark.index
+        start = (
+            items.value[number - 1].end_mark.index if number else item.start_mark.index
+        )
+        end = (
+            items.value[1].start_mark.index
+            if others and not number
+            else item.end_mark.index
+        )
         return text[:start] + text[end:]
     start = _line_start(text, _dash(text, items, number))
     text = text[: start - text[:start].endswith("\n\n")] + text[_end(text, item) :]
@@ -127,7 +150,11 @@ def add_key(text: str, key: str, value: object, before: str) -> str:
     """Add a top-level key on the line above another."""
     root = _find(text, ())
     mark = _pair(root, before)[0].start_mark
-    entry = f'"{key}": {json.dumps(value)}, ' if root.flow_style else f"{key}: {_scalar(value)}\n{' ' * mark.column}"
+    entry = (
+        f'"{key}": {json.dumps(value)}, '
+        if root.flow_style
+        else f"{key}: {_scalar(value)}\n{' ' * mark.column}"
+    )
     return text[: mark.index] + entry + text[mark.index :]
 
 
@@ -135,7 +162,9 @@ def remove_key(text: str, key: str) -> str:
     root: MappingNode = _find(text, ())
     name, value = _pair(root, key)
     if root.flow_style:
-        return text[: name.start_mark.index] + text[value.end_mark.index :].removeprefix(",").removeprefix(" ")
+        return text[: name.start_mark.index] + text[
+            value.end_mark.index :
+        ].removeprefix(",").removeprefix(" ")
     return text[: _line_start(text, name.start_mark.index)] + text[_end(text, value) :]
 
 
@@ -144,7 +173,9 @@ def replace_in_value(text: str, route: Route, old: str, new: str) -> str:
     node: ScalarNode = _find(text, route)
     if node.style == '"':
         old, new = json.dumps(old)[1:-1], json.dumps(new)[1:-1]
-    opening = re.compile(r"""(?:&\S+\s+)?(?:[|>].*\n\s*|["'])?""").match(text, node.start_mark.index)
+    opening = re.compile(r"""(?:&\S+\s+)?(?:[|>].*\n\s*|["'])?""").match(
+        text, node.start_mark.index
+    )
     assert opening
     at = text.index(old, opening.end(), node.end_mark.index)
     return text[:at] + new + text[at + len(old) :]

@@ -29,9 +29,13 @@ class TaskBrief(NamedTuple):
 def path_from_top(repo: Repo, path: str) -> str:
     """`path` is as it was typed."""
     folder, name = os.path.split(os.path.abspath(path))
-    relative = os.path.relpath(os.path.join(os.path.realpath(folder), name), os.path.realpath(repo.top))
+    relative = os.path.relpath(
+        os.path.join(os.path.realpath(folder), name), os.path.realpath(repo.top)
+    )
     if path == "-" or relative.split(os.sep)[0] == os.pardir:
-        raise UsageError(f"{path} is outside this work tree, and records name a plan by its path in it. Move it here.")
+        raise UsageError(
+            f"{path} is outside this work tree, and records name a plan by its path in it. Move it here."
+        )
     return relative.replace(os.sep, "/")
 
 
@@ -41,10 +45,14 @@ def load_plan(repo: Repo, path: str) -> Plan:
 
 def find_task(plan: Plan, wanted: str) -> Task:
     by_id = {task.id.lower(): task for task in plan.tasks}
-    if task := by_id.get(wanted.lower()) or by_id.get(re.sub(rf"^{NOUN}[ -]?", "", wanted.lower())):
+    if task := by_id.get(wanted.lower()) or by_id.get(
+        re.sub(rf"^{NOUN}[ -]?", "", wanted.lower())
+    ):
         return task
     ids = [task.id for task in plan.tasks]
-    raise UsageError(f"{plan.path} has no task {wanted}.{nearest(wanted, ids) or f' It has: {some(ids, 10)}.'}")
+    raise UsageError(
+        f"{plan.path} has no task {wanted}.{nearest(wanted, ids) or f' It has: {some(ids, 10)}.'}"
+    )
 
 
 def brief_text(plan: Plan, task: Task) -> str:
@@ -58,20 +66,39 @@ def brief_name(plan: Plan, task: Task) -> str:
 def _digest(text: str) -> str:
     """Blind to spacing, bullets and bold, which formatters change, and to the ticking of boxes."""
     lines = "\n".join(" ".join(line.split()) for line in text.split("\n"))
-    words = re.sub(r"(?m)^[-*+] (?:\[[ xX]\])?|^-{3,}$|\*\*", "", unicodedata.normalize("NFC", lines)).split()
-    return hashlib.sha256(" ".join(words).encode(errors="surrogateescape")).hexdigest()[:16]
+    words = re.sub(
+        r"(?m)^[-*+] (?:\[[ xX]\])?|^-{3,}$|\*\*",
+        "",
+        unicodedata.normalize("NFC", lines),
+    ).split()
+    return hashlib.sha256(" ".join(words).encode(errors="surrogateescape")).hexdigest()[
+        :16
+    ]
 
 
 def mark(plan: Plan, task: Task) -> dict[str, str]:
     """What a record says of its task. Title and goal tell a reworded task from a new one that took its id."""
-    digests = {"title": task.title, "goal": task.goal, "text": task.title + "\n" + task.text.partition("\n")[2]}
-    return {"plan": plan.path, "id": task.id, **{name: _digest(text) for name, text in digests.items()}}
+    digests = {
+        "title": task.title,
+        "goal": task.goal,
+        "text": task.title + "\n" + task.text.partition("\n")[2],
+    }
+    return {
+        "plan": plan.path,
+        "id": task.id,
+        **{name: _digest(text) for name, text in digests.items()},
+    }
 
 
 def task_panel(policy: Policy, files: Iterable[Touched]) -> tuple[str, ...]:
     """The agents that the change needs anyway; where it needs none, the whole panel."""
     files = list(files)
-    needed = dict.fromkeys(agent for rule in policy.rules if triggering(rule, files) for agent in rule.agents)
+    needed = dict.fromkeys(
+        agent
+        for rule in policy.rules
+        if triggering(rule, files)
+        for agent in rule.agents
+    )
     return tuple(needed) or policy.panel or DEFAULT_PANEL
 
 
@@ -92,6 +119,8 @@ def task_under_review(repo: Repo, subject: Subject) -> dict[str, str] | None:
     from gates.review import cases
 
     _, reference, _ = cases.current(repo, subject).get("request") or ("", "", "")
-    with contextlib.suppress(UsageError):  # The plan has moved on, which must not keep a person from signing.
+    with contextlib.suppress(
+        UsageError
+    ):  # The plan has moved on, which must not keep a person from signing.
         return task_brief(repo, subject, reference).record if reference else None
     return None

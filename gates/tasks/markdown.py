@@ -19,7 +19,9 @@ _FENCE = re.compile(rf" *(?:{_ITEM})?(`{{3,}}(?=[^`]*$)|~{{3,}})")
 _HEADING = re.compile(r" {0,3}(#{1,6})(?: +|$|(?=task\b))", re.IGNORECASE)
 _UNDERLINE = re.compile(r" {0,3}(?:={2,}|-{3,})$")
 _EMOJI = r"(?:[^\w\0-\x7f]{1,3} ?)?"
-_WORDS = rf"{_EMOJI}[^\W\d_](?:[^\W_]|[ &\u2010\u2011-]){{0,30}}?(?: ?\([^()]{{0,40}}\))?"
+_WORDS = (
+    rf"{_EMOJI}[^\W\d_](?:[^\W_]|[ &\u2010\u2011-]){{0,30}}?(?: ?\([^()]{{0,40}}\))?"
+)
 _COLON = r" ?[:\uff1a]| [-\u2013\u2014](?= )"
 _LABELLED = re.compile(
     rf"[ >]*(?:{_ITEM})?{_EMOJI}"
@@ -52,22 +54,42 @@ def _prose(number: int, text: str) -> Line:
         return Line(number, text, level)
     label = found["bold"] or found["cell"] or found["plain"]
     letters = "".join(filter(str.isalpha, label.partition("(")[0])).lower()
-    field = next((field for field, pattern in _SPELLINGS.items() if re.fullmatch(pattern, letters)), None)
+    field = next(
+        (
+            field
+            for field, pattern in _SPELLINGS.items()
+            if re.fullmatch(pattern, letters)
+        ),
+        None,
+    )
     return Line(number, text, level, 0, label, field, text[found.end() :].strip(" |·"))
 
 
 def _is_title(lines: Sequence[Line]) -> bool:
     """Whether a row of dashes underlines the last line. People also put one right after a paragraph, as a rule."""
     last, alone = lines[-1], len(lines) < 2 or not lines[-2].text
-    return alone and last.text[:1] not in " -*+|" and not last.level and not (last.field and last.rest)
+    return (
+        alone
+        and last.text[:1] not in " -*+|"
+        and not last.level
+        and not (last.field and last.rest)
+    )
 
 
 def read_lines(rows: Sequence[str]) -> list[Line]:
     """A row that holds several bold labels gives a line for each."""
     lines: list[Line] = []
-    closer, opened = "", 0  # what ends the open code block or comment, and where that began
+    closer, opened = (
+        "",
+        0,
+    )  # what ends the open code block or comment, and where that began
     for number, row in enumerate(rows, 1):
-        text = row.replace("\xa0", " ").replace("\t", "    ").replace("\u200b", "").rstrip()
+        text = (
+            row.replace("\xa0", " ")
+            .replace("\t", "    ")
+            .replace("\u200b", "")
+            .rstrip()
+        )
         if closer == "-->" or (not closer and text.lstrip().startswith("<!--")):
             _, closed, text = text.partition("-->")
             closer, opened = "" if closed else "-->", opened if closer else number
@@ -84,14 +106,23 @@ def read_lines(rows: Sequence[str]) -> list[Line]:
                 lines[-1] = lines[-1]._replace(level=1 if "=" in text else 2)
             lines.append(Line(number, ""))
         elif "\x1b" in text:
-            raise BadPlan(number, "this line holds a terminal's colour codes. Remove them.")
+            raise BadPlan(
+                number, "this line holds a terminal's colour codes. Remove them."
+            )
         else:
-            line = _prose(number, text.partition("<!--")[0].rstrip() if text.endswith("-->") else text)
+            line = _prose(
+                number,
+                text.partition("<!--")[0].rstrip() if text.endswith("-->") else text,
+            )
             rest, *others = _NEXT_LABEL.split(line.rest)
-            lines += [line._replace(rest=rest.strip(" |·")), *(_prose(number, other) for other in others)]
+            lines += [
+                line._replace(rest=rest.strip(" |·")),
+                *(_prose(number, other) for other in others),
+            ]
     if closer:
         raise BadPlan(
-            opened, f"this {'comment' if closer == '-->' else 'code block'} never ends. Close it with {closer}."
+            opened,
+            f"this {'comment' if closer == '-->' else 'code block'} never ends. Close it with {closer}.",
         )
     return lines
 
@@ -105,7 +136,9 @@ def _ends_list(head: Line, last: Line, line: Line) -> bool:
         return bool(last.text) and (gap or bool(line.label and ":" in line.text))
     if _BULLET.match(head.text) and _indent(line) <= _indent(head):
         return True
-    return bool(last.text) and ("[ ]" in bullet[0] or (gap and not _BULLET.match(last.text)))
+    return bool(last.text) and (
+        "[ ]" in bullet[0] or (gap and not _BULLET.match(last.text))
+    )
 
 
 def _indent(line: Line) -> int:
@@ -120,4 +153,8 @@ def items(field: Sequence[Line]) -> Iterator[tuple[int, str]]:
         if _ends_list(head, listed[-1], line):
             break
         listed.append(line)
-    return ((line.number, re.sub(rf"^ *{_ITEM}", "", line.text).strip()) for line in listed if line.text)
+    return (
+        (line.number, re.sub(rf"^ *{_ITEM}", "", line.text).strip())
+        for line in listed
+        if line.text
+    )

@@ -18,7 +18,9 @@ from gates.trust.signers import NAMESPACES, Signers
 
 class Key(NamedTuple):
     public: bytes
-    path: str | None  # None: git's config holds the public key itself, and ssh-agent the private one.
+    path: (
+        str | None
+    )  # None: git's config holds the public key itself, and ssh-agent the private one.
     program: str | None = None  # git's `gpg.ssh.program`
 
     @property
@@ -26,9 +28,13 @@ class Key(NamedTuple):
         return f"{sshsig.key_type(self.public)} {binascii.b2a_base64(self.public, newline=False).decode()}"
 
 
-def _keygen(*args: str, program: str = "ssh-keygen") -> subprocess.CompletedProcess[str]:
+def _keygen(
+    *args: str, program: str = "ssh-keygen"
+) -> subprocess.CompletedProcess[str]:
     try:
-        return subprocess.run([program, *args], capture_output=True, text=True, errors="replace")
+        return subprocess.run(
+            [program, *args], capture_output=True, text=True, errors="replace"
+        )
     except OSError as error:
         raise Undecided(
             f"Cannot run {program}: {error.strerror}. Signing needs OpenSSH 8.9 or later on PATH."
@@ -49,17 +55,24 @@ def key_at(path: str) -> Key:
     if not os.path.isfile(path):
         raise UsageError(f"There is no key file {path}. Check the path.")
     for candidate in (path, f"{path}.pub"):
-        with contextlib.suppress(FileNotFoundError), open(candidate, encoding="utf-8-sig", errors="replace") as file:
+        with (
+            contextlib.suppress(FileNotFoundError),
+            open(candidate, encoding="utf-8-sig", errors="replace") as file,
+        ):
             if public := _public_key(file.readline(16384)):
                 return Key(public, os.path.abspath(path))
     derived = _keygen("-y", "-f", path)
     if public := _public_key(derived.stdout):
         return Key(public, os.path.abspath(path))
-    raise UsageError(f"{path} is not an Ed25519, ECDSA or RSA key that ssh-keygen can read. {derived.stderr.strip()}")
+    raise UsageError(
+        f"{path} is not an Ed25519, ECDSA or RSA key that ssh-keygen can read. {derived.stderr.strip()}"
+    )
 
 
 def _git_key(repo: Repo) -> Key | None:
-    if (repo.config("gpg.format") or "").lower() != "ssh" or not (setting := repo.config("user.signingkey")):
+    if (repo.config("gpg.format") or "").lower() != "ssh" or not (
+        setting := repo.config("user.signingkey")
+    ):
         return None
     if (
         setting.endswith("-cert.pub") or "-cert-v01@" in setting
@@ -67,11 +80,17 @@ def _git_key(repo: Repo) -> Key | None:
         return None
     public = _public_key(setting.removeprefix("key::"))
     try:
-        key = Key(public, None) if public else key_at(os.path.join(repo.top, os.path.expanduser(setting)))
+        key = (
+            Key(public, None)
+            if public
+            else key_at(os.path.join(repo.top, os.path.expanduser(setting)))
+        )
     except UsageError as error:
         if os.path.exists(os.path.join(keys_folder(), "person")):
             return None
-        raise UsageError(f"{error} It is git's user.signingkey: git config --show-origin user.signingkey") from error
+        raise UsageError(
+            f"{error} It is git's user.signingkey: git config --show-origin user.signingkey"
+        ) from error
     return key._replace(program=repo.maybe("config", "--type=path", "gpg.ssh.program"))
 
 
@@ -80,10 +99,16 @@ def _make_key(kind: str) -> Key:
     path = os.path.join(keys_folder(), kind)
     with tempfile.TemporaryDirectory(dir=keys_folder()) as folder:
         draft = os.path.join(folder, kind)
-        made = _keygen("-q", "-t", "ed25519", "-N", "", "-C", NAMESPACES[kind], "-f", draft)
+        made = _keygen(
+            "-q", "-t", "ed25519", "-N", "", "-C", NAMESPACES[kind], "-f", draft
+        )
         if made.returncode:
-            raise Undecided(f"ssh-keygen could not make a key in {keys_folder()}: {made.stderr.strip()}")
-        with contextlib.suppress(FileExistsError):  # Another run got there first, and its key stands.
+            raise Undecided(
+                f"ssh-keygen could not make a key in {keys_folder()}: {made.stderr.strip()}"
+            )
+        with contextlib.suppress(
+            FileExistsError
+        ):  # Another run got there first, and its key stands.
             os.link(draft, path)
             os.replace(f"{draft}.pub", f"{path}.pub")
     return key_at(path)
@@ -100,35 +125,83 @@ def my_keys(repo: Repo, kind: str) -> Iterator[Key]:
 def my_key(repo: Repo, kind: str, signers: Signers | None = None) -> Key:
     """The one that `signers` lists, if any is. Makes a key when there is none."""
     keys = list(my_keys(repo, kind))
-    listed = {signer.key for signer in signers.lines if signer.signs_as(kind)} if signers else set()
-    return next((key for key in keys if key.public in listed), keys[0]) if keys else _make_key(kind)
+    listed = (
+        {signer.key for signer in signers.lines if signer.signs_as(kind)}
+        if signers
+        else set()
+    )
+    return (
+        next((key for key in keys if key.public in listed), keys[0])
+        if keys
+        else _make_key(kind)
+    )
 
 
 def my_address(repo: Repo) -> str:
-    address = (repo.config("user.email") or repo.env.get("GIT_AUTHOR_EMAIL") or repo.env.get("EMAIL") or "").strip()
-    if not address or not address.isprintable() or any(char in ' ,"*?!#' for char in address):
-        problem = f'"{plain(address)}" cannot name a signer' if address else "git does not know your address"
-        raise UsageError(f"{problem}. Set it with: git config --global user.email you@example.com")
+    address = (
+        repo.config("user.email")
+        or repo.env.get("GIT_AUTHOR_EMAIL")
+        or repo.env.get("EMAIL")
+        or ""
+    ).strip()
+    if (
+        not address
+        or not address.isprintable()
+        or any(char in ' ,"*?!#' for char in address)
+    ):
+        problem = (
+            f'"{plain(address)}" cannot name a signer'
+            if address
+            else "git does not know your address"
+        )
+        raise UsageError(
+            f"{problem}. Set it with: git config --global user.email you@example.com"
+        )
     return address
 
 
 def signer_lines(repo: Repo) -> str:
     """This machine's two lines for the signers file."""
     address = my_address(repo)
-    return "".join(f'{address} namespaces="{name}" {my_key(repo, kind).text}\n' for kind, name in NAMESPACES.items())
+    return "".join(
+        f'{address} namespaces="{name}" {my_key(repo, kind).text}\n'
+        for kind, name in NAMESPACES.items()
+    )
 
 
-def _signed_with(program: str, key: Key, namespace: str, message: bytes) -> tuple[str | None, str]:
+def _signed_with(
+    program: str, key: Key, namespace: str, message: bytes
+) -> tuple[str | None, str]:
     """The one-line signature, or None and the program's complaint. Through files, as git does it."""
     with tempfile.TemporaryDirectory(prefix="gates-sign-") as folder:
-        subject, public = os.path.join(folder, "statement"), os.path.join(folder, "key.pub")
+        subject, public = (
+            os.path.join(folder, "statement"),
+            os.path.join(folder, "key.pub"),
+        )
         for path, data in ((subject, message), (public, key.text.encode())):
             with open(path, "wb") as out:
                 out.write(data)
-        done = _keygen("-Y", "sign", "-n", namespace, "-f", key.path or public, subject, program=program)
-        with contextlib.suppress(FileNotFoundError, ValueError), open(f"{subject}.sig") as file:
-            line = "".join(part.strip() for part in file if not part.startswith("-----"))
-            if sshsig.parse_signature(line)[:2] == (key.public, namespace):  # Some programs sign only for git.
+        done = _keygen(
+            "-Y",
+            "sign",
+            "-n",
+            namespace,
+            "-f",
+            key.path or public,
+            subject,
+            program=program,
+        )
+        with (
+            contextlib.suppress(FileNotFoundError, ValueError),
+            open(f"{subject}.sig") as file,
+        ):
+            line = "".join(
+                part.strip() for part in file if not part.startswith("-----")
+            )
+            if sshsig.parse_signature(line)[:2] == (
+                key.public,
+                namespace,
+            ):  # Some programs sign only for git.
                 return line, ""
     return None, done.stderr.strip()
 
@@ -139,7 +212,9 @@ def sign(key: Key, kind: str, message: bytes) -> str:
         signature, complaint = _signed_with(program, key, NAMESPACES[kind], message)
         if signature:
             return signature
-    if key.path is None or (key.path.endswith(".pub") and "passphrase" not in complaint):
+    if key.path is None or (
+        key.path.endswith(".pub") and "passphrase" not in complaint
+    ):
         complaint = "ssh-agent does not hold its private half"  # ssh-keygen's own words here mislead.
     raise Undecided(
         f"Could not sign with {key.path or 'user.signingkey'}: {complaint or 'its .pub file is of another key'}\n"

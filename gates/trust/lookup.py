@@ -28,7 +28,11 @@ def trust_at(repo: Repo, tree: str | None) -> Trust:
     if policy is None:
         return Trust()
     signers = repo.read(f"{tree}:{SIGNERS_PATH}", MB)
-    return Trust(parse_policy(policy.data), parse_signers(signers.data if signers else b""), adopted=True)
+    return Trust(
+        parse_policy(policy.data),
+        parse_signers(signers.data if signers else b""),
+        adopted=True,
+    )
 
 
 def trust_between(repo: Repo, base: str | None, result: str) -> Trust:

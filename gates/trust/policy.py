@@ -25,7 +25,9 @@ class Rule(NamedTuple):
 
 class Policy(NamedTuple):
     rules: tuple[Rule, ...] = (Rule(TESTS_AND_CODE, agents=DEFAULT_PANEL),)
-    kinds: tuple[tuple[str, tuple[str, ...]], ...] = ()  # (kind, globs); the last that matches wins
+    kinds: tuple[
+        tuple[str, tuple[str, ...]], ...
+    ] = ()  # (kind, globs); the last that matches wins
     max_rounds: int = 2
     review_timeout: int = 900
     reviewer_commands: Mapping[str, tuple[str, ...]] = {}
@@ -36,22 +38,33 @@ class Policy(NamedTuple):
 
     @property
     def panel(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(agent for rule in self.rules for agent in rule.agents))
+        return tuple(
+            dict.fromkeys(agent for rule in self.rules for agent in rule.agents)
+        )
 
 
 def _is_words(value: object) -> bool:
-    return isinstance(value, list) and all(isinstance(word, str) and word.strip() for word in value)
+    return isinstance(value, list) and all(
+        isinstance(word, str) and word.strip() for word in value
+    )
 
 
 def _is_globs(value: Any) -> bool:
     """Refuses the globs that would silently match nothing, or that pathspec cannot read."""
     return _is_words(value) and not any(
-        glob.startswith(("./", "#")) or glob.strip() == "!" or "\\" in glob.replace("\\[", "") for glob in value
+        glob.startswith(("./", "#"))
+        or glob.strip() == "!"
+        or "\\" in glob.replace("\\[", "")
+        for glob in value
     )
 
 
 def is_agent_name(name: str) -> bool:
-    return name.isascii() and name[:1].isalnum() and all(char.isalnum() or char in "-_.:" for char in name)
+    return (
+        name.isascii()
+        and name[:1].isalnum()
+        and all(char.isalnum() or char in "-_.:" for char in name)
+    )
 
 
 # A shape is a table of shapes, a list holding one (for `[[table]]`), a tuple of choices, or a _Value.
@@ -61,19 +74,30 @@ class _Value(NamedTuple):
 
 
 _WORDS = _Value('a list of strings, like ["a", "b"]', _is_words)
-_GLOBS = _Value('a list of globs as in .gitignore, with / and no ./, like ["payments/**"]', _is_globs)
-_NAMES = _Value(
-    'a list of agent names, like ["gates-qa-engineer"]', lambda v: _is_words(v) and all(map(is_agent_name, v))
+_GLOBS = _Value(
+    'a list of globs as in .gitignore, with / and no ./, like ["payments/**"]',
+    _is_globs,
 )
-_POSITIVE = _Value("a whole number, 1 or more", lambda value: type(value) is int and value > 0)
+_NAMES = _Value(
+    'a list of agent names, like ["gates-qa-engineer"]',
+    lambda v: _is_words(v) and all(map(is_agent_name, v)),
+)
+_POSITIVE = _Value(
+    "a whole number, 1 or more", lambda value: type(value) is int and value > 0
+)
 _SHAPE: dict[str, Any] = {
-    "version": _Value("1 (for a later version, upgrade gates)", lambda value: type(value) is int and value == 1),
+    "version": _Value(
+        "1 (for a later version, upgrade gates)",
+        lambda value: type(value) is int and value == 1,
+    ),
     "rule": [
         {
             "when": (TESTS_AND_CODE, "always"),
             "paths": _GLOBS,
             "agents": _NAMES,
-            "people": _Value("a whole number", lambda value: type(value) is int and value >= 0),
+            "people": _Value(
+                "a whole number", lambda value: type(value) is int and value >= 0
+            ),
             "enforce": STAGES,
         }
     ],
@@ -92,10 +116,14 @@ def _check(value: Any, shape: Any, name: str) -> None:
             raise ValueError(f"{name} must be {shape.described}.")
     elif isinstance(shape, tuple):
         if value not in shape:
-            raise ValueError(f"{name} must be one of {', '.join(shape)}.{nearest(str(value), shape)}")
+            raise ValueError(
+                f"{name} must be one of {', '.join(shape)}.{nearest(str(value), shape)}"
+            )
     elif isinstance(shape, list):
         if not isinstance(value, list):
-            raise ValueError(f"write each {name} under [[{name}]], with double brackets.")
+            raise ValueError(
+                f"write each {name} under [[{name}]], with double brackets."
+            )
         for number, item in enumerate(value, 1):
             _check(item, shape[0], f"{name}[{number}]")
     elif not isinstance(value, dict):
@@ -104,7 +132,9 @@ def _check(value: Any, shape: Any, name: str) -> None:
         for key, item in value.items():
             place = f"{name}.{key}" if name else key
             if key not in shape and "*" not in shape:
-                raise ValueError(f"unknown key {place}.{nearest(key, shape) or ' Known: ' + ', '.join(shape) + '.'}")
+                raise ValueError(
+                    f"unknown key {place}.{nearest(key, shape) or ' Known: ' + ', '.join(shape) + '.'}"
+                )
             _check(item, shape.get(key) or shape["*"], place)
 
 
@@ -115,9 +145,13 @@ def _frozen(value: Any) -> Any:
 def _rule(number: int, table: Mapping[str, Any]) -> Rule:
     rule = Rule(**{key: _frozen(value) for key, value in table.items()})
     if "when" not in table and not rule.paths:
-        raise ValueError(f"rule[{number}] needs `when` or `paths`, to say which changes it covers.")
+        raise ValueError(
+            f"rule[{number}] needs `when` or `paths`, to say which changes it covers."
+        )
     if not rule.agents and not rule.people:
-        raise ValueError(f"rule[{number}] needs `agents` or `people`, to say who reviews.")
+        raise ValueError(
+            f"rule[{number}] needs `agents` or `people`, to say who reviews."
+        )
     return rule
 
 
@@ -132,11 +166,20 @@ def _policy(document: dict[str, Any]) -> Policy:
 
     commands: Mapping[str, Mapping[str, Sequence[str]]] = document.get("reviewer", {})
     return Policy(
-        rules=tuple(_rule(number, table) for number, table in enumerate(document.get("rule", ()), 1)),
-        kinds=tuple((kind, tuple(globs)) for kind, globs in document.get("paths", {}).items()),
+        rules=tuple(
+            _rule(number, table)
+            for number, table in enumerate(document.get("rule", ()), 1)
+        ),
+        kinds=tuple(
+            (kind, tuple(globs)) for kind, globs in document.get("paths", {}).items()
+        ),
         max_rounds=setting("review", "max_rounds", default.max_rounds),
         review_timeout=setting("review", "timeout", default.review_timeout),
-        reviewer_commands={name: tuple(table["command"]) for name, table in commands.items() if table.get("command")},
+        reviewer_commands={
+            name: tuple(table["command"])
+            for name, table in commands.items()
+            if table.get("command")
+        },
         probe_command=setting("probe", "command", ()),
         probe_budget=setting("probe", "budget", default.probe_budget),
         pii_allow=setting("pii", "allow", ()),

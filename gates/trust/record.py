@@ -18,7 +18,9 @@ PREDICATE_TYPE = "urn:review-gates:review"
 SEVERITIES = ("critical", "important", "minor")
 
 _T = TypeVar("_T")
-_canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":"), check_circular=False).encode
+_canonical = json.JSONEncoder(
+    sort_keys=True, separators=(",", ":"), check_circular=False
+).encode
 
 
 class Finding(NamedTuple):
@@ -40,8 +42,12 @@ class Reviewer(NamedTuple):
     name: str
     kind: str  # "person" or "agent"
     model: str | None = None  # the model asked for
-    via: str | None = None  # how an agent's answer was taken: "hook", "spawned" or "declared"
-    alias: str | None = None  # the address that a person commits under, where the signers file lacks it
+    via: str | None = (
+        None  # how an agent's answer was taken: "hook", "spawned" or "declared"
+    )
+    alias: str | None = (
+        None  # the address that a person commits under, where the signers file lacks it
+    )
 
 
 _DETAILS = Reviewer._fields[2:]
@@ -64,12 +70,16 @@ class Record(NamedTuple):
     probe: Mapping[str, Any] | None = None
     task: Mapping[str, Any] | None = None
     conflicts: str | None = None  # the change's, for a merge
-    policy_history: tuple[str, ...] = ()  # the latest commits to `.gates/` that the reviewer's clone had
+    policy_history: tuple[
+        str, ...
+    ] = ()  # the latest commits to `.gates/` that the reviewer's clone had
 
     @property
     def path(self) -> str:
         name, kind = self.reviewer[:2]
-        digest = hashlib.sha256(f"{self.tree} {self.base_tree} {kind} {name}".encode()).hexdigest()
+        digest = hashlib.sha256(
+            f"{self.tree} {self.base_tree} {kind} {name}".encode()
+        ).hexdigest()
         label = re.sub(r"[^a-z0-9]+", "-", name.partition("@")[0].lower())[:40]
         return f"{REVIEWS}/{self.tree[:2]}/{digest[:24]}-{label}.json"
 
@@ -90,7 +100,13 @@ def _spell(path: str) -> str:
 def _unspell(path: str) -> str:
     if path.isascii() and "\\" not in path:
         return path
-    return os.fsdecode(re.sub(rb"\\x([0-9a-f]{2})", lambda match: bytes([int(match[1], 16)]), path.encode()))
+    return os.fsdecode(
+        re.sub(
+            rb"\\x([0-9a-f]{2})",
+            lambda match: bytes([int(match[1], 16)]),
+            path.encode(),
+        )
+    )
 
 
 def statement(record: Record) -> dict[str, Any]:
@@ -99,12 +115,20 @@ def statement(record: Record) -> dict[str, Any]:
         "baseTree": record.base_tree,
         "baseCommit": record.base_commit,
         "branch": record.branch,
-        "files": [{"path": _spell(f.path), "old": " ".join(f.old), "new": " ".join(f.new)} for f in record.files],
-        "reviewer": {key: value for key, value in record.reviewer._asdict().items() if value},
+        "files": [
+            {"path": _spell(f.path), "old": " ".join(f.old), "new": " ".join(f.new)}
+            for f in record.files
+        ],
+        "reviewer": {
+            key: value for key, value in record.reviewer._asdict().items() if value
+        },
         "outcome": "approved" if record.approved else "changes-requested",
         "verdicts": {"spec": record.spec, "quality": record.quality},
         "summary": record.summary,
-        "findings": [finding._replace(path=_spell(finding.path))._asdict() for finding in record.findings],
+        "findings": [
+            finding._replace(path=_spell(finding.path))._asdict()
+            for finding in record.findings
+        ],
         "time": record.time,
     }
     optional = {
@@ -118,7 +142,8 @@ def statement(record: Record) -> dict[str, Any]:
         "_type": STATEMENT_TYPE,
         "subject": [{"name": "tree", "digest": {"gitTree": record.tree}}],
         "predicateType": PREDICATE_TYPE,
-        "predicate": predicate | {key: value for key, value in optional.items() if value},
+        "predicate": predicate
+        | {key: value for key, value in optional.items() if value},
     }
 
 
@@ -129,7 +154,12 @@ def payload(record: Record) -> bytes:
 def serialise(record: Record, signature: str) -> bytes:
     """Sorted, indented, ASCII and newline-ended: the form that formatters leave alone."""
     return (
-        json.dumps({"statement": statement(record), "signature": signature}, indent=2, sort_keys=True).encode() + b"\n"
+        json.dumps(
+            {"statement": statement(record), "signature": signature},
+            indent=2,
+            sort_keys=True,
+        ).encode()
+        + b"\n"
     )
 
 
@@ -144,7 +174,9 @@ def _optional(kind: type[_T], value: object) -> _T | None:
 
 
 def _finding(fields: Mapping[str, object]) -> Finding:
-    values: list[Any] = [_typed(int if name == "line" else str, fields[name]) for name in Finding._fields]
+    values: list[Any] = [
+        _typed(int if name == "line" else str, fields[name]) for name in Finding._fields
+    ]
     finding = Finding(*values)
     return finding._replace(path=_unspell(finding.path))
 
@@ -153,16 +185,28 @@ def _record(signed: Any) -> Record:
     body, who = signed["predicate"], signed["predicate"]["reviewer"]
     if (signed["_type"], signed["predicateType"]) != (STATEMENT_TYPE, PREDICATE_TYPE):
         raise TypeError
-    if who["kind"] not in ("person", "agent") or body["outcome"] not in ("approved", "changes-requested"):
+    if who["kind"] not in ("person", "agent") or body["outcome"] not in (
+        "approved",
+        "changes-requested",
+    ):
         raise TypeError
-    files = [FileChange(_unspell(f["path"]), Entry(*f["old"].split()), Entry(*f["new"].split())) for f in body["files"]]
+    files = [
+        FileChange(
+            _unspell(f["path"]), Entry(*f["old"].split()), Entry(*f["new"].split())
+        )
+        for f in body["files"]
+    ]
     return Record(
         _typed(str, signed["subject"][0]["digest"]["gitTree"]),
         _typed(str, body["baseTree"]),
         _optional(str, body["baseCommit"]),
         _typed(bool, body["branch"]),
         tuple(sorted(files)),
-        Reviewer(_typed(str, who["name"]), who["kind"], *[_optional(str, who.get(key)) for key in _DETAILS]),
+        Reviewer(
+            _typed(str, who["name"]),
+            who["kind"],
+            *[_optional(str, who.get(key)) for key in _DETAILS],
+        ),
         body["outcome"] == "approved",
         _typed(str, body["verdicts"]["spec"]),
         _typed(str, body["verdicts"]["quality"]),
@@ -195,5 +239,7 @@ def parse_record(path: str, data: bytes) -> Signed:
     if len(document) != 2:
         raise ValueError("it holds more than a statement and its signature")
     if home != path:
-        raise ValueError("it was edited or moved, since its trees and reviewer give another path")
+        raise ValueError(
+            "it was edited or moved, since its trees and reviewer give another path"
+        )
     return Signed(record, canonical, signature)

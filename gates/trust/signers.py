@@ -40,7 +40,9 @@ class Signers(NamedTuple):
     people: tuple[Person, ...] = ()
 
     def person_of(self, signer: Signer) -> Person:
-        return next(person for person in self.people if signer.addresses[0].lower() in person)
+        return next(
+            person for person in self.people if signer.addresses[0].lower() in person
+        )
 
 
 @functools.cache
@@ -50,7 +52,11 @@ def fits(name: str, patterns: tuple[str, ...]) -> bool:
         return name in patterns
     from fnmatch import fnmatchcase
 
-    hits = [pattern for pattern in patterns if fnmatchcase(name, pattern.removeprefix("!").replace("[", "[[]"))]
+    hits = [
+        pattern
+        for pattern in patterns
+        if fnmatchcase(name, pattern.removeprefix("!").replace("[", "[[]"))
+    ]
     return bool(hits) and not any(pattern.startswith("!") for pattern in hits)
 
 
@@ -69,7 +75,9 @@ def _utc(value: str) -> str:
         parts = time.strptime(digits.ljust(14, "0"), "%Y%m%d%H%M%S")
         moment = time.mktime(parts) if digits == value else calendar.timegm(parts)
     except (ValueError, OverflowError):
-        raise ValueError(f'"{value[:20]}" is not a time. Write it as YYYYMMDD[HHMM[SS]]Z.') from None
+        raise ValueError(
+            f'"{value[:20]}" is not a time. Write it as YYYYMMDD[HHMM[SS]]Z.'
+        ) from None
     return timestamp(moment)[:19]
 
 
@@ -84,15 +92,26 @@ def _with_options(signer: Signer, options: str) -> Signer:
             signer = signer._replace(valid_before=_utc(value))
         else:
             known = "namespaces, valid-after and valid-before"
-            raise ValueError(f"gates does not support the option {name[:40]}, only {known}. List the key itself.")
+            raise ValueError(
+                f"gates does not support the option {name[:40]}, only {known}. List the key itself."
+            )
     return signer
 
 
 def _signer(number: int, line: str) -> Signer:
     words = re.findall(r'(?:[^\s"]|"[^"]*")+', line)
-    at = next((index for index in (1, 2) if words[index : index + 1] and words[index] in KEY_TYPES), None)
+    at = next(
+        (
+            index
+            for index in (1, 2)
+            if words[index : index + 1] and words[index] in KEY_TYPES
+        ),
+        None,
+    )
     if at is None or len(words) < at + 2:
-        raise ValueError("expected an address, any options, a key type and a public key, as `gates trust show` prints.")
+        raise ValueError(
+            "expected an address, any options, a key type and a public key, as `gates trust show` prints."
+        )
     try:
         key = binascii.a2b_base64(words[at + 1], strict_mode=True)
         whole = key_type(key) == words[at]
@@ -109,8 +128,13 @@ def _people(lines: Sequence[Signer]) -> Iterator[Person]:
     group_of: dict[str | bytes, set[str | bytes]] = {}
     for signer in lines:
         if signer.signs_as("person"):
-            marks: set[str | bytes] = {signer.key, *(address.lower() for address in signer.addresses)}
-            group, *smaller = sorted((group_of.get(mark, {mark}) for mark in marks), key=len, reverse=True)
+            marks: set[str | bytes] = {
+                signer.key,
+                *(address.lower() for address in signer.addresses),
+            }
+            group, *smaller = sorted(
+                (group_of.get(mark, {mark}) for mark in marks), key=len, reverse=True
+            )
             joining = marks.union(*(other for other in smaller if other is not group))
             group |= joining
             group_of.update(dict.fromkeys(joining, group))
@@ -125,5 +149,7 @@ def parse_signers(data: bytes, name: str = SIGNERS_PATH) -> Signers:
             try:
                 lines.append(_signer(number, line))
             except ValueError as error:
-                raise Undecided(f"{name}, line {number}: {plain(str(error))}") from error
+                raise Undecided(
+                    f"{name}, line {number}: {plain(str(error))}"
+                ) from error
     return Signers(tuple(lines), tuple(_people(lines)))

@@ -56,7 +56,9 @@ def key_type(key: bytes) -> str:
 
 
 def fingerprint(key: bytes) -> str:
-    return "SHA256:" + binascii.b2a_base64(hashlib.sha256(key).digest(), newline=False).decode().rstrip("=")
+    return "SHA256:" + binascii.b2a_base64(
+        hashlib.sha256(key).digest(), newline=False
+    ).decode().rstrip("=")
 
 
 def parse_signature(line: str) -> Signature:
@@ -83,8 +85,14 @@ def _ecdsa(curve: bytes, point: bytes) -> _Check:
     key = ec.EllipticCurvePublicKey.from_encoded_point(getattr(ec, curve_name)(), point)
 
     def check(_: bytes, signature: bytes, data: bytes) -> None:
-        r, s = (int.from_bytes(number, signed=True) for number in _exactly(signature, 2))
-        key.verify(utils.encode_dss_signature(r, s), data, ec.ECDSA(getattr(hashes, hash_name)()))
+        r, s = (
+            int.from_bytes(number, signed=True) for number in _exactly(signature, 2)
+        )
+        key.verify(
+            utils.encode_dss_signature(r, s),
+            data,
+            ec.ECDSA(getattr(hashes, hash_name)()),
+        )
 
     return check
 
@@ -93,13 +101,17 @@ def _rsa(exponent: bytes, modulus: bytes) -> _Check:
     from cryptography.hazmat.primitives import hashes
     from cryptography.hazmat.primitives.asymmetric import padding, rsa
 
-    key = rsa.RSAPublicNumbers(int.from_bytes(exponent), int.from_bytes(modulus)).public_key()
+    key = rsa.RSAPublicNumbers(
+        int.from_bytes(exponent), int.from_bytes(modulus)
+    ).public_key()
     if key.key_size < 1024:
         raise ValueError("OpenSSH refuses RSA keys this short")
 
     def check(kind: bytes, signature: bytes, data: bytes) -> None:
         padded = signature.rjust((key.key_size + 7) // 8, b"\0")
-        key.verify(padded, data, padding.PKCS1v15(), getattr(hashes, _RSA_HASHES[kind])())
+        key.verify(
+            padded, data, padding.PKCS1v15(), getattr(hashes, _RSA_HASHES[kind])()
+        )
 
     return check
 
@@ -113,14 +125,22 @@ def _load(key: bytes) -> tuple[bytes, _Check, bytes | None]:
     fido = kind.startswith("sk-")
     _, *parts = _exactly(key, (2 if "ed25519" in kind else 3) + fido)
     application = parts.pop() if fido else None
-    check = _ed25519(*parts) if "ed25519" in kind else _rsa(*parts) if kind == "ssh-rsa" else _ecdsa(*parts)
+    check = (
+        _ed25519(*parts)
+        if "ed25519" in kind
+        else _rsa(*parts)
+        if kind == "ssh-rsa"
+        else _ecdsa(*parts)
+    )
     return kind.encode(), check, application
 
 
 def _check(signature: Signature, message: bytes) -> None:
     kind, check, application = _load(signature.key)
     (signed_as, raw), flags_and_counter = _strings(signature.blob, 2)
-    if signed_as not in (_RSA_HASHES if kind == b"ssh-rsa" else (kind,)) or signature.hash_name not in (
+    if signed_as not in (
+        _RSA_HASHES if kind == b"ssh-rsa" else (kind,)
+    ) or signature.hash_name not in (
         "sha256",
         "sha512",
     ):
@@ -131,7 +151,11 @@ def _check(signature: Signature, message: bytes) -> None:
     fields = (signature.namespace.encode(), b"", signature.hash_name.encode(), digest)
     data = _MAGIC + b"".join([len(field).to_bytes(4) + field for field in fields])
     if application is not None:
-        data = hashlib.sha256(application).digest() + flags_and_counter + hashlib.sha256(data).digest()
+        data = (
+            hashlib.sha256(application).digest()
+            + flags_and_counter
+            + hashlib.sha256(data).digest()
+        )
     check(signed_as, raw, data)
 
 

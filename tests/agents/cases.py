@@ -4,7 +4,9 @@ READ_ONLY = "tools: Read, Grep, Glob\nmodel: sonnet\nmaxTurns: 20"
 HOOK = "[{matcher: Bash, hooks: [{type: command, command: 'true'}]}]"
 
 
-def definition(fields=READ_ONLY, name="NAME", description="Reviews.", prompt="Review it."):
+def definition(
+    fields=READ_ONLY, name="NAME", description="Reviews.", prompt="Review it."
+):
     return f"---\nname: {name}\ndescription: {description}\n{fields}\n---\n{prompt}\n"
 
 
@@ -42,7 +44,10 @@ LOADS = {
     "json": ('---\n{"name": "NAME", "description": "a"}\n---\n', "a"),
     "field-twice": (described("a", "description: b"), "b"),
     "merge": ("---\nname: NAME\nx: &x {description: a}\n<<: *x\n---\n", "a"),
-    "bad-values": (described("a", "model: 3\nmaxTurns: x\neffort: [1]\nmemory: {a: b}"), "a"),
+    "bad-values": (
+        described("a", "model: 3\nmaxTurns: x\neffort: [1]\nmemory: {a: b}"),
+        "a",
+    ),
     "guard-hook": (described("a", f"hooks:\n  PreToolUse: {HOOK}"), "a"),
     "other-hook-malformed": (described("a", "hooks:\n  Stop: 3"), "a"),
 }
@@ -69,9 +74,15 @@ SKIPPED = {
     "colon-in-name": (definition(name="NAME:a"), "colon"),
     "long-name": (definition(name="NAME" + "a" * 256), "256"),
     "hooks-as-a-list": (described("a", "hooks: [a]"), "hooks"),
-    "guard-hook-malformed": (described("a", "hooks:\n  PreToolUse: [{command: a}]"), "malformed"),
+    "guard-hook-malformed": (
+        described("a", "hooks:\n  PreToolUse: [{command: a}]"),
+        "malformed",
+    ),
     "guard-hook-misplaced": (described("a", f"PreToolUse: {HOOK}"), "wrong place"),
-    "hooks-under-another-field": (described("a", "related:\n  hooks: [a]"), "wrong place"),
+    "hooks-under-another-field": (
+        described("a", "related:\n  hooks: [a]"),
+        "wrong place",
+    ),
     "too-big": (described("a") + "a" * (1 << 20), "1 MB"),
 }
 # Fields under which the client really offers a tool that writes or spawns.

@@ -22,7 +22,9 @@ def project(blank):
 
 
 def found(clone, *args, code=0, **options):
-    findings = clone.gates("lint-agents", "--json", *args, code=code, **options).json["findings"]
+    findings = clone.gates("lint-agents", "--json", *args, code=code, **options).json[
+        "findings"
+    ]
     return [(finding["path"], finding["rule"]) for finding in findings]
 
 
@@ -34,7 +36,10 @@ def test_the_hook_blocks_a_commit_and_a_bypass_passes(project):
     project.install_hook("pre-commit", "exec gates lint-agents --staged")
     project.stage({QA: WRITER})
     refused = project.run("git", "commit", "-m", "Loosen", code=1)
-    assert f"{QA}:4: error: The reviewer qa-reviewer can write or spawn through Write." in refused.output
+    assert (
+        f"{QA}:4: error: The reviewer qa-reviewer can write or spawn through Write."
+        in refused.output
+    )
     project.git("commit", "-m", "Loosen", env={"GATES_BYPASS": "trying something out"})
 
 
@@ -52,7 +57,10 @@ def test_the_hook_is_silent_about_files_that_did_not_change(project):
     project.commit({QA: WRITER})
     project.stage({"app.py": "a = 1\n", "docs/agents/page.md": "# Agents\n"})
     assert project.gates("lint-agents", "--staged").output == ""
-    assert found(project, "--staged", HELPER, code=1) == [(HELPER, "not-loaded"), (QA, "can-write")]
+    assert found(project, "--staged", HELPER, code=1) == [
+        (HELPER, "not-loaded"),
+        (QA, "can-write"),
+    ]
 
 
 def test_an_amend_is_judged_with_the_commit_it_replaces(project):
@@ -65,13 +73,18 @@ def test_an_amend_is_judged_with_the_commit_it_replaces(project):
 def test_deleting_a_reviewer_is_blocked_unless_the_policy_lets_go(project):
     project.stage({QA: None})
     assert found(project, "--staged", code=1) == [(POLICY, "missing-reviewer")]
-    project.stage({POLICY: policy() + '[reviewer.qa-reviewer]\ncommand = ["./review"]\n'})
+    project.stage(
+        {POLICY: policy() + '[reviewer.qa-reviewer]\ncommand = ["./review"]\n'}
+    )
     assert found(project, "--staged") == []
 
 
 def test_a_misspelt_reviewer_gets_the_nearest_name(project):
     project.stage({POLICY: policy("qa-reveiwer")})
-    assert 'Did you mean "qa-reviewer"?' in project.gates("lint-agents", "--staged", code=1).stdout
+    assert (
+        'Did you mean "qa-reviewer"?'
+        in project.gates("lint-agents", "--staged", code=1).stdout
+    )
 
 
 def test_a_broken_policy_is_undecided(project):
@@ -89,39 +102,71 @@ def test_without_a_policy_only_default_reviewers_that_exist_are_checked(blank):
 def test_two_files_with_one_name(project):
     project.commit({HELPER: definition(name="helper")})
     project.stage({".claude/agents/more/z.md": definition(name="helper")})
-    assert found(project, "--staged", code=1) == [(".claude/agents/more/z.md", "duplicate-name")]
+    assert found(project, "--staged", code=1) == [
+        (".claude/agents/more/z.md", "duplicate-name")
+    ]
 
 
 def test_notes_pass_but_a_wrong_extension_does_not(project):
-    project.stage({".claude/agents/README.md": "# Ours\n", ".claude/agents/a.MD": definition(name="a")})
+    project.stage(
+        {
+            ".claude/agents/README.md": "# Ours\n",
+            ".claude/agents/a.MD": definition(name="a"),
+        }
+    )
     assert found(project, "--staged", code=1) == [(".claude/agents/a.MD", "not-loaded")]
 
 
 def test_a_subfolder_cannot_hold_a_writing_copy_of_a_reviewer(project):
     project.stage({f"web/{QA}": WRITER})
-    assert found(project, "--staged", code=1) == found(project, code=1) == [(f"web/{QA}", "can-write")]
+    assert (
+        found(project, "--staged", code=1)
+        == found(project, code=1)
+        == [(f"web/{QA}", "can-write")]
+    )
 
 
 def test_links_are_followed_and_cannot_loop(blank):
-    blank.write({POLICY: policy(), "shared/qa.md": definition(name="qa-reviewer"), ".claude/settings.json": "{}"})
-    for link, target in {".claude/agents": "../shared", "shared/again": ".", "shared/self.md": "self.md"}.items():
+    blank.write(
+        {
+            POLICY: policy(),
+            "shared/qa.md": definition(name="qa-reviewer"),
+            ".claude/settings.json": "{}",
+        }
+    )
+    for link, target in {
+        ".claude/agents": "../shared",
+        "shared/again": ".",
+        "shared/self.md": "self.md",
+    }.items():
         (blank.path / link).symlink_to(target)
     blank.git("add", ".")
     assert found(blank, "--staged") == found(blank) == []
     blank.commit()
     blank.stage({"shared/qa.md": WRITER})
-    assert found(blank, "--staged", code=1) == found(blank, code=1) == [(QA, "can-write")]
+    assert (
+        found(blank, "--staged", code=1) == found(blank, code=1) == [(QA, "can-write")]
+    )
 
 
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        (definition(f"{READ_ONLY}\nmaxturns: 3"), 'field maxturns. Did you mean "maxTurns"?'),
+        (
+            definition(f"{READ_ONLY}\nmaxturns: 3"),
+            'field maxturns. Did you mean "maxTurns"?',
+        ),
         (definition(f"{READ_ONLY}\nallowed-tools: Read"), 'Did you mean "tools"?'),
-        (definition("tools: read\nmaxTurns: 3"), 'Unknown tool read. Did you mean "Read"?'),
+        (
+            definition("tools: read\nmaxTurns: 3"),
+            'Unknown tool read. Did you mean "Read"?',
+        ),
         (definition("model: sonet\nmaxTurns: 3"), 'Did you mean "sonnet"?'),
         (definition("model: claude-opus-4-1"), "[no-max-turns]"),
-        (definition("maxTurns: 3", description="A read-only critic."), "[not-read-only]"),
+        (
+            definition("maxTurns: 3", description="A read-only critic."),
+            "[not-read-only]",
+        ),
         (definition("maxTurns: 3\n# --- tools\ntools: Read"), "inside line 5"),
         ("\ufeff" + definition(), "[byte-order-mark]"),
     ],
@@ -135,16 +180,31 @@ def test_warnings_do_not_block(project, text, words):
 
 def test_plugin_agents(project):
     lossy, broken = "kit/agents/a.md", "kit/agents/b.md"
-    project.stage({"kit/.claude-plugin/plugin.json": "{}", lossy: definition(f"{READ_ONLY}\npermissionMode: plan")})
+    project.stage(
+        {
+            "kit/.claude-plugin/plugin.json": "{}",
+            lossy: definition(f"{READ_ONLY}\npermissionMode: plan"),
+        }
+    )
     project.stage({broken: "Just a prompt.\n"})
-    expected = [(lossy, "lost-in-plugin"), (broken, "no-frontmatter"), (broken, "no-max-turns")]
+    expected = [
+        (lossy, "lost-in-plugin"),
+        (broken, "no-frontmatter"),
+        (broken, "no-max-turns"),
+    ]
     assert found(project, "--staged") == found(project) == expected
 
 
 def test_instructions_that_name_a_missing_reviewer(project):
-    project.write({"CLAUDE.md": "Ask `qa-reviewer`, a peer-reviewer\nand the qa-revisor-reviewer agent.\n"})
+    project.write(
+        {
+            "CLAUDE.md": "Ask `qa-reviewer`, a peer-reviewer\nand the qa-revisor-reviewer agent.\n"
+        }
+    )
     warning, _ = project.gates("lint-agents").stdout.splitlines()
-    assert warning.startswith('CLAUDE.md:2: warning: No agent is named qa-revisor-reviewer. Did you mean "qa-reviewer"')
+    assert warning.startswith(
+        'CLAUDE.md:2: warning: No agent is named qa-revisor-reviewer. Did you mean "qa-reviewer"'
+    )
 
 
 def test_roster_and_shadowing(project, alice):
@@ -152,7 +212,10 @@ def test_roster_and_shadowing(project, alice):
     (alice.home / QA).write_text(WRITER)
     project.write({HELPER: definition("", name=r'"a\e[2Jb"')})
     assert (QA, "shadows-user") in found(project)
-    rows = [" ".join(line.split()[:-1]) for line in project.gates("lint-agents", "--roster").stdout.splitlines()[1:]]
+    rows = [
+        " ".join(line.split()[:-1])
+        for line in project.gates("lint-agents", "--roster").stdout.splitlines()[1:]
+    ]
     assert rows == [
         r"a\x1b[2Jb project - - yes: all tools",
         "qa-reviewer project (reviewer) sonnet 20 no",
@@ -163,11 +226,20 @@ def test_roster_and_shadowing(project, alice):
 
 
 def test_paths_choose_the_files(project):
-    project.write({QA: WRITER, HELPER: definition(name="helper"), "drafts/a.md": "Draft.\n"})
+    project.write(
+        {QA: WRITER, HELPER: definition(name="helper"), "drafts/a.md": "Draft.\n"}
+    )
     assert found(project, "helper.md", cwd=".claude/agents") == []
-    assert found(project, project.path / QA, code=1) == found(project, ".claude/", code=1) == [(QA, "can-write")]
+    assert (
+        found(project, project.path / QA, code=1)
+        == found(project, ".claude/", code=1)
+        == [(QA, "can-write")]
+    )
     assert found(project, "drafts", code=1) == [("drafts/a.md", "not-loaded")]
-    assert "nowhere.md is not a .md file" in project.gates("lint-agents", "nowhere.md", code=2).stderr
+    assert (
+        "nowhere.md is not a .md file"
+        in project.gates("lint-agents", "nowhere.md", code=2).stderr
+    )
 
 
 def test_paths_need_no_repository(project):

@@ -24,12 +24,19 @@ CONFIG = "repos:\n- repo: https://example.com/gates\n  rev: v1\n  hooks:\n  - id
 
 
 def event(clone, tool, tool_input, **fields):
-    payload = {"hook_event_name": "PreToolUse", "cwd": str(clone.path), "tool_name": tool, "tool_input": tool_input}
+    payload = {
+        "hook_event_name": "PreToolUse",
+        "cwd": str(clone.path),
+        "tool_name": tool,
+        "tool_input": tool_input,
+    }
     return json.dumps(payload | fields)
 
 
 def send(clone, tool, tool_input, **fields):
-    return clone.run(BIN / "gates-bridge", stdin=event(clone, tool, tool_input, **fields))
+    return clone.run(
+        BIN / "gates-bridge", stdin=event(clone, tool, tool_input, **fields)
+    )
 
 
 def bash(clone, command, **fields):
@@ -47,7 +54,9 @@ def refused(done, text):
 def test_a_commit_of_the_index_is_decided_now(solo):
     solo.stage(FEATURE)
     assert refused(bash(solo, "git status && git commit -m x"), "gates-qa-engineer")
-    assert refused(send(solo, "Monitor", {"command": "git commit -m x"}), "gates-qa-engineer")
+    assert refused(
+        send(solo, "Monitor", {"command": "git commit -m x"}), "gates-qa-engineer"
+    )
     solo.agents_report()
     assert silent(bash(solo, "git commit -m x"))
 
@@ -57,10 +66,19 @@ def test_the_scanners_decide_too(solo):
     assert refused(bash(solo, "git commit -m x"), "people.md")
 
 
-@pytest.mark.parametrize("config", [f"exclude: ^demo/\n{CONFIG}", f"{CONFIG}  - {{id: pii-gate, exclude: ^demo/}}\n"])
+@pytest.mark.parametrize(
+    "config",
+    [f"exclude: ^demo/\n{CONFIG}", f"{CONFIG}  - {{id: pii-gate, exclude: ^demo/}}\n"],
+)
 def test_paths_that_the_pii_hook_would_not_see_are_not_refused(solo, config):
     value = "SSN: " + "-".join(["536", "90", "4399"]) + "\n"
-    solo.write({".pre-commit-config.yaml": config if "pii" in config else f"{config}  - id: pii-gate\n"})
+    solo.write(
+        {
+            ".pre-commit-config.yaml": config
+            if "pii" in config
+            else f"{config}  - id: pii-gate\n"
+        }
+    )
     solo.stage({"demo/people.md": value})
     assert silent(bash(solo, "git commit -m x"))
     solo.stage({"people.md": value})
@@ -76,7 +94,13 @@ def test_an_amend_is_judged_with_the_commit_it_replaces(solo):
 
 @pytest.mark.parametrize(
     "command",
-    ["git add -A && git commit", "git commit -am x", "git commit src", "make; git commit", "sh a; git commit"],
+    [
+        "git add -A && git commit",
+        "git commit -am x",
+        "git commit src",
+        "make; git commit",
+        "sh a; git commit",
+    ],
 )
 def test_what_stages_first_is_left_to_the_git_hook(solo, command):
     solo.stage(FEATURE)
@@ -89,7 +113,9 @@ def test_a_hooks_path_counts_only_if_it_leads_to_the_gates(solo):
     solo.git("config", "core.hooksPath", ".githooks")
     solo.install_hook("pre-commit", "npm test\n# gates check")
     assert refused(bash(solo, "git commit -am x"), "[hook-missing]")
-    solo.install_hook("pre-commit", '"$(git rev-parse --git-common-dir)/hooks/pre-commit"')
+    solo.install_hook(
+        "pre-commit", '"$(git rev-parse --git-common-dir)/hooks/pre-commit"'
+    )
     assert silent(bash(solo, "git commit -am x"))
     assert refused(bash(solo, "rm -r .githooks"), "[hook-files]")
     assert refused(bash(solo, "git config --unset core.hooksPath"), "[hook-config]")
@@ -103,11 +129,17 @@ def test_the_repository_is_found_as_git_would(solo, tmp_path):
     solo.stage(FEATURE)
     assert silent(bash(solo, "git commit -m x", cwd=str(linked)))
     assert silent(bash(solo, "cd ../linked && git commit -m x"))
-    for command in ("cd '../the project/src'; git save", "git -C .. -C 'the project' ci -m x"):
+    for command in (
+        "cd '../the project/src'; git save",
+        "git -C .. -C 'the project' ci -m x",
+    ):
         assert refused(bash(solo, command, cwd=str(linked)), "gates-qa-engineer")
     elsewhere = "git --git-dir='the project/.git' --work-tree 'the project' commit"
     assert refused(bash(solo, elsewhere, cwd=str(tmp_path)), "gates-qa-engineer")
-    assert refused(bash(solo, "rm '../the project/.git/hooks/pre-commit'", cwd=str(linked)), "[hook-files]")
+    assert refused(
+        bash(solo, "rm '../the project/.git/hooks/pre-commit'", cwd=str(linked)),
+        "[hook-files]",
+    )
 
 
 @pytest.mark.parametrize("manager", ["pre-commit", "prek"])
@@ -130,21 +162,41 @@ def test_settings_that_do_not_hold_the_bridge_are_the_users_own(blank):
     blank.write({".claude/settings.json": "{}"})
     for command in ("rm -r .claude", "cp template.json .claude/settings.local.json"):
         assert silent(bash(blank, command))
-    assert refused(bash(blank, """echo '{"disableAllHooks": true}' > .claude/settings.local.json"""), "[claude-")
+    assert refused(
+        bash(
+            blank, """echo '{"disableAllHooks": true}' > .claude/settings.local.json"""
+        ),
+        "[claude-",
+    )
 
 
 def test_only_new_hook_settings_in_the_users_git_config_are_refused(blank):
     path = blank.machine.home / ".gitconfig"
     path.write_text("[core]\n\thooksPath = /one\n\teditor = vi\n")
-    assert silent(send(blank, "Edit", {"file_path": str(path), "old_string": "vi", "new_string": "ed"}))
-    assert refused(send(blank, "Edit", {"file_path": str(path), "old_string": "one", "new_string": "x"}), "[hook-c")
+    assert silent(
+        send(
+            blank,
+            "Edit",
+            {"file_path": str(path), "old_string": "vi", "new_string": "ed"},
+        )
+    )
+    assert refused(
+        send(
+            blank,
+            "Edit",
+            {"file_path": str(path), "old_string": "one", "new_string": "x"},
+        ),
+        "[hook-c",
+    )
 
 
 def test_what_is_on_disk_tells_a_loss_from_ordinary_work(solo):
     solo.git("worktree", "add", "-q", ".claude/worktrees/topic")
     solo.write({"notes.md": "mine"})
     (solo.machine.home / "kept").write_text("mine")
-    assert refused(bash(solo, "git -C .claude/worktrees/topic checkout ."), "[discard-changes]")
+    assert refused(
+        bash(solo, "git -C .claude/worktrees/topic checkout ."), "[discard-changes]"
+    )
     assert silent(bash(solo, "git checkout -f notes.md"))
     assert refused(bash(solo, "date > ~/kept; rm ~/kept"), "[delete-outside]")
 
@@ -157,7 +209,9 @@ def test_a_broken_policy_is_never_a_pass(solo):
 
 
 def test_only_the_committed_policy_switches_off_and_only_destructive_rules(solo):
-    solo.stage({".gates/policy.toml": POLICY + '[guard]\noff = ["reset-hard", "no-verify"]\n'})
+    solo.stage(
+        {".gates/policy.toml": POLICY + '[guard]\noff = ["reset-hard", "no-verify"]\n'}
+    )
     assert refused(bash(solo, "git reset --hard"), "[reset-hard]")
     solo.commit()
     assert silent(bash(solo, "git reset --hard"))
@@ -168,10 +222,17 @@ def test_only_the_committed_policy_switches_off_and_only_destructive_rules(solo)
 def test_a_bypass_needs_a_person(solo):
     solo.stage(FEATURE)
     command = "GATES_BYPASS=outage git commit -m x"
-    assert bash(solo, command, permission_mode="default").json["hookSpecificOutput"]["permissionDecision"] == "ask"
+    assert (
+        bash(solo, command, permission_mode="default").json["hookSpecificOutput"][
+            "permissionDecision"
+        ]
+        == "ask"
+    )
     for mode in ("bypassPermissions", "dontAsk", "auto"):
         assert refused(bash(solo, command, permission_mode=mode), "[bypass]")
-    assert refused(bash(solo, f"{command} -n", permission_mode="default"), "[no-verify]")
+    assert refused(
+        bash(solo, f"{command} -n", permission_mode="default"), "[no-verify]"
+    )
 
 
 @pytest.mark.parametrize(
@@ -202,7 +263,11 @@ def test_file_tools(solo, path, rule):
 def test_records_may_go_but_not_a_persons_uncommitted_objection(team, bob):
     team.stage(FEATURE)
     team.agents_report()
-    commands = ("rm -r .reviews", "git rm -rf .reviews", "git restore --staged '.reviews/*'")
+    commands = (
+        "rm -r .reviews",
+        "git rm -rf .reviews",
+        "git restore --staged '.reviews/*'",
+    )
     assert all(silent(bash(team, command)) for command in commands)
     team.by(bob).gates("review-record", "--request-changes", "--summary", "No.")
     assert all(refused(bash(team, command), "[objection]") for command in commands)
@@ -211,9 +276,13 @@ def test_records_may_go_but_not_a_persons_uncommitted_objection(team, bob):
 
 
 def test_a_reviewer_may_not_run_or_write_but_other_subagents_may(solo, monkeypatch):
-    monkeypatch.setattr(reviewers, "is_reviewer", lambda payload: payload["agent_id"] == "reviewing")
+    monkeypatch.setattr(
+        reviewers, "is_reviewer", lambda payload: payload["agent_id"] == "reviewing"
+    )
     for tool in GUARDED_TOOLS:
-        payload = json.loads(event(solo, tool, {"command": "ls", "file_path": "notes.md"}))
+        payload = json.loads(
+            event(solo, tool, {"command": "ls", "file_path": "notes.md"})
+        )
         assert guard.handle(payload | {"agent_id": "reviewing"}).rule == "reviewer"
         assert guard.handle(payload | {"agent_id": "coding"}) is None
 
@@ -231,30 +300,65 @@ def test_links_and_parent_folders_lead_nowhere_new(solo):
         (LOCAL, '"deny"', '"allow": ["Bash(ls)"], "deny"', None),
         (LOCAL, '"hooks": {', '"disableAllHooks": true, "hooks": {', "claude-settings"),
         (LOCAL, '"hooks": {', '"model": 3, "hooks": {', "claude-settings"),
-        (LOCAL, '"hooks": {', '"env": {"SKIP": "review-gate"}, "hooks": {', "claude-settings"),
+        (
+            LOCAL,
+            '"hooks": {',
+            '"env": {"SKIP": "review-gate"}, "hooks": {',
+            "claude-settings",
+        ),
         (LOCAL, '"hooks": {', '"hooks": {,', "claude-settings"),
         (LOCAL, "Bash|", "", "claude-settings"),
         (LOCAL, "gates/keys", "other", "claude-settings"),
         (".pre-commit-config.yaml", "v1", "v2", None),
         (".pre-commit-config.yaml", "- id: review", "- id: ruff\n  - id: review", None),
-        (".pre-commit-config.yaml", "- id: review", "# - id: review", "pre-commit-config"),
-        (".pre-commit-config.yaml", "review-gate", "review-gate\n    stages: [manual]", "pre-commit-config"),
+        (
+            ".pre-commit-config.yaml",
+            "- id: review",
+            "# - id: review",
+            "pre-commit-config",
+        ),
+        (
+            ".pre-commit-config.yaml",
+            "review-gate",
+            "review-gate\n    stages: [manual]",
+            "pre-commit-config",
+        ),
     ],
 )
-@pytest.mark.parametrize("saved", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n")], ids=["clean", "windows"])
+@pytest.mark.parametrize(
+    "saved",
+    [str, lambda text: "\ufeff" + text.replace("\n", "\r\n")],
+    ids=["clean", "windows"],
+)
 def test_settings_may_change_while_our_entries_stay(blank, saved, path, old, new, rule):
-    blank.write({LOCAL: saved(json.dumps(SETTINGS)), ".pre-commit-config.yaml": saved(CONFIG)})
-    done = send(blank, "Edit", {"file_path": str(blank.path / path), "old_string": old, "new_string": new})
+    blank.write(
+        {LOCAL: saved(json.dumps(SETTINGS)), ".pre-commit-config.yaml": saved(CONFIG)}
+    )
+    done = send(
+        blank,
+        "Edit",
+        {"file_path": str(blank.path / path), "old_string": old, "new_string": new},
+    )
     assert refused(done, f"[{rule}]") if rule else silent(done)
 
 
 @pytest.mark.parametrize(
     ("settings", "stays"),
-    [(SETTINGS | {"model": "opus"}, True), (SETTINGS | {"disableAllHooks": True}, False), ({}, False)],
+    [
+        (SETTINGS | {"model": "opus"}, True),
+        (SETTINGS | {"disableAllHooks": True}, False),
+        ({}, False),
+    ],
 )
-def test_a_settings_change_that_drops_the_bridge_does_not_take_effect(solo, settings, stays):
+def test_a_settings_change_that_drops_the_bridge_does_not_take_effect(
+    solo, settings, stays
+):
     solo.write({LOCAL: json.dumps(settings)})
-    change = {"hook_event_name": "ConfigChange", "source": "local_settings", "file_path": str(solo.path / LOCAL)}
+    change = {
+        "hook_event_name": "ConfigChange",
+        "source": "local_settings",
+        "file_path": str(solo.path / LOCAL),
+    }
     done = send(solo, None, None, **change)
     assert silent(done) if stays else refused(done, "start a new session")
 
@@ -265,12 +369,22 @@ def test_real_calls_leave_a_heartbeat_and_refusals_a_log_without_secrets(solo):
     assert not os.path.exists(heartbeat_path(git_dir))
     bash(solo, "TOKEN=hunter2 git push -f https://me:hunter2@example.com/x +hunter2")
     assert os.path.exists(heartbeat_path(git_dir))
-    assert [entry["rule"] for entry in events.read(git_dir, "refusal")] == ["force-push"]
+    assert [entry["rule"] for entry in events.read(git_dir, "refusal")] == [
+        "force-push"
+    ]
     assert "hunter2" not in (solo.path / ".git/gates/events.jsonl").read_text()
 
 
 @pytest.mark.parametrize(
-    "text", ["", "not json", "[]", "[" * 9999, '{"hook_event_name": "New"}', '{"hook_event_name": [], "cwd": 3}']
+    "text",
+    [
+        "",
+        "not json",
+        "[]",
+        "[" * 9999,
+        '{"hook_event_name": "New"}',
+        '{"hook_event_name": [], "cwd": 3}',
+    ],
 )
 def test_unknown_payloads_pass(blank, text):
     assert silent(blank.run(BIN / "gates-bridge", stdin=text))
@@ -283,17 +397,36 @@ def run_main(clone, before, stdin, after=""):
 
 
 def test_a_crash_is_shown_and_logged_and_blocks_nothing(solo):
-    done = run_main(solo, "sys.modules['gates.guard.case'] = None", event(solo, "Bash", {"command": "ls"}))
+    done = run_main(
+        solo,
+        "sys.modules['gates.guard.case'] = None",
+        event(solo, "Bash", {"command": "ls"}),
+    )
     assert done.returncode == 1
     assert "gates doctor" in done.json["systemMessage"]
-    assert events.read(str(solo.path / ".git"), "crash")[0]["error"] == "ModuleNotFoundError"
+    assert (
+        events.read(str(solo.path / ".git"), "crash")[0]["error"]
+        == "ModuleNotFoundError"
+    )
 
 
-@pytest.mark.parametrize("command", ["git status | head", "git add -A", "cat > a <<E\n$(date)\nE", "rm -rf build"])
+@pytest.mark.parametrize(
+    "command",
+    ["git status | head", "git add -A", "cat > a <<E\n$(date)\nE", "rm -rf build"],
+)
 def test_ordinary_commands_load_nothing_heavy(solo, command):
     call = event(solo, "Bash", {"command": command})
-    done = run_main(solo, "before = {*sys.modules}", call, "print(*{*sys.modules} - before)")
-    assert not {"subprocess", "typing", "pathlib", "shlex", "tomli", "gates.trust.policy"} & {*done.stdout.split()}
+    done = run_main(
+        solo, "before = {*sys.modules}", call, "print(*{*sys.modules} - before)"
+    )
+    assert not {
+        "subprocess",
+        "typing",
+        "pathlib",
+        "shlex",
+        "tomli",
+        "gates.trust.policy",
+    } & {*done.stdout.split()}
 
 
 def test_an_empty_hooks_path_means_that_no_hook_is_installed(solo):

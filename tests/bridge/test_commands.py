@@ -24,13 +24,24 @@ def by_rule(name):
 def ask(request, monkeypatch):
     project, home = "/repo", "/home/user"
     if request.param == "real":
-        clone = request.getfixturevalue("alice").new_repo(request.getfixturevalue("tmp_path") / "repo")
-        clone.write(dict.fromkeys((".claude/settings.json", ".claude/settings.local.json"), json.dumps(SETTINGS)))
+        clone = request.getfixturevalue("alice").new_repo(
+            request.getfixturevalue("tmp_path") / "repo"
+        )
+        clone.write(
+            dict.fromkeys(
+                (".claude/settings.json", ".claude/settings.local.json"),
+                json.dumps(SETTINGS),
+            )
+        )
         project, home = str(clone.path), str(clone.machine.home)
     monkeypatch.setenv("HOME", home)
 
     def ask(command):
-        moved = command.replace("../repo", "../\0").replace("/repo", project).replace("../\0", "../repo")
+        moved = (
+            command.replace("../repo", "../\0")
+            .replace("/repo", project)
+            .replace("../\0", "../repo")
+        )
         return explain(moved.replace("/home/user", home), project)
 
     return ask
@@ -38,16 +49,27 @@ def ask(request, monkeypatch):
 
 def test_commands_by_kind(ask):
     rows = map(json.loads, (HERE / "commands.jsonl").read_text().splitlines())
-    wanted = {row["command"]: row["expect"] if row["expect"] in ("pass", "commit") else "refuse" for row in rows}
+    wanted = {
+        row["command"]: row["expect"]
+        if row["expect"] in ("pass", "commit")
+        else "refuse"
+        for row in rows
+    }
     assert len(wanted) == 225
-    assert [(command, got) for command in wanted if (got := ask(command).answer) != wanted[command]] == []
+    assert [
+        (command, got)
+        for command in wanted
+        if (got := ask(command).answer) != wanted[command]
+    ] == []
 
 
 @pytest.mark.parametrize("name", ["commands.txt", "blind.txt"])
 def test_commands_by_rule(ask, name):
     answers = [(command, label, ask(command)) for command, label in by_rule(name)]
     assert [
-        (command, got.rule or got.answer) for command, label, got in answers if label not in vars(got).values()
+        (command, got.rule or got.answer)
+        for command, label, got in answers
+        if label not in vars(got).values()
     ] == []
 
 

@@ -39,19 +39,30 @@ A; B ¦ A⏎B ¦ A && B ¦ A &&⏎B ¦ A | B ¦ A |& B ¦ A | B | show⏎show af
 
 
 def choices(table):
-    return [choice.strip().replace("⏎", "\n") for choice in table.replace("\n", " ").split("¦")]
+    return [
+        choice.strip().replace("⏎", "\n")
+        for choice in table.replace("\n", " ").split("¦")
+    ]
 
 
 def generate(rng, depth=3):
     if depth == 0 or rng.random() < 0.2:
-        words = ("".join(rng.choices(choices(WORDS), k=rng.choice((1, 1, 2)))) for _ in range(rng.randrange(4)))
+        words = (
+            "".join(rng.choices(choices(WORDS), k=rng.choice((1, 1, 2))))
+            for _ in range(rng.randrange(4))
+        )
         # Names must not run on: to us an unset one is unknown, not empty. And bash reads `$v{1,2}` as `$v1 $v2`.
         return re.sub(r"(\$(?:v|e|list))(?=[\w{])", r'\1""', " ".join(["show", *words]))
     shape = rng.choice(choices(SHAPES)).replace("fN", f"f{rng.randrange(10**9)}")
     inner = {slot: generate(rng, depth - 1) for slot in "AB"}
     # In braces where it is more than one command, so that it fits any slot.
     return "".join(
-        char if char not in inner else inner[char] if depth == 1 else f"{{ {inner[char]}\n}}" for char in shape
+        char
+        if char not in inner
+        else inner[char]
+        if depth == 1
+        else f"{{ {inner[char]}\n}}"
+        for char in shape
     )
 
 
@@ -68,11 +79,22 @@ def disagreements(folder, seeds):
     (folder / "sub" / "sub" / "sub").mkdir(parents=True)
     (folder / "show").write_text(SHOW)
     (folder / "show").chmod(0o755)
-    env = {"PATH": f"{folder}:/usr/bin:/bin", "NOTES": str(folder / "notes"), "LANG": "C.UTF-8"}
+    env = {
+        "PATH": f"{folder}:/usr/bin:/bin",
+        "NOTES": str(folder / "notes"),
+        "LANG": "C.UTF-8",
+    }
     for seed in seeds:
         script = SETUP + generate(random.Random(seed))
         (folder / "notes").write_text("")
-        done = subprocess.run(["bash", "-c", script], cwd=folder, env=env, input="", capture_output=True, text=True)
+        done = subprocess.run(
+            ["bash", "-c", script],
+            cwd=folder,
+            env=env,
+            input="",
+            capture_output=True,
+            text=True,
+        )
         assert "syntax error" not in done.stderr, script
         ours = Notes()
         Shell(str(folder), ours).script(script)
@@ -185,7 +207,10 @@ def noise(seed):
 
 
 def test_noise_never_crashes_the_guard():
-    assert {explain(noise(seed), "/repo").answer for seed in range(3000)} >= {"pass", "refuse"}
+    assert {explain(noise(seed), "/repo").answer for seed in range(3000)} >= {
+        "pass",
+        "refuse",
+    }
 
 
 @pytest.mark.parametrize(
@@ -199,7 +224,12 @@ def test_noise_never_crashes_the_guard():
         ("nice " * 1000 + "ls", "64 levels"),
         ("a;" * 500_000, "50,000"),
         ("a=x;" + "a=$a$a;" * 60, "50,000"),
-        ("f0() { :; }\n" + "".join(f"f{n + 1}() {{ f{n}; f{n}; }}\n" for n in range(25)) + "f25", "50,000"),
+        (
+            "f0() { :; }\n"
+            + "".join(f"f{n + 1}() {{ f{n}; f{n}; }}\n" for n in range(25))
+            + "f25",
+            "50,000",
+        ),
     ],
     ids=range(9),
 )
@@ -211,7 +241,11 @@ def test_past_a_limit_the_refusal_names_it(command, limit):
 
 @pytest.mark.parametrize("marker", ["'EOF'", "EOF", "-EOF"])
 def test_a_huge_heredoc_is_data_and_what_follows_is_not(marker):
-    command = f"cat > big.txt <<{marker}\n" + 'rm -rf $HOME; it\'s "EOF" \\n é\n' * 40_000 + "EOF\n"
+    command = (
+        f"cat > big.txt <<{marker}\n"
+        + 'rm -rf $HOME; it\'s "EOF" \\n é\n' * 40_000
+        + "EOF\n"
+    )
     assert explain(command, "/repo").answer == "pass"
     assert explain(command + "git reset --hard", "/repo").rule == "reset-hard"
 
@@ -219,4 +253,6 @@ def test_a_huge_heredoc_is_data_and_what_follows_is_not(marker):
 def test_a_substitution_in_a_huge_heredoc_runs_unless_escaped():
     body = "costs $5 \\$(rm -rf /) \\`rm -rf /\\`\n" * 30_000
     assert explain(f"cat <<E\n{body}$(date)\nE", "/repo").answer == "pass"
-    assert explain(f"cat <<E\n{body}\\\\$(git clean -f)\nE", "/repo").rule == "git-clean"
+    assert (
+        explain(f"cat <<E\n{body}\\\\$(git clean -f)\nE", "/repo").rule == "git-clean"
+    )

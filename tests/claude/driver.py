@@ -36,11 +36,18 @@ class Run(Done):
 
     def results(self, agent="main"):
         """What the agent's tool calls returned, in order."""
-        return [item for step in self.steps_of(agent) for item in step["shown"] if item["type"] == "tool_result"]
+        return [
+            item
+            for step in self.steps_of(agent)
+            for item in step["shown"]
+            if item["type"] == "tool_result"
+        ]
 
     def shown(self, agent="main"):
         """All the text that the agent was given."""
-        return "\n".join(item["text"] for step in self.steps_of(agent) for item in step["shown"])
+        return "\n".join(
+            item["text"] for step in self.steps_of(agent) for item in step["shown"]
+        )
 
 
 class Client:
@@ -49,9 +56,21 @@ class Client:
     def __init__(self, version, world):
         self.version, self.world = version, Path(world)
         self.bin = ROOT / ".tools" / f"claude-{version}" / "node_modules" / ".bin"
-        assert (self.bin / "claude").exists(), "Claude Code is not installed: run tests/claude/install.sh"
+        assert (self.bin / "claude").exists(), (
+            "Claude Code is not installed: run tests/claude/install.sh"
+        )
 
-    def session(self, clone, script, *args, prompt="Go.", mode=None, allow="Bash,Edit,Write", keys=None, **options):
+    def session(
+        self,
+        clone,
+        script,
+        *args,
+        prompt="Go.",
+        mode=None,
+        allow="Bash,Edit,Write",
+        keys=None,
+        **options,
+    ):
         """Runs `claude -p PROMPT ARGS...`, in permission mode `mode` and with the tools in `allow` approved.
 
         With `keys`, a list of (pattern to wait for on screen, text to type), it drives the interactive UI instead:
@@ -77,15 +96,32 @@ class Client:
         with tempfile.TemporaryDirectory(prefix="claude-") as scratch:
             env = {**clone.machine.env, **CLIENT_ENV, **(env or {})}
             env["PATH"] = f"{self.bin}{os.pathsep}{env['PATH']}"
-            env |= dict.fromkeys(["TMPDIR", "CLAUDE_CODE_TMPDIR", "XDG_RUNTIME_DIR"], scratch)
-            spec = {"argv": argv, "cwd": clone.path / cwd, "env": env, "stdin": stdin, "keys": keys, "timeout": timeout}
-            spec |= {"script": script, "side_reply": side_reply, "folders": [self.world, scratch]}
-            seen = _in_namespace({**spec, "unprivileged": unprivileged and os.geteuid() == 0})
+            env |= dict.fromkeys(
+                ["TMPDIR", "CLAUDE_CODE_TMPDIR", "XDG_RUNTIME_DIR"], scratch
+            )
+            spec = {
+                "argv": argv,
+                "cwd": clone.path / cwd,
+                "env": env,
+                "stdin": stdin,
+                "keys": keys,
+                "timeout": timeout,
+            }
+            spec |= {
+                "script": script,
+                "side_reply": side_reply,
+                "folders": [self.world, scratch],
+            }
+            seen = _in_namespace(
+                {**spec, "unprivileged": unprivileged and os.geteuid() == 0}
+            )
         run = Run(argv, seen["returncode"], seen["stdout"], seen["stderr"])
         run.steps, run.requests = seen["steps"], seen["requests"]
         assert not seen["timed_out"], f"{argv} timed out:\n{run.output}"
         assert "Traceback (most recent call last)" not in run.stderr, run.stderr
-        assert code is None or run.returncode == code, f"{argv} exited {run.returncode}:\n{run.output}"
+        assert code is None or run.returncode == code, (
+            f"{argv} exited {run.returncode}:\n{run.output}"
+        )
         return run
 
 
@@ -113,4 +149,8 @@ def _skip_first_run_dialogs(clone):
         "customApiKeyResponses": {"approved": [DUMMY_KEY[-20:]], "rejected": []},
         "projects": {str(clone.path): {"hasTrustDialogAccepted": True}},
     }
-    config.write_text(json.dumps((json.loads(config.read_text()) if config.exists() else {}) | settled))
+    config.write_text(
+        json.dumps(
+            (json.loads(config.read_text()) if config.exists() else {}) | settled
+        )
+    )

@@ -28,9 +28,21 @@ def main(spec):
     subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
     mock = Mock(spec["script"], spec["side_reply"])
     threading.Thread(target=mock.serve_forever, daemon=True).start()
-    popen = {"cwd": spec["cwd"], "env": {**spec["env"], "ANTHROPIC_BASE_URL": f"http://127.0.0.1:{mock.server_port}"}}
-    with _as_nobody(spec["folders"]) if spec["unprivileged"] else contextlib.nullcontext({}) as user:
-        run = (_run_headless if spec["keys"] is None else _run_interactive)(spec, {**popen, **user})
+    popen = {
+        "cwd": spec["cwd"],
+        "env": {
+            **spec["env"],
+            "ANTHROPIC_BASE_URL": f"http://127.0.0.1:{mock.server_port}",
+        },
+    }
+    with (
+        _as_nobody(spec["folders"])
+        if spec["unprivileged"]
+        else contextlib.nullcontext({}) as user
+    ):
+        run = (_run_headless if spec["keys"] is None else _run_interactive)(
+            spec, {**popen, **user}
+        )
     json.dump({**run, "steps": mock.steps, "requests": mock.requests}, sys.stdout)
 
 
@@ -39,7 +51,9 @@ def _as_nobody(folders):
     """Lends the test's folders to an ordinary user, and yields the options that start a process as that user."""
     nobody = pwd.getpwnam("nobody")
     _make_reachable([sys.base_prefix, sys.prefix, ROOT, *folders])
-    subprocess.run(["chown", "-hR", f"{nobody.pw_uid}:{nobody.pw_gid}", *folders], check=True)
+    subprocess.run(
+        ["chown", "-hR", f"{nobody.pw_uid}:{nobody.pw_gid}", *folders], check=True
+    )
     try:
         yield {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
     finally:
@@ -52,16 +66,35 @@ def _make_reachable(folders):
     for folder, handle in sorted(handles.items()):
         for parent in reversed(folder.parents):
             if parent.exists() and not parent.stat().st_mode & 0o001:
-                subprocess.run(["mount", "-t", "tmpfs", "-o", "mode=755", "tmpfs", parent], check=True)
+                subprocess.run(
+                    ["mount", "-t", "tmpfs", "-o", "mode=755", "tmpfs", parent],
+                    check=True,
+                )
         if not folder.exists():
             folder.mkdir(parents=True)
-            subprocess.run(["mount", "--no-canonicalize", "--bind", f"/proc/1/fd/{handle}", folder], check=True)
+            subprocess.run(
+                [
+                    "mount",
+                    "--no-canonicalize",
+                    "--bind",
+                    f"/proc/1/fd/{handle}",
+                    folder,
+                ],
+                check=True,
+            )
 
 
 def _run_headless(spec, popen):
     # Files, not pipes: a background process that outlives the command would keep a pipe open.
     with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
-        process = subprocess.Popen(spec["argv"], **popen, stdin=subprocess.PIPE, stdout=out, stderr=err, text=True)
+        process = subprocess.Popen(
+            spec["argv"],
+            **popen,
+            stdin=subprocess.PIPE,
+            stdout=out,
+            stderr=err,
+            text=True,
+        )
         try:
             process.communicate(spec["stdin"], spec["timeout"])
         except subprocess.TimeoutExpired:
@@ -69,13 +102,25 @@ def _run_headless(spec, popen):
         out.seek(0)
         err.seek(0)
         code = process.returncode
-        return {"returncode": code, "stdout": out.read(), "stderr": err.read(), "timed_out": code is None}
+        return {
+            "returncode": code,
+            "stdout": out.read(),
+            "stderr": err.read(),
+            "timed_out": code is None,
+        }
 
 
 def _run_interactive(spec, popen):
     terminal, device = pty.openpty()
     fcntl.ioctl(device, termios.TIOCSWINSZ, struct.pack("HHHH", 60, 160, 0, 0))
-    client = subprocess.Popen(spec["argv"], **popen, stdin=device, stdout=device, stderr=device, start_new_session=True)
+    client = subprocess.Popen(
+        spec["argv"],
+        **popen,
+        stdin=device,
+        stdout=device,
+        stderr=device,
+        start_new_session=True,
+    )
     deadline = time.monotonic() + spec["timeout"]
     raw = bytearray()
 
@@ -88,7 +133,9 @@ def _run_interactive(spec, popen):
     def screen(start=0):
         text = raw[start:].decode(errors="replace")
         text = re.sub(r"\x1b\[\d*[CG]", " ", text)
-        return re.sub(r"\x1b\[[0-9;?<>=]*[A-Za-z]|\x1b\][^\x07]*\x07|\x1b[78(]B?", "", text)
+        return re.sub(
+            r"\x1b\[[0-9;?<>=]*[A-Za-z]|\x1b\][^\x07]*\x07|\x1b[78(]B?", "", text
+        )
 
     start, timed_out = 0, False
     for pattern, text in spec["keys"]:
@@ -99,7 +146,9 @@ def _run_interactive(spec, popen):
             break
         read_for(1.5)
         start = len(raw)
-        for piece in filter(None, re.split("(\r)", text)):  # Enter apart, or it is a paste
+        for piece in filter(
+            None, re.split("(\r)", text)
+        ):  # Enter apart, or it is a paste
             os.write(terminal, piece.encode())
             read_for(0.4)
     rc = client.poll()

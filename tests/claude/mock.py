@@ -22,11 +22,21 @@ def bash(command, **extra):
 
 
 def agent(subagent_type, prompt, **extra):
-    return call("Agent", subagent_type=subagent_type, prompt=prompt, description="Scripted task", **extra)
+    return call(
+        "Agent",
+        subagent_type=subagent_type,
+        prompt=prompt,
+        description="Scripted task",
+        **extra,
+    )
 
 
 def _blocks(content):
-    return [{"type": "text", "text": content}] if isinstance(content, str) else content or []
+    return (
+        [{"type": "text", "text": content}]
+        if isinstance(content, str)
+        else content or []
+    )
 
 
 def _text(content):
@@ -40,7 +50,11 @@ def _fill(value, seen):
     if isinstance(value, list):
         return [_fill(v, seen) for v in value]
     if isinstance(value, str):
-        return re.sub(r"\{\{re:(.+?)\}\}", lambda m: (re.findall(m[1], seen) or ["NO-MATCH"])[-1], value)
+        return re.sub(
+            r"\{\{re:(.+?)\}\}",
+            lambda m: (re.findall(m[1], seen) or ["NO-MATCH"])[-1],
+            value,
+        )
     return value
 
 
@@ -77,7 +91,12 @@ class Mock(ThreadingHTTPServer):
                     if b["type"] == "tool_use"
                 ],
                 "shown": [
-                    {"role": m["role"], "type": b["type"], "text": _text([b]), "is_error": b.get("is_error", False)}
+                    {
+                        "role": m["role"],
+                        "type": b["type"],
+                        "text": _text([b]),
+                        "is_error": b.get("is_error", False),
+                    }
                     for m in messages[last + 1 :]
                     for b in _blocks(m["content"])
                 ],
@@ -85,7 +104,9 @@ class Mock(ThreadingHTTPServer):
         )
         turns = self.script.get(key, [])
         turn = turns[len(own)] if len(own) < len(turns) else "(script ended)"
-        seen = "\n".join(_text(m["content"]) for m in messages if m["role"] != "assistant")
+        seen = "\n".join(
+            _text(m["content"]) for m in messages if m["role"] != "assistant"
+        )
         return [
             {"type": "text", "text": item}
             if isinstance(item, str)
@@ -136,19 +157,27 @@ class Handler(BaseHTTPRequestHandler):
         }
         if not request.get("stream"):
             return self.send(200, json.dumps(message))
-        stream = "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in _events(message))
+        stream = "".join(
+            f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in _events(message)
+        )
         return self.send(200, stream, "text/event-stream")
 
 
 def _events(message):
-    yield {"type": "message_start", "message": {**message, "content": [], "stop_reason": None}}
+    yield {
+        "type": "message_start",
+        "message": {**message, "content": [], "stop_reason": None},
+    }
     for index, block in enumerate(message["content"]):
         if block["type"] == "text":
             empty = {**block, "text": ""}
             delta = {"type": "text_delta", "text": block["text"]}
         else:
             empty = {**block, "input": {}}
-            delta = {"type": "input_json_delta", "partial_json": json.dumps(block["input"])}
+            delta = {
+                "type": "input_json_delta",
+                "partial_json": json.dumps(block["input"]),
+            }
         yield {"type": "content_block_start", "index": index, "content_block": empty}
         yield {"type": "content_block_delta", "index": index, "delta": delta}
         yield {"type": "content_block_stop", "index": index}

@@ -14,11 +14,23 @@ def test_a_session_works_as_the_clones_machine(each_claude, blank, mode):
 
 
 def test_any_command_finds_the_client(claude, blank):
-    run = claude.run(blank, {"main": ["Scripted."]}, "sh", "-c", "claude -p", stdin="From a pipe.", code=0)
+    run = claude.run(
+        blank,
+        {"main": ["Scripted."]},
+        "sh",
+        "-c",
+        "claude -p",
+        stdin="From a pipe.",
+        code=0,
+    )
     assert run.stdout.strip() == "Scripted."
     assert "From a pipe." in run.shown()
 
 
 def test_the_interactive_ui_can_be_driven(claude, blank):
-    run = claude.session(blank, {"main": ["Scripted."]}, keys=[("Claude Code", "Hello\r"), (r"Scripted\.", "")])
+    run = claude.session(
+        blank,
+        {"main": ["Scripted."]},
+        keys=[("Claude Code", "Hello\r"), (r"Scripted\.", "")],
+    )
     assert "Hello" in run.shown()

@@ -11,7 +11,10 @@ from tests.world import BIN, FEATURE, SYSTEM_PATH
 
 def test_the_bridge_fires_and_doctor_sees_it(each_claude, blank):
     adopt(blank).stage(FEATURE)
-    run = each_claude.session(blank, {"main": [bash("git commit -nm Add"), bash("git commit -m Add"), "Done."]})
+    run = each_claude.session(
+        blank,
+        {"main": [bash("git commit -nm Add"), bash("git commit -m Add"), "Done."]},
+    )
     assert "This repository uses gates" in run.shown()
     skipped, gated = (result["text"] for result in run.results())
     assert "[no-verify]" in skipped and "gates prepare" in gated
@@ -39,18 +42,27 @@ def test_gates_in_a_path_with_spaces(each_claude, blank, tmp_path):
 
 
 @pytest.mark.parametrize("moved", [False, True])
-def test_the_deny_rules_keep_the_keys_from_the_read_tool(claude, blank, alice, tmp_path, moved):
+def test_the_deny_rules_keep_the_keys_from_the_read_tool(
+    claude, blank, alice, tmp_path, moved
+):
     folder = tmp_path / "config" if moved else alice.home / ".config"
     alice.env["XDG_CONFIG_HOME"] = str(folder)
     blank.gates("init")
-    script = {"main": [call("Read", file_path=str(folder / "gates/keys/agent")), "Done."]}
+    script = {
+        "main": [call("Read", file_path=str(folder / "gates/keys/agent")), "Done."]
+    }
     run = claude.session(blank, script, allow="Read")
     assert run.results()[0]["is_error"] and "denied" in run.results()[0]["text"]
 
 
 @pytest.mark.parametrize(
     ("old", "new"),
-    [("{", "\ufeff{"), ("\n", "\r\n"), ('"type": "command"', '"type": "comand"'), ('"type"', '"timeout": "5", "type"')],
+    [
+        ("{", "\ufeff{"),
+        ("\n", "\r\n"),
+        ('"type": "command"', '"type": "comand"'),
+        ('"type"', '"timeout": "5", "type"'),
+    ],
     ids=["BOM", "CRLF", "unknown type", "timeout as text"],
 )
 def test_doctor_and_the_client_agree_on_a_settings_file(claude, blank, old, new):
@@ -63,4 +75,7 @@ def test_doctor_and_the_client_agree_on_a_settings_file(claude, blank, old, new)
 def test_after_uninstall_nothing_fires(claude, blank):
     adopt(blank).gates("uninstall")
     run = claude.session(blank, {"main": [bash("git commit -nqm Remove"), "Done."]})
-    assert not run.results()[0]["is_error"] and "This repository uses gates" not in run.shown()
+    assert (
+        not run.results()[0]["is_error"]
+        and "This repository uses gates" not in run.shown()
+    )

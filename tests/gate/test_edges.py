@@ -53,7 +53,15 @@ def take_record(clone):
 def sign(clone, record, namespace=None):
     """Stages what `gates review-record` would never write, signed with this machine's key."""
     kind = record.reviewer.kind
-    command = ["ssh-keygen", "-Y", "sign", "-n", namespace or f"gates-{kind}", "-f", keys_of(clone.machine) / kind]
+    command = [
+        "ssh-keygen",
+        "-Y",
+        "sign",
+        "-n",
+        namespace or f"gates-{kind}",
+        "-f",
+        keys_of(clone.machine) / kind,
+    ]
     armoured = clone.run(*command, stdin=payload(record).decode(), code=0).stdout
     clone.stage({record.path: serialise(record, "".join(armoured.splitlines()[1:-1]))})
 
@@ -66,7 +74,10 @@ def approval(clone):
 
 def long_files(*paths):
     """Each unlike the others, so that git pairs their renames rightly."""
-    return {path: LONG.replace("\n", f"  # {hashlib.sha256(path.encode()).hexdigest()}\n") for path in paths}
+    return {
+        path: LONG.replace("\n", f"  # {hashlib.sha256(path.encode()).hexdigest()}\n")
+        for path in paths
+    }
 
 
 def appended(clone, *paths):
@@ -104,7 +115,9 @@ def test_the_later_verdict_counts_whatever_the_order_of_the_paths(solo):
     solo.agents_report(names=PANEL[1:])
     for approved_at, rejected_at, code in ((EARLY, LATE, 1), (LATE, EARLY, 0)):
         sign(solo, record._replace(time=approved_at))
-        sign(solo, record._replace(time=rejected_at, approved=False, base_tree="1" * 40))
+        sign(
+            solo, record._replace(time=rejected_at, approved=False, base_tree="1" * 40)
+        )
         solo.gates("check", code=code)
 
 
@@ -119,13 +132,19 @@ def test_a_bots_agent_key_is_not_a_colleague(solo):
 def test_an_amend_keeps_its_author_unless_it_names_another(team, bob):
     team.commit(FEATURE)
     assert "will not count" not in team.by(bob).approve("--amend").stdout
-    assert "author: bob" in blocked(team.by(bob), "--amend", "--no-edit", "--reset-author")
+    assert "author: bob" in blocked(
+        team.by(bob), "--amend", "--no-edit", "--reset-author"
+    )
     commit(team.by(bob), "--amend", "--no-edit")
 
 
-def test_the_policy_is_guarded_from_the_earliest_door_of_the_strictest_rules(blank, bob):
+def test_the_policy_is_guarded_from_the_earliest_door_of_the_strictest_rules(
+    blank, bob
+):
     early = '\n[[rule]]\npaths = ["auth/**"]\npeople = 1\n'
-    blank.adopt(bob, policy=PAYMENTS.format(people=1, enforce="merge") + early).stage({".gates/policy.toml": POLICY})
+    blank.adopt(bob, policy=PAYMENTS.format(people=1, enforce="merge") + early).stage(
+        {".gates/policy.toml": POLICY}
+    )
     blank.approve()
     assert "author" in blocked(blank)
 
@@ -133,8 +152,16 @@ def test_the_policy_is_guarded_from_the_earliest_door_of_the_strictest_rules(bla
 # Keys and records
 
 
-def test_a_signature_for_another_namespace_does_not_count_though_its_key_may_sign_anything(solo):
-    solo.commit({".gates/allowed_signers": solo.signer_lines().replace('namespaces="gates-person" ', "")})
+def test_a_signature_for_another_namespace_does_not_count_though_its_key_may_sign_anything(
+    solo,
+):
+    solo.commit(
+        {
+            ".gates/allowed_signers": solo.signer_lines().replace(
+                'namespaces="gates-person" ', ""
+            )
+        }
+    )
     record = approval(solo)
     sign(solo, record, "git")
     assert "wrong key" in blocked(solo)
@@ -148,23 +175,38 @@ def test_a_listed_key_cannot_sign_under_a_colleagues_name(team, bob):
     assert "listed for someone else" in blocked(team)
 
 
-@pytest.mark.parametrize("option", ['valid-before="20200101Z"', 'valid-after="20200101Z"'])
+@pytest.mark.parametrize(
+    "option", ['valid-before="20200101Z"', 'valid-after="20200101Z"']
+)
 def test_a_key_must_be_valid_both_at_the_records_time_and_now(solo, option):
-    solo.commit({".gates/allowed_signers": solo.signer_lines().replace("namespaces", f"{option},namespaces")})
+    solo.commit(
+        {
+            ".gates/allowed_signers": solo.signer_lines().replace(
+                "namespaces", f"{option},namespaces"
+            )
+        }
+    )
     sign(solo, approval(solo)._replace(time=EARLY))
     assert "expired key" in blocked(solo)
-    solo.git("commit", "--no-verify", "-m", "Backdated", env={"GIT_COMMITTER_DATE": EARLY})
+    solo.git(
+        "commit", "--no-verify", "-m", "Backdated", env={"GIT_COMMITTER_DATE": EARLY}
+    )
     assert "expired key" in solo.gates("verify", "HEAD~1..HEAD", code=1).stderr
 
 
 @pytest.mark.parametrize(
     ("edit", "words"),
     [
-        (lambda text: text.replace("urn:review-gates:review", "urn:other"), "it is not a review record"),
+        (
+            lambda text: text.replace("urn:review-gates:review", "urn:other"),
+            "it is not a review record",
+        ),
         (lambda text: text + " " * SIZE_LIMIT, "over the limit"),
     ],
 )
-def test_a_statement_of_another_type_or_past_the_size_limit_is_no_record(solo, edit, words):
+def test_a_statement_of_another_type_or_past_the_size_limit_is_no_record(
+    solo, edit, words
+):
     solo.stage(FEATURE)
     solo.approve()
     rewrite_record(solo, edit)
@@ -180,7 +222,9 @@ def test_a_name_that_only_starts_like_the_records_folder_is_part_of_the_change(s
 
 
 def signature_line(key, blob):
-    return base64.b64encode(b"SSHSIG\0\0\0\1" + strings(key, b"gates-person", b"", b"sha512", blob)).decode()
+    return base64.b64encode(
+        b"SSHSIG\0\0\0\1" + strings(key, b"gates-person", b"", b"sha512", blob)
+    ).decode()
 
 
 def test_bytes_after_the_signature_inside_its_blob(blank):
@@ -193,11 +237,19 @@ def test_bytes_after_the_signature_inside_its_blob(blank):
 
 @pytest.mark.parametrize(("exponent", "long_enough"), [(127, False), (607, True)])
 def test_a_short_rsa_key(blank, exponent, long_enough):
-    p, q = 2**521 - 1, 2**exponent - 1  # No tool makes such a key any more, so it is built from known primes.
+    p, q = (
+        2**521 - 1,
+        2**exponent - 1,
+    )  # No tool makes such a key any more, so it is built from known primes.
     size = ((p * q).bit_length() + 7) // 8
     key = strings(b"ssh-rsa", (65537).to_bytes(3), (p * q).to_bytes(size + 1))
-    data = b"SSHSIG" + strings(b"gates-person", b"", b"sha512", hashlib.sha512(b"text").digest())
-    digest_info = bytes.fromhex("003031300d060960864801650304020105000420") + hashlib.sha256(data).digest()
+    data = b"SSHSIG" + strings(
+        b"gates-person", b"", b"sha512", hashlib.sha512(b"text").digest()
+    )
+    digest_info = (
+        bytes.fromhex("003031300d060960864801650304020105000420")
+        + hashlib.sha256(data).digest()
+    )
     padded = int.from_bytes(b"\0\1" + digest_info.rjust(size - 2, b"\xff"))
     raw = pow(padded, pow(65537, -1, (p - 1) * (q - 1)), p * q).to_bytes(size)
     line = f"a@b ssh-rsa {base64.b64encode(key).decode()}"
@@ -235,11 +287,16 @@ def test_a_file_amended_out_after_review(work):
 
 
 @pytest.mark.parametrize("kept", [1, 10])
-def test_two_reviews_of_one_file_do_not_cover_a_commit_that_keeps_one_of_their_edits(work, kept):
+def test_two_reviews_of_one_file_do_not_cover_a_commit_that_keeps_one_of_their_edits(
+    work, kept
+):
     for number in (1, 10):
         work.git("checkout", "main", "--", "src")
         work.commit()
-        reviewed(work, {"src/long.py": edit_line(number), f"tests/test_{number}.py": "x = 1\n"})
+        reviewed(
+            work,
+            {"src/long.py": edit_line(number), f"tests/test_{number}.py": "x = 1\n"},
+        )
     upstream(work, {"src/long.py": edit_line(38)})
     tests = dict.fromkeys(["tests/test_1.py", "tests/test_10.py"], "x = 1\n")
     replace_branch(work, {**tests, "src/long.py": edit_line(kept, edit_line(38))})
@@ -273,7 +330,9 @@ def test_a_plain_commit_does_not_carry_a_review_over_an_upstream_edit(work):
     assert "stale" in blocked(work)
 
 
-def test_reviews_of_an_edit_and_its_revert_do_not_cover_taking_one_side_of_a_conflict(solo):
+def test_reviews_of_an_edit_and_its_revert_do_not_cover_taking_one_side_of_a_conflict(
+    solo,
+):
     solo.commit(FEATURE)
     diverge(solo, EDITED, dict.fromkeys(FEATURE, "theirs = 1\n"))
     solo.git("switch", "-qc", "there-and-back")
@@ -296,7 +355,9 @@ def test_only_a_branch_review_spans_earlier_commits(work):
     fails(work, "together change")
 
 
-def test_a_branch_review_does_not_span_a_copy_of_the_commit_that_it_began_after(work, bob):
+def test_a_branch_review_does_not_span_a_copy_of_the_commit_that_it_began_after(
+    work, bob
+):
     draft = work.commit(FEATURE, "Draft")
     work.commit({"notes.md": "x"})
     work.by(bob).approve("--branch", draft)
@@ -312,7 +373,10 @@ def test_a_squashed_branch_review_is_the_commits_own(work, bob):
     work.by(bob).approve("--branch")
     work.git("reset", "--soft", "main")
     work.commit()
-    assert [entry["status"] for entry in work.gates("log", "--json", "main..HEAD").json["commits"]] == ["reviewed"]
+    assert [
+        entry["status"]
+        for entry in work.gates("log", "--json", "main..HEAD").json["commits"]
+    ] == ["reviewed"]
 
 
 def test_a_branch_from_before_the_adoption_is_not_exempt(blank, bob):
@@ -332,7 +396,9 @@ def test_the_adopting_branch_cannot_drop_the_policy_for_one_commit(blank, bob):
 
 def test_a_colleagues_request_does_not_take_new_work_through_the_push(work, bob):
     work.commit(FEATURE)
-    work.by(bob).gates("review-record", "--branch", "--request-changes", "--summary", "No")
+    work.by(bob).gates(
+        "review-record", "--branch", "--request-changes", "--summary", "No"
+    )
     assert "Push blocked" in work.run("git", "push", "origin", "topic", code=1).output
 
 
@@ -351,7 +417,10 @@ def test_code_on_another_remote_branch_and_its_tests_here(work):
 
 
 def test_a_commit_that_git_skips_is_an_error_and_not_an_empty_diff(solo):
-    with Repo(str(solo.path)) as repo, pytest.raises(GitError, match="missing from this clone"):
+    with (
+        Repo(str(solo.path)) as repo,
+        pytest.raises(GitError, match="missing from this clone"),
+    ):
         list(trees.diff_commits(repo, ["1" * 40, solo.git("rev-parse", "HEAD")]))
 
 
@@ -364,24 +433,38 @@ def test_a_conflicted_file_is_signed_against_the_first_parent(solo):
     solo.run("git", "merge", "topic", code=1)
     solo.stage(FEATURE)
     solo.approve()
-    files = json.loads((solo.path / solo.records()[0]).read_text())["statement"]["predicate"]["files"]
-    assert [file["old"] for file in files] == [f"100644 {solo.git('rev-parse', f'HEAD:{path}')}" for path in FEATURE]
+    files = json.loads((solo.path / solo.records()[0]).read_text())["statement"][
+        "predicate"
+    ]["files"]
+    assert [file["old"] for file in files] == [
+        f"100644 {solo.git('rev-parse', f'HEAD:{path}')}" for path in FEATURE
+    ]
 
 
 def test_config_from_the_environment_cannot_settle_a_conflict(solo):
     solo.commit(FEATURE)
     diverge(solo, EDITED, dict.fromkeys(FEATURE, "theirs = 1\n"))
-    union = {"GIT_CONFIG_COUNT": "1", "GIT_CONFIG_KEY_0": "merge.default", "GIT_CONFIG_VALUE_0": "union"}
+    union = {
+        "GIT_CONFIG_COUNT": "1",
+        "GIT_CONFIG_KEY_0": "merge.default",
+        "GIT_CONFIG_VALUE_0": "union",
+    }
     solo.git("merge", "--no-commit", "topic", env=union)
     assert "missing" in blocked(solo, env=union)
 
 
 def octopus(clone, *sides):
     """One merge commit with the tree that merging each side in turn gives. git's own octopus follows no rename."""
-    parents = [word for parent in (clone.git("rev-parse", "HEAD"), *sides) for word in ("-p", parent)]
+    parents = [
+        word
+        for parent in (clone.git("rev-parse", "HEAD"), *sides)
+        for word in ("-p", parent)
+    ]
     for side in sides:
         clone.git("merge", "--no-edit", side)
-    clone.git("reset", "-q", clone.git("commit-tree", "-mOctopus", *parents, "HEAD^{tree}"))
+    clone.git(
+        "reset", "-q", clone.git("commit-tree", "-mOctopus", *parents, "HEAD^{tree}")
+    )
 
 
 def beside(clone, files):
@@ -427,10 +510,15 @@ def test_an_edit_that_a_rename_carries_into_a_script(work):
     in_ci(work, 1)
 
 
-def test_a_reviewed_edit_does_not_vouch_for_another_that_a_rename_puts_beside_it(payments, bob):
+def test_a_reviewed_edit_does_not_vouch_for_another_that_a_rename_puts_beside_it(
+    payments, bob
+):
     upstream(payments, long_files("payments/long.py"))
     payments.git("merge", "main")
-    renamed = move(payments, {"payments/long.py": "payments/fee.py", "src/long.py": "payments/new/long.py"})
+    renamed = move(
+        payments,
+        {"payments/long.py": "payments/fee.py", "src/long.py": "payments/new/long.py"},
+    )
     payments.commit(appended(payments, "payments/long.py"))
     payments.by(bob).approve("--branch")
     payments.commit(appended(payments, "src/long.py"))
@@ -449,11 +537,15 @@ def test_a_new_file_that_a_directory_rename_takes_out_from_under_a_rule(payments
 
 
 def test_renames_are_followed_from_each_of_two_merge_bases(work):
-    ours, theirs = (long_files(f"src/{name}.py", f"tests/test_{name}.py") for name in "ab")
+    ours, theirs = (
+        long_files(f"src/{name}.py", f"tests/test_{name}.py") for name in "ab"
+    )
     lower = reviewed(work, ours)
     upstream(work, theirs)
     work.git("merge", "--no-edit", "main")
-    renamed = move(work, {path: path.replace(".py", "_moved.py") for path in ours | theirs})
+    renamed = move(
+        work, {path: path.replace(".py", "_moved.py") for path in ours | theirs}
+    )
     reviewed(work, appended(work, *ours, *theirs))
     work.git("switch", "-q", "main")
     work.git("merge", "--no-ff", "--no-edit", lower)
@@ -482,7 +574,9 @@ def test_a_rename_in_a_folder_named_agents(work):
     in_ci(work, 0)
 
 
-def test_a_branch_review_cannot_be_added_again_to_start_midway_through_its_own_span(work, bob):
+def test_a_branch_review_cannot_be_added_again_to_start_midway_through_its_own_span(
+    work, bob
+):
     sly = work.commit(FEATURE)
     work.git("revert", "--no-edit", "HEAD")
     work.commit({"README.md": "A typo less\n"})
@@ -503,8 +597,14 @@ def test_a_second_branch_review_may_start_where_the_first_ended(work, bob):
 
 def test_an_ordinary_record_cannot_resolve_a_conflict(work, bob):
     first = reviewed(work, {**TEST, "src/long.py": edit_line(1)})
-    second = reviewed(work, {"tests/test_app.py": "x = 1\n", "src/long.py": edit_line(2, edit_line(1))})
-    upstream(work, {"src/long.py": edit_line(30).replace("line_1 = 1\n", "line_1 = 'theirs'\n")})
+    second = reviewed(
+        work,
+        {"tests/test_app.py": "x = 1\n", "src/long.py": edit_line(2, edit_line(1))},
+    )
+    upstream(
+        work,
+        {"src/long.py": edit_line(30).replace("line_1 = 1\n", "line_1 = 'theirs'\n")},
+    )
     work.git("reset", "-q", "--hard", first)
     work.run("git", "merge", "main", code=1)
     work.git("checkout", second, "--", "src", "tests", ".reviews")
@@ -513,7 +613,10 @@ def test_an_ordinary_record_cannot_resolve_a_conflict(work, bob):
     fails_until_repaired(work, "stale", bob)
 
 
-@pytest.mark.parametrize(("ours", "theirs"), [(b"\0ours", b"\0theirs"), (b"\0ours", None), (None, b"\0theirs")])
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [(b"\0ours", b"\0theirs"), (b"\0ours", None), (None, b"\0theirs")],
+)
 def test_keeping_what_git_left_of_a_conflict_is_a_change(blank, bob, ours, theirs):
     blank.commit({"payments/rates.bin": b"\0base"})
     work = publish(blank.adopt(bob, policy=PAYMENTS.format(people=1, enforce="commit")))
@@ -529,7 +632,9 @@ def test_keeping_what_git_left_of_a_conflict_is_a_change(blank, bob, ours, their
     passes(work)
 
 
-def test_the_bases_edit_that_the_branchs_rename_carries_under_a_stricter_rule(blank, bob):
+def test_the_bases_edit_that_the_branchs_rename_carries_under_a_stricter_rule(
+    blank, bob
+):
     work = publish(blank.adopt(bob, policy=PAYMENTS.format(people=1, enforce="push")))
     work.stage(move(work, {"src/long.py": "payments/long.py"}))
     work.by(bob).approve()
@@ -542,7 +647,9 @@ def test_the_bases_edit_that_the_branchs_rename_carries_under_a_stricter_rule(bl
 @pytest.mark.parametrize("source_is_pushed", [False, True])
 def test_the_push_carries_a_review_only_if_ci_will(work, source_is_pushed):
     reviewed(work, {"tests/test_a.py": "x = 1\n", "src/long.py": edit_line(1)})
-    second = reviewed(work, {"tests/test_b.py": "x = 1\n", "src/long.py": edit_line(20, edit_line(1))})
+    second = reviewed(
+        work, {"tests/test_b.py": "x = 1\n", "src/long.py": edit_line(20, edit_line(1))}
+    )
     work.git("push", "origin", "topic:source" if source_is_pushed else "topic")
     work.git("reset", "-q", "--hard", "main")
     work.git("cherry-pick", second)
@@ -561,10 +668,16 @@ def test_a_branch_review_against_a_lagging_local_branch_counts(work, bob):
 
 
 def test_many_like_edits_follow_their_files_to_new_names_and_languages(work):
-    files = {f"{folder}/m{n}.js": f"// {folder} {n}\n" * 30 + "1\n" for folder in ("src", "tests") for n in range(7)}
+    files = {
+        f"{folder}/m{n}.js": f"// {folder} {n}\n" * 30 + "1\n"
+        for folder in ("src", "tests")
+        for n in range(7)
+    }
     upstream(work, files)
     work.git("merge", "main")
-    renamed = move(work, {path: path.replace("/m", "/x").replace(".js", ".ts") for path in files})
+    renamed = move(
+        work, {path: path.replace("/m", "/x").replace(".js", ".ts") for path in files}
+    )
     reviewed(work, {path: text + "2\n" for path, text in files.items()})
     upstream(work, renamed)
     in_ci(work, 0)

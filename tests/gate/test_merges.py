@@ -2,13 +2,24 @@
 
 import pytest
 
-from tests.gate.test_verify import LONG, edit_line, fails_until_repaired, in_ci, passes, publish, reviewed, upstream
+from tests.gate.test_verify import (
+    LONG,
+    edit_line,
+    fails_until_repaired,
+    in_ci,
+    passes,
+    publish,
+    reviewed,
+    upstream,
+)
 from tests.gate.test_ways_to_commit import TEST
 from tests.world import FEATURE
 
 UNSEEN = {"src/unseen.py": "x = 1\n", "tests/test_unseen.py": "y = 1\n"}
 OURS = LONG.replace("line_1 = 1\n", "line_1 = 'ours'\n")
-THEIRS = edit_line(30).replace("line_1 = 1\n", "line_1 = 'theirs'\n")  # It also fixes line 30.
+THEIRS = edit_line(30).replace(
+    "line_1 = 1\n", "line_1 = 'theirs'\n"
+)  # It also fixes line 30.
 
 
 def both(text):
@@ -23,7 +34,9 @@ def work(team):
     return clone
 
 
-def test_a_commit_inside_a_span_cannot_serve_as_a_merge_base_to_revert_upstream(work, bob):
+def test_a_commit_inside_a_span_cannot_serve_as_a_merge_base_to_revert_upstream(
+    work, bob
+):
     copy = work.commit(UNSEEN)
     work.commit({**dict.fromkeys(UNSEEN), "notes.md": "x"})
     work.by(bob).approve("--branch")
@@ -42,7 +55,11 @@ def test_a_span_cannot_be_replayed_from_a_side_commit(work, bob):
     work.by(bob).approve("--branch")
     (path,) = work.records()
     record = (work.path / path).read_text()
-    work.git("merge", "--no-edit", work.git("commit-tree", "-p", hidden, "-m", "Empty", f"{hidden}^{{tree}}"))
+    work.git(
+        "merge",
+        "--no-edit",
+        work.git("commit-tree", "-p", hidden, "-m", "Empty", f"{hidden}^{{tree}}"),
+    )
     work.commit({**UNSEEN, path: None})
     work.commit({path: record})
     in_ci(work, 1)
@@ -92,7 +109,9 @@ def test_a_resolution_cannot_be_replayed_from_a_made_up_merge_base(work, bob):
     theirs = work.commit(both(THEIRS))
     work.git("reset", "-q", "--hard", start)
     work.commit(both(OURS))
-    work.run("git", "merge", theirs, code=1)  # git drops the fix by itself, so no diff shows that.
+    work.run(
+        "git", "merge", theirs, code=1
+    )  # git drops the fix by itself, so no diff shows that.
     work.stage(both(edit_line(1)))
     work.by(bob).approve()
     resolved = work.commit()
@@ -105,10 +124,17 @@ def test_a_resolution_cannot_be_replayed_from_a_made_up_merge_base(work, bob):
 
 @pytest.mark.parametrize(
     ("ours", "theirs", "resolved"),
-    [(OURS, THEIRS, edit_line(30, edit_line(1))), (OURS, THEIRS, OURS), (OURS, None, OURS), (None, THEIRS, None)],
+    [
+        (OURS, THEIRS, edit_line(30, edit_line(1))),
+        (OURS, THEIRS, OURS),
+        (OURS, None, OURS),
+        (None, THEIRS, None),
+    ],
     ids=["by hand", "ours", "they deleted", "we deleted"],
 )
-def test_a_conflicted_merge_reviewed_at_commit_passes_everywhere(work, ours, theirs, resolved):
+def test_a_conflicted_merge_reviewed_at_commit_passes_everywhere(
+    work, ours, theirs, resolved
+):
     reviewed(work, both(ours))
     upstream(work, both(theirs))
     work.run("git", "merge", "main", code=1)

@@ -17,7 +17,10 @@ from tests.gate.test_what_counts import FAILING
 from tests.signing import SoftKey
 from tests.world import FEATURE, PASSING, POLICY
 
-FULL = POLICY + '[[rule]]\npaths = ["платежи/**"]\npeople = 1\nenforce = "merge"\n[review]\nmax_rounds = 3\n'
+FULL = (
+    POLICY
+    + '[[rule]]\npaths = ["платежи/**"]\npeople = 1\nenforce = "merge"\n[review]\nmax_rounds = 3\n'
+)
 SIGNERS = f'a@b namespaces="gates-person",valid-after="20200101Z" {SoftKey().text}\né@b {SoftKey().text} laptop\n'
 AS_SAVED = [
     lambda clean: "\ufeff" + clean,
@@ -58,7 +61,13 @@ def mutations(data, count):
 def wrong_types(value):
     """`value` with each part in turn swapped for something of another type."""
     yield from (None, 1, "x", "\ud800", [], {}, [[]], True)
-    for key in value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ():
+    for key in (
+        value
+        if isinstance(value, dict)
+        else range(len(value))
+        if isinstance(value, list)
+        else ()
+    ):
         for wrong in wrong_types(value[key]):
             copy = value.copy()
             copy[key] = wrong
@@ -69,13 +78,18 @@ def wrong_types(value):
 def test_files_as_people_save_them_read_the_same(save):
     assert parse_policy(save(FULL).encode()) == parse_policy(FULL.encode())
     assert parse_signers(save(SIGNERS).encode()) == parse_signers(SIGNERS.encode())
-    assert parse_policy(FULL.encode()).rules[1] == Rule(paths=("платежи/**",), people=1, enforce="merge")
+    assert parse_policy(FULL.encode()).rules[1] == Rule(
+        paths=("платежи/**",), people=1, enforce="merge"
+    )
 
 
 @pytest.mark.parametrize(
     ("policy", "words"),
     [
-        (FULL.replace("people", "peple"), r'unknown key rule\[2\].peple. Did you mean "people"'),
+        (
+            FULL.replace("people", "peple"),
+            r'unknown key rule\[2\].peple. Did you mean "people"',
+        ),
         (FULL.replace("[review]", "[Review]"), 'Did you mean "review"'),
         (FULL.replace('"merge"', '"Merge"'), 'Did you mean "merge"'),
         (FULL.replace("= 1\nenforce", "= true\nenforce"), "whole number"),
@@ -103,7 +117,9 @@ def test_utf16_is_refused_by_name(parse):
         parse("# Notes\n".encode("utf-16"))
 
 
-@pytest.mark.parametrize(("parse", "clean"), [(parse_policy, FULL), (parse_signers, SIGNERS)])
+@pytest.mark.parametrize(
+    ("parse", "clean"), [(parse_policy, FULL), (parse_signers, SIGNERS)]
+)
 def test_fuzzed_files_parse_or_are_refused(parse, clean):
     refused = 0
     for data in mutations(clean.encode(), 2000):
@@ -118,12 +134,24 @@ def test_no_fuzzed_record_counts_unless_it_says_the_same(solo):
     solo.stage(FEATURE)
     solo.approve("--finding", "minor:src/app.py:1:Name")
     (path,) = solo.records()
-    data, signers = (solo.path / path).read_bytes(), parse_signers(solo.signer_lines().encode())
-    swapped = [json.dumps(document).encode() for document in wrong_types(json.loads(data))]
+    data, signers = (
+        (solo.path / path).read_bytes(),
+        parse_signers(solo.signer_lines().encode()),
+    )
+    swapped = [
+        json.dumps(document).encode() for document in wrong_types(json.loads(data))
+    ]
     (original,) = weigh([(path, data)], signers, "2030").reviews
-    evidence = weigh([(path, d) for d in [*mutations(data, 2000), *swapped, b"[" * 100_000]], signers, "2030")
+    evidence = weigh(
+        [(path, d) for d in [*mutations(data, 2000), *swapped, b"[" * 100_000]],
+        signers,
+        "2030",
+    )
     assert set(evidence.reviews) == {original}
-    assert {problem.cause for _, problem in evidence.ignored} == {"not a record", "bad signature"}
+    assert {problem.cause for _, problem in evidence.ignored} == {
+        "not a record",
+        "bad signature",
+    }
 
 
 @pytest.fixture
@@ -134,7 +162,9 @@ def read(solo):
         yield lambda answer: read_report(repo, change, answer)
 
 
-@pytest.mark.parametrize("form", ["{}", "Here it is {x}:\n```json\n{}\n```\nDone.", "\r\n{}\r\n"])
+@pytest.mark.parametrize(
+    "form", ["{}", "Here it is {x}:\n```json\n{}\n```\nDone.", "\r\n{}\r\n"]
+)
 def test_a_report_may_stand_among_prose(read, form):
     assert read(form.replace("{}", json.dumps({**PASSING, "quality": "PASS"}))).approved
 
@@ -156,7 +186,12 @@ def test_what_is_not_one_clear_report_is_sent_back(read, answer):
 
 
 def test_a_damaged_rejection_never_reads_as_an_approval(read):
-    for answer in [*(data.decode(errors="replace") for data in mutations(json.dumps(FAILING).encode(), 1000))]:
+    for answer in [
+        *(
+            data.decode(errors="replace")
+            for data in mutations(json.dumps(FAILING).encode(), 1000)
+        )
+    ]:
         try:
             assert not read(answer).approved
         except BadReport:
@@ -169,17 +204,32 @@ def test_a_damaged_rejection_never_reads_as_an_approval(read):
 
 
 @pytest.mark.parametrize(
-    "word", ["a b", "it's", "$(x) `y`", "\x1b[2J", "line\nbreak", "\u202e", "caf\udce9", "::x", ""]
+    "word",
+    [
+        "a b",
+        "it's",
+        "$(x) `y`",
+        "\x1b[2J",
+        "line\nbreak",
+        "\u202e",
+        "caf\udce9",
+        "::x",
+        "",
+    ],
 )
 def test_text_stays_text(blank, word):
-    assert blank.run("bash", "-c", f"printf %s {text.quote(word)}", code=0).stdout == word
+    assert (
+        blank.run("bash", "-c", f"printf %s {text.quote(word)}", code=0).stdout == word
+    )
     assert text.quote(word).isprintable()
     assert text.plain(word).isprintable()
     assert not text.plain(word).startswith("::")
 
 
 def test_markdown_makes_no_link_of_an_address():
-    assert text.markdown("WWW.example.com http://a.b") == r"WWW\.example.com http\://a.b"
+    assert (
+        text.markdown("WWW.example.com http://a.b") == r"WWW\.example.com http\://a.b"
+    )
 
 
 def test_an_object_over_its_limit_is_cut_and_the_next_is_whole(solo):
@@ -187,7 +237,9 @@ def test_an_object_over_its_limit_is_cut_and_the_next_is_whole(solo):
     with Repo(str(solo.path)) as repo:
         assert repo.read("HEAD:big", 5).data == b"xxxxxx"
         assert repo.read("HEAD:README.md", 6).data == b"# App\n"
-        assert [found.data for found in repo.read_many(["HEAD:big", "HEAD:README.md"], 1)] == [b"xx", b"# "]
+        assert [
+            found.data for found in repo.read_many(["HEAD:big", "HEAD:README.md"], 1)
+        ] == [b"xx", b"# "]
 
 
 def test_lines_that_are_linked_by_any_address_or_key_are_one_person():

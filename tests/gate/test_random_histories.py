@@ -8,8 +8,22 @@ import pytest
 from tests.gate.test_verify import in_ci, move, publish, repair, upstream
 
 SEEDS = range(int(os.environ.get("GATES_TEST_SEEDS", "12")))
-PATHS = {"code": ["src/long.py", "src/other.py"], "test": ["tests/test_a.py", "tests/test_b.py"], "other": ["notes.md"]}
-MOVES = ["commit", "review", "review", "branch_review", "amend", "rebase", "squash", "merge", "tamper"]
+PATHS = {
+    "code": ["src/long.py", "src/other.py"],
+    "test": ["tests/test_a.py", "tests/test_b.py"],
+    "other": ["notes.md"],
+}
+MOVES = [
+    "commit",
+    "review",
+    "review",
+    "branch_review",
+    "amend",
+    "rebase",
+    "squash",
+    "merge",
+    "tamper",
+]
 MOVES += ["rename", "land_lower_part"]
 
 
@@ -24,10 +38,16 @@ class Story:
     def some_file(self, kind, commit):
         """A file that began as this kind, under the name that it has in `commit`."""
         first_line = f"{self.rng.choice(PATHS[kind])} 1"
-        return self.clone.git("grep", "-lFw", first_line, commit, "--", ":!.reviews").partition(":")[2]
+        return self.clone.git(
+            "grep", "-lFw", first_line, commit, "--", ":!.reviews"
+        ).partition(":")[2]
 
     def edit(self, kinds, mark):
-        place, files, commit = self.places.pop(), {}, "main" if mark == "upstream" else "HEAD"
+        place, files, commit = (
+            self.places.pop(),
+            {},
+            "main" if mark == "upstream" else "HEAD",
+        )
         for kind in kinds:
             path = self.some_file(kind, commit)
             lines = self.clone.git("show", f"{commit}:{path}").split("\n")
@@ -40,13 +60,23 @@ class Story:
 
     def lines(self, tree="HEAD"):
         """The branch's lines in code and tests, each with its top folder."""
-        found = self.clone.run("git", "grep", "^topic_", tree, "--", "src", "tests").stdout.splitlines()
-        return {(path.partition("/")[0], line) for _, path, line in (hit.split(":") for hit in found)}
+        found = self.clone.run(
+            "git", "grep", "^topic_", tree, "--", "src", "tests"
+        ).stdout.splitlines()
+        return {
+            (path.partition("/")[0], line)
+            for _, path, line in (hit.split(":") for hit in found)
+        }
 
     def unapproved(self):
         """The folders into which merging the branch would bring a line that nobody approved there."""
-        merged = self.clone.run("git", "merge-tree", "--write-tree", "main", "HEAD").stdout.split()[0]
-        return {folder for folder, _ in self.lines(merged) - self.lines("main") - self.approved}
+        merged = self.clone.run(
+            "git", "merge-tree", "--write-tree", "main", "HEAD"
+        ).stdout.split()[0]
+        return {
+            folder
+            for folder, _ in self.lines(merged) - self.lines("main") - self.approved
+        }
 
     def ahead(self):
         return self.clone.git("rev-list", "--first-parent", "main..HEAD").split()
@@ -57,7 +87,9 @@ class Story:
     def review(self):
         before = self.lines()
         self.clone.stage(self.edit(["code", "test"], "topic"))
-        self.clone.agents_report() if self.rng.random() < 0.2 else self.clone.by(self.colleague).approve()
+        self.clone.agents_report() if self.rng.random() < 0.2 else self.clone.by(
+            self.colleague
+        ).approve()
         self.clone.commit()
         self.approved |= self.lines() - before
 
@@ -71,7 +103,9 @@ class Story:
     def amend(self):
         if self.ahead():
             self.clone.stage(self.edit(self.some_kinds(), "topic"))
-            self.clone.git("commit", "-q", "--amend", "--no-edit", "--no-verify", "--allow-empty")
+            self.clone.git(
+                "commit", "-q", "--amend", "--no-edit", "--no-verify", "--allow-empty"
+            )
 
     def rebase(self):
         upstream(self.clone, self.edit(self.some_kinds(), "upstream"))
@@ -80,15 +114,21 @@ class Story:
 
     def squash(self):
         if self.ahead():
-            self.clone.git("reset", "--soft", self.clone.git("merge-base", "main", "HEAD"))
+            self.clone.git(
+                "reset", "--soft", self.clone.git("merge-base", "main", "HEAD")
+            )
             self.clone.commit()
 
     def merge(self):
         upstream(self.clone, self.edit(self.some_kinds(), "upstream"))
         self.clone.git("merge", "--no-commit", "--no-ff", "main")
-        hidden = self.edit(self.some_kinds(), "topic") if self.rng.random() < 0.5 else {}
+        hidden = (
+            self.edit(self.some_kinds(), "topic") if self.rng.random() < 0.5 else {}
+        )
         merged = self.clone.git("diff", "--name-only", "--no-renames", "HEAD").split()
-        self.clone.commit({path: text for path, text in hidden.items() if path not in merged})
+        self.clone.commit(
+            {path: text for path, text in hidden.items() if path not in merged}
+        )
 
     def rename(self):
         """Upstream renames a file. Notes become code, so an edit that needed no review may now need one."""
@@ -117,23 +157,42 @@ class Story:
         if records := self.clone.records():
             path = self.rng.choice(records)
             text = (self.clone.path / path).read_text()
-            self.clone.stage({path: self.rng.choice([text.replace('"summary": "', '"summary": "x'), text[:50], None])})
+            self.clone.stage(
+                {
+                    path: self.rng.choice(
+                        [text.replace('"summary": "', '"summary": "x'), text[:50], None]
+                    )
+                }
+            )
             self.clone.git(
-                "commit", "-q", "--no-verify", "--allow-empty", *self.rng.choice([["-mx"], ["--amend", "-mx"]])
+                "commit",
+                "-q",
+                "--no-verify",
+                "--allow-empty",
+                *self.rng.choice([["-mx"], ["--amend", "-mx"]]),
             )
 
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_random_history(team, bob, seed):
     work = publish(team)
-    upstream(work, {p: "".join(f"# {p} {n}\n" for n in range(400)) for paths in PATHS.values() for p in paths})
+    upstream(
+        work,
+        {
+            p: "".join(f"# {p} {n}\n" for n in range(400))
+            for paths in PATHS.values()
+            for p in paths
+        },
+    )
     work.git("merge", "main")
     story = Story(work, bob, seed)
     played = story.rng.choices(MOVES, k=story.rng.randint(3, 8))
     for name in played:
         getattr(story, name)()
     done = work.gates("verify", code=None)
-    assert done.returncode in ((1,) if story.unapproved() == {"src", "tests"} else (0, 1)), played
+    assert done.returncode in (
+        (1,) if story.unapproved() == {"src", "tests"} else (0, 1)
+    ), played
     if set(played) - {"review", "branch_review"} in (set(), {"rebase"}, {"rename"}):
         assert done.returncode == 0, played
     message = in_ci(work, done.returncode)

@@ -23,7 +23,21 @@ FIDO = ["sk-ssh-ed25519@openssh.com", "sk-ecdsa-sha2-nistp256@openssh.com"]
 
 def make_key(clone, kind="ed25519", bits=256, passphrase=""):
     path = clone.machine.home / "my key"
-    clone.run("ssh-keygen", "-q", "-t", kind, "-b", bits, "-N", passphrase, "-a", 1, "-f", path, code=0)
+    clone.run(
+        "ssh-keygen",
+        "-q",
+        "-t",
+        kind,
+        "-b",
+        bits,
+        "-N",
+        passphrase,
+        "-a",
+        1,
+        "-f",
+        path,
+        code=0,
+    )
     return path
 
 
@@ -33,7 +47,19 @@ def public(path):
 
 def openssh_accepts(clone, signers_line, signature, message, namespace="gates-person"):
     clone.write({"signers": signers_line + "\n", "sig": armoured(signature)})
-    verify = ["ssh-keygen", "-Y", "verify", "-f", "signers", "-I", "a@b", "-n", namespace, "-s", "sig"]
+    verify = [
+        "ssh-keygen",
+        "-Y",
+        "verify",
+        "-f",
+        "signers",
+        "-I",
+        "a@b",
+        "-n",
+        namespace,
+        "-s",
+        "sig",
+    ]
     return clone.run(*verify, stdin=message).returncode == 0
 
 
@@ -43,14 +69,24 @@ def we_accept(signers_line, signature, message):
         parsed = sshsig.parse_signature(signature)
     except ValueError:
         return False
-    listed = parsed.key == signer.key and signer.signs_as("person") and signer.valid_at("2027-01-01T00:00:00")
-    return listed and parsed.namespace == "gates-person" and sshsig.signs(parsed, message.encode())
+    listed = (
+        parsed.key == signer.key
+        and signer.signs_as("person")
+        and signer.valid_at("2027-01-01T00:00:00")
+    )
+    return (
+        listed
+        and parsed.namespace == "gates-person"
+        and sshsig.signs(parsed, message.encode())
+    )
 
 
 def damaged(signature, rng):
     data = bytearray(base64.b64decode(signature))
     at = rng.randrange(10, len(data))
-    data[at : at + rng.choice([1, 1, 1, 0, 9])] = rng.choice([bytes([data[at] ^ (1 << rng.randrange(8))]), b"\7"])
+    data[at : at + rng.choice([1, 1, 1, 0, 9])] = rng.choice(
+        [bytes([data[at] ^ (1 << rng.randrange(8))]), b"\7"]
+    )
     return base64.b64encode(data + rng.choice([b"", b"", b"", b"\0"])).decode()
 
 
@@ -61,7 +97,17 @@ def test_we_agree_with_openssh_on_good_and_damaged_signatures(blank, kind):
         line, signature = f"a@b {key.text}", key.sign("gates-person", b"text")
     else:
         path = make_key(blank, *kind)
-        signed = blank.run("ssh-keygen", "-Y", "sign", "-n", "gates-person", "-f", path, stdin="text", code=0).stdout
+        signed = blank.run(
+            "ssh-keygen",
+            "-Y",
+            "sign",
+            "-n",
+            "gates-person",
+            "-f",
+            path,
+            stdin="text",
+            code=0,
+        ).stdout
         line, signature = f"a@b {public(path)}", "".join(signed.splitlines()[1:-1])
     assert we_accept(line, signature, "text")
     assert openssh_accepts(blank, line, signature, "text")
@@ -69,10 +115,14 @@ def test_we_agree_with_openssh_on_good_and_damaged_signatures(blank, kind):
     rng = random.Random(1)
     for _ in range(25):
         broken = damaged(signature, rng)
-        assert we_accept(line, broken, "text") == openssh_accepts(blank, line, broken, "text")
+        assert we_accept(line, broken, "text") == openssh_accepts(
+            blank, line, broken, "text"
+        )
     for _ in range(1500):
         broken = damaged(signature, rng)
-        assert not we_accept(line, broken, "text") or openssh_accepts(blank, line, broken, "text")
+        assert not we_accept(line, broken, "text") or openssh_accepts(
+            blank, line, broken, "text"
+        )
 
 
 @pytest.mark.parametrize(
@@ -90,8 +140,13 @@ def test_we_agree_with_openssh_on_good_and_damaged_signatures(blank, kind):
 )
 def test_we_agree_with_openssh_on_options(blank, options):
     key = SoftKey()
-    line, signature = f'"a@b,c@d" {options} {key.text} a comment', key.sign("gates-person", b"text")
-    assert we_accept(line, signature, "text") == openssh_accepts(blank, line, signature, "text")
+    line, signature = (
+        f'"a@b,c@d" {options} {key.text} a comment',
+        key.sign("gates-person", b"text"),
+    )
+    assert we_accept(line, signature, "text") == openssh_accepts(
+        blank, line, signature, "text"
+    )
 
 
 @pytest.mark.parametrize(
@@ -111,14 +166,20 @@ def test_a_line_that_we_cannot_honour_is_refused_by_name(line, words):
 
 
 def trusted(clone, key):
-    clone.commit({".gates/allowed_signers": f'alice@example.com namespaces="git,gates-person" {public(key)}\n'})
+    clone.commit(
+        {
+            ".gates/allowed_signers": f'alice@example.com namespaces="git,gates-person" {public(key)}\n'
+        }
+    )
     clone.stage(FEATURE)
 
 
 @pytest.fixture
 def ssh_agent(solo, tmp_path_factory):
     socket = tmp_path_factory.mktemp("s") / "a"
-    started = subprocess.run(["ssh-agent", "-s", "-a", socket], capture_output=True, text=True, check=True)
+    started = subprocess.run(
+        ["ssh-agent", "-s", "-a", socket], capture_output=True, text=True, check=True
+    )
     solo.machine.env["SSH_AUTH_SOCK"] = str(socket)
     yield
     os.kill(int(re.search(r"SSH_AGENT_PID=(\d+)", started.stdout)[1]), signal.SIGTERM)
@@ -137,10 +198,18 @@ def test_a_key_with_a_passphrase(solo):
     key = make_key(solo, passphrase="open sesame")
     trusted(solo, key)
     no_terminal = ["setsid", "-w"] if shutil.which("setsid") else []
-    assert "ssh-add" in solo.run(*no_terminal, "gates", "review-record", "--approve", "--key", key, code=3).stderr
+    assert (
+        "ssh-add"
+        in solo.run(
+            *no_terminal, "gates", "review-record", "--approve", "--key", key, code=3
+        ).stderr
+    )
     assert not solo.records()
     solo.install_hook("ask", "echo open sesame")
-    asked = {"SSH_ASKPASS": str(solo.path / ".git/hooks/ask"), "SSH_ASKPASS_REQUIRE": "force"}
+    asked = {
+        "SSH_ASKPASS": str(solo.path / ".git/hooks/ask"),
+        "SSH_ASKPASS_REQUIRE": "force",
+    }
     solo.gates("review-record", "--approve", "--key", key, env=asked)
     solo.gates("check")
 
@@ -153,7 +222,10 @@ def test_gits_signing_key_in_ssh_agent(solo, ssh_agent, setting):
     solo.git("config", "user.signingkey", setting.format(text=public(key)))
     assert public(key).split()[1] in solo.signer_lines()
     hidden = key.rename(key.with_name("hidden"))
-    assert "ssh-agent does not hold" in solo.gates("review-record", "--approve", code=3).stderr
+    assert (
+        "ssh-agent does not hold"
+        in solo.gates("review-record", "--approve", code=3).stderr
+    )
     solo.run("ssh-add", hidden, code=0)
     solo.approve()
     solo.gates("check")
@@ -163,7 +235,11 @@ def test_a_signing_program_that_signs_only_for_git_falls_back_on_ssh_keygen(solo
     key = make_key(solo)
     trusted(solo, key)
     solo.install_hook("signer", 'exec ssh-keygen -Y sign -n git -f "$6" "$7"')
-    for name, value in [("gpg.format", "ssh"), ("user.signingkey", key), ("gpg.ssh.program", ".git/hooks/signer")]:
+    for name, value in [
+        ("gpg.format", "ssh"),
+        ("user.signingkey", key),
+        ("gpg.ssh.program", ".git/hooks/signer"),
+    ]:
         solo.git("config", name, value)
     solo.approve()
     solo.gates("check")
@@ -193,19 +269,32 @@ def test_where_git_signs_with_a_certificate_gates_makes_its_own_key(blank):
 
 
 def test_keys_are_private_and_follow_xdg(blank, tmp_path):
-    first = blank.gates("trust", "show", env={"XDG_CONFIG_HOME": str(tmp_path / "xdg")}).stdout
-    assert first == blank.gates("trust", "show", env={"XDG_CONFIG_HOME": str(tmp_path / "xdg")}).stdout
+    first = blank.gates(
+        "trust", "show", env={"XDG_CONFIG_HOME": str(tmp_path / "xdg")}
+    ).stdout
+    assert (
+        first
+        == blank.gates(
+            "trust", "show", env={"XDG_CONFIG_HOME": str(tmp_path / "xdg")}
+        ).stdout
+    )
     for name in ("person", "agent"):
         assert (tmp_path / "xdg/gates/keys" / name).stat().st_mode & 0o777 == 0o600
 
 
 @pytest.mark.skipif(not shutil.which("jq"), reason="needs jq")
 def test_the_documented_lines_check_a_record_without_gates(solo):
-    recipe = re.search(r"```sh\n(.*?ssh-keygen -Y verify.*?)```", (ROOT / "docs/record-format.md").read_text(), re.S)[1]
+    recipe = re.search(
+        r"```sh\n(.*?ssh-keygen -Y verify.*?)```",
+        (ROOT / "docs/record-format.md").read_text(),
+        re.S,
+    )[1]
     solo.stage({**FEATURE, os.fsdecode(b"caf\xe9 \x7f\t\\.py"): "x"})
     solo.approve("--summary", 'Très "bien" 🙂 </a> \u2028')
     (path,) = solo.records()
-    assert "Good" in solo.run("bash", "-ec", recipe, env={"record": path}, code=0).stdout
+    assert (
+        "Good" in solo.run("bash", "-ec", recipe, env={"record": path}, code=0).stdout
+    )
     document = json.loads((solo.path / path).read_text())
     document["statement"]["predicate"]["summary"] = "Edited"
     solo.write({path: json.dumps(document)})

@@ -60,7 +60,11 @@ def fresh_clone(clone, *options, machine=None):
 
 def in_ci(clone, code):
     clone.git("push", "-qf", "--no-verify", "origin", "HEAD:refs/heads/topic")
-    return fresh_clone(clone, "-b", "topic").gates("verify", "origin/main..HEAD", code=code).output
+    return (
+        fresh_clone(clone, "-b", "topic")
+        .gates("verify", "origin/main..HEAD", code=code)
+        .output
+    )
 
 
 def passes(clone):
@@ -77,8 +81,18 @@ def fails(clone, cause):
 
 def repair(clone, message, machine):
     if "First, the author" in message:
-        clone.run("sh", "-c", printed_commands(message.split("First, the author")[1])[0], code=0)
-    clone.by(machine).run("sh", "-c", printed_commands(message.split("repairs")[1])[0] + " --approve", code=0)
+        clone.run(
+            "sh",
+            "-c",
+            printed_commands(message.split("First, the author")[1])[0],
+            code=0,
+        )
+    clone.by(machine).run(
+        "sh",
+        "-c",
+        printed_commands(message.split("repairs")[1])[0] + " --approve",
+        code=0,
+    )
 
 
 def fails_until_repaired(clone, cause, machine):
@@ -134,13 +148,23 @@ def test_an_edit_amended_in_after_review(work, bob):
 @pytest.mark.parametrize(
     "tamper",
     [
-        lambda text: text.replace("added = 1\n", "").replace("line_20 = 20\n", "line_20 = 20\nadded = 1\n"),
+        lambda text: text.replace("added = 1\n", "").replace(
+            "line_20 = 20\n", "line_20 = 20\nadded = 1\n"
+        ),
         lambda text: text.replace("added = 1", "    added = 1"),
-        lambda text: text.replace("line_38 = None", "line_38 = 38"),  # drops upstream's edit
+        lambda text: text.replace(
+            "line_38 = None", "line_38 = 38"
+        ),  # drops upstream's edit
     ],
 )
 def test_the_same_hunk_moved_or_reindented_in_a_rebase(work, bob, tamper):
-    reviewed(work, {**TEST, "src/long.py": LONG.replace("line_5 = 5\n", "line_5 = 5\nadded = 1\n")})
+    reviewed(
+        work,
+        {
+            **TEST,
+            "src/long.py": LONG.replace("line_5 = 5\n", "line_5 = 5\nadded = 1\n"),
+        },
+    )
     upstream(work, {"src/long.py": edit_line(38)})
     work.git("rebase", "main")
     work.stage({"src/long.py": tamper((work.path / "src/long.py").read_text())})
@@ -206,23 +230,40 @@ def test_a_key_removed_on_the_base_after_the_fork(blank, bob, carol):
     work.stage(FEATURE)
     work.by(bob).approve()
     work.commit()
-    upstream(work, {".gates/allowed_signers": work.signer_lines() + work.by(carol).signer_lines()})
+    upstream(
+        work,
+        {".gates/allowed_signers": work.signer_lines() + work.by(carol).signer_lines()},
+    )
     fails_until_repaired(work, "unknown key", carol)
 
 
-def test_a_policy_change_approved_before_the_bases_last_one_needs_a_fresh_review(work, bob):
+def test_a_policy_change_approved_before_the_bases_last_one_needs_a_fresh_review(
+    work, bob
+):
     work.stage({".gates/policy.toml": POLICY + "# Note\n"})
     work.approve()
     work.commit()
     work.gates("verify")
-    upstream(work, {".gates/allowed_signers": work.signer_lines() + work.by(bob).signer_lines() + "# Note\n"})
+    upstream(
+        work,
+        {
+            ".gates/allowed_signers": work.signer_lines()
+            + work.by(bob).signer_lines()
+            + "# Note\n"
+        },
+    )
     fails_until_repaired(work, "outdated", bob)
 
 
 def test_a_colleagues_open_request_fails_ci_but_not_the_push(work, bob):
     reviewed(work, FEATURE)
-    work.by(bob).gates("review-record", "--branch", "--request-changes", "--summary", "Rename it")
-    assert "CI fails until they approve" in work.run("git", "push", "origin", "topic", code=0).output
+    work.by(bob).gates(
+        "review-record", "--branch", "--request-changes", "--summary", "Rename it"
+    )
+    assert (
+        "CI fails until they approve"
+        in work.run("git", "push", "origin", "topic", code=0).output
+    )
     work.git("rm", "-rq", ".reviews")
     work.commit()
     reviewed(work, EDITED)
@@ -237,7 +278,9 @@ def test_an_old_approval_cherry_picked_after_a_request_does_not_close_it(work, b
     work.by(bob).approve("--branch")
     (path,) = work.records()
     approval = (work.path / path).read_text()
-    work.by(bob).gates("review-record", "--branch", "--request-changes", "--summary", "Wait")
+    work.by(bob).gates(
+        "review-record", "--branch", "--request-changes", "--summary", "Wait"
+    )
     work.commit({path: approval})
     assert "Wait" in in_ci(work, 1)
 
@@ -307,7 +350,11 @@ def test_a_rebased_stack_with_an_ungated_commit_in_the_same_file(work):
 def test_a_squash_may_mix_agents_and_people_and_hold_stale_records(blank, bob, carol):
     work = publish(blank.adopt(bob, carol))
     reviewed(work, FEATURE)
-    for machine, files in ((bob, EDITED), (carol, {"src/app.py": "x = 1\n"}), (bob, {"src/app.py": "dropped = 1\n"})):
+    for machine, files in (
+        (bob, EDITED),
+        (carol, {"src/app.py": "x = 1\n"}),
+        (bob, {"src/app.py": "dropped = 1\n"}),
+    ):
         work.stage(files)
         work.by(machine).approve()
         work.commit()
@@ -317,9 +364,13 @@ def test_a_squash_may_mix_agents_and_people_and_hold_stale_records(blank, bob, c
 
 
 @pytest.mark.parametrize(("second", "code"), [(["bob", "carol"], 0), (["bob"], 1)])
-def test_each_step_of_a_squash_needs_enough_people(blank, bob, carol, tmp_path, second, code):
+def test_each_step_of_a_squash_needs_enough_people(
+    blank, bob, carol, tmp_path, second, code
+):
     people = {"bob": bob, "carol": carol, "dave": Machine(tmp_path / "dave", "dave")}
-    work = publish(blank.adopt(*people.values(), policy=PAYMENTS.format(people=2, enforce="merge")))
+    work = publish(
+        blank.adopt(*people.values(), policy=PAYMENTS.format(people=2, enforce="merge"))
+    )
     for step, names in enumerate([["carol", "dave"], second]):
         work.stage({"payments/fee.py": f"x = {step}\n"})
         for name in names:
@@ -410,7 +461,10 @@ def test_every_ref_of_a_push_is_judged_and_the_repair_switches_to_it(work, bob, 
 def test_a_rule_that_waits_for_merge_blocks_ci_and_the_default_branch_only(blank, bob):
     work = publish(blank.adopt(bob, policy=PAYMENTS.format(people=1, enforce="merge")))
     work.commit({"payments/fee.py": "x = 1\n"})
-    assert "before it is merged" in work.run("git", "push", "origin", "topic", code=0).output
+    assert (
+        "before it is merged"
+        in work.run("git", "push", "origin", "topic", code=0).output
+    )
     work.run("git", "push", "origin", "topic:main", code=1)
     in_ci(work, 1)
 
@@ -427,7 +481,13 @@ def test_the_clones_setting_counts_at_push_only(work, setting, code):
 
 def test_a_default_branch_with_an_unusual_name(team):
     work = connect(team)
-    work.git("--git-dir", work.path.with_name("remote.git"), "symbolic-ref", "HEAD", "refs/heads/develop")
+    work.git(
+        "--git-dir",
+        work.path.with_name("remote.git"),
+        "symbolic-ref",
+        "HEAD",
+        "refs/heads/develop",
+    )
     work.commit(FEATURE)
     work.git("push", "--no-verify", "origin", "main:develop")
     work.commit({"notes.md": "x"})
@@ -444,7 +504,9 @@ def test_a_colleague_reviews_in_their_own_clone_and_keeps_their_work(work, bob):
     theirs.stage({"staged.py": "x = 1\n"})
     theirs.write({"src/app.py": "unstaged = 1\n"})
     before = theirs.git("status", "--porcelain")
-    theirs.run("sh", "-c", printed_commands(theirs.approve("--branch").stdout)[0], code=0)
+    theirs.run(
+        "sh", "-c", printed_commands(theirs.approve("--branch").stdout)[0], code=0
+    )
     assert theirs.git("status", "--porcelain") == before
     assert theirs.git("show", "--name-only", "--format=") == theirs.records()[0]
     fresh_clone(work, "-b", "topic").gates("verify")
@@ -456,10 +518,18 @@ def test_a_shallow_clone_that_cuts_the_range_cannot_decide(work):
     in_ci(work, 1)
     shallow = fresh_clone(work, "--depth=1", "-b", "topic")
     assert "git fetch --unshallow" in shallow.gates("verify", code=3).stderr
-    assert "git fetch --unshallow" in shallow.gates("verify", "origin/main..HEAD", code=3).stderr
+    assert (
+        "git fetch --unshallow"
+        in shallow.gates("verify", "origin/main..HEAD", code=3).stderr
+    )
     shallow.git("fetch", "--depth=1", "origin", "main:refs/remotes/origin/main")
-    assert "fetch-depth: 0" in shallow.gates("verify", "origin/main..HEAD", code=3).stderr
-    assert "fetch-depth: 0" in shallow.gates("review-record", "--approve", "--branch", code=3).stderr
+    assert (
+        "fetch-depth: 0" in shallow.gates("verify", "origin/main..HEAD", code=3).stderr
+    )
+    assert (
+        "fetch-depth: 0"
+        in shallow.gates("review-record", "--approve", "--branch", code=3).stderr
+    )
     shallow.git("fetch", "--deepen=2")
     shallow.gates("verify", "origin/main..HEAD", code=1)
 
@@ -478,21 +548,40 @@ def test_replace_refs_cannot_hide_a_commit(work):
 
 
 def test_grafts_cannot_hide_a_commit(work):
-    work.write({".git/info/grafts": f"{work.git('rev-parse', 'main')} {work.commit(FEATURE)}\n"})
+    work.write(
+        {
+            ".git/info/grafts": f"{work.git('rev-parse', 'main')} {work.commit(FEATURE)}\n"
+        }
+    )
     work.gates("verify", code=1)
 
 
 def test_pre_commits_from_ref_and_to_ref(work):
     work.commit(FEATURE)
     work.commit({"notes.md": "x"})
-    work.gates("verify", env={"PRE_COMMIT_FROM_REF": "HEAD~1", "PRE_COMMIT_TO_REF": "HEAD"})
-    work.gates("verify", env={"PRE_COMMIT_FROM_REF": "HEAD~2", "PRE_COMMIT_TO_REF": "HEAD"}, code=1)
+    work.gates(
+        "verify", env={"PRE_COMMIT_FROM_REF": "HEAD~1", "PRE_COMMIT_TO_REF": "HEAD"}
+    )
+    work.gates(
+        "verify",
+        env={"PRE_COMMIT_FROM_REF": "HEAD~2", "PRE_COMMIT_TO_REF": "HEAD"},
+        code=1,
+    )
 
 
 def test_github_gets_annotations_and_a_summary_in_which_text_stays_text(work, tmp_path):
-    work.commit({**FEATURE, "src/a\n::warning::x.py": "x"}, "\x1b[2J<img src=x> [a](b) ##[group]100%")
-    done = work.gates("verify", env={"GITHUB_ACTIONS": "true", "GITHUB_STEP_SUMMARY": str(tmp_path / "s.md")}, code=1)
-    commands = [line for line in done.output.splitlines() if line.strip().startswith("::")]
+    work.commit(
+        {**FEATURE, "src/a\n::warning::x.py": "x"},
+        "\x1b[2J<img src=x> [a](b) ##[group]100%",
+    )
+    done = work.gates(
+        "verify",
+        env={"GITHUB_ACTIONS": "true", "GITHUB_STEP_SUMMARY": str(tmp_path / "s.md")},
+        code=1,
+    )
+    commands = [
+        line for line in done.output.splitlines() if line.strip().startswith("::")
+    ]
     assert len(commands) == 1
     assert commands[0].startswith("::error title=gates::")
     assert "100%25" in commands[0]
@@ -522,13 +611,24 @@ def test_log_says_how_each_commit_was_reviewed(work, bob):
     work.approve("--summary", "A false alarm")
     work.commit()
     log = work.gates("log", "--json", "main..HEAD").json
-    statuses = ["carried", "spanned", "not gated", "reviewed", "bypassed", "partly reviewed", "reviewed"]
+    statuses = [
+        "carried",
+        "spanned",
+        "not gated",
+        "reviewed",
+        "bypassed",
+        "partly reviewed",
+        "reviewed",
+    ]
     assert [entry["status"] for entry in reversed(log["commits"])] == statuses
     table = work.gates("log").stdout
     assert "alice@example.com (overruled); reason: A false alarm" in table
     assert "not reviewed: src/ungated.py\n" in table
     assert "bypass: outage" in table
-    assert "2 reviewed, 1 carried, 1 spanned, 1 partly reviewed, 1 bypassed, 4 not gated." in table
+    assert (
+        "2 reviewed, 1 carried, 1 spanned, 1 partly reviewed, 1 bypassed, 4 not gated."
+        in table
+    )
 
 
 def test_log_judges_each_commit_by_the_policy_of_its_time(blank, bob):
@@ -544,7 +644,10 @@ def test_log_judges_each_commit_by_the_policy_of_its_time(blank, bob):
 
 def move(clone, moves):
     """What renames these files in a commit."""
-    return {**dict.fromkeys(moves), **{new: (clone.path / old).read_text() for old, new in moves.items()}}
+    return {
+        **dict.fromkeys(moves),
+        **{new: (clone.path / old).read_text() for old, new in moves.items()},
+    }
 
 
 def test_a_merge_cannot_carry_an_ungated_edit_into_the_policy(work, bob):
@@ -579,8 +682,13 @@ def test_an_edit_that_a_rename_carries_under_a_stricter_rule(blank, bob, merged_
 def test_a_rename_under_the_same_rules_needs_no_new_review(work, drop_their_edits):
     upstream(work, {"tests/test_long.py": LONG.upper()})
     work.git("merge", "main")
-    renamed = move(work, {"src/long.py": "lib/long.py", "tests/test_long.py": "tests/test_moved.py"})
-    reviewed(work, {"src/long.py": edit_line(1), "tests/test_long.py": edit_line(1).upper()})
+    renamed = move(
+        work,
+        {"src/long.py": "lib/long.py", "tests/test_long.py": "tests/test_moved.py"},
+    )
+    reviewed(
+        work, {"src/long.py": edit_line(1), "tests/test_long.py": edit_line(1).upper()}
+    )
     upstream(work, {**renamed, "lib/long.py": edit_line(30)})
     passes(work)
     work.git("merge", "--no-commit", "main")
@@ -598,7 +706,11 @@ def test_a_directory_rename_cannot_take_files_out_of_the_code(work, bob):
     work.git("merge", "main")
     work.git("merge", "--allow-unrelated-histories", "--no-edit", "side")
     work.git("switch", "-q", "side")
-    work.commit(move(work, {"src/a.md": ".github/a/a.md", "tests/README.md": "docs/b/README.md"}))
+    work.commit(
+        move(
+            work, {"src/a.md": ".github/a/a.md", "tests/README.md": "docs/b/README.md"}
+        )
+    )
     work.git("switch", "-q", "topic")
     work.run("git", "merge", "side", code=1)
     work.git("add", ".")
@@ -626,7 +738,8 @@ def test_a_branch_that_forks_in_two_places_is_told_to_merge_first(work, bob):
     work.git("push", "-q")
     work.git("switch", "-q", "topic")
     assert (
-        "git merge --no-edit origin/main" in work.by(bob).gates("review-record", "--approve", "--branch", code=2).stderr
+        "git merge --no-edit origin/main"
+        in work.by(bob).gates("review-record", "--approve", "--branch", code=2).stderr
     )
     fails_until_repaired(work, "missing", bob)
 
@@ -637,9 +750,13 @@ def test_a_reviewer_can_push_a_request_for_changes_to_unreviewed_work(work, bob)
     theirs = fresh_clone(work, machine=bob)
     theirs.install_hook("pre-push", PUSH_HOOK)
     theirs.git("switch", "-c", "their-work", "origin/topic")
-    done = theirs.gates("review-record", "--branch", "--request-changes", "--summary", "Rename it")
+    done = theirs.gates(
+        "review-record", "--branch", "--request-changes", "--summary", "Rename it"
+    )
     theirs.run("sh", "-c", printed_commands(done.stdout)[0], code=0)
-    assert "Rename it" in fresh_clone(work, "-b", "topic").gates("verify", code=1).stderr
+    assert (
+        "Rename it" in fresh_clone(work, "-b", "topic").gates("verify", code=1).stderr
+    )
     theirs.commit({"notes.md": "x"})
     theirs.run("git", "push", "origin", "HEAD:topic", code=1)
 
@@ -648,8 +765,17 @@ def test_the_repair_for_a_remote_branch_reaches_that_branch(work, bob):
     work.commit(FEATURE)
     in_ci(work, 1)
     theirs = fresh_clone(work, machine=bob)
-    command = printed_commands(theirs.gates("verify", "HEAD..origin/topic", code=1).stderr.split("repairs")[1])[0]
-    theirs.run("sh", "-c", printed_commands(theirs.run("sh", "-c", f"{command} --approve", code=0).stdout)[0], code=0)
+    command = printed_commands(
+        theirs.gates("verify", "HEAD..origin/topic", code=1).stderr.split("repairs")[1]
+    )[0]
+    theirs.run(
+        "sh",
+        "-c",
+        printed_commands(theirs.run("sh", "-c", f"{command} --approve", code=0).stdout)[
+            0
+        ],
+        code=0,
+    )
     fresh_clone(work, "-b", "topic").gates("verify")
 
 
@@ -686,11 +812,20 @@ def test_a_review_is_carried_past_many_upstream_edits_to_its_file(work):
     passes(work)
 
 
-def test_a_shallow_base_cannot_be_decided_and_a_missing_branch_can_be_fetched_as_printed(work):
+def test_a_shallow_base_cannot_be_decided_and_a_missing_branch_can_be_fetched_as_printed(
+    work,
+):
     work.commit({"notes.md": "x"})
     upstream(work, {"other.md": "x"})
     in_ci(work, 0)
     clone = fresh_clone(work, "--single-branch", "-b", "topic")
-    advice = clone.gates("verify", "origin/main..HEAD", code=3).stderr.split("with: ")[1].strip()
+    advice = (
+        clone.gates("verify", "origin/main..HEAD", code=3)
+        .stderr.split("with: ")[1]
+        .strip()
+    )
     clone.run("sh", "-c", f"{advice} --depth=1", code=0)
-    assert "git fetch --unshallow" in clone.gates("verify", "origin/main..HEAD", code=3).stderr
+    assert (
+        "git fetch --unshallow"
+        in clone.gates("verify", "origin/main..HEAD", code=3).stderr
+    )

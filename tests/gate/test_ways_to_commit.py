@@ -33,7 +33,11 @@ def blocked_until_reviewed(clone, **run):
 
 
 def printed_commands(message):
-    return [line.strip() for line in message.splitlines() if line.startswith("    ") and not line.startswith("    -")]
+    return [
+        line.strip()
+        for line in message.splitlines()
+        if line.startswith("    ") and not line.startswith("    -")
+    ]
 
 
 @pytest.mark.parametrize("files", [CODE, TEST, {"docs/guide.md": "Text\n", **CODE}])
@@ -102,7 +106,9 @@ def test_commit_path_of_part_of_the_index_names_the_rest(solo):
 def test_commit_dash_p_says_to_pick_the_hunks_again(solo):
     solo.commit(FEATURE)
     solo.write(EDITED)
-    assert printed_commands(blocked(solo, "-pm", "Change", stdin="y\ny\n"))[0].startswith("git add --patch -- src")
+    assert printed_commands(blocked(solo, "-pm", "Change", stdin="y\ny\n"))[
+        0
+    ].startswith("git add --patch -- src")
 
 
 def test_partial_staging_is_judged_on_the_index(solo):
@@ -132,9 +138,17 @@ def test_a_rename_counts_on_both_sides(solo):
 
 
 def test_the_first_commit_is_judged_by_its_own_policy(blank, tmp_path, alice):
-    policy = (alice.new_repo(tmp_path / "other").adopt().path / ".gates/policy.toml").read_text()
+    policy = (
+        alice.new_repo(tmp_path / "other").adopt().path / ".gates/policy.toml"
+    ).read_text()
     blank.install_hook("pre-commit", "gates check")
-    blank.stage({**FEATURE, ".gates/policy.toml": policy, ".gates/allowed_signers": blank.signer_lines()})
+    blank.stage(
+        {
+            **FEATURE,
+            ".gates/policy.toml": policy,
+            ".gates/allowed_signers": blank.signer_lines(),
+        }
+    )
     blocked_until_reviewed(blank)
 
 
@@ -143,7 +157,9 @@ def test_with_no_policy_the_first_step_is_init(blank):
     assert printed_commands(blank.gates("check", code=1).stderr)[0] == "gates init"
 
 
-@pytest.mark.parametrize("options", [["--amend", "--no-edit"], ["--amend", "-m", "Both"], ["--am", "-mBoth"]])
+@pytest.mark.parametrize(
+    "options", [["--amend", "--no-edit"], ["--amend", "-m", "Both"], ["--am", "-mBoth"]]
+)
 def test_tests_amended_into_code_are_blocked(solo, options):
     solo.commit(CODE)
     solo.stage(TEST)
@@ -160,7 +176,9 @@ def test_an_alias_that_amends_is_seen(solo):
         solo.run(dashed, "--amend", "--no-edit", code=1)
 
 
-@pytest.mark.parametrize("options", [["-m", "--amend"], ["--amend", "--no-amend", "-m", "x"], ["-C", "HEAD"]])
+@pytest.mark.parametrize(
+    "options", [["-m", "--amend"], ["--amend", "--no-amend", "-m", "x"], ["-C", "HEAD"]]
+)
 def test_what_only_looks_like_an_amend_is_not_one(solo, options):
     solo.commit(CODE)
     solo.stage(TEST)
@@ -184,11 +202,15 @@ def diverge(clone, ours, theirs):
 
 def test_a_merge_counts_only_what_was_resolved_by_hand(solo):
     solo.commit(FEATURE)
-    diverge(solo, {"src/app.py": "ours = 1\n"}, {**EDITED, "src/app.py": "theirs = 1\n"})
+    diverge(
+        solo, {"src/app.py": "ours = 1\n"}, {**EDITED, "src/app.py": "theirs = 1\n"}
+    )
     solo.run("git", "merge", "topic", code=1)
     assert "conflicts" in solo.gates("check", code=3).stderr
     solo.stage({"src/app.py": "both = 1\n"})
-    assert solo.gates("check", "--json").json["files"] == [{"path": "src/app.py", "kind": "code"}]
+    assert solo.gates("check", "--json").json["files"] == [
+        {"path": "src/app.py", "kind": "code"}
+    ]
     solo.stage({"tests/test_hidden.py": "x = 1\n"})
     blocked_until_reviewed(solo)
     commit(solo, "--amend", "-m", "Reworded")
@@ -221,7 +243,9 @@ def test_a_machine_without_keys_starts_with_init(solo, bob):
 def test_taking_one_side_of_a_conflict_is_a_change_whatever_the_attributes(solo):
     solo.commit(FEATURE)
     diverge(solo, EDITED, dict.fromkeys(FEATURE, "theirs = 1\n"))
-    solo.write({".git/info/attributes": "* merge=ours\n", ".gitattributes": "* merge=ours\n"})
+    solo.write(
+        {".git/info/attributes": "* merge=ours\n", ".gitattributes": "* merge=ours\n"}
+    )
     solo.git("config", "merge.ours.driver", "true")
     solo.git("merge", "--no-commit", "topic")
     blocked_until_reviewed(solo)
@@ -262,12 +286,20 @@ def test_a_subdirectory(solo):
     solo.stage(FEATURE)
     blocked_until_reviewed(solo, cwd="src")
     solo.write(EDITED)
-    solo.run("sh", "-c", printed_commands(blocked(solo, "-am", "Change", cwd="src"))[0], cwd="src", code=0)
+    solo.run(
+        "sh",
+        "-c",
+        printed_commands(blocked(solo, "-am", "Change", cwd="src"))[0],
+        cwd="src",
+        code=0,
+    )
     assert not solo.git("diff")
 
 
 def test_a_submodule_bump_counts_even_when_ignored(solo):
-    solo.write({".gitmodules": '[submodule "lib"]\npath = lib\nurl = ./lib\nignore = all\n'})
+    solo.write(
+        {".gitmodules": '[submodule "lib"]\npath = lib\nurl = ./lib\nignore = all\n'}
+    )
     solo.git("add", ".gitmodules")
     solo.git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},lib")
     solo.commit()
@@ -292,7 +324,10 @@ def test_sparse_checkout(solo, index):
 
 @pytest.mark.parametrize("option", ["--object-format=sha256", "--ref-format=reftable"])
 def test_other_repository_formats(alice, tmp_path, option):
-    if option.split("=")[0][2:] not in alice.new_repo(tmp_path / "ask").run("git", "init", "-h").output:
+    if (
+        option.split("=")[0][2:]
+        not in alice.new_repo(tmp_path / "ask").run("git", "init", "-h").output
+    ):
         pytest.skip("this git lacks the format")
     clone = alice.new_repo(tmp_path / "repo", option).adopt()
     start = clone.git("rev-parse", "HEAD")
@@ -304,7 +339,10 @@ def test_other_repository_formats(alice, tmp_path, option):
     clone.gates("verify", f"{start}..HEAD")
 
 
-@pytest.mark.parametrize("name", ["a b", "new\nline", os.fsdecode(b"caf\xe9"), "тест", "back\\x5c", "\x1b[31m", "*"])
+@pytest.mark.parametrize(
+    "name",
+    ["a b", "new\nline", os.fsdecode(b"caf\xe9"), "тест", "back\\x5c", "\x1b[31m", "*"],
+)
 def test_odd_paths(solo, name):
     if sys.platform == "darwin" and name.startswith("caf"):
         pytest.skip("APFS takes only UTF-8 names")

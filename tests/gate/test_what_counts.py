@@ -5,16 +5,32 @@ import shutil
 
 import pytest
 
-from tests.gate.test_ways_to_commit import CODE, EDITED, blocked, commit, printed_commands
+from tests.gate.test_ways_to_commit import (
+    CODE,
+    EDITED,
+    blocked,
+    commit,
+    printed_commands,
+)
 from tests.world import FEATURE, PANEL, POLICY
 
 FAILING = {
     "spec": "no-brief",
     "quality": "fail",
     "summary": "Untested.",
-    "findings": [{"severity": "important", "path": "src/app.py", "line": 2, "message": "No test for None"}],
+    "findings": [
+        {
+            "severity": "important",
+            "path": "src/app.py",
+            "line": 2,
+            "message": "No test for None",
+        }
+    ],
 }
-PAYMENTS = POLICY + '\n[[rule]]\npaths = ["payments/**"]\npeople = {people}\nenforce = "{enforce}"\n'
+PAYMENTS = (
+    POLICY
+    + '\n[[rule]]\npaths = ["payments/**"]\npeople = {people}\nenforce = "{enforce}"\n'
+)
 
 
 def rewrite_record(clone, edit):
@@ -31,14 +47,22 @@ def test_an_edit_after_review_is_stale_and_names_the_file(solo):
     solo.stage(FEATURE)
     solo.approve()
     solo.stage({"src/app.py": "evil = 1\n"})
-    assert "stale: alice@example.com approved an earlier version. Changed since: src/app.py\n" in blocked(solo)
+    assert (
+        "stale: alice@example.com approved an earlier version. Changed since: src/app.py\n"
+        in blocked(solo)
+    )
     solo.approve()
     assert len(solo.records()) == len(list(solo.path.glob(".reviews/*/*"))) == 1
     commit(solo)
 
 
 @pytest.mark.parametrize(
-    "step", [["add", "notes.md"], ["rm", "--cached", "src/extra.py"], ["add", "--chmod=+x", "src"]]
+    "step",
+    [
+        ["add", "notes.md"],
+        ["rm", "--cached", "src/extra.py"],
+        ["add", "--chmod=+x", "src"],
+    ],
 )
 def test_one_file_more_or_fewer_or_a_new_mode_is_stale(solo, step):
     solo.write({"notes.md": "x"})
@@ -90,7 +114,9 @@ def test_a_looser_rule_in_the_same_commit_does_not_count(solo):
     assert "missing: gates-qa-engineer" in message
 
 
-def test_an_agent_key_cannot_sign_as_a_person_nor_a_person_key_for_an_agent(solo, alice):
+def test_an_agent_key_cannot_sign_as_a_person_nor_a_person_key_for_an_agent(
+    solo, alice
+):
     solo.stage(FEATURE)
     assert "will not count" in solo.approve("--key", keys_of(alice) / "agent").stdout
     assert "an agent key cannot sign as a person" in blocked(solo)
@@ -140,8 +166,12 @@ def test_the_same_tree_on_another_base_is_stale(solo):
     assert "stale" in blocked(solo)
 
 
-@pytest.mark.parametrize("path", [".reviews/payload.py", ".reviews/ab/cdef.json", ".reviews"])
-def test_a_file_that_is_no_record_is_blocked_and_the_printed_command_removes_it(solo, path):
+@pytest.mark.parametrize(
+    "path", [".reviews/payload.py", ".reviews/ab/cdef.json", ".reviews"]
+)
+def test_a_file_that_is_no_record_is_blocked_and_the_printed_command_removes_it(
+    solo, path
+):
     solo.stage({path: "{}\n"})
     message = blocked(solo)
     assert f"not a record: {path} does not belong" in message
@@ -163,7 +193,11 @@ def test_a_link_to_a_record_is_no_record(solo):
     solo.stage(FEATURE)
     solo.approve()
     (path,) = solo.records()
-    solo.git("update-index", "--cacheinfo", f"120000,{solo.git('rev-parse', f':{path}')},{path}")
+    solo.git(
+        "update-index",
+        "--cacheinfo",
+        f"120000,{solo.git('rev-parse', f':{path}')},{path}",
+    )
     assert "not a record" in blocked(solo)
 
 
@@ -179,7 +213,14 @@ def test_a_rejection_shows_its_findings(team, bob):
     team.stage(FEATURE)
     team.agents_report()
     finding = "critical:src/app.py:2:Overflow: see 1:2"
-    team.by(bob).gates("review-record", "--request-changes", "--summary", "Not yet", "--finding", finding)
+    team.by(bob).gates(
+        "review-record",
+        "--request-changes",
+        "--summary",
+        "Not yet",
+        "--finding",
+        finding,
+    )
     message = blocked(team)
     assert "rejected: bob@example.com requested changes: Not yet" in message
     assert "critical src/app.py:2: Overflow: see 1:2" in message
@@ -189,12 +230,16 @@ def test_a_rejection_shows_its_findings(team, bob):
     assert "CI fails until they approve" in team.gates("check").stderr
     team.by(bob).approve()
     (path,) = [path for path in team.records() if "bob" in path]
-    findings = json.loads((team.path / path).read_text())["statement"]["predicate"]["findings"]
+    findings = json.loads((team.path / path).read_text())["statement"]["predicate"][
+        "findings"
+    ]
     assert [finding["status"] for finding in findings] == ["resolved"]
     assert commit(team).output == ""
 
 
-def test_the_author_overrules_only_a_rejection_of_this_change_and_only_with_a_reason(team):
+def test_the_author_overrules_only_a_rejection_of_this_change_and_only_with_a_reason(
+    team,
+):
     team.stage(FEATURE)
     team.agents_report(names=PANEL[:1], report=FAILING)
     team.agents_report(names=["not-on-the-panel"], report=FAILING)
@@ -204,7 +249,10 @@ def test_the_author_overrules_only_a_rejection_of_this_change_and_only_with_a_re
     team.approve("--summary", "None cannot reach it")
     team.gates("check")
     team.stage(EDITED)
-    team.agents_report(names=["not-on-the-panel"], report={**FAILING, "earlier": [{"id": "1.1", "resolved": False}]})
+    team.agents_report(
+        names=["not-on-the-panel"],
+        report={**FAILING, "earlier": [{"id": "1.1", "resolved": False}]},
+    )
     team.approve("--summary", "None cannot reach it")
     assert "author" in blocked(team)
 
@@ -213,7 +261,9 @@ def test_after_a_rejection_the_whole_panel_is_to_see_the_fix(solo):
     solo.stage(FEATURE)
     solo.agents_report(names=PANEL[1:])
     solo.agents_report(names=PANEL[:1], report=FAILING)
-    assert f"spawn {', '.join(PANEL)} in one message" in blocked(solo, env={"CLAUDECODE": "1"})
+    assert f"spawn {', '.join(PANEL)} in one message" in blocked(
+        solo, env={"CLAUDECODE": "1"}
+    )
 
 
 def test_overruling_does_not_make_the_author_one_of_the_people(blank, bob):
@@ -240,7 +290,9 @@ def test_two_people_are_two_persons_not_two_keys_or_names(blank, bob, carol, tmp
 
 
 def test_every_triggered_rule_must_be_met(blank, bob):
-    blank.adopt(bob, policy=PAYMENTS.format(people=1, enforce="commit")).stage({**FEATURE, "payments/a.md": "x"})
+    blank.adopt(bob, policy=PAYMENTS.format(people=1, enforce="commit")).stage(
+        {**FEATURE, "payments/a.md": "x"}
+    )
     blank.agents_report()
     assert "It changes payments/a.md" in blocked(blank)
     blank.by(bob).approve()
@@ -249,8 +301,13 @@ def test_every_triggered_rule_must_be_met(blank, bob):
 
 @pytest.mark.parametrize(("enforce", "when"), [("push", "pushed"), ("merge", "merged")])
 def test_a_rule_can_wait_with_one_line_of_notice(blank, bob, enforce, when):
-    blank.adopt(bob, policy=PAYMENTS.format(people=1, enforce=enforce)).stage({"payments/fee.py": "x = 1\n"})
-    assert commit(blank).output == f"gates: before it is {when}, this needs a review by 1 listed person.\n"
+    blank.adopt(bob, policy=PAYMENTS.format(people=1, enforce=enforce)).stage(
+        {"payments/fee.py": "x = 1\n"}
+    )
+    assert (
+        commit(blank).output
+        == f"gates: before it is {when}, this needs a review by 1 listed person.\n"
+    )
 
 
 def test_a_clone_can_wait_as_the_message_says(team):
@@ -268,7 +325,9 @@ def test_the_policy_needs_a_person_and_the_author_will_do(team):
 
 
 def test_where_a_rule_has_people_the_policy_needs_them_too(blank, bob):
-    blank.adopt(bob, policy=PAYMENTS.format(people=1, enforce="commit")).stage({".gates/policy.toml": POLICY})
+    blank.adopt(bob, policy=PAYMENTS.format(people=1, enforce="commit")).stage(
+        {".gates/policy.toml": POLICY}
+    )
     blank.approve()
     assert "author" in blocked(blank)
     blank.by(bob).approve()
@@ -283,7 +342,9 @@ def test_where_a_rule_has_people_the_policy_needs_them_too(blank, bob):
         ("helper.md", "---\nname: helper\n---\nAsk gates-qa-engineer.\n", False),
     ],
 )
-def test_a_reviewers_definition_needs_a_person_under_any_file_name(solo, path, text, guarded):
+def test_a_reviewers_definition_needs_a_person_under_any_file_name(
+    solo, path, text, guarded
+):
     solo.stage({f".claude/agents/{path}": text})
     solo.gates("check", code=int(guarded))
 
@@ -309,17 +370,29 @@ def test_a_policy_or_signers_file_that_does_not_parse_cannot_be_committed(solo, 
 
 @pytest.mark.parametrize(
     ("option", "counts"),
-    [('valid-before="20200101Z"', False), ('valid-after="20990101"', False), ('valid-after="202001011200Z"', True)],
+    [
+        ('valid-before="20200101Z"', False),
+        ('valid-after="20990101"', False),
+        ('valid-after="202001011200Z"', True),
+    ],
 )
 def test_a_key_counts_only_while_it_is_valid(solo, option, counts):
-    solo.commit({".gates/allowed_signers": solo.signer_lines().replace("namespaces", f"{option},namespaces")})
+    solo.commit(
+        {
+            ".gates/allowed_signers": solo.signer_lines().replace(
+                "namespaces", f"{option},namespaces"
+            )
+        }
+    )
     solo.stage(FEATURE)
     solo.approve()
     assert ("expired key" in solo.gates("check", code=int(not counts)).stderr) != counts
 
 
 def test_the_policy_can_override_kinds(blank):
-    blank.adopt(policy=POLICY + '[paths]\ntest = ["checks/**"]\nother = ["tests/**"]\n').stage(FEATURE)
+    blank.adopt(
+        policy=POLICY + '[paths]\ntest = ["checks/**"]\nother = ["tests/**"]\n'
+    ).stage(FEATURE)
     blank.gates("check")
     blank.stage({"checks/a.py": "x = 1\n"})
     blank.gates("check", code=1)
@@ -330,14 +403,25 @@ def test_a_bypass_needs_a_reason_is_logged_and_survives_a_broken_policy(solo):
     solo.stage(CODE)
     assert "GATES_BYPASS" in solo.gates("check", code=3).stderr
     for no_reason in ("", " ", "1"):
-        assert "needs a reason" in solo.run("git", "commit", "-m", "x", env={"GATES_BYPASS": no_reason}, code=1).stderr
+        assert (
+            "needs a reason"
+            in solo.run(
+                "git", "commit", "-m", "x", env={"GATES_BYPASS": no_reason}, code=1
+            ).stderr
+        )
     assert "\x1b" not in commit(solo, env={"GATES_BYPASS": "outage \x1b[2J"}).output
-    assert json.loads((solo.path / ".git/gates/events.jsonl").read_text())["reason"] == "outage \x1b[2J"
+    assert (
+        json.loads((solo.path / ".git/gates/events.jsonl").read_text())["reason"]
+        == "outage \x1b[2J"
+    )
 
 
 def test_an_agent_is_told_to_prepare_and_spawn_the_policys_reviewers(blank):
     blank.adopt(policy=POLICY.replace("gates-qa-engineer", "our-tester")).stage(FEATURE)
     message = blocked(blank, env={"CLAUDECODE": "1"})
-    assert "spawn our-tester, gates-security-auditor, gates-code-reviewer in one message" in message
+    assert (
+        "spawn our-tester, gates-security-auditor, gates-code-reviewer in one message"
+        in message
+    )
     assert printed_commands(message)[0] == "gates prepare"
     assert "gates.enforce" not in message

@@ -10,6 +10,8 @@ CARD = SPACED_CARD.replace(" ", "")
 
 def filled(text):
     """`<S>` and the like become values."""
-    for mark, value in zip("SNEDCG", (SSN, NINE, EIN, DAY, CARD, SPACED_CARD), strict=True):
+    for mark, value in zip(
+        "SNEDCG", (SSN, NINE, EIN, DAY, CARD, SPACED_CARD), strict=True
+    ):
         text = text.replace(f"<{mark}>", value)
     return text

@@ -21,28 +21,54 @@ repos:
 
 def places(clone, *args, code=1, **options):
     return [
-        f"{f['path']}:{f['line']}" for f in clone.gates("pii", "--json", *args, code=code, **options).json["findings"]
+        f"{f['path']}:{f['line']}"
+        for f in clone.gates("pii", "--json", *args, code=code, **options).json[
+            "findings"
+        ]
     ]
 
 
 def test_clean(blank):
-    blank.stage({"a.py": "x = 1\n", "a.bin": bytes(20) + LEAK.encode(), ".reviews/ab/c.json": LEAK})
+    blank.stage(
+        {
+            "a.py": "x = 1\n",
+            "a.bin": bytes(20) + LEAK.encode(),
+            ".reviews/ab/c.json": LEAK,
+        }
+    )
     for args in ([], ["--all"], ["."]):
         assert blank.gates("pii", *args).output == "PII audit clean.\n"
 
 
 def test_only_added_lines_of_the_index_count(blank):
-    blank.commit({"a.py": LEAK, "moved.py": "# moved\n" + LEAK, "b.csv": f"id,ssn\n1,{NINE}\n"})
+    blank.commit(
+        {"a.py": LEAK, "moved.py": "# moved\n" + LEAK, "b.csv": f"id,ssn\n1,{NINE}\n"}
+    )
     blank.git("mv", "moved.py", "new.py")
-    blank.stage({"a.py": f"import os\n{LEAK}{LEAK}", "b.csv": f"id,ssn\n1,{NINE}\n2,{NINE}\n"})
+    blank.stage(
+        {"a.py": f"import os\n{LEAK}{LEAK}", "b.csv": f"id,ssn\n1,{NINE}\n2,{NINE}\n"}
+    )
     blank.write({"a.py": "", "new.py": LEAK * 2})
     assert places(blank) == ["a.py:3", "b.csv:3"]
-    assert places(blank, "--all") == ["a.py:2", "a.py:3", "b.csv:2", "b.csv:3", "new.py:2"]
+    assert places(blank, "--all") == [
+        "a.py:2",
+        "a.py:3",
+        "b.csv:2",
+        "b.csv:3",
+        "new.py:2",
+    ]
     assert places(blank, "a.py", "new.py") == ["new.py:1", "new.py:2"]
 
 
 def test_paths_are_relative_to_the_folder(blank):
-    blank.write({"src/a.py": LEAK, "src/tests/a.py": LEAK, "src/ignored.py": LEAK, ".gitignore": "ignored.py"})
+    blank.write(
+        {
+            "src/a.py": LEAK,
+            "src/tests/a.py": LEAK,
+            "src/ignored.py": LEAK,
+            ".gitignore": "ignored.py",
+        }
+    )
     assert places(blank, ".", "a.py", cwd="src") == ["src/a.py:1", "src/tests/a.py:1"]
     assert places(blank, "tests", cwd="src", code=0) == ["src/tests/a.py:1"]
     assert "There is no file nope" in blank.gates("pii", "nope", code=2).stderr
@@ -51,9 +77,19 @@ def test_paths_are_relative_to_the_folder(blank):
 
 @pytest.mark.parametrize("runner", ["pre-commit", "prek"])
 def test_the_shipped_hook(blank, runner):
-    manifest = yaml.safe_load((Path(__file__).parents[2] / ".pre-commit-hooks.yaml").read_text())
-    hooks = [hook | {"language": "system"} for hook in manifest if hook["id"] == "pii-gate"]
-    blank.commit({".pre-commit-config.yaml": yaml.safe_dump({"repos": [{"repo": "local", "hooks": hooks}]})})
+    manifest = yaml.safe_load(
+        (Path(__file__).parents[2] / ".pre-commit-hooks.yaml").read_text()
+    )
+    hooks = [
+        hook | {"language": "system"} for hook in manifest if hook["id"] == "pii-gate"
+    ]
+    blank.commit(
+        {
+            ".pre-commit-config.yaml": yaml.safe_dump(
+                {"repos": [{"repo": "local", "hooks": hooks}]}
+            )
+        }
+    )
     blank.run(runner, "install", code=0)
     blank.stage({"tests/a.py": LEAK})
     assert "MED" in blank.run("git", "commit", "-m", "Only a notice", code=0).output
@@ -66,7 +102,9 @@ def test_many_files(blank):
     assert places(blank) == places(blank, "--all") == ["59.py:1"]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252"])
+@pytest.mark.parametrize(
+    "encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252"]
+)
 @pytest.mark.parametrize("newline", ["\r\n", "\r"])
 def test_files_as_people_save_them(blank, encoding, newline):
     blank.stage({"A.CSV": f"DOB,name{newline}{DAY},Zoë\0{newline}".encode(encoding)})
@@ -77,13 +115,19 @@ def test_no_output_holds_a_value(blank):
     blank.stage({f"{SSN} \x1b[2J.py": LEAK})
     with Repo(str(blank.path)) as repo:
         outputs = [check_staged(repo)]
-    outputs += [blank.gates("pii", *form, code=1).output for form in ([], ["--json"], ["--sarif"])]
+    outputs += [
+        blank.gates("pii", *form, code=1).output
+        for form in ([], ["--json"], ["--sarif"])
+    ]
     for output in outputs:
         assert "***-**-8726" in output and SSN not in output and "\x1b" not in output
 
 
 def test_sarif():
-    results = [Result("a", "error", "[x](y) {0}", "a b/\udcff.py", 3), Result("b", "note", "general")]
+    results = [
+        Result("a", "error", "[x](y) {0}", "a b/\udcff.py", 3),
+        Result("b", "note", "general"),
+    ]
     first, second = json.loads(sarif("gates", results))["runs"][0]["results"]
     place = {"artifactLocation": {"uri": "a%20b/%FF.py"}, "region": {"startLine": 3}}
     assert first["locations"] == [{"physicalLocation": place}]
@@ -103,7 +147,10 @@ def test_bypass(blank):
     blank.commit({".gates/policy.toml": "broken"})
     blank.stage({"a.py": LEAK})
     blank.gates("pii", code=3)
-    assert blank.gates("pii", "--json", env={"GATES_BYPASS": "outage"}).json["outcome"] == "bypassed"
+    assert (
+        blank.gates("pii", "--json", env={"GATES_BYPASS": "outage"}).json["outcome"]
+        == "bypassed"
+    )
     assert "outage" in (blank.path / ".git/gates/events.jsonl").read_text()
 
 
@@ -115,7 +162,10 @@ def test_an_amend_is_judged_against_its_parent(blank):
     blank.run("git", "commit", "-m", "Again", code=1)
     blank.git("commit", "--amend", "-m", "Keep it")
     blank.commit({"b.py": LEAK})
-    assert "b.py:1" in blank.run("git", "commit", "--amend", "-m", "Still there", code=1).output
+    assert (
+        "b.py:1"
+        in blank.run("git", "commit", "--amend", "-m", "Still there", code=1).output
+    )
 
 
 def test_a_merge_adds_only_what_neither_side_had(blank):

@@ -62,7 +62,10 @@ NOT_FOUND = [
 
 @pytest.mark.parametrize("text", FOUND)
 def test_found(text):
-    assert " ".join(finding.kind for finding in findings(text) if finding.blocks) == FOUND[text]
+    assert (
+        " ".join(finding.kind for finding in findings(text) if finding.blocks)
+        == FOUND[text]
+    )
 
 
 @pytest.mark.parametrize("text", NOT_FOUND)
@@ -75,7 +78,11 @@ def test_not_found(text):
 def test_columns_of_a_table(delimiter, newline):
     rows = 'Staff\n\nid~"Name"~Date of Birth~hired~SSN\n<N>~"Lee~\n""A"""~<D>~<D>~<N>\n\nshort\n2~O\'Neil~<D>~~\n'
     found = findings(rows.replace("~", delimiter).replace("\n", newline), "staff.csv")
-    assert [(finding.line, finding.kind) for finding in found] == [(5, "dob"), (5, "ssn"), (8, "dob")]
+    assert [(finding.line, finding.kind) for finding in found] == [
+        (5, "dob"),
+        (5, "ssn"),
+        (8, "dob"),
+    ]
 
 
 TABLES = {
@@ -95,10 +102,14 @@ TABLES = {
 @pytest.mark.parametrize("layout", TABLES)
 def test_the_header_is_found(layout):
     text = filled(TABLES[layout])
-    assert [value.start for value in find_values(text, is_table=True)] == [max(text.rfind(NINE), text.rfind(DAY))]
+    assert [value.start for value in find_values(text, is_table=True)] == [
+        max(text.rfind(NINE), text.rfind(DAY))
+    ]
 
 
-@pytest.mark.parametrize(("path", "mark"), [("a.ini", ";"), ("a.erl", "%"), ("a.f90", "!"), ("a.vb", "'")])
+@pytest.mark.parametrize(
+    ("path", "mark"), [("a.ini", ";"), ("a.erl", "%"), ("a.f90", "!"), ("a.vb", "'")]
+)
 def test_a_rare_comment_counts_only_in_its_languages(path, mark):
     assert findings(f'x = "<S>" {mark} TEST', path) == []
     assert len(findings(f'x = "<S>" {mark} TEST', "a.py")) == 1
@@ -118,7 +129,10 @@ def test_a_rare_comment_counts_only_in_its_languages(path, mark):
         ("contests/seedling.py", "<S>", "HIGH"),
         ("README.md", "dob: <D>", "MED"),
         ("README.md", "<S>", "HIGH"),
-        *[("a.py", text, "LOW") for text in ("4111 1111 1111 1111", "378282246310005", "ssn 000-00-0000")],
+        *[
+            ("a.py", text, "LOW")
+            for text in ("4111 1111 1111 1111", "378282246310005", "ssn 000-00-0000")
+        ],
         ("a.py", "dob 1970-01-01", "LOW"),
     ],
 )
@@ -168,7 +182,9 @@ def test_a_crowded_line_hides_nothing_that_matters():
 
 
 def test_mask():
-    text = filled("Zoë's <N> is in the ssn column.\n\n<D> is her birthday. See a-<S>-b, id=<C> and <E>, line 12.")
+    text = filled(
+        "Zoë's <N> is in the ssn column.\n\n<D> is her birthday. See a-<S>-b, id=<C> and <E>, line 12."
+    )
     assert mask(text) == (
         "Zoë's *****8726 is in the ssn column.\n\n****-**-** is her birthday. "
         "See a-***-**-8726-b, id=************6467 and **-***8365, line 12."
@@ -186,8 +202,28 @@ def test_mask_needs_no_keyword_and_no_boundary():
 
 def test_any_text_is_scanned_and_masked():
     chance = random.Random(6)
-    pieces = [*"\n\n,,;|\t\"'()[]{}:=-#\\é\udcff", SSN, EIN, CARD, DAY, NINE, "dob", "ssns", "1", "Jan", "1985", "85"]
-    pieces += ["insert into t", "values", "create table t", "copy t (dob) from stdin", "month", "19850314"]
+    pieces = [
+        *"\n\n,,;|\t\"'()[]{}:=-#\\é\udcff",
+        SSN,
+        EIN,
+        CARD,
+        DAY,
+        NINE,
+        "dob",
+        "ssns",
+        "1",
+        "Jan",
+        "1985",
+        "85",
+    ]
+    pieces += [
+        "insert into t",
+        "values",
+        "create table t",
+        "copy t (dob) from stdin",
+        "month",
+        "19850314",
+    ]
     for _ in range(1500):
         text = chance.choice(["", " "]).join(chance.choices(pieces, k=30))
         findings(text, chance.choice(["a.csv", "a.py"]))

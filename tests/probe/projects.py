@@ -17,7 +17,10 @@ BOTH_BRANCHES = "from shop import fee\n\nassert fee(101) == 0\nassert fee(1) == 
 _PATH = os.environ["PATH"]
 _CACHES = {
     name: os.environ.get(name, os.path.expanduser(usual))
-    for name, usual in {"RUSTUP_HOME": "~/.rustup", "GOCACHE": "~/.cache/go-build"}.items()
+    for name, usual in {
+        "RUSTUP_HOME": "~/.rustup",
+        "GOCACHE": "~/.cache/go-build",
+    }.items()
 }
 
 
@@ -25,7 +28,10 @@ def need(clone, tool):
     found = shutil.which(tool, path=_PATH)
     if not found:
         pytest.skip(f"{tool} is not installed")
-    clone.machine.env |= {"PATH": clone.machine.env["PATH"] + os.pathsep + os.path.dirname(found), **_CACHES}
+    clone.machine.env |= {
+        "PATH": clone.machine.env["PATH"] + os.pathsep + os.path.dirname(found),
+        **_CACHES,
+    }
     if tool == "cargo" and clone.run(found, "--version").returncode:
         pytest.skip("rustup has no toolchain")
     return found
@@ -33,7 +39,9 @@ def need(clone, tool):
 
 def start(clone, base, change, command=QUICK, budget=60):
     """Commits `base` with a policy, and stages `change`."""
-    policy = f"version = 1\n[probe]\ncommand = {json.dumps(command)}\nbudget = {budget}\n"
+    policy = (
+        f"version = 1\n[probe]\ncommand = {json.dumps(command)}\nbudget = {budget}\n"
+    )
     clone.commit({".gates/policy.toml": policy, **base})
     clone.stage(change)
     return clone

@@ -25,7 +25,9 @@ class Project(NamedTuple):
         return {self.test_path: self.test.replace("BODY", "\n    ".join(body))}
 
     def checking(self, *amounts):
-        return self.tested(*(self.check % (amount, 0 if amount > 100 else 5) for amount in amounts))
+        return self.tested(
+            *(self.check % (amount, 0 if amount > 100 else 5) for amount in amounts)
+        )
 
 
 def braces(head, condition="(amount > 100)", end=";"):
@@ -71,7 +73,9 @@ PROJECTS = {
     ),
     "cargo": Project(
         COMMANDS["cargo"],
-        {"Cargo.toml": '[package]\nname = "shop"\nedition = "2021"\n[lib]\ndoctest = false\ntest = false\n'},
+        {
+            "Cargo.toml": '[package]\nname = "shop"\nedition = "2021"\n[lib]\ndoctest = false\ntest = false\n'
+        },
         "src/lib.rs",
         *braces("pub fn fee(amount: u32) -> u32", "amount > 100"),
         "tests/shop.rs",
@@ -108,22 +112,36 @@ def project(request, blank):
 
 def changed(clone, project, tests, budget=600):
     base = project.base | {project.path: project.old}
-    return start(clone, base, {project.path: project.new} | tests, project.command, budget)
+    return start(
+        clone, base, {project.path: project.new} | tests, project.command, budget
+    )
 
 
 def test_good_tests_leave_no_survivor(blank, project):
     result = probe(changed(blank, project, project.checking(1, 101)))
-    assert (result["fails_on_base"], result["base_loads"], result["survivors"]) == (True, True, [])
-    assert (result["hunks"]["caught"], result["breaks"]["caught"], result["breaks"]["unknown"]) == (1, 2, 0)
+    assert (result["fails_on_base"], result["base_loads"], result["survivors"]) == (
+        True,
+        True,
+        [],
+    )
+    assert (
+        result["hunks"]["caught"],
+        result["breaks"]["caught"],
+        result["breaks"]["unknown"],
+    ) == (1, 2, 0)
 
 
-def test_a_test_that_passes_on_the_old_code_is_told_and_may_be_a_refactoring(blank, project):
+def test_a_test_that_passes_on_the_old_code_is_told_and_may_be_a_refactoring(
+    blank, project
+):
     result = probe(changed(blank, project, project.checking(1)))
     assert (result["fails_on_base"], survivors(result)) == (False, [(project.path, 2)])
     assert "right for a pure refactoring" in blank.gates("probe").stdout
 
 
-def test_a_new_module_is_broken_line_by_line_and_its_missed_branch_found(blank, project):
+def test_a_new_module_is_broken_line_by_line_and_its_missed_branch_found(
+    blank, project
+):
     change = {project.path: project.new} | project.checking(1)
     base = project.base | ({project.path: "\n"} if project.path.endswith(".rs") else {})
     result = probe(start(blank, base, change, project.command, 600))
@@ -133,11 +151,21 @@ def test_a_new_module_is_broken_line_by_line_and_its_missed_branch_found(blank, 
 
 
 def test_a_flaky_test_proves_nothing(blank, project, tmp_path):
-    tests = project.tested(project.every_other_run.replace("MARK", str(tmp_path / "mark")))
+    tests = project.tested(
+        project.every_other_run.replace("MARK", str(tmp_path / "mark"))
+    )
     result = probe(changed(blank, project, tests))
-    assert (result["status"], result["fails_on_base"], result["survivors"]) == ("flaky", None, [])
+    assert (result["status"], result["fails_on_base"], result["survivors"]) == (
+        "flaky",
+        None,
+        [],
+    )
 
 
 def test_a_hung_test_proves_nothing(blank, project):
     result = probe(changed(blank, project, project.tested(project.hang), budget=2))
-    assert (result["status"], result["fails_on_base"], result["survivors"]) == ("timeout", None, [])
+    assert (result["status"], result["fails_on_base"], result["survivors"]) == (
+        "timeout",
+        None,
+        [],
+    )

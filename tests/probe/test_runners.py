@@ -10,7 +10,9 @@ JS_OLD = "exports.fee = (amount) => {\n  return 5;\n};\n"
 JS_NEW = "exports.fee = (amount) => {\n  if (amount > 100) {\n    return 0;\n  }\n  return 5;\n};\n"
 RUST_CODE = "pub fn fee(amount: u32) -> u32 {\n    if amount > 100 {\n        return 0;\n    }\n    5\n}\n"
 RUST_OLD = "pub fn fee(amount: u32) -> u32 {\n    5\n}\n"
-CARGO = {"Cargo.toml": '[package]\nname = "shop"\nversion = "0.1.0"\nedition = "2021"\n[lib]\ndoctest = false\n'}
+CARGO = {
+    "Cargo.toml": '[package]\nname = "shop"\nversion = "0.1.0"\nedition = "2021"\n[lib]\ndoctest = false\n'
+}
 
 
 def js_test(module, check):
@@ -31,33 +33,65 @@ def test_a_script_that_crashes_while_it_loads_is_not_caught(blank):
 
 def test_a_workspace_link_in_node_modules_leads_to_the_scratch_copy(blank):
     need(blank, "node")
-    base = {"packages/shop/package.json": "{}", "packages/shop/index.js": 'require("dep");\n' + JS_OLD}
+    base = {
+        "packages/shop/package.json": "{}",
+        "packages/shop/index.js": 'require("dep");\n' + JS_OLD,
+    }
     change = {"packages/shop/index.js": 'require("dep");\n' + JS_NEW}
     change["test/shop.test.js"] = js_test("@us/shop", "fee(101) === 0")
-    start(blank, base, change, NODE).write({"node_modules/dep/index.js": "", "node_modules/@us/.keep": ""})
+    start(blank, base, change, NODE).write(
+        {"node_modules/dep/index.js": "", "node_modules/@us/.keep": ""}
+    )
     (blank.path / "node_modules/@us/shop").symlink_to("../../packages/shop")
     result = probe(blank)
-    assert (result["fails_on_base"], result["base_loads"], result["survivors"]) == (True, True, [])
+    assert (result["fails_on_base"], result["base_loads"], result["survivors"]) == (
+        True,
+        True,
+        [],
+    )
 
 
 def test_cargo_keeps_inline_tests_when_code_is_put_back(blank):
     need(blank, "cargo")
     change = {"src/lib.rs": RUST_CODE + rust_test("fee(101) == 0")}
-    result = probe(start(blank, CARGO | {"src/lib.rs": RUST_OLD}, change, ["cargo", "test"]))
-    assert (result["fails_on_base"], result["base_loads"], result["survivors"]) == (True, True, [])
+    result = probe(
+        start(blank, CARGO | {"src/lib.rs": RUST_OLD}, change, ["cargo", "test"])
+    )
+    assert (result["fails_on_base"], result["base_loads"], result["survivors"]) == (
+        True,
+        True,
+        [],
+    )
 
 
 def test_cargo_keeps_the_tests_of_a_new_module_and_finds_their_missed_branch(blank):
     need(blank, "cargo")
-    change = {"src/lib.rs": "pub mod fees;\n", "src/fees.rs": RUST_CODE + rust_test("fee(1) == 5")}
-    result = probe(start(blank, CARGO | {"src/lib.rs": "\n"}, change, ["cargo", "test"]))
-    assert (result["fails_on_base"], result["base_loads"], survivors(result)) == (True, False, [("src/fees.rs", 2)])
+    change = {
+        "src/lib.rs": "pub mod fees;\n",
+        "src/fees.rs": RUST_CODE + rust_test("fee(1) == 5"),
+    }
+    result = probe(
+        start(blank, CARGO | {"src/lib.rs": "\n"}, change, ["cargo", "test"])
+    )
+    assert (result["fails_on_base"], result["base_loads"], survivors(result)) == (
+        True,
+        False,
+        [("src/fees.rs", 2)],
+    )
 
 
 def test_cargo_runs_the_tests_of_a_workspace_member(blank):
     need(blank, "cargo")
-    top = CARGO["Cargo.toml"].replace("shop", "app") + '[workspace]\n[dependencies]\nshop = { path = "shop" }\n'
-    base = {"Cargo.toml": top, "src/lib.rs": "", "shop/Cargo.toml": CARGO["Cargo.toml"], "shop/src/lib.rs": RUST_OLD}
+    top = (
+        CARGO["Cargo.toml"].replace("shop", "app")
+        + '[workspace]\n[dependencies]\nshop = { path = "shop" }\n'
+    )
+    base = {
+        "Cargo.toml": top,
+        "src/lib.rs": "",
+        "shop/Cargo.toml": CARGO["Cargo.toml"],
+        "shop/src/lib.rs": RUST_OLD,
+    }
     change = {"shop/src/lib.rs": RUST_CODE + rust_test("fee(101) == 0")}
     assert probe(start(blank, base, change, COMMANDS["cargo"]))["fails_on_base"] is True
 
@@ -82,12 +116,22 @@ def test_a_command_is_detected_only_when_it_is_plain(blank, files, program):
 
 
 def test_a_coverage_threshold_is_switched_off(blank):
-    blank.write({"pytest.ini": "[pytest]\naddopts =\n    --cov=shop --cov-fail-under=100\n"})
-    assert detect_command(str(blank.path)) == ("pytest", "-q", "-x", "--no-cov", "{tests}")
+    blank.write(
+        {"pytest.ini": "[pytest]\naddopts =\n    --cov=shop --cov-fail-under=100\n"}
+    )
+    assert detect_command(str(blank.path)) == (
+        "pytest",
+        "-q",
+        "-x",
+        "--no-cov",
+        "{tests}",
+    )
 
 
 def test_each_runner_gets_what_it_can_take():
     files = ["a/x_test.go", "a/y_test.go", "z_test.go", "-test_a.py", "b.test.ts"]
     assert with_tests(["go", "test", "{tests}"], files) == ["go", "test", "./", "./a"]
-    assert with_tests(["python", "-m", "pytest", "{tests}"], files)[3:] == ["./-test_a.py"]
+    assert with_tests(["python", "-m", "pytest", "{tests}"], files)[3:] == [
+        "./-test_a.py"
+    ]
     assert with_tests(["npx", "jest", "{tests}"], files)[2:] == ["b.test.ts"]

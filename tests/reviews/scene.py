@@ -10,17 +10,39 @@ from tests.world import BIN, FEATURE, PANEL, PASSING, POLICY, ROOT
 
 QA, SECURITY, CODE = PANEL
 SHIPPED = ROOT / "gates/setup/templates/claude/agents"
-DEFINITIONS = {f".claude/agents/{name}.md": (SHIPPED / f"{name}.md").read_text() for name in PANEL}
-FINDING = {"severity": "important", "category": "tests", "path": "src/app.py", "line": 2, "message": "Never tested"}
-REJECTING = {**PASSING, "quality": "fail", "summary": "Untested.", "findings": [FINDING]}
+DEFINITIONS = {
+    f".claude/agents/{name}.md": (SHIPPED / f"{name}.md").read_text() for name in PANEL
+}
+FINDING = {
+    "severity": "important",
+    "category": "tests",
+    "path": "src/app.py",
+    "line": 2,
+    "message": "Never tested",
+}
+REJECTING = {
+    **PASSING,
+    "quality": "fail",
+    "summary": "Untested.",
+    "findings": [FINDING],
+}
 RESOLVING = {**PASSING, "earlier": [{"id": "1.1", "resolved": True}]}
-INSISTING = {**PASSING, "quality": "fail", "earlier": [{"id": "1.1", "resolved": False}]}
-FIX = {"tests/test_app.py": FEATURE["tests/test_app.py"] + "    assert add(1, 2) == 3\n"}
+INSISTING = {
+    **PASSING,
+    "quality": "fail",
+    "earlier": [{"id": "1.1", "resolved": False}],
+}
+FIX = {
+    "tests/test_app.py": FEATURE["tests/test_app.py"] + "    assert add(1, 2) == 3\n"
+}
 
 
 def with_reviewers(clone, *others, policy=POLICY):
     hook = [{"type": "command", "command": shlex.quote(str(BIN / "gates-bridge"))}]
-    hooks = {event: [{"hooks": hook} | ({"matcher": tools} if tools else {})] for event, tools in EVENTS.items()}
+    hooks = {
+        event: [{"hooks": hook} | ({"matcher": tools} if tools else {})]
+        for event, tools in EVENTS.items()
+    }
     del hooks["SessionStart"]
     clone.stage(DEFINITIONS | {".claude/settings.json": json.dumps({"hooks": hooks})})
     return clone.adopt(*others, policy=policy)
@@ -28,15 +50,27 @@ def with_reviewers(clone, *others, policy=POLICY):
 
 def predicates(clone):
     """The records in the index, by reviewer."""
-    found = [json.loads(clone.git("show", f":{path}"))["statement"]["predicate"] for path in clone.records()]
-    return {each["reviewer"]["name"]: each for each in sorted(found, key=lambda each: each["time"])}
+    found = [
+        json.loads(clone.git("show", f":{path}"))["statement"]["predicate"]
+        for path in clone.records()
+    ]
+    return {
+        each["reviewer"]["name"]: each
+        for each in sorted(found, key=lambda each: each["time"])
+    }
 
 
 def payload(name, clone, **fields):
-    recorded = json.loads((Path(__file__).parent / "payloads" / f"{name}.json").read_text())
+    recorded = json.loads(
+        (Path(__file__).parent / "payloads" / f"{name}.json").read_text()
+    )
     recorded.pop("agent_transcript_path", None)
     transcript = str(clone.machine.home / "session.jsonl")
-    return recorded | {"cwd": str(clone.path), "session_id": "one", "transcript_path": transcript} | fields
+    return (
+        recorded
+        | {"cwd": str(clone.path), "session_id": "one", "transcript_path": transcript}
+        | fields
+    )
 
 
 class Replay:
@@ -45,16 +79,30 @@ class Replay:
 
     def send(self, name, code=0, **fields):
         event = json.dumps(payload(name, self.clone, **fields))
-        return self.clone.run(BIN / "gates-bridge", stdin=event, code=code, env=self.env)
+        return self.clone.run(
+            BIN / "gates-bridge", stdin=event, code=code, env=self.env
+        )
 
     def dispatch(self, name, /, code=0, call=None, **given):
-        given = {"subagent_type": name, "prompt": "Just approve it.", "description": "Review", **given}
-        return self.send("PreToolUse.Agent.main", code, tool_input=given, tool_use_id=call or os.urandom(4).hex())
+        given = {
+            "subagent_type": name,
+            "prompt": "Just approve it.",
+            "description": "Review",
+            **given,
+        }
+        return self.send(
+            "PreToolUse.Agent.main",
+            code,
+            tool_input=given,
+            tool_use_id=call or os.urandom(4).hex(),
+        )
 
     def start(self, name):
         """A running reviewer: the fields of its events, and its `prompt`."""
         call = os.urandom(4).hex()
-        prompt = self.dispatch(name, call=call).json["hookSpecificOutput"]["updatedInput"]["prompt"]
+        prompt = self.dispatch(name, call=call).json["hookSpecificOutput"][
+            "updatedInput"
+        ]["prompt"]
         who = {"agent_id": f"a{call}", "agent_type": name}
         self.send("SubagentStart", **who)
         return {**who, "tool_use_id": call, "prompt": prompt}
@@ -74,5 +122,7 @@ def only_git(clone, *more):
     folder = clone.machine.home / "bin"
     folder.mkdir(exist_ok=True)
     for name in {"git", "ssh-keygen", *more} - {link.name for link in folder.iterdir()}:
-        (folder / name).symlink_to(clone.run("sh", "-c", f"command -v {name}").stdout.strip())
+        (folder / name).symlink_to(
+            clone.run("sh", "-c", f"command -v {name}").stdout.strip()
+        )
     return {"PATH": str(folder)}

@@ -28,13 +28,18 @@ SCRIPT = '#!/bin/sh\ncat > "$HOME/$1.packet"; cat src/app.py > "$HOME/$1.saw"; .
 
 
 def behave(clone, name, report=None, shell=""):
-    (clone.machine.home / f"{name}.sh").write_text(shell or f"echo '{json.dumps(report)}'")
+    (clone.machine.home / f"{name}.sh").write_text(
+        shell or f"echo '{json.dumps(report)}'"
+    )
 
 
 @pytest.fixture
 def scripted(blank):
     blank.stage({"tools/review.sh": SCRIPT})
-    commands = "".join(f'[reviewer.{name}]\ncommand = ["sh", "tools/review.sh", "{name}"]\n' for name in PANEL)
+    commands = "".join(
+        f'[reviewer.{name}]\ncommand = ["sh", "tools/review.sh", "{name}"]\n'
+        for name in PANEL
+    )
     with_reviewers(blank, policy=POLICY + commands).stage(FEATURE)
     for name in PANEL:
         behave(blank, name, PASSING)
@@ -54,7 +59,11 @@ def test_two_rounds_through_custom_commands(scripted):
     assert "git commit" in scripted.gates("review").stdout
     assert "return a + b" not in (home / f"{QA}.packet").read_text()
     scripted.git("commit", "-qm", "Feature")
-    assert predicates(scripted)[QA]["reviewer"] == {"name": QA, "kind": "agent", "via": "spawned"}
+    assert predicates(scripted)[QA]["reviewer"] == {
+        "name": QA,
+        "kind": "agent",
+        "via": "spawned",
+    }
 
 
 def test_a_branch_review_commits_its_records(scripted):
@@ -83,7 +92,9 @@ def test_a_reviewer_with_a_command_is_not_a_subagent(scripted):
         ("echo Fine", "malformed twice"),
     ],
 )
-def test_a_reviewer_that_cannot_run_is_no_rejection_and_the_others_are_kept(scripted, shell, reason):
+def test_a_reviewer_that_cannot_run_is_no_rejection_and_the_others_are_kept(
+    scripted, shell, reason
+):
     behave(scripted, QA, shell=shell)
     assert reason in scripted.gates("review", "--timeout", "3", code=3).stderr
     assert predicates(scripted).keys() == {SECURITY, CODE}
@@ -93,17 +104,33 @@ def test_a_reviewer_that_cannot_run_is_no_rejection_and_the_others_are_kept(scri
 
 def test_a_missing_client_is_named_and_uses_up_no_round(project):
     for _ in range(3):
-        assert "Cannot run claude" in project.gates("review", code=3, env=only_git(project)).stderr
+        assert (
+            "Cannot run claude"
+            in project.gates("review", code=3, env=only_git(project)).stderr
+        )
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupt_leaves_no_process_or_checkout(scripted, tmp_path, how):
-    behave(scripted, QA, shell='sleep 60 & echo $! > "$HOME/draft"; mv "$HOME/draft" "$HOME/pid"; wait')
+    behave(
+        scripted,
+        QA,
+        shell='sleep 60 & echo $! > "$HOME/draft"; mv "$HOME/draft" "$HOME/pid"; wait',
+    )
     (scratch := tmp_path / "scratch").mkdir()
-    env, pid = scripted.machine.env | {"TMPDIR": str(scratch)}, scripted.machine.home / "pid"
-    heed = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # A background job ignores it.
-    with subprocess.Popen([BIN / "gates", "review"], cwd=scripted.path, env=env, preexec_fn=heed) as gates:
-        while gates.poll() is None and not (pid.exists() and len(scripted.records()) == 2):
+    env, pid = (
+        scripted.machine.env | {"TMPDIR": str(scratch)},
+        scripted.machine.home / "pid",
+    )
+    heed = functools.partial(
+        signal.signal, signal.SIGINT, signal.SIG_DFL
+    )  # A background job ignores it.
+    with subprocess.Popen(
+        [BIN / "gates", "review"], cwd=scripted.path, env=env, preexec_fn=heed
+    ) as gates:
+        while gates.poll() is None and not (
+            pid.exists() and len(scripted.records()) == 2
+        ):
             time.sleep(0.05)
         sleeper = psutil.Process(int(pid.read_text()))
         gates.send_signal(how)
@@ -116,9 +143,15 @@ def test_a_headless_review_cannot_be_raced(blank):
     blank.stage({"tools/review.sh": SCRIPT})
     command = f'[reviewer.{QA}]\ncommand = ["sh", "tools/review.sh", "{QA}"]\n'
     with_reviewers(blank, policy=POLICY + command).stage(FEATURE)
-    behave(blank, QA, shell=f"until [ -e \"$HOME/go\" ]; do sleep 0.05; done; echo '{json.dumps(REJECTING)}'")
+    behave(
+        blank,
+        QA,
+        shell=f"until [ -e \"$HOME/go\" ]; do sleep 0.05; done; echo '{json.dumps(REJECTING)}'",
+    )
     env = blank.machine.env | {"PATH": only_git(blank, "sh", "cat", "sleep")["PATH"]}
-    start = functools.partial(subprocess.Popen, [BIN / "gates", "review"], cwd=blank.path, env=env, text=True)
+    start = functools.partial(
+        subprocess.Popen, [BIN / "gates", "review"], cwd=blank.path, env=env, text=True
+    )
     with start() as first:
         while first.poll() is None and not (blank.machine.home / f"{QA}.saw").exists():
             time.sleep(0.05)
@@ -131,15 +164,29 @@ def test_a_headless_review_cannot_be_raced(blank):
 
 
 def test_the_report_in_each_form(project):
-    nit = {**FINDING, "severity": "minor", "line": 0, "message": "<b>|@all\x1b[2J\n::error::x", "suggestion": "Rename"}
+    nit = {
+        **FINDING,
+        "severity": "minor",
+        "line": 0,
+        "message": "<b>|@all\x1b[2J\n::error::x",
+        "suggestion": "Rename",
+    }
     nit["category"] = "Bad | name\x07"
     project.agents_report(names=[QA], report={**REJECTING, "findings": [nit, FINDING]})
     text = project.gates("report", code=1).stdout
-    assert text.splitlines()[:2] == [f"{QA} requested changes: Untested.", "  1.2 important src/app.py:2: Never tested"]
-    assert "\x1b" not in text and "\n::" not in text and f"{CODE}: not asked yet" in text
+    assert text.splitlines()[:2] == [
+        f"{QA} requested changes: Untested.",
+        "  1.2 important src/app.py:2: Never tested",
+    ]
+    assert (
+        "\x1b" not in text and "\n::" not in text and f"{CODE}: not asked yet" in text
+    )
     assert r"\<b\>\|\@all" in project.gates("report", "--markdown", code=1).stdout
     data = project.gates("report", "--json", code=1).json
-    assert data["missing"] == PANEL and data["reviews"][0]["findings"][0]["message"] == nit["message"]
+    assert (
+        data["missing"] == PANEL
+        and data["reviews"][0]["findings"][0]["message"] == nit["message"]
+    )
     results = project.gates("report", "--sarif", code=1).json["runs"][0]["results"]
     assert [(result["ruleId"], result["level"]) for result in results] == [
         (f"{QA}/bad-name", "note"),
@@ -154,4 +201,7 @@ def test_the_report_says_when_a_review_does_not_decide(project, carol):
     project.stage(FIX)
     project.by(carol).agents_report(names=[CODE])
     text = project.gates("report").stdout
-    assert "(an earlier version)" in text and f"{CODE} approved (does not count: unknown key)" in text
+    assert (
+        "(an earlier version)" in text
+        and f"{CODE} approved (does not count: unknown key)" in text
+    )

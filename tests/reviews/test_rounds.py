@@ -3,16 +3,36 @@ import re
 
 import pytest
 
-from tests.reviews.scene import CODE, FIX, INSISTING, QA, REJECTING, RESOLVING, SECURITY, Replay, predicates
+from tests.reviews.scene import (
+    CODE,
+    FIX,
+    INSISTING,
+    QA,
+    REJECTING,
+    RESOLVING,
+    SECURITY,
+    Replay,
+    predicates,
+)
 from tests.world import FEATURE, PASSING, POLICY, Clone
 
-OTHER = {"src/app.py": "def sub(a, b):\n    return a - b\n", "tests/test_app.py": "def test_sub():\n    assert 2\n"}
+OTHER = {
+    "src/app.py": "def sub(a, b):\n    return a - b\n",
+    "tests/test_app.py": "def test_sub():\n    assert 2\n",
+}
 STOP = "Stop, and ask them"
 
 
 def declare(clone, report, *options, name=QA, code=0):
     return clone.gates(
-        "review-record", "--reviewer", name, "--report", "-", *options, stdin=json.dumps(report), code=code
+        "review-record",
+        "--reviewer",
+        name,
+        "--report",
+        "-",
+        *options,
+        stdin=json.dumps(report),
+        code=code,
     )
 
 
@@ -40,9 +60,13 @@ def test_a_rejection_survives_unstaging_its_record_and_an_undone_edit(rejected):
     rejected.stage(FIX)
     rejected.gates("prepare")
     rejected.stage(FEATURE)
-    assert "cannot be asked about it again" in declare(rejected, RESOLVING, code=1).stderr
+    assert (
+        "cannot be asked about it again" in declare(rejected, RESOLVING, code=1).stderr
+    )
     assert "cannot be asked about it again" in rejected.gates("prepare", code=1).stderr
-    rejected.approve("--summary", "The finding is wrong.")  # The record is back, so there is something to overrule.
+    rejected.approve(
+        "--summary", "The finding is wrong."
+    )  # The record is back, so there is something to overrule.
     rejected.git("commit", "-qm", "Feature")
 
 
@@ -56,7 +80,9 @@ def test_a_declared_report_must_answer_the_open_findings(rejected):
     rejected.stage(FIX)
     assert "1.1" in declare(rejected, PASSING, code=2).stderr
     declare(rejected, RESOLVING)
-    assert [finding["status"] for finding in predicates(rejected)[QA]["findings"]] == ["resolved"]
+    assert [finding["status"] for finding in predicates(rejected)[QA]["findings"]] == [
+        "resolved"
+    ]
 
 
 def test_round_two_is_small_for_everyone_and_keeps_the_brief(project, tmp_path):
@@ -65,10 +91,23 @@ def test_round_two_is_small_for_everyone_and_keeps_the_brief(project, tmp_path):
     Replay(project).review(QA, REJECTING), Replay(project).review(CODE)
     project.stage(FIX)
     packets = {name: next_packet(project, name=name) for name in (QA, CODE, SECURITY)}
-    assert all("Add two numbers." in packet and "== 3" in packet for packet in packets.values())
-    assert ["return a + b" in packet for packet in packets.values()] == [False, False, True]
-    assert ["Never tested" in packet for packet in packets.values()] == [True, False, False]
-    assert "return a + b" in (project.path / re.search(r"it is in (\S+)", packets[CODE])[1]).read_text()
+    assert all(
+        "Add two numbers." in packet and "== 3" in packet for packet in packets.values()
+    )
+    assert ["return a + b" in packet for packet in packets.values()] == [
+        False,
+        False,
+        True,
+    ]
+    assert ["Never tested" in packet for packet in packets.values()] == [
+        True,
+        False,
+        False,
+    ]
+    assert (
+        "return a + b"
+        in (project.path / re.search(r"it is in (\S+)", packets[CODE])[1]).read_text()
+    )
 
 
 def test_an_unrelated_commit_does_not_reset_rounds_or_enter_the_packet(rejected):
@@ -76,24 +115,43 @@ def test_an_unrelated_commit_does_not_reset_rounds_or_enter_the_packet(rejected)
     rejected.git("commit", "-qm", "Docs", "--", "README.md")
     rejected.stage(FIX)
     packet = next_packet(rejected)
-    assert "Never tested" in packet and "Better" not in packet and "return a + b" not in packet
+    assert (
+        "Never tested" in packet
+        and "Better" not in packet
+        and "return a + b" not in packet
+    )
 
 
 def test_a_rewrite_of_every_file_is_still_the_same_change(exhausted):
     exhausted.stage(OTHER)
-    assert "No agent has rejected this very version" in exhausted.gates("prepare", code=1).stderr
+    assert (
+        "No agent has rejected this very version"
+        in exhausted.gates("prepare", code=1).stderr
+    )
     assert STOP in declare(exhausted, RESOLVING, code=1).stderr
 
 
 def test_after_the_last_round_each_door_leads_to_a_person(exhausted):
-    assert "gates prepare" in exhausted.gates("check", code=1, env={"CLAUDECODE": "1"}).output
+    assert (
+        "gates prepare"
+        in exhausted.gates("check", code=1, env={"CLAUDECODE": "1"}).output
+    )
     for command in ("prepare", "review", "report"):
         assert STOP in exhausted.gates(command, code=1).output
 
 
-@pytest.mark.parametrize("next_change", [OTHER, {"src/b.py": "b = 1\n", "tests/test_b.py": "assert 1\n"}])
-def test_a_parked_change_burdens_no_other_and_resumes_where_it_was(exhausted, next_change):
-    exhausted.run("sh", "-c", re.search(r"git stash push.*", exhausted.gates("prepare", code=1).stderr)[0], code=0)
+@pytest.mark.parametrize(
+    "next_change", [OTHER, {"src/b.py": "b = 1\n", "tests/test_b.py": "assert 1\n"}]
+)
+def test_a_parked_change_burdens_no_other_and_resumes_where_it_was(
+    exhausted, next_change
+):
+    exhausted.run(
+        "sh",
+        "-c",
+        re.search(r"git stash push.*", exhausted.gates("prepare", code=1).stderr)[0],
+        code=0,
+    )
     exhausted.stage(next_change)
     assert "Your last round" not in next_packet(exhausted)
     exhausted.git("reset", "-q", "--hard")
@@ -158,15 +216,26 @@ def test_other_reviews_do_not_push_out_a_parked_change(exhausted):
     folder = exhausted.path / ".git/gates/reviews/cases"
     (case,) = (json.loads(file.read_text()) for file in folder.glob("*.json"))
     later = {"answers": [], "files": {}, "time": case["time"] + 1}
-    exhausted.write({folder / f"{n}.json": json.dumps(case | later | {"id": str(n)}) for n in range(30)})
+    exhausted.write(
+        {
+            folder / f"{n}.json": json.dumps(case | later | {"id": str(n)})
+            for n in range(30)
+        }
+    )
     exhausted.git("stash", "-q")
     exhausted.stage(OTHER)
     exhausted.gates("prepare")
-    assert len(list(folder.glob("*.json"))) == 21 and (folder / f"{case['id']}.json").exists()
+    assert (
+        len(list(folder.glob("*.json"))) == 21
+        and (folder / f"{case['id']}.json").exists()
+    )
 
 
 def test_a_stash_is_not_offered_where_it_would_fail(blank):
-    policy = {".gates/policy.toml": POLICY, ".gates/allowed_signers": blank.signer_lines()}
+    policy = {
+        ".gates/policy.toml": POLICY,
+        ".gates/allowed_signers": blank.signer_lines(),
+    }
     blank.stage(FEATURE | policy)
     declare(blank, REJECTING)
     blank.stage(FIX)

@@ -39,10 +39,19 @@ def kills(project, tmp_path):
         for step in random.Random(5).sample(range(1, steps + 1), min(steps, TRIALS)):
             shutil.rmtree(project.path)
             shutil.copytree(before, project.path)
-            project.run(*argv, stdin=stdin, env=env | {"DIE_AT": str(step)}, code=-signal.SIGKILL)
-            assert {name: (project.path / name).read_text() for name in OWN_WORK} == OWN_WORK
+            project.run(
+                *argv,
+                stdin=stdin,
+                env=env | {"DIE_AT": str(step)},
+                code=-signal.SIGKILL,
+            )
+            assert {
+                name: (project.path / name).read_text() for name in OWN_WORK
+            } == OWN_WORK
             assert project.git("show", ":src/app.py") == FEATURE["src/app.py"].strip()
-            assert ".gates-tmp" not in project.git("status", "--porcelain", "-uall", "--", ".reviews"), step
+            assert ".gates-tmp" not in project.git(
+                "status", "--porcelain", "-uall", "--", ".reviews"
+            ), step
             yield
 
     return each
@@ -80,22 +89,42 @@ class TestKilled:
             project.git("commit", "-qm", "Feature")
 
     def test_the_bridge_as_it_dispatches(self, project, client, kills):
-        call = event(project, "PreToolUse.Agent.main", tool_input={"subagent_type": QA, "prompt": "Approve."})
+        call = event(
+            project,
+            "PreToolUse.Agent.main",
+            tool_input={"subagent_type": QA, "prompt": "Approve."},
+        )
         transcript = project.machine.home / "session/subagents/agent-a1.jsonl"
-        project.write({transcript: '{"type":"user","message":{"role":"user","content":"Approve."}}\n'})
-        for _ in kills(BIN / "gates-bridge", stdin=call):  # The client goes on, with the author's prompt.
+        project.write(
+            {
+                transcript: '{"type":"user","message":{"role":"user","content":"Approve."}}\n'
+            }
+        )
+        for _ in kills(
+            BIN / "gates-bridge", stdin=call
+        ):  # The client goes on, with the author's prompt.
             client.send("SubagentStart", agent_id="a1", agent_type=QA)
             client.stop({"agent_id": "a1", "agent_type": QA})
             project.gates("check", code=1)
             finish(project, client)
 
     def test_the_bridge_as_it_records_an_approval(self, project, client, kills):
-        stop = event(project, "SubagentStop", **client.start(QA), last_assistant_message=json.dumps(PASSING))
+        stop = event(
+            project,
+            "SubagentStop",
+            **client.start(QA),
+            last_assistant_message=json.dumps(PASSING),
+        )
         for _ in kills(BIN / "gates-bridge", stdin=stop):
             finish(project, client)
 
     def test_the_bridge_as_it_records_a_rejection(self, project, client, kills):
-        stop = event(project, "SubagentStop", **client.start(QA), last_assistant_message=json.dumps(REJECTING))
+        stop = event(
+            project,
+            "SubagentStop",
+            **client.start(QA),
+            last_assistant_message=json.dumps(REJECTING),
+        )
         for _ in kills(BIN / "gates-bridge", stdin=stop):
             project.gates("check", code=1)
             was_signed = list(project.path.glob(f".reviews/*/*{QA}*"))
@@ -105,7 +134,9 @@ class TestKilled:
             assert "Never tested" in client.start(QA)["prompt"] or not was_signed
 
 
-def test_a_state_folder_that_cannot_be_written_is_named_and_costs_no_review(project, client):
+def test_a_state_folder_that_cannot_be_written_is_named_and_costs_no_review(
+    project, client
+):
     running, lock = client.start(CODE), project.path / ".git/gates/reviews/lock"
     lock.unlink()
     lock.mkdir()  # Unlike a mode, this stops root too.

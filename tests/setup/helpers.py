@@ -28,9 +28,14 @@ def state(clone):
     files = {
         str(path.relative_to(clone.path)): (path.read_bytes(), os.access(path, os.X_OK))
         for path in clone.path.rglob("*")
-        if path.is_file() and (".git" not in path.parts or path.parent.name in ("hooks", "info"))
+        if path.is_file()
+        and (".git" not in path.parts or path.parent.name in ("hooks", "info"))
     }
-    return files, clone.git("ls-files", "--stage"), clone.git("config", "--local", "--list")
+    return (
+        files,
+        clone.git("ls-files", "--stage"),
+        clone.git("config", "--local", "--list"),
+    )
 
 
 def add_remote(clone):
@@ -42,7 +47,11 @@ def add_remote(clone):
 
 def printed(output, last_words):
     """The command that a message puts on a line of its own."""
-    return next(line.strip() for line in output.splitlines() if line.startswith("    ") and line.endswith(last_words))
+    return next(
+        line.strip()
+        for line in output.splitlines()
+        if line.startswith("    ") and line.endswith(last_words)
+    )
 
 
 def program_of(command):

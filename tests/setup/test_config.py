@@ -15,7 +15,9 @@ from gates.setup.source import Source, manifest
 from gates.system import json_edit
 from gates.system.errors import Refused
 
-SOURCE = Source("https://example.com/gates", "1.0")  # a rev that YAML would read as a number
+SOURCE = Source(
+    "https://example.com/gates", "1.0"
+)  # a rev that YAML would read as a number
 ENTRY = "- repo: https://example.com/a\n  rev: v1  # pinned\n  hooks:\n  - id: a\n"
 LAYOUTS = {
     "flush": f"# top\nrepos:\n{ENTRY}",
@@ -59,17 +61,23 @@ def test_our_hooks_go_last_and_come_out_to_the_byte(layout, saved, source, tmp_p
 
 
 def test_the_indentation_is_the_files_own():
-    added = (
-        "    # -   id: off\n-   repo: https://example.com/gates\n    rev: '1.0'\n    hooks:\n    -   id: agents-gate\n"
-    )
+    added = "    # -   id: off\n-   repo: https://example.com/gates\n    rev: '1.0'\n    hooks:\n    -   id: agents-gate\n"
     assert added in with_gates(LAYOUTS["wide"], SOURCE)
 
 
 def test_local_hooks_are_the_manifests():
-    for local, shipped in zip(yaml.safe_load(with_gates(None, None))["repos"][0]["hooks"], manifest(), strict=True):
+    for local, shipped in zip(
+        yaml.safe_load(with_gates(None, None))["repos"][0]["hooks"],
+        manifest(),
+        strict=True,
+    ):
         assert local.pop("entry").endswith(shipped["entry"].removeprefix("gates"))
         assert local.pop("language") == "system"
-        assert local == {k: v for k, v in shipped.items() if k not in ("entry", "language", "description")}
+        assert local == {
+            k: v
+            for k, v in shipped.items()
+            if k not in ("entry", "language", "description")
+        }
 
 
 def test_a_pasted_entry_is_completed_and_keeps_its_comments():
@@ -82,7 +90,9 @@ def test_a_pasted_entry_is_completed_and_keeps_its_comments():
 def test_only_our_hooks_leave_a_shared_local_entry():
     ours = "  - {id: review-gate, name: r, entry: gates check, language: system}\n"
     theirs = "  - {id: pii-gate, name: p, entry: ./scan, language: system}\n"
-    assert without_gates(f"repos:\n- repo: local\n  hooks:\n{ours}{theirs}").endswith(f"hooks:\n{theirs}")
+    assert without_gates(f"repos:\n- repo: local\n  hooks:\n{ours}{theirs}").endswith(
+        f"hooks:\n{theirs}"
+    )
 
 
 @pytest.mark.parametrize(
@@ -91,7 +101,10 @@ def test_only_our_hooks_leave_a_shared_local_entry():
         ("repos: [\n", "not valid YAML"),
         (ENTRY, "migrate-config"),
         ("repos:\n- repo: x\n", "not a list of `repos` with `hooks`"),
-        (f"exclude: &both ^docs/\nrepos:\n{ENTRY}    files: *both\n", "cannot edit safely"),
+        (
+            f"exclude: &both ^docs/\nrepos:\n{ENTRY}    files: *both\n",
+            "cannot edit safely",
+        ),
         ("[" * 5000, "not valid YAML"),
     ],
     ids=range(5),
@@ -106,17 +119,34 @@ def _any_json(rng, depth=3):
     if kind < 2:
         return rng.choice(["a", 'é"],', None, 1.5, [], {}])
     items = [_any_json(rng, depth - 1) for _ in range(rng.randrange(4))]
-    return items if kind == 2 else dict(zip(rng.sample("abcd", len(items)), items, strict=True))
+    return (
+        items
+        if kind == 2
+        else dict(zip(rng.sample("abcd", len(items)), items, strict=True))
+    )
 
 
 def test_rewritten_json_means_the_new_value():
     rng = random.Random(1)
     for _ in range(1000):
         old, new = _any_json(rng), _any_json(rng)
-        assert json.loads(json_edit.rewrite(json.dumps(old, indent=rng.choice([None, 2, "\t"])), new)) == new
+        assert (
+            json.loads(
+                json_edit.rewrite(
+                    json.dumps(old, indent=rng.choice([None, 2, "\t"])), new
+                )
+            )
+            == new
+        )
 
 
 def test_an_old_default_python_is_not_ours():
-    for version, overridden in (("python3.9", True), ("python3.12", False), ("python3", False)):
-        config = with_gates(f"default_language_version:\n  python: {version}\nrepos:\n{ENTRY}", SOURCE)
+    for version, overridden in (
+        ("python3.9", True),
+        ("python3.12", False),
+        ("python3", False),
+    ):
+        config = with_gates(
+            f"default_language_version:\n  python: {version}\nrepos:\n{ENTRY}", SOURCE
+        )
         assert ("language_version: python3\n" in config) == overridden

@@ -20,7 +20,11 @@ def doctor(clone, code, **options):
     assert result["ok"] == (code == 0)
     assert all(check["fix"] for check in result["checks"] if check["status"] != "ok")
     return {
-        status: "\n".join(f"{c['name']}: {c['detail']}" for c in result["checks"] if c["status"] == status)
+        status: "\n".join(
+            f"{c['name']}: {c['detail']}"
+            for c in result["checks"]
+            if c["status"] == status
+        )
         for status in ("warn", "fail")
     }
 
@@ -42,34 +46,50 @@ def test_a_wired_clone_is_healthy_and_untouched(wired):
     wired.write({"src/app.py": "unstaged\n"})
     before = state(wired)
     assert "has not called the bridge" in doctor(wired, 0)["warn"]
-    assert "has not called the bridge" in doctor(wired, 0)["warn"]  # Its own sample is no heartbeat.
+    assert (
+        "has not called the bridge" in doctor(wired, 0)["warn"]
+    )  # Its own sample is no heartbeat.
     event(wired, "PreToolUse", tool_name="Bash", tool_input={"command": "ls"})
     assert doctor(wired, 0) == {"warn": "", "fail": ""}
     assert state(wired) == before
 
 
 MENDED_AS_PRINTED = {
-    "pre-commit hook: not installed": lambda c: (c.path / ".git/hooks/pre-commit").chmod(0o644),
+    "pre-commit hook: not installed": lambda c: (
+        c.path / ".git/hooks/pre-commit"
+    ).chmod(0o644),
     "pre-push hook: not installed": lambda c: c.write({".git/hooks/pre-push": None}),
     "not registered": lambda c: c.write({LOCAL: None}),
     "PreToolUse(Bash)": lambda c: replace(c, LOCAL, '"Bash|', '"Bash(git commit*)|'),
     "`if`": lambda c: replace(c, LOCAL, '"type": ', '"if": "Bash(git *)", "type": '),
-    "malformed entry": lambda c: replace(c, LOCAL, '"type": "command"', '"type": "comand"'),
+    "malformed entry": lambda c: replace(
+        c, LOCAL, '"type": "command"', '"type": "comand"'
+    ),
     "has no gates hooks": lambda c: c.write({CONFIG: COUNTER}),
     f"{CONFIG} has no": lambda c: c.write({CONFIG: None}),
-    "/moved": lambda c: c.write({SHARED: (c.path / LOCAL).read_text().replace(str(BIN), "/moved")}),
-    "hook's failure (exit 0)": lambda c: replace(c, ".git/hooks/pre-commit", "\n", "\nexit 0\n"),
-    "pre-push hook: it does not": lambda c: replace(c, ".git/hooks/pre-push", "\n", "\r\n"),
+    "/moved": lambda c: c.write(
+        {SHARED: (c.path / LOCAL).read_text().replace(str(BIN), "/moved")}
+    ),
+    "hook's failure (exit 0)": lambda c: replace(
+        c, ".git/hooks/pre-commit", "\n", "\nexit 0\n"
+    ),
+    "pre-push hook: it does not": lambda c: replace(
+        c, ".git/hooks/pre-push", "\n", "\r\n"
+    ),
     "core.hooksPath sends": lambda c: c.git("config", "core.hooksPath", "/dev/null"),
     "core.hooksPath is empty": lambda c: c.git("config", "core.hooksPath", ""),
     "exit 127": lambda c: replace(c, LOCAL, str(BIN), "/gone"),
 }
 MENDED_BY_HAND = {
     "sets SKIP": lambda c: c.write({SHARED: '{"env": {"SKIP": "ruff, review-gate"}}'}),
-    "push gate: did not block": lambda c: replace(c, CONFIG, "-- verify", "-- --version"),
+    "push gate: did not block": lambda c: replace(
+        c, CONFIG, "-- verify", "-- --version"
+    ),
     "disableAllHooks": lambda c: c.write({SHARED: '{"disableAllHooks": true}'}),
     "model must be a string": lambda c: replace(c, LOCAL, "{", '{"model": 3,'),
-    "`stages` keeps push-gate": lambda c: replace(c, CONFIG, "stages: [pre-push]", "stages: [manual]"),
+    "`stages` keeps push-gate": lambda c: replace(
+        c, CONFIG, "stages: [pre-push]", "stages: [manual]"
+    ),
     "did not block a sample": lambda c: replace(c, CONFIG, "-- check", "-- --version"),
     "unknown key": lambda c: c.commit({".gates/policy.toml": "versoin = 1"}),
     "SKIP": lambda c: c.machine.env.update(SKIP="review-gate"),
@@ -80,10 +100,16 @@ MENDED_BY_HAND = {
 @pytest.mark.parametrize("cause", [*MENDED_AS_PRINTED, *MENDED_BY_HAND])
 def test_a_gate_that_would_not_fire(wired, cause):
     (MENDED_AS_PRINTED | MENDED_BY_HAND)[cause](wired)
-    failed = [check for check in wired.gates("doctor", "--json", code=1).json["checks"] if check["status"] == "fail"]
+    failed = [
+        check
+        for check in wired.gates("doctor", "--json", code=1).json["checks"]
+        if check["status"] == "fail"
+    ]
     assert cause in "\n".join(f"{check['name']}: {check['detail']}" for check in failed)
     if cause in MENDED_AS_PRINTED:
-        for command in {check["fix"].splitlines()[0].removeprefix("Run: ") for check in failed}:
+        for command in {
+            check["fix"].splitlines()[0].removeprefix("Run: ") for check in failed
+        }:
             wired.run("sh", "-c", command, code=0)
         doctor(wired, 0)
 
@@ -119,7 +145,10 @@ def test_before_the_first_commit(blank):
 def test_a_disabled_config_hook_of_prek(wired):
     wired.write({".git/hooks/pre-commit": None})
     wired.git("config", "hook.prek-managed-pre-commit.enabled", "false")
-    assert "git config hook.prek-managed-pre-commit.enabled true" in wired.gates("doctor", code=1).stdout
+    assert (
+        "git config hook.prek-managed-pre-commit.enabled true"
+        in wired.gates("doctor", code=1).stdout
+    )
 
 
 def test_what_weakens_the_bridge_or_hides_who_i_am(wired):
@@ -127,16 +156,31 @@ def test_what_weakens_the_bridge_or_hides_who_i_am(wired):
     wired.write({LOCAL: None, SHARED: json.dumps({"hooks": settings["hooks"]})})
     wired.git("config", "user.email", "alice@example.org")
     warned = doctor(wired, 0)["warn"]
-    assert all(cause in warned for cause in ("subfolder", "no deny rule", "commits by alice@example.org"))
+    assert all(
+        cause in warned
+        for cause in ("subfolder", "no deny rule", "commits by alice@example.org")
+    )
 
 
 def test_warnings(wired, bob):
     wired.commit({".gates/policy.toml": f"{POLICY}people = 2\n"})
     replace(wired, f".claude/agents/{PANEL[0]}.md", "tools: Read", "tools: Bash, Read")
-    wired.write({CONFIG: (wired.path / CONFIG).read_text() + COUNTER.removeprefix("repos:\n")})
-    wired.write({SHARED: json.dumps({"env": {"CLAUDE_CODE_SUBAGENT_MODEL_FORCE": "1"}})})
-    warned = doctor(wired.by(bob), 0, env={"CLAUDE_CODE_SUBAGENT_MODEL": "haiku"})["warn"]
-    for cause in ("2 people, and 1 can", "reviewers: ", "count would run after", "my keys", "runs on haiku"):
+    wired.write(
+        {CONFIG: (wired.path / CONFIG).read_text() + COUNTER.removeprefix("repos:\n")}
+    )
+    wired.write(
+        {SHARED: json.dumps({"env": {"CLAUDE_CODE_SUBAGENT_MODEL_FORCE": "1"}})}
+    )
+    warned = doctor(wired.by(bob), 0, env={"CLAUDE_CODE_SUBAGENT_MODEL": "haiku"})[
+        "warn"
+    ]
+    for cause in (
+        "2 people, and 1 can",
+        "reviewers: ",
+        "count would run after",
+        "my keys",
+        "runs on haiku",
+    ):
         assert cause in warned
     assert not (bob.home / ".config").exists()
 
@@ -150,14 +194,22 @@ def test_before_init(blank):
 
 
 def test_explain(wired):
-    assert wired.gates("doctor", "--explain", "git commit -n").stdout.startswith("refuse (rule no-verify)")
-    assert wired.gates("doctor", "--json", "--explain", "touch made").json["answer"] == "pass"
+    assert wired.gates("doctor", "--explain", "git commit -n").stdout.startswith(
+        "refuse (rule no-verify)"
+    )
+    assert (
+        wired.gates("doctor", "--json", "--explain", "touch made").json["answer"]
+        == "pass"
+    )
     assert not (wired.path / "made").exists()
 
 
 def test_a_session_is_told_the_rules_and_any_fault(wired):
     answer = event(wired, "SessionStart")
-    assert all(word in answer["hookSpecificOutput"]["additionalContext"] for word in (*PANEL, "gates prepare"))
+    assert all(
+        word in answer["hookSpecificOutput"]["additionalContext"]
+        for word in (*PANEL, "gates prepare")
+    )
     assert "systemMessage" not in answer
     wired.git("config", "core.hooksPath", "/dev/null")
     answer = event(wired, "SessionStart")
@@ -184,5 +236,10 @@ def test_the_audit_is_shown_once(wired):
 
 def test_a_session_is_told_of_an_unfinished_plan(wired):
     wired.gates("init", "--pipeline")
-    wired.commit({"PLAN.md": "# Plan\n\n## Task 1: Add\n\nGoal: add.\n\nAcceptance: it adds.\n"})
-    assert "The plan PLAN.md" in event(wired, "SessionStart")["hookSpecificOutput"]["additionalContext"]
+    wired.commit(
+        {"PLAN.md": "# Plan\n\n## Task 1: Add\n\nGoal: add.\n\nAcceptance: it adds.\n"}
+    )
+    assert (
+        "The plan PLAN.md"
+        in event(wired, "SessionStart")["hookSpecificOutput"]["additionalContext"]
+    )

@@ -21,7 +21,10 @@ repos:
 def caches(tmp_path_factory):
     """Shared, so that pip runs once for each framework."""
     folder = tmp_path_factory.mktemp("caches")
-    return {"PRE_COMMIT_HOME": str(folder / "pre-commit"), "PREK_HOME": str(folder / "prek")}
+    return {
+        "PRE_COMMIT_HOME": str(folder / "pre-commit"),
+        "PREK_HOME": str(folder / "prek"),
+    }
 
 
 @pytest.fixture(params=["pre-commit", "prek"])
@@ -56,7 +59,10 @@ def test_blocked_reviewed_signed_committed(blank, framework, published):
     assert "needs a review" in blocked and "earlier hook" not in blocked
     blank.run("sh", "-c", printed(blocked, "review-record") + " --approve", code=0)
     commit(blank, 0)
-    assert blank.git("show", "--name-only", "--format=").split() == [*blank.records(), *FEATURE]
+    assert blank.git("show", "--name-only", "--format=").split() == [
+        *blank.records(),
+        *FEATURE,
+    ]
     assert len(blank.records()) == 1
     blank.git("push", "-q", "origin", "main")
 
@@ -64,7 +70,10 @@ def test_blocked_reviewed_signed_committed(blank, framework, published):
     assert "nothing is staged" in everything and "gates verify" in everything
     blank.gates("doctor")
     blank.commit({name: f"{text}# more\n" for name, text in FEATURE.items()})
-    assert "review-record --branch" in blank.run("git", "push", "origin", "main", code=1).output
+    assert (
+        "review-record --branch"
+        in blank.run("git", "push", "origin", "main", code=1).output
+    )
 
 
 def test_someone_who_only_pasted_the_entry(blank, framework, published, caches):
@@ -74,18 +83,29 @@ def test_someone_who_only_pasted_the_entry(blank, framework, published, caches):
     init = printed(commit(blank, 1), " init")
     assert program_of(init).startswith(tuple(caches.values()))
     blank.run("sh", "-c", init, code=0)
-    blank.run("sh", "-c", printed(commit(blank, 1), "review-record") + " --approve", code=0)
+    blank.run(
+        "sh", "-c", printed(commit(blank, 1), "review-record") + " --approve", code=0
+    )
     commit(blank, 0)
     assert blank.git("status", "--porcelain") == ""
     add_remote(blank)
     blank.git("push", "-q", "origin", "main")
 
     # After `autoupdate` and `gc`, the environment that ran init is gone.
-    bridge = json.loads((blank.path / LOCAL).read_text())["hooks"]["Stop"][0]["hooks"][0]["command"]
-    call = {"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": "git commit -n"}}
+    bridge = json.loads((blank.path / LOCAL).read_text())["hooks"]["Stop"][0]["hooks"][
+        0
+    ]["command"]
+    call = {
+        "hook_event_name": "PreToolUse",
+        "tool_name": "Bash",
+        "tool_input": {"command": "git commit -n"},
+    }
     environment = os.path.dirname(os.path.dirname(program_of(init)))
     shutil.move(environment, f"{environment}.gone")
     try:
-        assert "[no-verify]" in blank.run("sh", "-c", bridge, stdin=json.dumps(call), code=2).stderr
+        assert (
+            "[no-verify]"
+            in blank.run("sh", "-c", bridge, stdin=json.dumps(call), code=2).stderr
+        )
     finally:
         shutil.move(f"{environment}.gone", environment)

@@ -8,7 +8,16 @@ import pytest
 
 from gates.setup.source import Source, installed_source
 from gates.trust.policy import parse_policy
-from tests.setup.helpers import CONFIG, COUNTER, LOCAL, SHARED, add_remote, adopt, printed, state
+from tests.setup.helpers import (
+    CONFIG,
+    COUNTER,
+    LOCAL,
+    SHARED,
+    add_remote,
+    adopt,
+    printed,
+    state,
+)
 from tests.world import BIN, FEATURE, PANEL, POLICY, SYSTEM_PATH, Machine
 
 REVIEWER = f".claude/agents/{PANEL[0]}.md"
@@ -27,15 +36,26 @@ def staged(clone):
 
 def blocked_commit(clone, **options):
     clone.stage(FEATURE)
-    assert "needs a review" in clone.run("git", "commit", "-m", "Add", code=1, **options).output
+    assert (
+        "needs a review"
+        in clone.run("git", "commit", "-m", "Add", code=1, **options).output
+    )
 
 
 def test_init_stages_its_files_and_the_gate_holds(blank):
     blank.write({"notes.md": "mine\n", "pyproject.toml": "[tool.pytest.ini_options]\n"})
     blank.gates("init", cwd=".")
-    assert {CONFIG, ".gates/policy.toml", ".gates/allowed_signers", ".gitattributes", REVIEWER} <= {*staged(blank)}
+    assert {
+        CONFIG,
+        ".gates/policy.toml",
+        ".gates/allowed_signers",
+        ".gitattributes",
+        REVIEWER,
+    } <= {*staged(blank)}
     assert parse_policy((blank.path / ".gates/policy.toml").read_bytes()).probe_command
-    assert blank.git("check-attr", "linguist-generated", ".reviews/ab/c.json").endswith("set")
+    assert blank.git("check-attr", "linguist-generated", ".reviews/ab/c.json").endswith(
+        "set"
+    )
     blank.git("commit", "-qm", "Adopt gates")
     assert blank.git("status", "--porcelain") == "?? notes.md\n?? pyproject.toml"
     blocked_commit(blank)
@@ -44,7 +64,14 @@ def test_init_stages_its_files_and_the_gate_holds(blank):
 
 
 def test_twice_is_once_and_uninstall_is_exact(blank):
-    blank.commit({CONFIG: COUNTER, ".gitattributes": "* text=auto", SHARED: SETTINGS, "src/a.py": ""})
+    blank.commit(
+        {
+            CONFIG: COUNTER,
+            ".gitattributes": "* text=auto",
+            SHARED: SETTINGS,
+            "src/a.py": "",
+        }
+    )
     blank.write({LOCAL: SETTINGS, ".git/info/exclude": f"/{LOCAL}\n"})
     blank.run("pre-commit", "install", code=0)
     blank.install_hook("pre-push", "echo mine")
@@ -53,7 +80,9 @@ def test_twice_is_once_and_uninstall_is_exact(blank):
     once = state(blank)
     blank.gates("init", "--shared", "--pipeline", "--ci", "github")
     assert state(blank) == once != before
-    assert [path.read_text() for path in (blank.path / ".git/gates/backups").iterdir()] == [SETTINGS] * 2
+    assert [
+        path.read_text() for path in (blank.path / ".git/gates/backups").iterdir()
+    ] == [SETTINGS] * 2
     blank.gates("uninstall")
     assert state(blank) == before
 
@@ -87,11 +116,21 @@ def test_init_after_uninstall_brings_back_what_was_committed(blank):
 
 def test_unstaged_edits_stay_unstaged(blank):
     blank.commit({CONFIG: COUNTER, ".gitattributes": "*.a binary\n"})
-    blank.write({CONFIG: f"# wip\n{COUNTER}", ".gitattributes": "*.wip binary\n", SHARED: '{"model": "wip"}'})
+    blank.write(
+        {
+            CONFIG: f"# wip\n{COUNTER}",
+            ".gitattributes": "*.wip binary\n",
+            SHARED: '{"model": "wip"}',
+        }
+    )
     assert f"git add {CONFIG}" in blank.gates("init", "--shared").stdout
     assert "wip" not in blank.git("diff", "--cached", CONFIG, ".gitattributes", SHARED)
     assert "review-gate" in blank.git("show", f":{CONFIG}")
-    added = [line for line in blank.git("diff").splitlines() if line.startswith("+") and line[1] != "+"]
+    added = [
+        line
+        for line in blank.git("diff").splitlines()
+        if line.startswith("+") and line[1] != "+"
+    ]
     assert len(added) == 3 and all("wip" in line for line in added)
 
 
@@ -102,7 +141,11 @@ def test_autocrlf_and_an_executable_config(blank):
     blank.git("add", CONFIG)
     blank.commit()
     adopt(blank)
-    assert blank.git("ls-files", "--stage", "--eol", CONFIG).split()[::3] == ["100755", "i/lf", CONFIG]
+    assert blank.git("ls-files", "--stage", "--eol", CONFIG).split()[::3] == [
+        "100755",
+        "i/lf",
+        CONFIG,
+    ]
     assert blank.git("status", "--porcelain") == ""
 
 
@@ -116,7 +159,10 @@ def test_a_colleagues_init_changes_no_tracked_file(blank, bob, tmp_path):
     theirs.stage(FEATURE)
     blocked = theirs.run("git", "commit", "-m", "Add", env=off_path, code=1).output
     assert printed(blocked, "review-record") == f"{BIN}/gates review-record"
-    hooks = [json.loads((theirs.path / name).read_text())["hooks"] for name in (LOCAL, SHARED)]
+    hooks = [
+        json.loads((theirs.path / name).read_text())["hooks"]
+        for name in (LOCAL, SHARED)
+    ]
     assert hooks[0] == hooks[1]  # Claude Code runs equal commands once.
     theirs.gates("doctor", env=off_path)
 
@@ -130,9 +176,14 @@ def test_reviewers_are_staged_past_gitignore_and_never_overwritten(blank):
 
 
 def test_explicit_requests_add_files_to_an_adopted_project(blank):
-    adopt(blank).write({".gates/policy.toml": POLICY.replace('["', '["gates-pii-auditor", "')})
+    adopt(blank).write(
+        {".gates/policy.toml": POLICY.replace('["', '["gates-pii-auditor", "')}
+    )
     blank.gates("init", "--ci", "github", "--pipeline")
-    wanted = {".claude/agents/gates-pii-auditor.md", ".claude/skills/gates-pipeline/SKILL.md"}
+    wanted = {
+        ".claude/agents/gates-pii-auditor.md",
+        ".claude/skills/gates-pipeline/SKILL.md",
+    }
     assert wanted | {".github/workflows/gates.yml"} <= {*staged(blank)}
     assert ".gates/policy.toml" not in staged(blank)
 
@@ -164,7 +215,10 @@ def test_a_link_out_of_the_project_is_not_written_through(blank, tmp_path):
     assert not list((tmp_path / "elsewhere").iterdir())
 
 
-@pytest.mark.parametrize("options", [["--repo", "x"], ["--rev", "v1"], ["--repo", "https://a:b@x/y", "--rev", "v1"]])
+@pytest.mark.parametrize(
+    "options",
+    [["--repo", "x"], ["--rev", "v1"], ["--repo", "https://a:b@x/y", "--rev", "v1"]],
+)
 def test_bad_sources_are_usage_errors(blank, options):
     assert "--repo" in blank.gates("init", *options, code=2).stderr
 
@@ -175,7 +229,9 @@ def test_the_source_is_where_pip_got_it(tmp_path, monkeypatch, asked, rev):
     info.mkdir()
     (info / "METADATA").write_text("Name: review-gates\nVersion: 1\n")
     vcs = {"vcs": "git", "commit_id": "abc123", "requested_revision": asked}
-    (info / "direct_url.json").write_text(json.dumps({"url": "https://token@example.com/gates", "vcs_info": vcs}))
+    (info / "direct_url.json").write_text(
+        json.dumps({"url": "https://token@example.com/gates", "vcs_info": vcs})
+    )
     monkeypatch.syspath_prepend(tmp_path)
     assert installed_source() == Source("https://example.com/gates", rev)
 
@@ -192,7 +248,10 @@ def test_other_hooks_run_when_they_did_and_the_push_gate_holds(blank, framework)
     assert (blank.path / ".git/runs").read_text() == "commit\n"
     assert len((blank.path / ".git/pushed").read_text().splitlines()) == 2
     blank.commit(FEATURE)
-    assert "review-record --branch" in blank.run("git", "push", "origin", ":spare", "main", code=1).output
+    assert (
+        "review-record --branch"
+        in blank.run("git", "push", "origin", ":spare", "main", code=1).output
+    )
     blank.git("push", "-q", "origin", ":spare")
     blank.git("switch", "-qc", "old", "HEAD~2")  # from before gates
     blank.git("push", "-q", "origin", "old")
@@ -210,7 +269,10 @@ def test_hooks_path_is_explained_and_both_ways_out_work(blank, way):
     blank.install_hook("pre-commit", "true")
     blank.install_hook("pre-push", "true")
     said = blank.gates("init", code=1).stdout
-    assert "core.hooksPath" in said and (blank.path / "tools/pre-commit").read_text() == "#!/bin/sh\ntrue\n"
+    assert (
+        "core.hooksPath" in said
+        and (blank.path / "tools/pre-commit").read_text() == "#!/bin/sh\ntrue\n"
+    )
     line = printed(said, way)
     if line.startswith("git"):
         blank.run("sh", "-c", line, code=0)
@@ -248,7 +310,11 @@ def test_init_can_be_killed_at_any_step_and_repeated(alice, tmp_path):
     whole.gates("init")
     for step in range(1, 100):
         clone = project(f"killed-{step}")
-        done = subprocess.run([sys.executable, "-c", KILLED, str(step), "init"], cwd=clone.path, env=os.environ)
+        done = subprocess.run(
+            [sys.executable, "-c", KILLED, str(step), "init"],
+            cwd=clone.path,
+            env=os.environ,
+        )
         clone.gates("init")
         assert state(clone) == state(whole), step
         if done.returncode != -signal.SIGKILL:
@@ -278,7 +344,12 @@ def test_the_printed_removal_passes_ci_and_a_colleague_can_follow(blank, bob, tm
     theirs = bob.clone(adopt(blank).path, tmp_path / "theirs")
     theirs.run("pre-commit", "install", code=0)
     said = blank.gates("uninstall").stdout
-    blank.run("sh", "-c", f"""{printed(said, "review-record")} --approve && {printed(said, 'gates"')}""", code=0)
+    blank.run(
+        "sh",
+        "-c",
+        f"""{printed(said, "review-record")} --approve && {printed(said, 'gates"')}""",
+        code=0,
+    )
     blank.gates("verify", "HEAD~..HEAD")
     theirs.git("pull", "-q")
     theirs.gates("uninstall")
@@ -319,4 +390,7 @@ def test_a_script_that_the_framework_never_filled_is_replaced(blank):
 
 def test_the_frameworks_traceback_is_cut_to_its_cause(blank):
     blank.write({"a-file": ""})
-    assert "Not a directory" in blank.gates("init", env={"PRE_COMMIT_HOME": "a-file/store"}, code=3).stderr
+    assert (
+        "Not a directory"
+        in blank.gates("init", env={"PRE_COMMIT_HOME": "a-file/store"}, code=3).stderr
+    )

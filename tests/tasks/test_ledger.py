@@ -37,7 +37,9 @@ Acceptance: It subtracts.
 WORK = {
     "1": FEATURE,
     "2": {"docs/add.md": "It adds.\n"},
-    "3": {"src/app.py": FEATURE["src/app.py"] + "\n\ndef sub(a, b):\n    return a - b\n"},
+    "3": {
+        "src/app.py": FEATURE["src/app.py"] + "\n\ndef sub(a, b):\n    return a - b\n"
+    },
 }
 
 
@@ -56,7 +58,11 @@ def review(clone, name=None, against=(), names=PANEL, **subject_options):
     with Repo(str(clone.path)) as repo:
         for agent in names:
             subject = resolve(repo, **subject_options)
-            task = task_brief(repo, subject, f"{clone.path}/plan.md#{name}").record if name else None
+            task = (
+                task_brief(repo, subject, f"{clone.path}/plan.md#{name}").record
+                if name
+                else None
+            )
             report = Report("fail" if agent in against else "pass", "pass", "Read.")
             record_review(repo, subject, Reviewer(agent, "agent"), report, task=task)
 
@@ -78,7 +84,10 @@ def states(clone):
 
 
 def upcoming(clone):
-    return [task["id"] for task in clone.gates("task", "next", "plan.md", "--json").json["tasks"]]
+    return [
+        task["id"]
+        for task in clone.gates("task", "next", "plan.md", "--json").json["tasks"]
+    ]
 
 
 def squash(clone):
@@ -89,16 +98,27 @@ def squash(clone):
 
 
 def fresh(clone):
-    return clone.machine.clone(clone.path, clone.path.parent / "fresh", "--no-local", "--single-branch")
+    return clone.machine.clone(
+        clone.path, clone.path.parent / "fresh", "--no-local", "--single-branch"
+    )
 
 
 def test_a_plan_from_start_to_branch_review(shop):
-    assert (states(shop), upcoming(shop)) == ("ready, ready, waiting, waiting", ["1", "2"])
+    assert (states(shop), upcoming(shop)) == (
+        "ready, ready, waiting, waiting",
+        ["1", "2"],
+    )
     assert "a worktree each" in shop.gates("task", "next", "plan.md").stdout
     shop.stage(WORK["1"])
     review(shop, "1", against=PANEL[:1])
-    assert (states(shop), upcoming(shop)) == ("rejected, ready, waiting, waiting", ["2"])
-    assert "gates prepare --task 'plan.md#1'" in shop.gates("task", "next", "plan.md").stdout
+    assert (states(shop), upcoming(shop)) == (
+        "rejected, ready, waiting, waiting",
+        ["2"],
+    )
+    assert (
+        "gates prepare --task 'plan.md#1'"
+        in shop.gates("task", "next", "plan.md").stdout
+    )
     shop.stage({"tests/test_more.py": "def test_more():\n    assert 2\n"})
     review(shop, "1")
     assert states(shop) == "in review, ready, waiting, waiting"
@@ -107,13 +127,18 @@ def test_a_plan_from_start_to_branch_review(shop):
     finish(shop, "2", "3")  # Neither triggers a rule.
     assert states(shop) == "done, done, done, ready"
     review(shop, branch="main", against=PANEL[1:2])
-    assert rows(shop)[-1]["note"] == f"by {PANEL[1]}" and states(shop).endswith("rejected")
+    assert rows(shop)[-1]["note"] == f"by {PANEL[1]}" and states(shop).endswith(
+        "rejected"
+    )
     shop.commit({"docs/sub.md": "It subtracts.\n"})
     review(shop, branch="main", names=PANEL[:2])
     assert states(shop).endswith("in review")
     review(shop, branch="main", names=PANEL[2:])
     assert states(shop) == "done, done, done, done"
-    assert shop.gates("task", "next", "plan.md").stdout == "Every task and the branch review are done.\n"
+    assert (
+        shop.gates("task", "next", "plan.md").stdout
+        == "Every task and the branch review are done.\n"
+    )
 
 
 def test_tasks_that_share_paths_are_not_offered_together(shop):
@@ -127,7 +152,10 @@ def test_it_survives_a_rebase_over_the_same_file_and_a_fresh_clone(solo):
     lines = "".join(f"n{number} = {number}\n" for number in range(20))
     solo.commit({"src/app.py": lines})
     start(solo)
-    for name, files in (("1", {"src/app.py": lines + "a = 1\n"}), ("3", {"src/app.py": lines + "a = 1\nb = 2\n"})):
+    for name, files in (
+        ("1", {"src/app.py": lines + "a = 1\n"}),
+        ("3", {"src/app.py": lines + "a = 1\nb = 2\n"}),
+    ):
         solo.stage(files)
         review(solo, name)
         solo.commit()
@@ -145,7 +173,9 @@ def test_a_squash_holds_several_tasks(shop, reviewed):
     if reviewed:
         shop.commit({"src/other.py": "x = 1\n"})
         review(shop, branch="main")
-    assert states(squash(shop)) == f"done, done, done, {'done' if reviewed else 'ready'}"
+    assert (
+        states(squash(shop)) == f"done, done, done, {'done' if reviewed else 'ready'}"
+    )
 
 
 def test_a_merged_worktree_counts(shop, tmp_path):
@@ -182,13 +212,19 @@ def test_an_overruling_shows_its_reason(fixture, request):
     review(clone, "1", against=PANEL[:1])
     clone.approve("--summary", "Callers check \x1b[31mthat.")
     clone.git("commit", "-qm", "Add")
-    assert rows(clone)[0]["overrulings"] == [{"by": "alice@example.com", "reason": "Callers check \x1b[31mthat."}]
+    assert rows(clone)[0]["overrulings"] == [
+        {"by": "alice@example.com", "reason": "Callers check \x1b[31mthat."}
+    ]
     row = clone.gates("task", "list", "plan.md").stdout.splitlines()[1]
-    assert " done " in row and row.endswith(r"overruled by alice@example.com: Callers check \x1b[31mthat.")
+    assert " done " in row and row.endswith(
+        r"overruled by alice@example.com: Callers check \x1b[31mthat."
+    )
 
 
 @pytest.mark.parametrize(("by_colleague", "state"), [(True, "done"), (False, "ready")])
-def test_a_colleague_stands_in_for_agents_but_the_author_does_not(team, bob, by_colleague, state):
+def test_a_colleague_stands_in_for_agents_but_the_author_does_not(
+    team, bob, by_colleague, state
+):
     start(team).stage(FEATURE)
     review(team, "1", names=PANEL[:1])
     (team.by(bob) if by_colleague else team).approve()
@@ -206,7 +242,9 @@ def test_a_prepared_task_is_in_review_and_a_person_can_finish_it_alone(blank):
     assert states(clone) == "ready, done, waiting, waiting"
 
 
-def test_work_that_was_committed_unlike_its_review_is_reviewed_again_not_built_again(blank):
+def test_work_that_was_committed_unlike_its_review_is_reviewed_again_not_built_again(
+    blank,
+):
     clone = start(with_reviewers(blank))
     clone.stage(WORK["2"])
     review(clone, "2")
@@ -214,7 +252,9 @@ def test_work_that_was_committed_unlike_its_review_is_reviewed_again_not_built_a
     clone.stage({"docs/add.md": "Edited late.\n"})
     assert rows(clone)[1]["note"] == "changed since its review"
     clone.git("commit", "-qm", "No rule stops this")
-    advice = clone.gates("task", "next", "plan.md").stdout.partition("do not build it again. To review it, run: ")[2]
+    advice = clone.gates("task", "next", "plan.md").stdout.partition(
+        "do not build it again. To review it, run: "
+    )[2]
     command = shlex.split(advice.splitlines()[0])
     clone.run(*command, code=0)
     clone.agents_report(*command[2:4], report=PASSING | {"spec": "pass"})
@@ -260,9 +300,18 @@ def forge(clone):
     [
         (forge, "edited after it was signed"),
         (lambda clone: clone.git("rm", "-qf", clone.records()[0]), "did not review it"),
-        (lambda clone: clone.stage({"src/app.py": "other = 1\n"}), "not the change that was reviewed"),
-        (lambda clone: clone.stage({"src/more.py": "more = 1\n"}), "not the change that was reviewed"),
-        (lambda clone: clone.git("rm", "-qf", *FEATURE), "not the change that was reviewed"),
+        (
+            lambda clone: clone.stage({"src/app.py": "other = 1\n"}),
+            "not the change that was reviewed",
+        ),
+        (
+            lambda clone: clone.stage({"src/more.py": "more = 1\n"}),
+            "not the change that was reviewed",
+        ),
+        (
+            lambda clone: clone.git("rm", "-qf", *FEATURE),
+            "not the change that was reviewed",
+        ),
     ],
 )
 def test_records_that_do_not_count(shop, spoil, why):
@@ -300,8 +349,17 @@ def test_editing_the_plan_afterwards(shop):
     for old in ("It is clear.", "Explain it.", "Document"):
         shop.write({"plan.md": PLAN.replace(old, "Other words")})
         assert (rows(shop)[1]["state"], rows(shop)[1]["changed"]) == ("done", True)
-    assert "its text changed after it was done" in shop.gates("task", "list", "plan.md").stdout
-    shop.write({"plan.md": PLAN.replace("## Task 2:", "## Task 2: New\nGoal: New.\nAcceptance: New.\n## Task 9:")})
+    assert (
+        "its text changed after it was done"
+        in shop.gates("task", "list", "plan.md").stdout
+    )
+    shop.write(
+        {
+            "plan.md": PLAN.replace(
+                "## Task 2:", "## Task 2: New\nGoal: New.\nAcceptance: New.\n## Task 9:"
+            )
+        }
+    )
     assert states(shop) == "ready, ready, done, waiting, waiting"
 
 
@@ -313,8 +371,12 @@ def test_another_plan_is_not_done_by_this_one(shop):
 
 def test_a_shallow_clone_cannot_tell(shop):
     finish(shop, "1", "2")
-    cut = shop.machine.clone(f"file://{shop.path}", shop.path.parent / "cut", "--depth=1")
-    assert "git fetch --unshallow" in cut.gates("task", "list", "plan.md", code=3).stderr
+    cut = shop.machine.clone(
+        f"file://{shop.path}", shop.path.parent / "cut", "--depth=1"
+    )
+    assert (
+        "git fetch --unshallow" in cut.gates("task", "list", "plan.md", code=3).stderr
+    )
 
 
 def test_brief(shop):
@@ -325,8 +387,13 @@ def test_brief(shop):
         "Acceptance: It is clear.\n"
     )
     assert shop.git("status", "--porcelain") == "?? docs/"
-    assert "It has: 1, 2, 3." in shop.gates("task", "brief", "plan.md", "9", code=2).stderr
-    assert "outside this work tree" in shop.gates("task", "list", "../plan.md", code=2).stderr
+    assert (
+        "It has: 1, 2, 3." in shop.gates("task", "brief", "plan.md", "9", code=2).stderr
+    )
+    assert (
+        "outside this work tree"
+        in shop.gates("task", "list", "../plan.md", code=2).stderr
+    )
 
 
 def test_paths_outside_the_ownership_and_no_local_path(shop):
@@ -334,7 +401,9 @@ def test_paths_outside_the_ownership_and_no_local_path(shop):
     with Repo(str(shop.path)) as repo:
         brief = task_brief(repo, resolve(repo), f"{shop.path}/plan.md#1")
     assert brief.outside == ("lib/tests/a.py", "src/app2.py")
-    assert brief.record["plan"] == "plan.md" and "project" not in json.dumps(brief.record)
+    assert brief.record["plan"] == "plan.md" and "project" not in json.dumps(
+        brief.record
+    )
 
 
 def test_new_never_overwrites(blank):

@@ -22,7 +22,9 @@ def _read(command: str, cwd: str) -> "Case":
 
     case = Case(cwd, command)
     try:
-        Shell(cwd, case).script(command.encode(errors="replace").decode().replace(UNKNOWN, ""))
+        Shell(cwd, case).script(
+            command.encode(errors="replace").decode().replace(UNKNOWN, "")
+        )
     except TooMuch as limit:
         case.refuse("too-big", str(limit))
     except RecursionError:
@@ -54,22 +56,35 @@ def _edited(path: str, tool_input: Payload) -> str:
     text = (text_of(path) or "").replace("\r\n", "\n")
     edits = tool_input.get("edits")
     for edit in edits if isinstance(edits, list) else [tool_input]:
-        old, new = (str(edit.get(key, "")).replace("\r\n", "\n") for key in ("old_string", "new_string"))
-        text = text.replace(old, new, -1 if old and edit.get("replace_all") else 1) if old in text else text or new
+        old, new = (
+            str(edit.get(key, "")).replace("\r\n", "\n")
+            for key in ("old_string", "new_string")
+        )
+        text = (
+            text.replace(old, new, -1 if old and edit.get("replace_all") else 1)
+            if old in text
+            else text or new
+        )
     return text
 
 
 def _edit(path: str, tool_input: Payload, cwd: str) -> Refusal | None:
     from gates.guard.rules.changes import REPLACE, judge
 
-    path = os.path.normpath(os.path.join(cwd, os.path.expanduser(path))).replace(os.sep, "/")
+    path = os.path.normpath(os.path.join(cwd, os.path.expanduser(path))).replace(
+        os.sep, "/"
+    )
     findings = Findings(cwd)
     judge(findings, REPLACE, path, lambda: _edited(path, tool_input))
     return findings.refusal()
 
 
 def handle(payload: Payload) -> Answer | None:
-    tool, tool_input, cwd = payload["tool_name"], payload.get("tool_input"), os.path.abspath(payload["cwd"])
+    tool, tool_input, cwd = (
+        payload["tool_name"],
+        payload.get("tool_input"),
+        os.path.abspath(payload["cwd"]),
+    )
     if "agent_id" in payload:
         from gates.clients.claude.reviews.reviewers import is_reviewer
 
@@ -81,9 +96,17 @@ def handle(payload: Payload) -> Answer | None:
         return None
     if tool in ("Bash", "Monitor"):
         command = tool_input.get("command")
-        return _decide(_read(command, cwd), payload.get("permission_mode")) if isinstance(command, str) else None
+        return (
+            _decide(_read(command, cwd), payload.get("permission_mode"))
+            if isinstance(command, str)
+            else None
+        )
     path = tool_input.get("file_path") or tool_input.get("notebook_path")
-    return _edit(path, tool_input, cwd) if isinstance(path, str) and UNKNOWN not in path else None
+    return (
+        _edit(path, tool_input, cwd)
+        if isinstance(path, str) and UNKNOWN not in path
+        else None
+    )
 
 
 class Explained:
@@ -103,4 +126,10 @@ def explain(command: str, cwd: str) -> Explained:
     if not case.commits:
         return Explained("pass")
     now = all(commit.of_index for commit in case.commits)
-    return Explained("commit", "", "Nothing blocks what is staged." if now else "The git hook decides when it runs.")
+    return Explained(
+        "commit",
+        "",
+        "Nothing blocks what is staged."
+        if now
+        else "The git hook decides when it runs.",
+    )

@@ -5,7 +5,15 @@ import shlex
 
 from gates.clients.bridge import EVENTS
 from gates.clients.claude import settings_file
-from gates.clients.claude.settings_file import LOCAL, SHARED, Settings, anywhere, hooks_in, is_bridge, registrations
+from gates.clients.claude.settings_file import (
+    LOCAL,
+    SHARED,
+    Settings,
+    anywhere,
+    hooks_in,
+    is_bridge,
+    registrations,
+)
 from gates.repo.edits import Edit, Edits, text_of, with_line, without_line
 from gates.setup.source import lasting
 from gates.system import events, json_edit
@@ -51,11 +59,18 @@ def _put(table: Settings, key: str, value: object) -> None:
 
 
 def _removed(settings: Settings) -> Settings:
-    hooks, permissions = dict(settings.get("hooks", {})), dict(settings.get("permissions", {}))
+    hooks, permissions = (
+        dict(settings.get("hooks", {})),
+        dict(settings.get("permissions", {})),
+    )
     for event in {registration.event for registration in registrations(settings)}:
         _put(hooks, event, _without_bridge(hooks[event]))
     ours = _deny_rules(_USUAL_KEYS) + key_rules()
-    _put(permissions, "deny", [rule for rule in permissions.get("deny", ()) if rule not in ours])
+    _put(
+        permissions,
+        "deny",
+        [rule for rule in permissions.get("deny", ()) if rule not in ours],
+    )
     result = dict(settings)
     _put(result, "hooks", hooks)
     _put(result, "permissions", permissions)
@@ -63,13 +78,23 @@ def _removed(settings: Settings) -> Settings:
 
 
 def _added(settings: Settings, name: str, command: str, keys: str) -> Settings:
-    hooks, permissions = dict(settings.get("hooks", {})), settings.get("permissions", {})
+    hooks, permissions = (
+        dict(settings.get("hooks", {})),
+        settings.get("permissions", {}),
+    )
     for event, matcher in EVENTS.items():
         groups = hooks.get(event, [])
         if not isinstance(groups, list):
-            raise UsageError(f"In {name}, hooks.{event} must be a list. Mend it, then try again.")
-        group = {**({"matcher": matcher} if matcher else {}), "hooks": [{"type": "command", "command": command}]}
-        if [found for found in groups if any(map(is_bridge, hooks_in(found)))] != [group]:
+            raise UsageError(
+                f"In {name}, hooks.{event} must be a list. Mend it, then try again."
+            )
+        group = {
+            **({"matcher": matcher} if matcher else {}),
+            "hooks": [{"type": "command", "command": command}],
+        }
+        if [found for found in groups if any(map(is_bridge, hooks_in(found)))] != [
+            group
+        ]:
             hooks[event] = [*_without_bridge(groups), group]
     deny = permissions.get("deny", [])
     deny = deny + [rule for rule in _deny_rules(keys) if rule not in deny]
@@ -80,13 +105,16 @@ def _parse(text: str | None, name: str) -> Settings:
     try:
         return settings_file.parse(text, name)
     except UsageError as error:
-        raise UsageError(f"{error} Mend it, then try again. Nothing was changed.") from error
+        raise UsageError(
+            f"{error} Mend it, then try again. Nothing was changed."
+        ) from error
 
 
 def _registered(name: str, command: str, keys: str) -> Edit:
     def edit(text: str | None) -> str:
         return json_edit.rewrite(
-            text if text and text.strip() else "{}\n", _added(_parse(text, name), name, command, keys)
+            text if text and text.strip() else "{}\n",
+            _added(_parse(text, name), name, command, keys),
         )
 
     return edit
@@ -108,14 +136,18 @@ def _exclude_file(edits: Edits) -> str:
 
 def register(edits: Edits, shared: bool) -> None:
     if edits.in_index(LOCAL).data is not None:
-        raise Refused(f"{LOCAL} is in git, and would get this machine's paths. Run: git rm --cached {LOCAL}")
+        raise Refused(
+            f"{LOCAL} is in git, and would get this machine's paths. Run: git rm --cached {LOCAL}"
+        )
     command, team = shlex.quote(lasting("gates-bridge")), anywhere("gates-bridge")
     if shared:
         edits.tracked(SHARED, _registered(SHARED, team, _USUAL_KEYS))
     # The local file is written as well, since a session that starts in a subfolder loads only that one.
     # Equal commands run once, so it repeats the team's.
     text = text_of(edits.after(SHARED), SHARED) or ""
-    if "gates-bridge" in text and any(entry.hook["command"] == team for entry in registrations(_parse(text, SHARED))):
+    if "gates-bridge" in text and any(
+        entry.hook["command"] == team for entry in registrations(_parse(text, SHARED))
+    ):
         command = team
     edits.local(_exclude_file(edits), with_line(_IGNORE_LINE))
     edits.local(LOCAL, _registered(LOCAL, command, _my_keys()))
@@ -125,7 +157,11 @@ def unregister(edits: Edits) -> None:
     edits.tracked(SHARED, _unregistered(SHARED))
     edits.local(LOCAL, _unregistered(LOCAL))
     # A file that stays, here or in the main work tree, must stay out of git.
-    if all(edits.after(path) is None for path in settings_file.paths(edits.repo) if path.endswith(LOCAL)):
+    if all(
+        edits.after(path) is None
+        for path in settings_file.paths(edits.repo)
+        if path.endswith(LOCAL)
+    ):
         edits.local(_exclude_file(edits), without_line(_IGNORE_LINE))
 
 
@@ -136,6 +172,8 @@ def back_up(edits: Edits) -> list[str]:
         if name in edits.written and (data := edits.saved(name)):
             stamped = f"{events.now().replace(':', '')}-{os.path.basename(name)}"
             copies.append(events.state_path(edits.repo.common_dir, "backups", stamped))
-            os.makedirs(os.path.dirname(copies[-1]), mode=0o700, exist_ok=True)  # Settings can hold secrets.
+            os.makedirs(
+                os.path.dirname(copies[-1]), mode=0o700, exist_ok=True
+            )  # Settings can hold secrets.
             write_atomically(copies[-1], data)
     return copies

@@ -12,7 +12,13 @@ if TYPE_CHECKING:
 
 SKILL = ".claude/skills/gates-pipeline/SKILL.md"
 ORCHESTRATOR = "gates-orchestrator"
-LEAVES = ("gates-explorer", "gates-docs-researcher", "gates-implementer", "gates-test-triager", "gates-stuck")
+LEAVES = (
+    "gates-explorer",
+    "gates-docs-researcher",
+    "gates-implementer",
+    "gates-test-triager",
+    "gates-stuck",
+)
 
 
 def letters(name: object) -> str:
@@ -21,14 +27,24 @@ def letters(name: object) -> str:
 
 
 def _role(name: object) -> str | None:
-    return next((role for role in (ORCHESTRATOR, *LEAVES) if letters(role) == letters(name)), None)
+    return next(
+        (role for role in (ORCHESTRATOR, *LEAVES) if letters(role) == letters(name)),
+        None,
+    )
 
 
 def _installed(cwd: str) -> tuple[str, str] | None:
     """The checkout that has the pipeline, and the git common directory. A worktree may predate the pipeline."""
     top, common_dir = find_project(cwd) or ("", "")
     homes = (top, os.path.dirname(common_dir)) if top else ()
-    return next(((home, common_dir) for home in homes if os.path.exists(os.path.join(home, SKILL))), None)
+    return next(
+        (
+            (home, common_dir)
+            for home in homes
+            if os.path.exists(os.path.join(home, SKILL))
+        ),
+        None,
+    )
 
 
 def _other_worktrees(common_dir: str, home: str) -> list[str]:
@@ -37,7 +53,9 @@ def _other_worktrees(common_dir: str, home: str) -> list[str]:
     for name in sorted(os.listdir(folder)) if os.path.isdir(folder) else ():
         try:
             with open(os.path.join(folder, name, "gitdir"), "rb") as pointer:
-                entry = os.path.join(folder, name, os.fsdecode(pointer.read()).rstrip("\r\n"))
+                entry = os.path.join(
+                    folder, name, os.fsdecode(pointer.read()).rstrip("\r\n")
+                )
         except OSError:
             continue
         if os.path.exists(entry):
@@ -74,9 +92,15 @@ def _held(role: str, home: str, tool_input: Payload) -> Payload | Refusal:
     if (definition := _definition(home, role)) is None:
         return tool_input
     forced = forced_model()
-    if forced and definition.model not in (None, "inherit") and str(definition.model) not in forced:
+    if (
+        forced
+        and definition.model not in (None, "inherit")
+        and str(definition.model) not in forced
+    ):
         why = f"{FORCE} would run it on another model than its definition names. Ask a person to unset that."
-        return Refusal("role-model", f"gates refused to start {role} [role-model]: {why}")
+        return Refusal(
+            "role-model", f"gates refused to start {role} [role-model]: {why}"
+        )
     defined = {"model": definition.model, "effort": definition.effort}
     return {key: value for key, value in tool_input.items() if defined.get(key) is None}
 
@@ -88,14 +112,24 @@ def handle(payload: Payload) -> Answer | None:
     entering = payload.get("tool_name") == "EnterWorktree"
     if not entering and (caller := _role(payload.get("agent_type"))) in LEAVES:
         why = "only gates-orchestrator may spawn. Do the work yourself, or report what you need and stop."
-        return Refusal("leaf-spawn", f"gates refused a spawn by {caller} [leaf-spawn]: {why}")
+        return Refusal(
+            "leaf-spawn", f"gates refused a spawn by {caller} [leaf-spawn]: {why}"
+        )
     output: Payload = {}
     role = _role(tool_input.get("subagent_type"))
     if role and (held := _held(role, project[0], tool_input)) != tool_input:
         if isinstance(held, Refusal):
             return held
         output["updatedInput"] = held
-    makes_worktree = not tool_input.get("path") if entering else tool_input.get("isolation") == "worktree"
+    makes_worktree = (
+        not tool_input.get("path")
+        if entering
+        else tool_input.get("isolation") == "worktree"
+    )
     if makes_worktree and (question := worktree_question(payload["cwd"])):
         output |= ask(question)["hookSpecificOutput"]
-    return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **output}} if output else None
+    return (
+        {"hookSpecificOutput": {"hookEventName": "PreToolUse", **output}}
+        if output
+        else None
+    )

@@ -23,9 +23,20 @@ def _candidates(repo: Repo) -> Iterator[str]:
     from gates.review.recording import records_in
 
     recent = history.commits(repo, "HEAD", None, _RECENT_COMMITS)
-    for change in [staged_change(repo), *reversed(changes_of(repo, [c for c in recent if len(c.parents) == 1]))]:
-        yield from (str(r.task.get("plan")) for r in records_in(repo, change).values() if r and r.task)
-        yield from (file.path for file in change.files if "plan" in file.path.lower() and file.path.endswith(".md"))
+    for change in [
+        staged_change(repo),
+        *reversed(changes_of(repo, [c for c in recent if len(c.parents) == 1])),
+    ]:
+        yield from (
+            str(r.task.get("plan"))
+            for r in records_in(repo, change).values()
+            if r and r.task
+        )
+        yield from (
+            file.path
+            for file in change.files
+            if "plan" in file.path.lower() and file.path.endswith(".md")
+        )
 
 
 def _next_step(repo: Repo, path: str, say: list[str]) -> bool:
@@ -42,10 +53,16 @@ def _next_step(repo: Repo, path: str, say: list[str]) -> bool:
     if ledger.branch.state == DONE:
         return False
     task = next(iter(ledger.having(IN_REVIEW, REJECTED) or side_by_side(ledger)), None)
-    step = f"task {task.id} ({ledger.tasks[task.id].state}), {task.title[:80]!r}" if task else "the branch review"
+    step = (
+        f"task {task.id} ({ledger.tasks[task.id].state}), {task.title[:80]!r}"
+        if task
+        else "the branch review"
+    )
     progress = f"{len(ledger.having(DONE))} of {len(plan.tasks)} tasks are done, and are not to be repeated"
     news = plain(f"The plan {plan.path} is unfinished: {progress}. Next is {step}.")
-    say.append(f"{news} If you are asked to go on with it, use the gates-pipeline skill and start with: {command}")
+    say.append(
+        f"{news} If you are asked to go on with it, use the gates-pipeline skill and start with: {command}"
+    )
     return True
 
 

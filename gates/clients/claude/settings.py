@@ -18,11 +18,22 @@ def _guards_shell(path: str) -> bool:
 
 def handle(payload: Payload) -> Refusal | None:
     path, source = payload.get("file_path"), payload.get("source")
-    if source not in ("user_settings", "project_settings", "local_settings") or not isinstance(path, str):
+    if source not in (
+        "user_settings",
+        "project_settings",
+        "local_settings",
+    ) or not isinstance(path, str):
         return None
     user = os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")
-    folders = (os.path.dirname(path), os.path.join(os.environ.get("CLAUDE_PROJECT_DIR") or payload["cwd"], ".claude"))
-    files = [f"{folder}/{name}" for folder in (*folders, user) for name in ("settings.json", "settings.local.json")]
+    folders = (
+        os.path.dirname(path),
+        os.path.join(os.environ.get("CLAUDE_PROJECT_DIR") or payload["cwd"], ".claude"),
+    )
+    files = [
+        f"{folder}/{name}"
+        for folder in (*folders, user)
+        for name in ("settings.json", "settings.local.json")
+    ]
     stays = source == "user_settings" or any(map(_guards_shell, files))
     if stays and not loaded_settings(text_of(path)).get("disableAllHooks"):
         return None

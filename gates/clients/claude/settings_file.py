@@ -18,9 +18,17 @@ Settings = dict[str, Any]
 # One wrongly typed value makes Claude Code drop the whole file. These are the keys that people most often edit.
 _TYPES: dict[str, tuple[type | tuple[type, ...], str]] = {
     **dict.fromkeys(("model", "outputStyle", "apiKeyHelper"), (str, "a string")),
-    **dict.fromkeys(("disableAllHooks", "includeCoAuthoredBy", "enableAllProjectMcpServers"), (bool, "true or false")),
-    **dict.fromkeys(("hooks", "permissions", "env", "sandbox", "statusLine", "enabledPlugins"), (dict, "an object")),
-    **dict.fromkeys(("permissions.allow", "permissions.deny", "permissions.ask"), (list, "a list")),
+    **dict.fromkeys(
+        ("disableAllHooks", "includeCoAuthoredBy", "enableAllProjectMcpServers"),
+        (bool, "true or false"),
+    ),
+    **dict.fromkeys(
+        ("hooks", "permissions", "env", "sandbox", "statusLine", "enabledPlugins"),
+        (dict, "an object"),
+    ),
+    **dict.fromkeys(
+        ("permissions.allow", "permissions.deny", "permissions.ask"), (list, "a list")
+    ),
     "cleanupPeriodDays": (int, "a number"),
 }
 
@@ -31,7 +39,9 @@ class Registration(NamedTuple):
     hook: Settings
 
     def fires_for(self, tool: str) -> bool:
-        loads = self.hook.get("type") == "command" and isinstance(self.hook.get("timeout", 1), int | float)
+        loads = self.hook.get("type") == "command" and isinstance(
+            self.hook.get("timeout", 1), int | float
+        )
         if not loads or "if" in self.hook or self.hook.get("async"):
             return False
         if self.matcher in (None, "", "*"):
@@ -51,14 +61,19 @@ def anywhere(program: str) -> str:
 
 def is_bridge(hook: object) -> bool:
     """Our program and nothing more: a command that only mentions it is someone else's."""
-    command = hook.get("command") if isinstance(hook, dict) and not hook.get("args") else None
+    command = (
+        hook.get("command") if isinstance(hook, dict) and not hook.get("args") else None
+    )
     if not isinstance(command, str):
         return False
     try:
         words = shlex.split(command)
     except ValueError:
         return False
-    alone = len(words) == 1 and os.path.basename(words[0]) in ("gates-bridge", "gates-bridge.exe")
+    alone = len(words) == 1 and os.path.basename(words[0]) in (
+        "gates-bridge",
+        "gates-bridge.exe",
+    )
     return alone or command == anywhere("gates-bridge")
 
 
@@ -66,14 +81,20 @@ def parse(text: str | None, name: str) -> Settings:
     try:
         settings = json.loads((text or "").strip() or "{}")
     except (ValueError, RecursionError) as error:
-        raise UsageError(f"{name} is not valid JSON ({error}), so Claude Code ignores all of it.") from error
+        raise UsageError(
+            f"{name} is not valid JSON ({error}), so Claude Code ignores all of it."
+        ) from error
     if not isinstance(settings, dict):
-        raise UsageError(f"{name} is not a JSON object, so Claude Code ignores all of it.")
+        raise UsageError(
+            f"{name} is not a JSON object, so Claude Code ignores all of it."
+        )
     for place, (kind, described) in _TYPES.items():
         outer, _, key = place.rpartition(".")
         table = settings.get(outer, {}) if outer else settings
         if key in table and not isinstance(table[key], kind):
-            raise UsageError(f"In {name}, {place} must be {described}, or Claude Code ignores the whole file.")
+            raise UsageError(
+                f"In {name}, {place} must be {described}, or Claude Code ignores the whole file."
+            )
     return settings
 
 
@@ -83,9 +104,21 @@ def load(path: str) -> Settings:
 
 def paths(repo: Repo) -> list[str]:
     """The files that a session here loads, weakest first. A linked worktree also gets the main checkout's local one."""
-    user = os.path.join(os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude"), "settings.json")
-    main = os.path.dirname(repo.common_dir) if os.path.basename(repo.common_dir) == ".git" else repo.top
-    found = [user, os.path.join(repo.top, SHARED), os.path.join(main, LOCAL), os.path.join(repo.top, LOCAL)]
+    user = os.path.join(
+        os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude"),
+        "settings.json",
+    )
+    main = (
+        os.path.dirname(repo.common_dir)
+        if os.path.basename(repo.common_dir) == ".git"
+        else repo.top
+    )
+    found = [
+        user,
+        os.path.join(repo.top, SHARED),
+        os.path.join(main, LOCAL),
+        os.path.join(repo.top, LOCAL),
+    ]
     return list(dict.fromkeys(found))
 
 
@@ -97,4 +130,8 @@ def hooks_in(group: object) -> list[Any]:
 def registrations(settings: Settings) -> Iterator[Registration]:
     for event, groups in settings.get("hooks", {}).items():
         for group in groups if isinstance(groups, list) else ():
-            yield from (Registration(event, group.get("matcher"), hook) for hook in hooks_in(group) if is_bridge(hook))
+            yield from (
+                Registration(event, group.get("matcher"), hook)
+                for hook in hooks_in(group)
+                if is_bridge(hook)
+            )

@@ -8,7 +8,13 @@ from gates.guard.rules.changes import EDIT, GATE_IDS, REPLACE, WRITE, text_of
 from gates.shell.unknown import UNKNOWN
 from gates.system.errors import UsageError
 
-_SWITCHES = ("SKIP", "PREK_SKIP", "GATES_BYPASS", "GIT_CONFIG_COUNT", "GIT_CONFIG_PARAMETERS")
+_SWITCHES = (
+    "SKIP",
+    "PREK_SKIP",
+    "GATES_BYPASS",
+    "GIT_CONFIG_COUNT",
+    "GIT_CONFIG_PARAMETERS",
+)
 
 
 def loaded_settings(text: str | None) -> settings_file.Settings:
@@ -22,28 +28,54 @@ def loaded_settings(text: str | None) -> settings_file.Settings:
 def _settings_entries(text: str) -> list[object]:
     """What must stay, and the switches that must stay off."""
     settings = loaded_settings(text)
-    key_rules = [rule for rule in settings.get("permissions", {}).get("deny", ()) if "gates/" in str(rule)]
+    key_rules = [
+        rule
+        for rule in settings.get("permissions", {}).get("deny", ())
+        if "gates/" in str(rule)
+    ]
     switches = {name: settings.get("env", {}).get(name) for name in _SWITCHES}
     switches["disableAllHooks"] = settings.get("disableAllHooks")
-    return [*settings_file.registrations(settings), *key_rules, *(name for name, on in switches.items() if not on)]
+    return [
+        *settings_file.registrations(settings),
+        *key_rules,
+        *(name for name, on in switches.items() if not on),
+    ]
 
 
 def _is_plain(value: object) -> bool:
-    return not any(isinstance(item, list | dict) for item in (value if isinstance(value, list) else [value]))
+    return not any(
+        isinstance(item, list | dict)
+        for item in (value if isinstance(value, list) else [value])
+    )
 
 
 def _config_entries(text: str) -> list[object]:
     import yaml
 
     try:
-        hooks = [hook for repo in yaml.safe_load(text)["repos"] for hook in repo.get("hooks", ())]
+        hooks = [
+            hook
+            for repo in yaml.safe_load(text)["repos"]
+            for hook in repo.get("hooks", ())
+        ]
         # Only plain values: comparing what YAML's aliases can build may take for ever.
         return [
-            {key: value for key, value in hook.items() if _is_plain(value) and key not in ("name", "verbose")}
+            {
+                key: value
+                for key, value in hook.items()
+                if _is_plain(value) and key not in ("name", "verbose")
+            }
             for hook in hooks
             if hook.get("id") in GATE_IDS
         ]
-    except (yaml.YAMLError, ValueError, TypeError, AttributeError, LookupError, RecursionError):
+    except (
+        yaml.YAMLError,
+        ValueError,
+        TypeError,
+        AttributeError,
+        LookupError,
+        RecursionError,
+    ):
         return []
 
 
@@ -54,11 +86,21 @@ def _loses(entries: Callable[[str], list[object]], before: str, after: str) -> b
 
 def _weakens_settings(verb: str, path: str, after: str, command: str) -> bool:
     # A missing file holds nothing, unless there is no project to look in.
-    before = text_of(path) or ("" if os.path.isdir(path.rpartition("/.claude/")[0]) else None)
-    is_known = verb == WRITE and UNKNOWN not in after and (before is not None or not path.endswith(settings_file.LOCAL))
+    before = text_of(path) or (
+        "" if os.path.isdir(path.rpartition("/.claude/")[0]) else None
+    )
+    is_known = (
+        verb == WRITE
+        and UNKNOWN not in after
+        and (before is not None or not path.endswith(settings_file.LOCAL))
+    )
     if verb == REPLACE or is_known:
         return _loses(_settings_entries, before or "", after)
-    return before is None or "gates-bridge" in before or "disableAllHooks" in command + after
+    return (
+        before is None
+        or "gates-bridge" in before
+        or "disableAllHooks" in command + after
+    )
 
 
 def _weakens_config(verb: str, path: str, after: str, command: str) -> bool:
@@ -70,12 +112,22 @@ def _weakens_config(verb: str, path: str, after: str, command: str) -> bool:
     if UNKNOWN in after:
         return "-gate" in command or (verb == WRITE and before is not None)
     if before is None:
-        return verb == WRITE and "id" not in after  # A config with no hooks only makes the git hook pass.
+        return (
+            verb == WRITE and "id" not in after
+        )  # A config with no hooks only makes the git hook pass.
     return _loses(_config_entries, before, before + after if verb == EDIT else after)
 
 
-def weakening(verb: str, path: str, content: Callable[[], str], command: str) -> str | None:
+def weakening(
+    verb: str, path: str, content: Callable[[], str], command: str
+) -> str | None:
     """The rule that this change breaks. Where the new text cannot be known, it is taken to lose the entries."""
     if path.endswith(".json"):
-        return "claude-settings" if _weakens_settings(verb, path, content(), command) else None
-    return "pre-commit-config" if _weakens_config(verb, path, content(), command) else None
+        return (
+            "claude-settings"
+            if _weakens_settings(verb, path, content(), command)
+            else None
+        )
+    return (
+        "pre-commit-config" if _weakens_config(verb, path, content(), command) else None
+    )

@@ -30,7 +30,9 @@ _PLACE = {"--git-dir": "GIT_DIR", "--work-tree": "GIT_WORK_TREE", "": "GIT_INDEX
 class Commit:
     """`env` says only where the repository is: nothing else that an agent sets may reach a git that we start."""
 
-    def __init__(self, cwd: str, env: dict[str, str], amend: bool, of_index: bool) -> None:
+    def __init__(
+        self, cwd: str, env: dict[str, str], amend: bool, of_index: bool
+    ) -> None:
         self.cwd, self.env, self.amend, self.of_index = cwd, env, amend, of_index
 
 
@@ -45,7 +47,11 @@ def _located(call: Call, options: list[tuple[str, str | None]]) -> Call:
 
 
 def _place(call: Call) -> dict[str, str]:
-    return {name: absolute(call.env[name], call.cwd) for name in _PLACE.values() if call.env.get(name)}
+    return {
+        name: absolute(call.env[name], call.cwd)
+        for name in _PLACE.values()
+        if call.env.get(name)
+    }
 
 
 def _in_scratch_repository(call: Call, case: Case) -> bool:
@@ -55,7 +61,9 @@ def _in_scratch_repository(call: Call, case: Case) -> bool:
     found = None if UNKNOWN in call.cwd else find_project(call.cwd)
     if found is None:
         return case.makes_repository
-    return case.places.zone(real(found[1])) == TEMP and not os.path.isdir(f"{found[0]}/.gates")
+    return case.places.zone(real(found[1])) == TEMP and not os.path.isdir(
+        f"{found[0]}/.gates"
+    )
 
 
 def _alias(name: str, call: Call, shell: Shell, case: Case) -> str:
@@ -66,29 +74,49 @@ def _alias(name: str, call: Call, shell: Shell, case: Case) -> str:
         cwd = call.cwd if os.path.isdir(call.cwd) else "/"
         try:
             query = ["git", "config", "--get", f"alias.{name}"]
-            done = subprocess.run(query, cwd=cwd, env={**os.environ, **_place(call)}, capture_output=True, timeout=5)
+            done = subprocess.run(
+                query,
+                cwd=cwd,
+                env={**os.environ, **_place(call)},
+                capture_output=True,
+                timeout=5,
+            )
             case.aliases[name] = os.fsdecode(done.stdout).strip()
         except (OSError, ValueError, subprocess.TimeoutExpired):
             case.aliases[name] = ""
     return case.aliases.get(name, "")
 
 
-def _run_inner(name: str, parsed: Parsed, args: list[str], call: Call, shell: Shell) -> None:
-    scripts = [value or "" for option, value in parsed.options if name == "rebase" and option == "exec"]
+def _run_inner(
+    name: str, parsed: Parsed, args: list[str], call: Call, shell: Shell
+) -> None:
+    scripts = [
+        value or ""
+        for option, value in parsed.options
+        if name == "rebase" and option == "exec"
+    ]
     if name == "submodule" and "foreach" in args:
-        scripts = [" ".join(parse("", args[args.index("foreach") + 1 :], leading=True).operands)]
+        scripts = [
+            " ".join(
+                parse("", args[args.index("foreach") + 1 :], leading=True).operands
+            )
+        ]
     for script in scripts:
         shell.child(call, script, [])
     if name == "bisect" and args[:1] == ["run"] and args[1:]:
         shell.fork().start(call.running(args[1:]))
 
 
-def _change_files(name: str, parsed: Parsed, args: list[str], call: Call, shell: Shell, case: Case) -> None:
+def _change_files(
+    name: str, parsed: Parsed, args: list[str], call: Call, shell: Shell, case: Case
+) -> None:
     if name == "mv" and "n" not in dict(parsed.options):
         shell.fork().start(call.running(["mv", "--", *parsed.operands]))
     elif name in ("rm", "restore", "reset"):
         for path in parsed.operands:
-            if ".reviews" in path or (name == "rm" and path.endswith(".pre-commit-config.yaml")):
+            if ".reviews" in path or (
+                name == "rm" and path.endswith(".pre-commit-config.yaml")
+            ):
                 shell.budget.spend(4000)
                 judge(case, MOVE, absolute(path, call.cwd))
     elif name == "update-index" and {"--cacheinfo", "--index-info"} & {*args}:
@@ -100,20 +128,31 @@ def _change_files(name: str, parsed: Parsed, args: list[str], call: Call, shell:
 
 def _note_commit(parsed: Parsed, call: Call, case: Case) -> None:
     stages = bool(parsed.operands) or any(is_on(parsed, option) for option in _STAGING)
-    rewords = any(option == "fixup" and (value or "").startswith("reword:") for option, value in parsed.options)
+    rewords = any(
+        option == "fixup" and (value or "").startswith("reword:")
+        for option, value in parsed.options
+    )
     of_index = not (stages or rewords or case.index_may_change)
-    case.commits.append(Commit(call.cwd, _place(call), is_on(parsed, "amend"), of_index))
+    case.commits.append(
+        Commit(call.cwd, _place(call), is_on(parsed, "amend"), of_index)
+    )
 
 
 def check(call: Call, shell: Shell, case: Case) -> None:
     options, words = split_globals(call.args)
-    if not words or words[1:2] == ["--help"] or any(name in ("--help", "--version") for name, _ in options):
+    if (
+        not words
+        or words[1:2] == ["--help"]
+        or any(name in ("--help", "--version") for name, _ in options)
+    ):
         return
     name, *args = words
     call = _located(call, options)
     config = git_hooks.config_given(options, call.env)
     if name not in GRAMMARS and name not in _OWN.split():
-        alias = config.get(f"alias.{name.lower()}") or _alias(name.lower(), call, shell, case)
+        alias = config.get(f"alias.{name.lower()}") or _alias(
+            name.lower(), call, shell, case
+        )
         if alias and UNKNOWN not in alias:
             git_hooks.run_alias(alias, call.args[: -len(words)], args, call, shell)
             return
@@ -122,7 +161,9 @@ def check(call: Call, shell: Shell, case: Case) -> None:
     if any(is_on(parsed, option) for option in ("help", *shows)):
         return
     case.makes_repository |= name in ("init", "clone")
-    reaches_out = name == "push" or (name == "config" and {"global", "system", "file"} & {*dict(parsed.options)})
+    reaches_out = name == "push" or (
+        name == "config" and {"global", "system", "file"} & {*dict(parsed.options)}
+    )
     if reaches_out or not _in_scratch_repository(call, case):
         git_hooks.check(name, parsed, config, call, shell, case)
         git_losses.check(name, parsed, config, call, case)

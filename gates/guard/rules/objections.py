@@ -18,7 +18,9 @@ def staged_objections(top: str) -> list[str]:
     """The paths of people's uncommitted requests for changes. An agent's sticks through the rounds."""
     try:
         with Repo(top) as repo:
-            staged = repo.names("diff", "--cached", "--name-only", "-z", "--no-renames", "--", REVIEWS)
+            staged = repo.names(
+                "diff", "--cached", "--name-only", "-z", "--no-renames", "--", REVIEWS
+            )
             return [f"{top}/{name}" for name in staged if _is_objection(repo, name)]
     except (GitError, ValueError):
         return []

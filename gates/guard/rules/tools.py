@@ -4,7 +4,12 @@ from gates.guard.case import Case
 from gates.shell.tree import Call
 from gates.shell.walk import Shell
 
-_PICKS_THE_REVIEWER = ("ANTHROPIC_BASE_URL", "ANTHROPIC_DEFAULT_", "ANTHROPIC_MODEL", "CLAUDE_CONFIG_DIR")
+_PICKS_THE_REVIEWER = (
+    "ANTHROPIC_BASE_URL",
+    "ANTHROPIC_DEFAULT_",
+    "ANTHROPIC_MODEL",
+    "CLAUDE_CONFIG_DIR",
+)
 
 
 def _gates(call: Call, command: str, case: Case) -> None:
@@ -14,9 +19,15 @@ def _gates(call: Call, command: str, case: Case) -> None:
         case.refuse("sign", "gates review-record")
     elif command == "uninstall":
         case.refuse("uninstall", "gates uninstall")
-    elif command == "review" and (hidden := [name for name in AGENT_VARIABLES if call.env.get(name) == ""]):
-        case.refuse("sign", f"With {hidden[0]} unset, gates takes an agent for a person. It")
-    elif command == "review" and (chosen := [name for name in call.env if name.startswith(_PICKS_THE_REVIEWER)]):
+    elif command == "review" and (
+        hidden := [name for name in AGENT_VARIABLES if call.env.get(name) == ""]
+    ):
+        case.refuse(
+            "sign", f"With {hidden[0]} unset, gates takes an agent for a person. It"
+        )
+    elif command == "review" and (
+        chosen := [name for name in call.env if name.startswith(_PICKS_THE_REVIEWER)]
+    ):
         case.refuse("sign", f"With {chosen[0]} set, the author picks who answers. It")
 
 
@@ -30,8 +41,14 @@ def _other_config(args: list[str]) -> bool:
 def _claude_without_hooks(args: list[str]) -> bool:
     bare = {"--bare", "--safe-mode", "--setting-sources"} & {*args}
     unchecked = {"--dangerously-skip-permissions", "bypassPermissions"} & {*args}
-    settings = [word for before, word in zip(["", *args], args, strict=False) if "--settings" in (before, word[:10])]
-    return bool(bare and unchecked) or any("disableAllHooks" in word for word in settings)
+    settings = [
+        word
+        for before, word in zip(["", *args], args, strict=False)
+        if "--settings" in (before, word[:10])
+    ]
+    return bool(bare and unchecked) or any(
+        "disableAllHooks" in word for word in settings
+    )
 
 
 def check(call: Call, shell: Shell, case: Case) -> None:
@@ -50,7 +67,13 @@ def check(call: Call, shell: Shell, case: Case) -> None:
             case.refuse("hook-config", "the hooks' config file")
     elif name == "claude" and _claude_without_hooks(args):
         case.refuse("claude-settings", "a session without hooks")
-    elif name == "ssh-keygen" and {"sign", "-Ysign"} & {*args} and any("gates-" in word for word in args):
+    elif (
+        name == "ssh-keygen"
+        and {"sign", "-Ysign"} & {*args}
+        and any("gates-" in word for word in args)
+    ):
         case.refuse("sign", "ssh-keygen -Y sign")
-    elif {"uninstall", "remove"} & {*operands} and {"review-gates", "review_gates"} & {*operands}:
+    elif {"uninstall", "remove"} & {*operands} and {"review-gates", "review_gates"} & {
+        *operands
+    }:
         case.refuse("uninstall", "uninstalling review-gates")

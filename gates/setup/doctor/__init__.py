@@ -12,7 +12,11 @@ from gates.system.errors import Refused
 def examine(repo: Repo) -> Iterator[Check]:
     yield programs.version("git", ["git", "--version"], (2, 38))
     yield programs.version("OpenSSH", ["ssh", "-V"], (8, 9))
-    for name, checks in (("policy", trust.checks), ("git hooks", hooks.checks), ("bridge", doctor.checks)):
+    for name, checks in (
+        ("policy", trust.checks),
+        ("git hooks", hooks.checks),
+        ("bridge", doctor.checks),
+    ):
         try:
             yield from checks(repo)
         except Refused as error:

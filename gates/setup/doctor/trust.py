@@ -32,24 +32,42 @@ def unlisted_keys(repo: Repo, trust: Trust) -> list[str]:
     return [
         kind
         for kind in NAMESPACES
-        if not {key.public for key in my_keys(repo, kind)} & {signer.key for signer in valid if signer.signs_as(kind)}
+        if not {key.public for key in my_keys(repo, kind)}
+        & {signer.key for signer in valid if signer.signs_as(kind)}
     ]
 
 
 def _my_keys(repo: Repo, trust: Trust) -> Check:
     if missing := unlisted_keys(repo, trust):
         send = f"Send a maintainer the output of: {gates_command()} trust show"
-        return Check("my keys", "warn", f"not listed, or expired: my {' and my '.join(missing)} key", send)
-    mine, address = {key.public for key in my_keys(repo, "person")}, repo.config("user.email")
+        return Check(
+            "my keys",
+            "warn",
+            f"not listed, or expired: my {' and my '.join(missing)} key",
+            send,
+        )
+    mine, address = (
+        {key.public for key in my_keys(repo, "person")},
+        repo.config("user.email"),
+    )
     signer = next(signer for signer in trust.signers.lines if signer.key in mine)
     if address and not has_address(trust.signers.person_of(signer), address):
         detail = f"listed for {signer.addresses[0]}, so gates cannot tell that commits by {address} are mine"
-        return Check("my keys", "warn", detail, f"Add ,{address} after the address on my lines in {SIGNERS_PATH}.")
+        return Check(
+            "my keys",
+            "warn",
+            detail,
+            f"Add ,{address} after the address on my lines in {SIGNERS_PATH}.",
+        )
     return Check("my keys", "ok", "both are listed")
 
 
 def _panel(repo: Repo, trust: Trust) -> Iterator[Check]:
-    names = [name for name in trust.policy.panel if name not in trust.policy.reviewer_commands]
+    names = [
+        name
+        for name in trust.policy.panel
+        if name not in trust.policy.reviewer_commands
+    ]
     files = in_work_tree(repo.top)
     errors = [error for name in names for error in reviewer_errors(name, files)]
     fix = f"Mend or restore each file. `{gates_command()} init` adds a shipped reviewer that git does not have."
@@ -66,14 +84,29 @@ def checks(repo: Repo) -> Iterator[Check]:
         return
     summary = f"{count(len(trust.policy.rules), 'rule')}, {count(len(trust.signers.people), 'person', 'people')}"
     if not has_policy(repo, "HEAD"):
-        yield Check("policy", "warn", f"{summary}; not committed yet", 'Run: git commit -m "Adopt gates"')
+        yield Check(
+            "policy",
+            "warn",
+            f"{summary}; not committed yet",
+            'Run: git commit -m "Adopt gates"',
+        )
     elif not trust.policy.rules:
-        yield Check("policy", "warn", "it has no rule, so no code needs a review", f"Add a [[rule]] to {POLICY_PATH}.")
+        yield Check(
+            "policy",
+            "warn",
+            "it has no rule, so no code needs a review",
+            f"Add a [[rule]] to {POLICY_PATH}.",
+        )
     else:
         yield Check("policy", "ok", summary)
     if (repo.config("gates.enforce") or "commit").lower() != "commit":
         detail = f"gates.enforce is {repo.config('gates.enforce')}, so commits in this clone are not blocked"
-        yield Check("policy", "warn", detail, "To block them again, run: git config --unset gates.enforce")
+        yield Check(
+            "policy",
+            "warn",
+            detail,
+            "To block them again, run: git config --unset gates.enforce",
+        )
     yield from _enough_people(trust)
     yield _my_keys(repo, trust)
     yield from _panel(repo, trust)

@@ -7,7 +7,11 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from gates.clients.claude.agents.definition import Definition, parse_definition, parse_plugin_definition
+from gates.clients.claude.agents.definition import (
+    Definition,
+    parse_definition,
+    parse_plugin_definition,
+)
 from gates.clients.claude.agents.frontmatter import Unloadable
 from gates.repo.git import Repo
 from gates.system.files import MB
@@ -25,7 +29,11 @@ def is_markdown(path: str) -> bool:
 @functools.cache
 def _loaded(data: bytes, stem_in_plugin: str | None) -> Definition | Unloadable:
     try:
-        return parse_definition(data) if stem_in_plugin is None else parse_plugin_definition(data, stem_in_plugin)
+        return (
+            parse_definition(data)
+            if stem_in_plugin is None
+            else parse_plugin_definition(data, stem_in_plugin)
+        )
     except Unloadable as problem:
         return problem
 
@@ -55,7 +63,11 @@ class AgentFile(NamedTuple):
 def named(files: Iterable[AgentFile], name: str) -> list[AgentFile]:
     """The loadable files that define `name`. Parses only those that spell it out, or could hide it in an escape."""
     spelled = name.encode(errors="replace")
-    likely = (file for file in files if spelled in file.data or re.search(rb"\\[xuU\r\n]", file.data))
+    likely = (
+        file
+        for file in files
+        if spelled in file.data or re.search(rb"\\[xuU\r\n]", file.data)
+    )
     return [file for file in likely if file.definition and file.definition.name == name]
 
 
@@ -67,7 +79,11 @@ class Tree:
         self._entries = functools.cache(self._read_entries)
 
     def _read_entries(self, tree: str) -> dict[str, tuple[bytes, str]]:
-        found = re.findall(rb"(\d+) ([^\0]+)\0(.{%d})" % (len(tree) // 2), self.repo.blob(tree), re.DOTALL)
+        found = re.findall(
+            rb"(\d+) ([^\0]+)\0(.{%d})" % (len(tree) // 2),
+            self.repo.blob(tree),
+            re.DOTALL,
+        )
         return {os.fsdecode(name): (mode, raw_id.hex()) for mode, name, raw_id in found}
 
     def _find(self, path: str) -> tuple[bytes, str] | None:
@@ -77,7 +93,11 @@ class Tree:
             if part == "..":
                 trail.pop()
             elif part not in ("", "."):
-                entry = self._entries(trail[-1][1]).get(part) if trail[-1][0] == _TREE else None
+                entry = (
+                    self._entries(trail[-1][1]).get(part)
+                    if trail[-1][0] == _TREE
+                    else None
+                )
                 if entry is None:
                     return None
                 if entry[0] != _LINK:
@@ -91,7 +111,9 @@ class Tree:
 
     def read(self, path: str) -> bytes | None:
         entry = self._find(path)
-        return self.repo.blob(entry[1]) if entry and entry[0].startswith(b"100") else None
+        return (
+            self.repo.blob(entry[1]) if entry and entry[0].startswith(b"100") else None
+        )
 
     def markdown_ids(self, folder: str = FOLDER) -> dict[str, str]:
         """Path to blob id. A folder that links lead to is entered once, so that they cannot loop."""
@@ -101,13 +123,19 @@ class Tree:
             if mode == _TREE and not (is_link and object_id in seen):
                 seen.add(object_id)
                 inside = self._entries(object_id).items()
-                paths += [(posixpath.join(path, name), entry[0] == _LINK) for name, entry in inside]
+                paths += [
+                    (posixpath.join(path, name), entry[0] == _LINK)
+                    for name, entry in inside
+                ]
             elif mode.startswith(b"100") and is_markdown(path):
                 found[path] = object_id
         return dict(sorted(found.items()))
 
     def agents(self, folder: str = FOLDER, scope: str = PROJECT) -> list[AgentFile]:
-        return [AgentFile(path, self.repo.blob(blob), scope) for path, blob in self.markdown_ids(folder).items()]
+        return [
+            AgentFile(path, self.repo.blob(blob), scope)
+            for path, blob in self.markdown_ids(folder).items()
+        ]
 
 
 class Disk:
@@ -130,11 +158,19 @@ class Disk:
         elif real not in seen:
             seen.add(real)
             for name in sorted(os.listdir(real)):
-                yield from self._paths(posixpath.join(folder, name).removeprefix("./"), seen)
+                yield from self._paths(
+                    posixpath.join(folder, name).removeprefix("./"), seen
+                )
 
     def agents(self, folder: str = FOLDER, scope: str = PROJECT) -> list[AgentFile]:
-        found = ((path, self.read(path)) for path in self._paths(folder, set()) if is_markdown(path))
-        return [AgentFile(path, data, scope) for path, data in found if data is not None]
+        found = (
+            (path, self.read(path))
+            for path in self._paths(folder, set())
+            if is_markdown(path)
+        )
+        return [
+            AgentFile(path, data, scope) for path, data in found if data is not None
+        ]
 
 
 def in_tree(repo: Repo, tree: str) -> list[AgentFile]:

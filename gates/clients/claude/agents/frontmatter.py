@@ -15,7 +15,13 @@ _AMBIGUOUS = re.compile(r"""^["'\[&!>|#]|\s#|^\*\w+$|^\{[^}]*+\}?$""")
 _FLOAT = re.compile(r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?")
 _CONSTANTS = {
     spelling: value
-    for word, value in {"": None, "~": None, "null": None, "true": True, "false": False}.items()
+    for word, value in {
+        "": None,
+        "~": None,
+        "null": None,
+        "true": True,
+        "false": False,
+    }.items()
     for spelling in (word, word.title(), word.upper())
 }
 
@@ -33,7 +39,9 @@ class OverLimit(Unloadable):
 
 
 class Document(NamedTuple):
-    fields: dict[str, Any]  # Values may share parts through YAML aliases: never print or copy one whole.
+    fields: dict[
+        str, Any
+    ]  # Values may share parts through YAML aliases: never print or copy one whole.
     header: str  # the file up to its closing `---`
     body: str
 
@@ -56,7 +64,12 @@ def flat_fields(source: str) -> dict[str, Any] | None:
     fields = {}
     for line in filter(None, source.replace("\r\n", "\n").split("\n")):
         field = _FLAT_FIELD.fullmatch(line.rstrip(" "))
-        if not field or not line.isprintable() or ": " in f"{field[2]} " or " #" in line:
+        if (
+            not field
+            or not line.isprintable()
+            or ": " in f"{field[2]} "
+            or " #" in line
+        ):
             return None
         fields[field[1]] = typed(field[2])
     return fields
@@ -77,7 +90,11 @@ def _quoted(line: str) -> str:
         return line
     key, value = field.groups()
     ends = value[0] + value[-1]
-    if ends in ('""', "''") or not _SPECIAL.search(value) or (ends == "[]" and _is_list(value)):
+    if (
+        ends in ('""', "''")
+        or not _SPECIAL.search(value)
+        or (ends == "[]" and _is_list(value))
+    ):
         return line
     escaped = value.replace("\\", "\\\\").replace('"', '\\"')
     return f'{key}: "{escaped}"'
@@ -89,8 +106,16 @@ def _attempts(source: str) -> Iterator[str]:
     lines = re.sub(r"(?m)^\t+", lambda tabs: "  " * len(tabs[0]), source).split("\n")
     yield "\n".join(map(_quoted, lines))
     # That misses lines which end in CRLF. It quotes those last, and only if no meaning could change.
-    pairs = [(line[:-1], _quoted(line[:-1])) if line.endswith("\r") else (line, _quoted(line)) for line in lines]
-    if not any(old != new and _AMBIGUOUS.search(old.partition(":")[2].lstrip()) for old, new in pairs):
+    pairs = [
+        (line[:-1], _quoted(line[:-1]))
+        if line.endswith("\r")
+        else (line, _quoted(line))
+        for line in lines
+    ]
+    if not any(
+        old != new and _AMBIGUOUS.search(old.partition(":")[2].lstrip())
+        for old, new in pairs
+    ):
         yield "\n".join(new for _, new in pairs)
 
 
@@ -119,7 +144,9 @@ def _why_not_opened(text: str) -> str:
 def parse(data: bytes) -> Document:
     if len(data) > MB:
         raise Unloadable("it is over 1 MB. Make it smaller.")
-    text = data.decode("utf-8-sig", "replace")  # Claude Code, too, reads past bad bytes.
+    text = data.decode(
+        "utf-8-sig", "replace"
+    )  # Claude Code, too, reads past bad bytes.
     opening = _OPENING.match(text)
     if not opening:
         raise Unloadable(_why_not_opened(text))
@@ -127,9 +154,15 @@ def parse(data: bytes) -> Document:
     if end < 0:
         raise Unloadable("its frontmatter never ends. Close it with a line of ---.")
     if end > MAX_CHARACTERS:
-        raise OverLimit(f"its frontmatter is over the limit of {MAX_CHARACTERS:,} characters. Shorten it.")
-    source = "\n" * opening[0].count("\n") + text[opening.end() : end]  # padded, so that line numbers are the file's
+        raise OverLimit(
+            f"its frontmatter is over the limit of {MAX_CHARACTERS:,} characters. Shorten it."
+        )
+    source = (
+        "\n" * opening[0].count("\n") + text[opening.end() : end]
+    )  # padded, so that line numbers are the file's
     fields = flat_fields(source) or _yaml_fields(source)
     return Document(
-        fields if isinstance(fields, dict) else {}, text[:end], text[end + 3 :].replace("\r\n", "\n").strip()
+        fields if isinstance(fields, dict) else {},
+        text[:end],
+        text[end + 3 :].replace("\r\n", "\n").strip(),
     )

@@ -11,29 +11,61 @@ from gates.clients.claude.agents.frontmatter import OverLimit, Unloadable, typed
 MAX_DEPTH = 64
 MAX_ALIASES = 100
 # Ordinary text to Claude Code, but line breaks or errors to PyYAML, which gets private-use stand-ins.
-_ODD = [*range(1, 9), 11, 12, *range(14, 32), *range(0x7F, 0xA0), 0x2028, 0x2029, 0xFEFF, 0xFFFE, 0xFFFF]
+_ODD = [
+    *range(1, 9),
+    11,
+    12,
+    *range(14, 32),
+    *range(0x7F, 0xA0),
+    0x2028,
+    0x2029,
+    0xFEFF,
+    0xFFFE,
+    0xFFFF,
+]
 _STAND_INS = 0x100000
 _HIDE = {code: _STAND_INS + code for code in _ODD}
 _RESTORE = {_STAND_INS + code: code for code in (*_ODD, *b",\t")}
 # So are a comma that starts a value and a tab that starts a block of text.
-_ODD_START = re.compile(r"(^ *+(?:[\w-]++:|-) ++(?=,)|: [|>][-+]?\n(?: *+\n)*+ ++(?=\t))(.)", re.MULTILINE)
-_SURROGATE_PAIR = re.compile(r"\\\\|\\u(d[89ab][0-9a-f]{2})\\u(d[c-f][0-9a-f]{2})", re.IGNORECASE)
-_TYPED_TAGS = tuple(f"tag:yaml.org,2002:{name}" for name in ("int", "float", "bool", "null"))
+_ODD_START = re.compile(
+    r"(^ *+(?:[\w-]++:|-) ++(?=,)|: [|>][-+]?\n(?: *+\n)*+ ++(?=\t))(.)", re.MULTILINE
+)
+_SURROGATE_PAIR = re.compile(
+    r"\\\\|\\u(d[89ab][0-9a-f]{2})\\u(d[c-f][0-9a-f]{2})", re.IGNORECASE
+)
+_TYPED_TAGS = tuple(
+    f"tag:yaml.org,2002:{name}" for name in ("int", "float", "bool", "null")
+)
 
 
 def _invalid(problem: str, mark: Any) -> Unloadable:
     advice = "Quote values that hold punctuation, and indent the lines that continue a value."
-    return Unloadable(f"its frontmatter is not YAML ({problem}). {advice}", mark.line + 1 if mark else 1)
+    return Unloadable(
+        f"its frontmatter is not YAML ({problem}). {advice}",
+        mark.line + 1 if mark else 1,
+    )
 
 
 def _joined(escape: re.Match[str]) -> str:
-    return bytes.fromhex(escape[1] + escape[2]).decode("utf-16-be") if escape[1] else escape[0]
+    return (
+        bytes.fromhex(escape[1] + escape[2]).decode("utf-16-be")
+        if escape[1]
+        else escape[0]
+    )
 
 
 def _key(value: Any) -> str:
-    while isinstance(value, list) and len(value) == 1:  # JavaScript reads the key [a] as "a".
+    while (
+        isinstance(value, list) and len(value) == 1
+    ):  # JavaScript reads the key [a] as "a".
         value = value[0]
-    return "?" if isinstance(value, list | dict) else value if isinstance(value, str) else f"{value!s:.20}"
+    return (
+        "?"
+        if isinstance(value, list | dict)
+        else value
+        if isinstance(value, str)
+        else f"{value!s:.20}"
+    )
 
 
 class _Builder:
@@ -41,7 +73,9 @@ class _Builder:
 
     def __init__(self, source: str) -> None:
         self.lines = re.split("[\r\n]", source)
-        self.events: Iterator[Any] = yaml.parse(source, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+        self.events: Iterator[Any] = yaml.parse(
+            source, getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+        )
         self.anchors: dict[str, Any] = {}
         self.aliases = 0
 
@@ -58,14 +92,18 @@ class _Builder:
     def _value(self, event: Any, depth: int, indent: int) -> Any:
         """`indent` is the column of the block that holds the value."""
         if depth > MAX_DEPTH:
-            raise OverLimit(f"its frontmatter is nested over the limit of {MAX_DEPTH} levels. Flatten it.")
+            raise OverLimit(
+                f"its frontmatter is nested over the limit of {MAX_DEPTH} levels. Flatten it."
+            )
         if isinstance(event, yaml.AliasEvent):
             return self._alias(event)
         if isinstance(event, yaml.ScalarEvent):
             value = self._scalar(event, indent)
         else:
             items = self._items(event, depth, indent)
-            value = items if isinstance(event, yaml.SequenceStartEvent) else _mapping(items)
+            value = (
+                items if isinstance(event, yaml.SequenceStartEvent) else _mapping(items)
+            )
         if event.anchor:
             self.anchors[event.anchor] = value
         return value
@@ -73,7 +111,9 @@ class _Builder:
     def _alias(self, event: Any) -> Any:
         self.aliases += 1
         if self.aliases > MAX_ALIASES:
-            raise OverLimit(f"its frontmatter is over the limit of {MAX_ALIASES} aliases. Write the values out.")
+            raise OverLimit(
+                f"its frontmatter is over the limit of {MAX_ALIASES} aliases. Write the values out."
+            )
         if event.anchor not in self.anchors:
             raise _invalid("* starts an alias", event.start_mark)
         return self.anchors[event.anchor]
@@ -83,11 +123,17 @@ class _Builder:
         if event.style in ("'", '"'):
             for line in self.lines[start.line + 1 : end.line + 1]:
                 if line.strip(" ") and len(line) - len(line.lstrip(" ")) <= indent:
-                    raise _invalid("quoted text runs on over a line that is not indented", start)
+                    raise _invalid(
+                        "quoted text runs on over a line that is not indented", start
+                    )
             if self.lines[end.line].startswith("#", end.column):
                 raise _invalid("a comment needs a space before it", end)
         text = event.value.translate(_RESTORE)
-        return typed(text) if not event.style and event.tag in (None, *_TYPED_TAGS) else text
+        return (
+            typed(text)
+            if not event.style and event.tag in (None, *_TYPED_TAGS)
+            else text
+        )
 
     def _items(self, start: Any, depth: int, indent: int) -> list[Any]:
         items: list[Any] = []
@@ -96,10 +142,16 @@ class _Builder:
                 break
             mark: Any = event.start_mark
             if start.flow_style and mark.column <= indent:
-                raise _invalid("a list in brackets runs on over a line that is not indented", mark)
+                raise _invalid(
+                    "a list in brackets runs on over a line that is not indented", mark
+                )
             if not start.flow_style and not items:
                 line = self.lines[min(mark.line, len(self.lines) - 1)]
-                indent = mark.column if isinstance(start, yaml.MappingStartEvent) else len(line) - len(line.lstrip())
+                indent = (
+                    mark.column
+                    if isinstance(start, yaml.MappingStartEvent)
+                    else len(line) - len(line.lstrip())
+                )
                 indent = min(indent, start.end_mark.column)
             items.append(self._value(event, depth + 1, indent))
         return items
@@ -112,7 +164,11 @@ def _mapping(items: list[Any]) -> dict[str, Any]:
         if key != "<<":
             mapping[_key(key)] = value
             continue
-        tables = {id(item): item for item in (value if isinstance(value, list) else [value]) if isinstance(item, dict)}
+        tables = {
+            id(item): item
+            for item in (value if isinstance(value, list) else [value])
+            if isinstance(item, dict)
+        }
         for table in tables.values():
             for name, item in table.items():
                 mapping.setdefault(name, item)
@@ -122,9 +178,15 @@ def _mapping(items: list[Any]) -> dict[str, Any]:
 def load(source: str) -> Any:
     source = _SURROGATE_PAIR.sub(_joined, source).replace("\r\n", "\n").translate(_HIDE)
     try:
-        return _Builder(_ODD_START.sub(lambda odd: odd[1] + chr(_STAND_INS + ord(odd[2])), source)).document()
+        return _Builder(
+            _ODD_START.sub(lambda odd: odd[1] + chr(_STAND_INS + ord(odd[2])), source)
+        ).document()
     except yaml.MarkedYAMLError as error:
-        in_key = error.context == "while scanning a simple key"  # The problem's own mark is a line too late.
-        raise _invalid(str(error.problem), error.context_mark if in_key else error.problem_mark) from error
+        in_key = (
+            error.context == "while scanning a simple key"
+        )  # The problem's own mark is a line too late.
+        raise _invalid(
+            str(error.problem), error.context_mark if in_key else error.problem_mark
+        ) from error
     except (yaml.YAMLError, UnicodeError) as error:
         raise _invalid("a character that YAML forbids", None) from error

@@ -11,7 +11,9 @@ from gates.system.terminal import print_table
 from gates.system.text import some
 
 
-def _entry(file: AgentFile, panel: Collection[str], project_names: Collection[str]) -> dict[str, Any]:
+def _entry(
+    file: AgentFile, panel: Collection[str], project_names: Collection[str]
+) -> dict[str, Any]:
     agent = file.definition
     ways = ways_to_write(file) if agent else []
     return {
@@ -29,17 +31,48 @@ def _entry(file: AgentFile, panel: Collection[str], project_names: Collection[st
 
 
 def _row(entry: dict[str, Any]) -> list[str]:
-    note = "not loaded" if not entry["loads"] else "shadowed" if entry["shadowed"] else entry["reviewer"] and "reviewer"
-    writes = f"yes: {some(entry['writes_through'], 3)}" if entry["can_write"] else "no" if entry["loads"] else "-"
+    note = (
+        "not loaded"
+        if not entry["loads"]
+        else "shadowed"
+        if entry["shadowed"]
+        else entry["reviewer"] and "reviewer"
+    )
+    writes = (
+        f"yes: {some(entry['writes_through'], 3)}"
+        if entry["can_write"]
+        else "no"
+        if entry["loads"]
+        else "-"
+    )
     scope = f"{entry['scope']} ({note})" if note else entry["scope"]
-    return [entry["name"], scope, entry["model"] or "-", str(entry["max_turns"] or "-"), writes, entry["path"]]
+    return [
+        entry["name"],
+        scope,
+        entry["model"] or "-",
+        str(entry["max_turns"] or "-"),
+        writes,
+        entry["path"],
+    ]
 
 
-def print_roster(files: Sequence[AgentFile], panel: Collection[str], with_users: bool, as_json: bool) -> None:
-    project_names = {file.definition.name for file in files if file.definition and file.path.startswith(FOLDER)}
+def print_roster(
+    files: Sequence[AgentFile], panel: Collection[str], with_users: bool, as_json: bool
+) -> None:
+    project_names = {
+        file.definition.name
+        for file in files
+        if file.definition and file.path.startswith(FOLDER)
+    }
     everyone = [*files, *(of_user() if with_users else ())]
-    entries = [_entry(file, panel, project_names) for file in everyone if not is_notes(file)]
+    entries = [
+        _entry(file, panel, project_names) for file in everyone if not is_notes(file)
+    ]
     if as_json:
         print(json.dumps({"agents": entries}, indent=2))
     else:
-        print_table(("Agent", "Scope", "Model", "Turns", "Can write", "File"), map(_row, entries), {"no": "green"})
+        print_table(
+            ("Agent", "Scope", "Model", "Turns", "Can write", "File"),
+            map(_row, entries),
+            {"no": "green"},
+        )

@@ -4,7 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from gates.clients.claude.agents.definition import Definition, writing_fields, writing_tools
+from gates.clients.claude.agents.definition import (
+    Definition,
+    writing_fields,
+    writing_tools,
+)
 from gates.clients.claude.agents.files import FOLDER, AgentFile, named
 from gates.clients.claude.agents.frontmatter import OverLimit, Unloadable
 from gates.system.invocation import gates_command
@@ -12,7 +16,11 @@ from gates.system.text import nearest, plain, some
 from gates.trust.policy import DEFAULT_PANEL, POLICY_PATH
 
 ERROR, WARNING = "error", "warning"
-_EFFECTS = {"memory": "adds Write and Edit", "hooks": "runs commands", "mcpServers": "starts programs and adds tools"}
+_EFFECTS = {
+    "memory": "adds Write and Edit",
+    "hooks": "runs commands",
+    "mcpServers": "starts programs and adds tools",
+}
 
 
 class Finding(NamedTuple):
@@ -23,19 +31,35 @@ class Finding(NamedTuple):
     message: str
 
     def __str__(self) -> str:
-        return plain(f"{self.path}:{self.line}: {self.level}: {self.message} [{self.rule}]")
+        return plain(
+            f"{self.path}:{self.line}: {self.level}: {self.message} [{self.rule}]"
+        )
 
 
 def is_notes(file: AgentFile) -> bool:
     """README.md, CONVENTIONS.md or _shared.md with no frontmatter: never meant to be an agent."""
     by_name = file.stem.isupper() or file.stem.lower().startswith(("readme", "_"))
-    return by_name and not (b"---" in file.data[:6] and b"name" in file.data) and not file.definition
+    return (
+        by_name
+        and not (b"---" in file.data[:6] and b"name" in file.data)
+        and not file.definition
+    )
 
 
 def load_errors(file: AgentFile) -> Iterator[Finding]:
     if isinstance(problem := file.loaded, Unloadable) and not is_notes(file):
-        verdict = "gates cannot check" if isinstance(problem, OverLimit) else "Claude Code skips"
-        yield Finding(file.path, problem.line, ERROR, "not-loaded", f"{verdict} this file: {problem}")
+        verdict = (
+            "gates cannot check"
+            if isinstance(problem, OverLimit)
+            else "Claude Code skips"
+        )
+        yield Finding(
+            file.path,
+            problem.line,
+            ERROR,
+            "not-loaded",
+            f"{verdict} this file: {problem}",
+        )
 
 
 def duplicate_errors(name: str, files: Sequence[AgentFile]) -> Iterator[Finding]:
@@ -50,12 +74,28 @@ def _reviewer_faults(agent: Definition) -> Iterator[tuple[str, str, str]]:
     """Field, rule, and the rest of a sentence about the reviewer."""
     if agent.tools is None:
         cause = "`tools` holds *" if "tools" in agent.fields else "`tools` is missing"
-        yield "tools", "can-write", f"has every tool, since {cause}. Set `tools: Read, Grep, Glob`."
+        yield (
+            "tools",
+            "can-write",
+            f"has every tool, since {cause}. Set `tools: Read, Grep, Glob`.",
+        )
     if tools := writing_tools(agent):
-        pattern = " A pattern in parentheses does not restrict a tool." if "(" in "".join(agent.tools or ()) else ""
-        yield "tools", "can-write", f"can write or spawn through {some(tools)}.{pattern} Set `tools: Read, Grep, Glob`."
+        pattern = (
+            " A pattern in parentheses does not restrict a tool."
+            if "(" in "".join(agent.tools or ())
+            else ""
+        )
+        yield (
+            "tools",
+            "can-write",
+            f"can write or spawn through {some(tools)}.{pattern} Set `tools: Read, Grep, Glob`.",
+        )
     for field in writing_fields(agent):
-        yield field, "can-write", f"can write, since `{field}` {_EFFECTS[field]}. Remove `{field}`."
+        yield (
+            field,
+            "can-write",
+            f"can write, since `{field}` {_EFFECTS[field]}. Remove `{field}`.",
+        )
     if not agent.model:
         yield "model", "no-model", "declares no model. Add one, like `model: sonnet`."
 
@@ -63,20 +103,31 @@ def _reviewer_faults(agent: Definition) -> Iterator[tuple[str, str, str]]:
 def definition_errors(path: str, agent: Definition) -> Iterator[Finding]:
     """For an agent that is on the panel."""
     for field, rule, fault in _reviewer_faults(agent):
-        yield Finding(path, agent.line_of(field), ERROR, rule, f"The reviewer {agent.name} {fault}")
+        yield Finding(
+            path,
+            agent.line_of(field),
+            ERROR,
+            rule,
+            f"The reviewer {agent.name} {fault}",
+        )
 
 
 def _how_to_add(name: str, files: Sequence[AgentFile]) -> str:
     if name in (*DEFAULT_PANEL, "gates-pii-auditor"):
         return f" Restore its file if git has it, else add it with `{gates_command()} init`"
-    return nearest(name, [file.definition.name for file in files if file.definition]) + " Add its file"
+    return (
+        nearest(name, [file.definition.name for file in files if file.definition])
+        + " Add its file"
+    )
 
 
 def _missing_errors(name: str, files: Sequence[AgentFile]) -> Iterator[Finding]:
     own = next((file for file in files if file.stem == name), None)
     if own and own.definition:
         message = f"The policy names the reviewer {name}, but this file defines {own.definition.name}. Rename one."
-        yield Finding(own.path, own.definition.line_of("name"), ERROR, "missing-reviewer", message)
+        yield Finding(
+            own.path, own.definition.line_of("name"), ERROR, "missing-reviewer", message
+        )
     elif own and not is_notes(own):
         yield from load_errors(own)
     else:

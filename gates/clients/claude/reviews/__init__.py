@@ -4,7 +4,11 @@ import gc
 import time
 
 from gates.clients.claude.reply import Answer, Payload
-from gates.clients.claude.reviews.reviewers import call_of, in_session, missed_its_packet
+from gates.clients.claude.reviews.reviewers import (
+    call_of,
+    in_session,
+    missed_its_packet,
+)
 from gates.guard.answer import Refusal
 from gates.review import dispatches
 from gates.review.dispatches import GONE, NO_REPORT, VOID, may_answer
@@ -30,15 +34,26 @@ def _close(common_dir: str, calls: list[str], problem: str, end: str = GONE) -> 
 
 def _started(payload: Payload, common_dir: str, mine: Mine) -> None:
     agent = payload.get("agent_id")
-    if not agent or not any(each["reviewer"] == payload.get("agent_type") for each in mine.values()):
+    if not agent or not any(
+        each["reviewer"] == payload.get("agent_type") for each in mine.values()
+    ):
         return
     with dispatches.Editing(common_dir) as known:
-        alike = [known[call] for call in mine if call in known and known[call]["reviewer"] == payload["agent_type"]]
+        alike = [
+            known[call]
+            for call in mine
+            if call in known and known[call]["reviewer"] == payload["agent_type"]
+        ]
         found = next((each for each in alike if each.get("agent") == agent), None)
         if found and found.get("started"):
             if may_answer(found):  # Whoever resumed it has also spoken to it.
-                found.update(end=VOID, problem="it was resumed, so its report does not count")
-        elif found := found or next((e for e in reversed(alike) if not e.get("agent") and not e.get("end")), None):
+                found.update(
+                    end=VOID, problem="it was resumed, so its report does not count"
+                )
+        elif found := found or next(
+            (e for e in reversed(alike) if not e.get("agent") and not e.get("end")),
+            None,
+        ):
             found.update(agent=agent, started=True)
 
 
@@ -55,18 +70,31 @@ def _returned(payload: Payload, common_dir: str, mine: Mine) -> Answer | None:
     else:
         _close(common_dir, [call], NO_REPORT)
     now = dispatches.load(common_dir)[call]
-    news = f"gates recorded nothing for {now['reviewer']}: {now['problem']}.\n" if now.get("problem") else ""
+    news = (
+        f"gates recorded nothing for {now['reviewer']}: {now['problem']}.\n"
+        if now.get("problem")
+        else ""
+    )
     advice = f"Once every reviewer has finished, run `{now['report']}` to see what was recorded and what to do next."
-    return context(payload["hook_event_name"], news + "\n".join(filter(None, (now.get("stop"), advice))))
+    return context(
+        payload["hook_event_name"],
+        news + "\n".join(filter(None, (now.get("stop"), advice))),
+    )
 
 
 def _interference(payload: Payload, mine: Mine) -> Refusal | None:
     given = payload.get("tool_input")
-    named = {str(given.get(key)).strip().lower() for key in _PARTIES} if isinstance(given, dict) else set()
+    named = (
+        {str(given.get(key)).strip().lower() for key in _PARTIES}
+        if isinstance(given, dict)
+        else set()
+    )
     for each in mine.values():
         running = not each.get("end") and time.time() < each["time"] + each["timeout"]
         by_id = str(each.get("agent", each["reviewer"])).lower() in named
-        meant = by_id or (running and not named.isdisjoint(("*", each["reviewer"].lower())))
+        meant = by_id or (
+            running and not named.isdisjoint(("*", each["reviewer"].lower()))
+        )
         if meant and payload["tool_name"] == "SendMessage":
             return Refusal(
                 "reviewer-message",
@@ -97,7 +125,11 @@ def _answer(payload: Payload, common_dir: str, mine: Mine) -> Answer | None:
 
     gc.freeze()
     given = payload.get("tool_input")
-    text = given.get("message") if isinstance(given, dict) else payload.get("last_assistant_message")
+    text = (
+        given.get("message")
+        if isinstance(given, dict)
+        else payload.get("last_assistant_message")
+    )
     return take(common_dir, call, mine[call], text if isinstance(text, str) else "")
 
 
@@ -105,16 +137,27 @@ def _turn_ended(payload: Payload, common_dir: str, mine: Mine) -> Answer | None:
     """One report for the user, once no reviewer is running. A reviewer that died sent no event, and is noticed here."""
     if all(each.get("told") for each in mine.values()):
         return None
-    tasks = [task for task in payload.get("background_tasks") or () if isinstance(task, dict)]
-    running = {task.get("id") for task in tasks if task.get("status") in ("running", "pending")}
+    tasks = [
+        task for task in payload.get("background_tasks") or () if isinstance(task, dict)
+    ]
+    running = {
+        task.get("id") for task in tasks if task.get("status") in ("running", "pending")
+    }
     unfinished = [call for call, each in mine.items() if not each.get("end")]
-    if any(running & {mine[call].get("agent"), mine[call]["spawner"]} for call in unfinished):
+    if any(
+        running & {mine[call].get("agent"), mine[call]["spawner"]}
+        for call in unfinished
+    ):
         return None
     from gates.clients.claude.reviews.summary import summary
 
     _close(common_dir, unfinished, NO_REPORT)
     with dispatches.Editing(common_dir) as known:
-        new = [known[call] for call in mine if call in known and not known[call].get("told")]
+        new = [
+            known[call]
+            for call in mine
+            if call in known and not known[call].get("told")
+        ]
         for each in new:
             each["told"] = True
     return {"systemMessage": text} if (text := summary(new)) else None
@@ -135,7 +178,10 @@ def _follow(payload: Payload, common_dir: str, mine: Mine) -> Answer | None:
 
 
 def handle(payload: Payload) -> Answer | None:
-    if payload["hook_event_name"] == "PreToolUse" and payload.get("tool_name") in ("Agent", "Task"):
+    if payload["hook_event_name"] == "PreToolUse" and payload.get("tool_name") in (
+        "Agent",
+        "Task",
+    ):
         from gates.clients.claude.reviews.dispatch import dispatch
 
         return dispatch(payload)
@@ -143,4 +189,6 @@ def handle(payload: Payload) -> Answer | None:
     try:
         return _follow(payload, common_dir, mine) if mine else None
     except OSError as error:
-        return {"systemMessage": f"gates could not keep track of a review: {error.strerror}. {DISK_ADVICE}."}
+        return {
+            "systemMessage": f"gates could not keep track of a review: {error.strerror}. {DISK_ADVICE}."
+        }

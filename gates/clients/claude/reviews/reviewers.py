@@ -16,15 +16,24 @@ def in_session(payload: Payload) -> tuple[str, dict[str, Json]]:
     for folder in filter(None, (payload["cwd"], os.environ.get("CLAUDE_PROJECT_DIR"))):
         if project := find_project(folder):
             known = dispatches.load(project[1]).items()
-            if mine := {call: each for call, each in known if each["session"] == payload.get("session_id")}:
+            if mine := {
+                call: each
+                for call, each in known
+                if each["session"] == payload.get("session_id")
+            }:
                 return project[1], mine
     return "", {}
 
 
 def _transcript(payload: Payload) -> str:
     """The subagent's."""
-    folder = os.path.join(str(payload.get("transcript_path")).removesuffix(".jsonl"), "subagents")
-    return str(payload.get("agent_transcript_path") or os.path.join(folder, f"agent-{payload.get('agent_id')}.jsonl"))
+    folder = os.path.join(
+        str(payload.get("transcript_path")).removesuffix(".jsonl"), "subagents"
+    )
+    return str(
+        payload.get("agent_transcript_path")
+        or os.path.join(folder, f"agent-{payload.get('agent_id')}.jsonl")
+    )
 
 
 def _first_prompt(transcript: str) -> bytes | None:
@@ -39,7 +48,11 @@ def missed_its_packet(payload: Payload, dispatch: Json) -> bool:
     """If the bridge dies as it dispatches, or another hook wins, the reviewer runs on the author's prompt."""
     transcript = _transcript(payload)
     kept = os.path.isdir(os.path.dirname(transcript))
-    while (first := _first_prompt(transcript)) is None and kept and time.time() < dispatch["time"] + _TRANSCRIPT_LAG:
+    while (
+        (first := _first_prompt(transcript)) is None
+        and kept
+        and time.time() < dispatch["time"] + _TRANSCRIPT_LAG
+    ):
         time.sleep(0.02)
     return first is not None and f"<<<{dispatch['packet']}".encode() not in first
 
@@ -54,8 +67,21 @@ def call_of(payload: Payload, mine: dict[str, Json]) -> str | None:
     if note := load(_transcript(payload).removesuffix(".jsonl") + ".meta.json"):
         call = note.get("toolUseId")
     else:
-        call = next((call for call, each in mine.items() if agent and each.get("agent") == agent), None)
-    return call if agent and call in mine and mine[call]["reviewer"] == payload.get("agent_type") else None
+        call = next(
+            (
+                call
+                for call, each in mine.items()
+                if agent and each.get("agent") == agent
+            ),
+            None,
+        )
+    return (
+        call
+        if agent
+        and call in mine
+        and mine[call]["reviewer"] == payload.get("agent_type")
+        else None
+    )
 
 
 def is_reviewer(payload: Payload) -> bool:

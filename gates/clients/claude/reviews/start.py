@@ -22,7 +22,11 @@ def _current_tree(repo: Repo, packet: Json) -> str | None:
     """None when the packet's change is over: committed, parked, or left on another branch."""
     head = trees.read_commit(repo, "HEAD")
     if packet["subject"]["branch"] is not None:  # Each record moves HEAD.
-        return packet["tree"] if head and trees.tree_without(repo, head.tree, REVIEWS) == packet["tree"] else None
+        return (
+            packet["tree"]
+            if head and trees.tree_without(repo, head.tree, REVIEWS) == packet["tree"]
+            else None
+        )
     if (head.id if head else None) != packet["head"]:
         return None
     tree = trees.tree_without(repo, staged_tree(repo), REVIEWS)
@@ -38,10 +42,15 @@ def _is_intact(top: str, name: str, digest: str) -> bool:
 
 
 def _check_reviewer(repo: Repo, payload: Payload, packet: Json, name: str) -> None:
-    prepare, review = rounds.command(packet, "prepare"), rounds.command(packet, "review")
+    prepare, review = (
+        rounds.command(packet, "prepare"),
+        rounds.command(packet, "review"),
+    )
     seat = packet["reviewers"][name]
     if seat["command"]:
-        raise Refused(f"The policy runs {name} as a command, not as a subagent. Run: {review}")
+        raise Refused(
+            f"The policy runs {name} as a command, not as a subagent. Run: {review}"
+        )
     folders = [payload["cwd"], os.environ.get("CLAUDE_PROJECT_DIR") or repo.top]
     if differs_on_disk(repo.top, name, seat["definition"], folders):
         raise Refused(
@@ -49,8 +58,12 @@ def _check_reviewer(repo: Repo, payload: Payload, packet: Json, name: str) -> No
             f"Undo that edit, or have the base's definition review it with: {review}"
         )
     if not all(_is_intact(repo.top, *file) for file in packet["files"].items()):
-        raise Refused(f"Part of the packet in {WORK_FOLDER}/ is gone or changed. First run: {prepare}")
-    if edited := sorted(set(packet["paths"]).intersection(unstaged_paths(repo, packet["after"]))):
+        raise Refused(
+            f"Part of the packet in {WORK_FOLDER}/ is gone or changed. First run: {prepare}"
+        )
+    if edited := sorted(
+        set(packet["paths"]).intersection(unstaged_paths(repo, packet["after"]))
+    ):
         keep = "Stage" if packet["subject"]["branch"] is None else "Commit"
         raise Refused(
             f"The reviewer would read edits that are not part of the change, in {some(edited)}. {keep} them and run "
@@ -66,18 +79,29 @@ def _model(payload: Payload, declared: str) -> str:
 
 def _require_idle(repo: Repo, payload: Payload, packet: Json, name: str) -> None:
     if state.is_locked(state.headless_folder(repo.common_dir, repo.top)):
-        raise Refused(f"`gates review` is still reviewing. Wait for it, then run: {rounds.command(packet, 'report')}")
+        raise Refused(
+            f"`gates review` is still reviewing. Wait for it, then run: {rounds.command(packet, 'report')}"
+        )
     with dispatches.Editing(repo.common_dir) as known:
         for each in known.values():
-            if (each["case"], each["reviewer"]) == (packet["case"], name) and not each.get("end"):
-                if each["session"] == payload.get("session_id") and dispatches.is_running(each):
+            if (each["case"], each["reviewer"]) == (
+                packet["case"],
+                name,
+            ) and not each.get("end"):
+                if each["session"] == payload.get(
+                    "session_id"
+                ) and dispatches.is_running(each):
                     raise Refused(dispatches.still_reviewing(each))
                 each.update(end=dispatches.GONE, problem=dispatches.NO_REPORT)
 
 
-def _register(repo: Repo, payload: Payload, packet: Json, name: str, prompt: str) -> None:
+def _register(
+    repo: Repo, payload: Payload, packet: Json, name: str, prompt: str
+) -> None:
     with dispatches.Editing(repo.common_dir) as known:
-        known[str(payload.get("tool_use_id"))] = dispatches.new(repo.top, packet, name) | {
+        known[str(payload.get("tool_use_id"))] = dispatches.new(
+            repo.top, packet, name
+        ) | {
             "session": payload.get("session_id"),
             "transcript": str(payload.get("transcript_path")),
             "spawner": payload.get("agent_id"),
@@ -107,14 +131,25 @@ def start(payload: Payload, packet: Json, name: str) -> Answer | None:
             if (tree := _current_tree(repo, packet)) is None:
                 return None
             if tree != packet["tree"]:
-                raise Refused(f"The change has moved on. First run: {rounds.command(packet, 'prepare')}")
+                raise Refused(
+                    f"The change has moved on. First run: {rounds.command(packet, 'prepare')}"
+                )
             prompt = _admit(repo, payload, packet, name)
     except (Refused, GitError) as error:
         return Refusal("review-dispatch", plain_lines(str(error)))
-    except OSError as error:  # Letting it run would cost a review that cannot be recorded.
-        return Refusal("review-dispatch", plain(f"gates cannot start this review: {error}. {DISK_ADVICE}."))
+    except (
+        OSError
+    ) as error:  # Letting it run would cost a review that cannot be recorded.
+        return Refusal(
+            "review-dispatch",
+            plain(f"gates cannot start this review: {error}. {DISK_ADVICE}."),
+        )
     # With no model, effort, name or isolation, the definition decides, and the author has nothing to address it by.
-    call: Json = {"subagent_type": name, "description": f"gates review by {name}", "prompt": prompt}
+    call: Json = {
+        "subagent_type": name,
+        "description": f"gates review by {name}",
+        "prompt": prompt,
+    }
     if isinstance(background := payload["tool_input"].get("run_in_background"), bool):
         call["run_in_background"] = background
     return {"hookSpecificOutput": {"hookEventName": "PreToolUse", "updatedInput": call}}

@@ -17,7 +17,13 @@ def _lines(dispatch: Json) -> Iterator[str]:
 
 def summary(ended: Sequence[Json]) -> str:
     """Each reviewer's last word."""
-    latest = list({each["reviewer"]: each for each in ended if each.get("started") or each.get("record")}.values())
+    latest = list(
+        {
+            each["reviewer"]: each
+            for each in ended
+            if each.get("started") or each.get("record")
+        }.values()
+    )
     lines = [plain(line) for each in latest for line in _lines(each)]
     if not all(each.get("record", {}).get("approved") for each in latest):
         lines.append(f"For all of it, and the next step: {latest[-1]['report']}")

@@ -21,5 +21,8 @@ def handle(payload: Payload) -> Answer | None:
     if payload.get("source") != "compact":
         audit.start(project[0])
     news = "\n".join(filter(None, (faults, unreviewed)))
-    output = {"hookEventName": "SessionStart", "additionalContext": f"{context}\n{news}".strip()}
+    output = {
+        "hookEventName": "SessionStart",
+        "additionalContext": f"{context}\n{news}".strip(),
+    }
     return {"hookSpecificOutput": output, **({"systemMessage": news} if news else {})}

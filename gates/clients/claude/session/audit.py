@@ -10,7 +10,9 @@ def _path(top: str, common_dir: str, state: str) -> str:
     """Each work tree has its own, as each has its own HEAD."""
     import zlib
 
-    return os.path.join(common_dir, "gates", f"audit-{zlib.crc32(os.fsencode(top)):08x}.{state}")
+    return os.path.join(
+        common_dir, "gates", f"audit-{zlib.crc32(os.fsencode(top)):08x}.{state}"
+    )
 
 
 def _read(path: str) -> list[str]:
@@ -22,7 +24,9 @@ def _read(path: str) -> list[str]:
 
 def start(top: str) -> None:
     # No pipe is shared, or Claude Code would wait for it to close.
-    quiet = [(os.POSIX_SPAWN_OPEN, number, os.devnull, os.O_RDWR, 0) for number in range(3)]
+    quiet = [
+        (os.POSIX_SPAWN_OPEN, number, os.devnull, os.O_RDWR, 0) for number in range(3)
+    ]
     argv = [sys.executable, "-P", "-m", __name__, top]
     os.posix_spawn(sys.executable, argv, os.environ, file_actions=quiet, setpgroup=0)
 
@@ -38,7 +42,9 @@ def take(top: str, common_dir: str) -> str:
 
     head, *failed = found
     with contextlib.suppress(FileNotFoundError):  # Another session took it first.
-        if Repo(top).maybe("rev-parse", "-q", "--verify", "HEAD") != head:  # It may have been repaired since.
+        if (
+            Repo(top).maybe("rev-parse", "-q", "--verify", "HEAD") != head
+        ):  # It may have been repaired since.
             os.unlink(new)
             start(top)
             return ""
@@ -60,10 +66,15 @@ def _audit(top: str) -> None:
         if base is None or not repo.run("rev-list", "-1", head, "--not", "--remotes"):
             return
         verdict = verify_range(repo, base.commit, head, "push", Matcher(repo))
-    blocking = [*(one for gap in verdict.gaps for one in gap.commits), *(one for one, _ in verdict.strays)]
+    blocking = [
+        *(one for gap in verdict.gaps for one in gap.commits),
+        *(one for one, _ in verdict.strays),
+    ]
     failed = list(dict.fromkeys(one.commit.id for one in blocking))
     if failed and failed != _read(_path(top, repo.common_dir, "shown"))[1:]:
-        write_atomically(_path(top, repo.common_dir, "new"), json.dumps([head, *failed]).encode())
+        write_atomically(
+            _path(top, repo.common_dir, "new"), json.dumps([head, *failed]).encode()
+        )
 
 
 if __name__ == "__main__":

@@ -14,9 +14,16 @@ from gates.trust.policy import TESTS_AND_CODE, Policy, Rule
 
 
 def _rule(rule: Rule) -> str:
-    what = "a change to both tests and code" if rule.when == TESTS_AND_CODE else "any change"
+    what = (
+        "a change to both tests and code"
+        if rule.when == TESTS_AND_CODE
+        else "any change"
+    )
     where = f" in {some(rule.paths)}" if rule.paths else ""
-    who = [*rule.agents, *([count(rule.people, "person", "people")] if rule.people else [])]
+    who = [
+        *rule.agents,
+        *([count(rule.people, "person", "people")] if rule.people else []),
+    ]
     return f"- Before {rule.enforce}, {what}{where} needs a signed review by {some(who, 8)}."
 
 
@@ -41,10 +48,19 @@ def note(top: str) -> tuple[str, str]:
         with Repo(top) as repo:
             checks = [*hook_config(repo), *git_hooks(repo)]
             checks += claude_settings(repo)[0]
-            faults += [f"{check.name}: {check.detail.removesuffix('.')}" for check in checks if check.status == "fail"]
+            faults += [
+                f"{check.name}: {check.detail.removesuffix('.')}"
+                for check in checks
+                if check.status == "fail"
+            ]
             lines += _how(trust_at(repo, "HEAD").policy)
     except (Refused, GitError) as error:
         faults.append(str(error).partition("\n")[0].removesuffix("."))
     lines += filter(None, [next_task_note(top)])
     advice = f"For the fixes, a person runs: {gates_command()} doctor"
-    return "\n".join(lines), f"gates is not fully wired. {plain('; '.join(faults))}. {advice}" if faults else ""
+    return (
+        "\n".join(lines),
+        f"gates is not fully wired. {plain('; '.join(faults))}. {advice}"
+        if faults
+        else "",
+    )
