@@ -23,6 +23,10 @@ _canonical = json.JSONEncoder(
 ).encode
 
 
+class NewerFormat(ValueError):
+    """A later release of gates wrote the record."""
+
+
 class Finding(NamedTuple):
     id: str  # "ROUND.NUMBER"
     severity: str
@@ -70,9 +74,11 @@ class Record(NamedTuple):
     probe: Mapping[str, Any] | None = None
     task: Mapping[str, Any] | None = None
     conflicts: str | None = None  # the change's, for a merge
-    policy_history: tuple[
-        str, ...
-    ] = ()  # the latest commits to `.gates/` that the reviewer's clone had
+    # The latest commits to `.gates/` that the reviewer's clone had.
+    policy_history: tuple[str, ...] = ()
+    answers: tuple[str, ...] = ()  # ids of the requests for changes that it follows
+    dismisses: tuple[str, ...] = ()  # addresses whose requests it ends
+    carried_from: str | None = None  # the tree that was read, if only prose differs
 
     @property
     def path(self) -> str:
@@ -137,6 +143,9 @@ def statement(record: Record) -> dict[str, Any]:
         "task": record.task,
         "conflicts": record.conflicts,
         "policyHistory": record.policy_history,
+        "answers": record.answers,
+        "dismisses": record.dismisses,
+        "carriedFrom": record.carried_from,
     }
     return {
         "_type": STATEMENT_TYPE,
@@ -171,6 +180,12 @@ def _typed(kind: type[_T], value: object) -> _T:
 
 def _optional(kind: type[_T], value: object) -> _T | None:
     return None if value is None else _typed(kind, value)
+
+
+def _strings(value: object) -> tuple[str, ...]:
+    if value is None:
+        return ()
+    return tuple(_typed(str, item) for item in _typed(list, value))
 
 
 def _finding(fields: Mapping[str, object]) -> Finding:
@@ -217,7 +232,10 @@ def _record(signed: Any) -> Record:
         _optional(dict, body.get("probe")),
         _optional(dict, body.get("task")),
         _optional(str, body.get("conflicts")),
-        tuple(body.get("policyHistory", ())),
+        _strings(body.get("policyHistory")),
+        _strings(body.get("answers")),
+        _strings(body.get("dismisses")),
+        _optional(str, body.get("carriedFrom")),
     )
 
 
@@ -235,7 +253,7 @@ def parse_record(path: str, data: bytes) -> Signed:
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise ValueError("it is not a review record") from None
     if newer:
-        raise ValueError("it has a newer format, so upgrade gates")
+        raise NewerFormat("it has a newer format, so upgrade gates")
     if len(document) != 2:
         raise ValueError("it holds more than a statement and its signature")
     if home != path:
