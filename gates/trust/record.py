@@ -57,6 +57,15 @@ class Reviewer(NamedTuple):
 _DETAILS = Reviewer._fields[2:]
 
 
+class Usage(NamedTuple):
+    """What a review took. Each is None where the client does not say."""
+
+    input_tokens: int | None = None  # cached ones too
+    output_tokens: int | None = None
+    microdollars: int | None = None  # JSON has no canonical form for a fraction
+    milliseconds: int | None = None
+
+
 class Record(NamedTuple):
     tree: str
     base_tree: str
