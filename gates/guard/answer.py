@@ -1,8 +1,17 @@
-"""What the guard answers."""
+"""What the guard answers when it objects. None lets a call pass."""
 
 
 class Refusal:
-    """Exit 2, with the reason on stderr. Only the rule id is logged: a reason may quote a secret."""
+    """Only the rule id may be logged: a reason can quote a secret."""
 
     def __init__(self, rule: str, reason: str) -> None:
-        self.rule, self.reason = rule, reason
+        self.rule = rule
+        self.reason = reason
+
+
+class Question:
+    """The call may go ahead if a person says so."""
+
+    def __init__(self, rule: str, reason: str) -> None:
+        self.rule = rule
+        self.reason = reason
