@@ -11,7 +11,10 @@ from gates.system.text import quote
 
 ABSENT = "000000"
 SUBMODULE = "160000"
-REGULAR = ("100644", "100755")
+SYMLINK = "120000"
+PLAIN_FILE = "100644"
+EXECUTABLE = "100755"
+REGULAR = (PLAIN_FILE, EXECUTABLE)
 # `ignore = all` in .gitmodules would hide a submodule bump even from plumbing.
 RAW_DIFF = (
     "diff-tree",
