@@ -1,6 +1,7 @@
 """Tables and progress bars. rich follows the terminal and NO_COLOR, and is imported only when needed."""
 
 import contextlib
+import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
@@ -57,3 +58,20 @@ def progress(
     ) as bar:
         task = bar.add_task(escape(plain(label)), total=total)
         yield lambda: bar.advance(task)
+
+
+def page(pager: str, text: str) -> None:
+    """Shows `text` through the shell command `pager`, or prints it if that fails."""
+    import signal
+    import subprocess
+
+    sys.stdout.flush()
+    # Ctrl-C is the pager's while it runs, as under git. SIG_IGN would be inherited.
+    usual = signal.signal(signal.SIGINT, lambda *_: None)
+    try:
+        env = {"LESS": "FRX", **os.environ}
+        done = subprocess.run(pager, shell=True, input=text.encode(), env=env)
+    finally:
+        signal.signal(signal.SIGINT, usual)
+    if done.returncode > 0:
+        print(text)
