@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-claude lint bench
+.PHONY: demo test test-clients test-managers lint bench
 
 demo: .venv/ready
 	$(BIN)/python demo/run.py
@@ -9,9 +9,14 @@ demo: .venv/ready
 test: .venv/ready
 	$(BIN)/pytest -q -n auto
 
-test-claude: .venv/ready
+test-clients: .venv/ready
 	tests/claude/install.sh
-	$(BIN)/pytest -q -n auto -m claude
+	tests/clients/install.sh
+	$(BIN)/pytest -q -n auto -m 'clients or claude'
+
+test-managers: .venv/ready
+	tests/setup/install.sh
+	$(BIN)/pytest -q -n auto -m managers
 
 lint: .venv/ready
 	$(BIN)/ruff check .

@@ -1,8 +1,33 @@
+import itertools
 import os
+import shutil
+import sys
 
 import pytest
 
-from tests.world import Machine
+from tests import scenes
+from tests.scenes import built_once
+from tests.world import SERVER, Machine
+
+sys.dont_write_bytecode = False  # or each run compiles every test and module again
+_numbers = itertools.count()
+
+
+def pytest_sessionfinish():
+    SERVER.stop()
+
+
+@pytest.fixture
+def tmp_path(tmp_path_factory, request):
+    """As pytest's own, but every path has one length, so that scenes can be copied."""
+    folder = tmp_path_factory.getbasetemp() / f"test-{next(_numbers):05}"
+    folder.mkdir()
+    scenes.stage = scenes.Stage(folder)
+    failures = request.session.testsfailed
+    yield folder
+    scenes.stage = None
+    if request.session.testsfailed == failures:
+        shutil.rmtree(folder, ignore_errors=True)  # cheapest before it reaches the disk
 
 
 @pytest.fixture(autouse=True)
@@ -32,6 +57,7 @@ def carol(tmp_path):
 
 
 @pytest.fixture
+@built_once
 def blank(tmp_path, alice):
     """Alice's new repository, with no commit. The space in its path is on purpose."""
     return alice.new_repo(tmp_path / "the project")

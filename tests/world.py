@@ -1,11 +1,18 @@
-"""People, their machines and their clones: real git and ssh-keygen, each with its own HOME and a clean environment."""
+"""People, their machines and their clones.
+
+All use real git and ssh-keygen, with their own HOME and a clean environment.
+"""
 
 import json
 import os
 import shutil
 import subprocess
 import sys
+import threading
 from pathlib import Path
+
+from tests import warm
+from tests.scenes import built_once
 
 ROOT = Path(__file__).parent.parent
 BIN = Path(sys.executable).parent
@@ -29,6 +36,24 @@ FEATURE = {
     "tests/test_app.py": "def test_add():\n    assert 1\n",
 }
 PASSING = {"spec": "no-brief", "quality": "pass", "summary": "Fine.", "findings": []}
+# `checkStat` and `trustctime` let git take a copied scene's files as unchanged.
+GIT_CONFIG = """\
+[user]
+name = {name}
+email = {name}@example.com
+[init]
+defaultBranch = main
+[core]
+checkStat = minimal
+trustctime = false
+fsync = none
+[gc]
+auto = 0
+[maintenance]
+auto = false
+"""
+SCRIPTS = (str(BIN / "gates"), str(BIN / "gates-bridge"))
+SERVER = warm.Server(SYSTEM_PATH)
 
 
 class Done(subprocess.CompletedProcess):
@@ -41,20 +66,37 @@ class Done(subprocess.CompletedProcess):
         return json.loads(self.stdout)
 
 
+def _run_process(argv, cwd, env, stdin, timeout):
+    done = subprocess.run(
+        argv,
+        cwd=cwd,
+        env=env,
+        input=stdin,
+        capture_output=True,
+        text=True,
+        errors="surrogateescape",
+        timeout=timeout,
+    )
+    return Done(argv, done.returncode, done.stdout, done.stderr)
+
+
+def _can_fork(argv, env):
+    # Commands that a test starts from other threads must really run side by side.
+    in_main_thread = threading.current_thread() is threading.main_thread()
+    return argv[0] in SCRIPTS and warm.suits(env) and in_main_thread
+
+
 class Machine:
     """One person's computer."""
 
     def __init__(self, home, name):
         self.home, self.email = Path(home), f"{name}@example.com"
         self.home.mkdir(parents=True, exist_ok=True)
-        (self.home / ".gitconfig").write_text(
-            f"[user]\nname = {name}\nemail = {self.email}\n[init]\ndefaultBranch = main\n[gc]\nauto = 0\n"
-            "[maintenance]\nauto = false\n"
-        )
+        (self.home / ".gitconfig").write_text(GIT_CONFIG.format(name=name))
         self.env = {
             "HOME": str(self.home),
             "PATH": f"{BIN}{os.pathsep}{SYSTEM_PATH}",
-            "LANG": "C.UTF-8",
+            "LANG": warm.LANG,
             "GIT_CONFIG_NOSYSTEM": "1",
             "GIT_EDITOR": "true",
         }
@@ -80,19 +122,19 @@ class Clone:
         """The same folder, with someone else at the keyboard."""
         return Clone(self.path, machine)
 
-    def run(self, *argv, env=None, stdin="", cwd=".", code=None, timeout=300):
-        """Runs a program; with `code`, asserts its exit code."""
-        raw = subprocess.run(
-            [str(word) for word in argv],
-            cwd=self.path / cwd,
-            env={**self.machine.env, **(env or {})},
-            input=stdin,
-            capture_output=True,
-            text=True,
-            errors="surrogateescape",
-            timeout=timeout,
-        )
-        done = Done(raw.args, raw.returncode, raw.stdout, raw.stderr)
+    def run(
+        self, *argv, env=None, stdin="", cwd=".", code=None, timeout=300, real=False
+    ):
+        """Runs a program; with `code`, asserts its exit code.
+
+        Our own scripts are forked from a warm process, unless `real` is set.
+        """
+        argv = [str(word) for word in argv]
+        env = {**self.machine.env, **(env or {})}
+        if _can_fork(argv, env) and not real:
+            done = Done(argv, *SERVER.run(argv, self.path / cwd, env, stdin, timeout))
+        else:
+            done = _run_process(argv, self.path / cwd, env, stdin, timeout)
         assert "Traceback (most recent call last)" not in done.stderr, done.stderr
         assert code is None or done.returncode == code, (
             f"{argv} exited {done.returncode}:\n{done.output}"
@@ -136,11 +178,13 @@ class Clone:
         hook.write_text(f"#!/bin/sh\n{command}\n")
         hook.chmod(0o755)
 
+    @built_once
     def signer_lines(self):
         return self.gates("trust", "show").stdout
 
+    @built_once
     def adopt(self, *others, policy=POLICY):
-        """Commits a policy that trusts this machine and the others, and gates each later commit."""
+        """Commits a policy that trusts these machines, and gates later commits."""
         signers = "".join(
             self.by(machine).signer_lines() for machine in (self.machine, *others)
         )
