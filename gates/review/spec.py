@@ -14,3 +14,4 @@ class ReviewerSpec(NamedTuple):
     turns: int = DEFAULT_TURNS
     command: tuple[str, ...] = ()  # the policy's; with one, no client is used
     client: str = ""  # the client that the policy chooses for it, if any
+    model_from_policy: bool = False  # or else from the definition
