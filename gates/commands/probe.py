@@ -1,8 +1,10 @@
 """Find changes that no test would notice.
 
-Runs the change's own tests, in a scratch checkout, on versions of the code that should fail them: the old code,
-each hunk undone, and small breaks in the new lines. Also lists signs of weakened tests. This is evidence for
-reviewers and blocks nothing. The tests are run by `[probe] command` in the base's .gates/policy.toml.
+Runs the change's own tests, in a scratch checkout, on versions of the code that should
+fail them: the old code, each hunk undone, and small breaks in the new lines. Also runs
+the base's version of the changed tests on the new code, and lists signs of weakened
+tests. This is evidence for reviewers and blocks nothing. The tests are run by
+`[probe] command` in the base's .gates/policy.toml.
 
 Example:
   gates probe --branch main
@@ -12,8 +14,8 @@ import argparse
 import json
 import sys
 
-from gates.probe import describe, run_probe
-from gates.probe.results import NOT_REACHED
+from gates.probe.run import run_probe
+from gates.probe.wording import describe
 from gates.repo.git import Repo
 from gates.repo.scratch import clear_abandoned
 from gates.review import subject
@@ -57,19 +59,16 @@ def run(args: argparse.Namespace) -> int:
         clear_abandoned(repo)
         chosen = subject.resolve(repo, args.amend, args.branch)
         subject.require_changes(chosen)
-        policy = chosen.trust.policy._replace(
-            probe_budget=args.budget or chosen.trust.policy.probe_budget
-        )
-        result = run_probe(
-            repo, chosen.change, policy, args.again or bool(args.budget), _show_failure
-        )
-    print(json.dumps(result, indent=2) if args.json else describe(result))
-    if not args.json and (
-        result["status"] == "timeout"
-        or result["hunks"][NOT_REACHED]
-        or result["breaks"][NOT_REACHED]
-    ):
-        print(
-            f"Give it more time: {gates_command()} probe{chosen.flags} --budget {policy.probe_budget * 5}"
-        )
+        policy = chosen.trust.policy
+        if args.budget:
+            policy = policy._replace(probe_budget=args.budget)
+        again = args.again or args.budget is not None
+        result = run_probe(repo, chosen.change, policy, again, _show_failure)
+    if args.json:
+        print(json.dumps(result.to_json(), indent=2))
+        return 0
+    print(describe(result))
+    if result.needs_more_time:
+        command = f"{gates_command()} probe{chosen.flags}"
+        print(f"Give it more time: {command} --budget {policy.probe_budget * 5}")
     return 0

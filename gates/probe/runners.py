@@ -99,14 +99,14 @@ def runner_of(command: Sequence[str]) -> str | None:
     )
 
 
-def _reads(runner: str | None, path: str) -> bool:
+def reads(runner: str | None, path: str) -> bool:
     return runner is None or path.endswith(_READS.get(runner, SCRIPTS))
 
 
 def with_tests(command: Sequence[str], tests: Sequence[str]) -> list[str]:
     """The command with `{tests}` filled in. If the runner can take none of the files, it runs its whole suite."""
     runner = runner_of(command)
-    tests = [path for path in tests if _reads(runner, path)]
+    tests = [path for path in tests if reads(runner, path)]
     if runner == "go":
         words = sorted({f"./{posixpath.dirname(path)}" for path in tests}) or ["./..."]
     elif runner == "cargo":
@@ -133,7 +133,7 @@ def command_for(command: Sequence[str], changed: Sequence[Source]) -> list[str]:
     ours = [
         path
         for path, has_tests in present.items()
-        if _reads(runner, path) or path in helpers or not has_tests
+        if reads(runner, path) or path in helpers or not has_tests
     ]
     runnable = [
         path
@@ -162,3 +162,12 @@ def ran_nothing(command: Sequence[str], output: bytes) -> bool:
         and skipped
         and not _says(output, rb"[1-9]\d* (passed|passing)|\bpass [1-9]")
     )
+
+
+def found_no_tests(output: bytes) -> bool:
+    return _says(output, rb"no tests ran|No tests found|No test files found")
+
+
+def test_is_broken(path: str, output: bytes) -> bool:
+    own = re.escape(os.fsencode(path))
+    return _says(output, rb"ERROR at setup of |%s:\d+: NameError" % own)

@@ -1,0 +1,45 @@
+"""The probe from end to end: a stored result, or else the experiment and the signs."""
+
+from collections.abc import Callable
+
+from gates.change.change import Change
+from gates.probe import cache
+from gates.probe.changed import read_changed
+from gates.probe.result import ProbeResult, Sign, Status
+from gates.probe.signs import weakening_signs
+from gates.probe.trials import measure
+from gates.repo.git import Repo
+from gates.trust.policy import Policy
+
+# The others are put right outside the tree, by installing something.
+_WORTH_REUSING = (Status.RAN, Status.FLAKY, Status.TIMEOUT)
+
+
+def run_probe(
+    repo: Repo,
+    change: Change,
+    policy: Policy,
+    again: bool = False,
+    on_failure: Callable[[bytes], None] = lambda _: None,
+) -> ProbeResult:
+    """`on_failure` is given the output of tests that fail as they are."""
+    known = cache.cached_probe(repo, change, policy, policy.probe_budget)
+    if known and known.status in _WORTH_REUSING and not again:
+        return known
+    changed = read_changed(repo, change, policy)
+    if not policy.probe_command:
+        result = ProbeResult(Status.NO_COMMAND)
+    elif not changed.tests:
+        result = ProbeResult(Status.NO_TESTS)
+    elif not changed.code:
+        result = ProbeResult(Status.NO_CODE)
+    else:
+        found = ProbeResult.from_json(
+            measure(repo, change, changed, policy, on_failure)
+        )
+        assert found
+        result = found
+    signs = tuple(Sign(**sign) for sign in weakening_signs(changed))
+    result = result._replace(signs=signs).shortened()
+    cache.save(repo, change, policy, result)
+    return result
