@@ -1,4 +1,7 @@
-"""The policy and signers that judge a change. They come from the base, so that a change cannot vouch for itself."""
+"""The policy and signers that judge a change.
+
+They come from the base, so that a change cannot vouch for itself.
+"""
 
 from typing import NamedTuple
 
@@ -15,7 +18,8 @@ FOLDER = ".gates"
 class Trust(NamedTuple):
     policy: Policy = Policy()
     signers: Signers = Signers()
-    adopted: bool = False  # False: there is no policy, so the default rule applies and nobody is trusted.
+    # Without a policy, the default rule applies and nobody is trusted.
+    adopted: bool = False
 
 
 def has_policy(repo: Repo, tree: str | None) -> bool:
@@ -40,8 +44,10 @@ def trust_between(repo: Repo, base: str | None, result: str) -> Trust:
     try:
         trust = trust_at(repo, base)
     except Undecided as error:
-        way_out = 'That file is already committed. Fix it, then commit and push with GATES_BYPASS="repair .gates".'
-        raise Undecided(f"{error}\n{way_out}") from error
+        raise Undecided(
+            f"{error}\nThat file is already committed. "
+            'Fix it, then commit and push with GATES_BYPASS="repair .gates".'
+        ) from error
     return trust if trust.adopted else trust_at(repo, result)
 
 

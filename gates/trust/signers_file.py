@@ -1,14 +1,14 @@
 """Editing the work tree's signers file, leaving every other line as it was."""
 
 import os
-from collections.abc import Iterator
 
 from gates.repo.git import Repo
+from gates.repo.index import stage_file
 from gates.system.errors import Refused, UsageError
 from gates.system.files import write_atomically
 from gates.system.text import nearest, plain
 from gates.trust.signers import SIGNERS_PATH, Signer, Signers, parse_signers
-from gates.trust.sshsig import fingerprint
+from gates.trust.sshsig import fingerprint, is_usable
 
 
 def _bytes(repo: Repo) -> bytes:
@@ -28,66 +28,82 @@ def read(repo: Repo) -> Signers:
 def _save(repo: Repo, data: bytes) -> None:
     parse_signers(data)
     write_atomically(os.path.join(repo.top, SIGNERS_PATH), data)
-    repo.run("add", "--force", "--", SIGNERS_PATH)
+    stage_file(repo, SIGNERS_PATH)
 
 
-def _new_lines(text: str, name: str, listed: Signers) -> Iterator[bytes]:
+def _offered(text: str, name: str) -> tuple[Signer, ...]:
     try:
-        offered = parse_signers(text.encode(), name).lines
+        offered = parse_signers(text.encode(), name)
     except Refused as error:
         raise UsageError(f"{error} Nothing was added.") from error
-    if not offered:
+    if offered.refused:
+        raise UsageError(f"{offered.refused[0].described(name)} Nothing was added.")
+    if not offered.lines:
         raise UsageError(
-            f"{name} holds no signer line. Ask for the two lines that `gates trust show` prints."
+            f"{name} holds no signer line. "
+            "Ask for the two lines that `gates trust show` prints."
         )
-    known = {signer._replace(line=0) for signer in listed.lines}
-    for signer in offered:
-        if signer._replace(line=0) not in known:
-            known.add(signer._replace(line=0))
-            yield text.split("\n")[signer.line - 1].strip().encode()
+    for signer in offered.lines:
+        if not is_usable(signer.key):
+            raise UsageError(
+                f"{name}, line {signer.line}: the key is damaged. "
+                "Copy the line again, whole. Nothing was added."
+            )
+    return offered.lines
 
 
 def add(repo: Repo, text: str, name: str) -> int:
     """Appends and stages the lines of `text` that are new. Returns how many."""
     data = _bytes(repo)
-    end = b"\r\n" if b"\r\n" in data else b"\n"
-    if lines := list(_new_lines(text, name, parse_signers(data))):
-        _save(
-            repo, data + end * (data[-1:] not in (b"", b"\n")) + end.join(lines) + end
+    known = {signer.content for signer in parse_signers(data).lines}
+    text_lines = text.split("\n")
+    new_lines = []
+    for signer in _offered(text, name):
+        if signer.content not in known:
+            known.add(signer.content)
+            new_lines.append(text_lines[signer.line - 1].strip().encode())
+    if not new_lines:
+        return 0
+    newline = b"\r\n" if b"\r\n" in data else b"\n"
+    if data and not data.endswith(b"\n"):
+        data += newline
+    _save(repo, data + newline.join(new_lines) + newline)
+    return len(new_lines)
+
+
+def _lines_of(who: str, signers: Signers) -> set[int]:
+    addresses = {who.lower()}
+    for person in signers.people:
+        if who.lower() in person:
+            addresses |= person
+    listed = [*signers.lines, *(line.signer for line in signers.refused)]
+    numbers = {
+        signer.line
+        for signer in listed
+        if fingerprint(signer.key) == who
+        or not addresses.isdisjoint(map(str.lower, signer.addresses))
+    }
+    if not numbers:
+        hint = nearest(who, [address for one in listed for address in one.addresses])
+        raise UsageError(
+            f"{plain(who)} is not listed.{hint} See who is with: gates trust list"
         )
-    return len(lines)
-
-
-def _is_of(signer: Signer, addresses: frozenset[str]) -> bool:
-    return any(address.lower() in addresses for address in signer.addresses)
+    return numbers
 
 
 def remove(repo: Repo, who: str) -> int:
-    """Removes a person, by any of their addresses, or one key, by its fingerprint. Returns how many lines."""
+    """Removes a person, by any address, or one key, by its fingerprint.
+
+    Returns how many lines that was.
+    """
     data = _bytes(repo)
-    signers = parse_signers(data)
-    person = next(
-        (person for person in signers.people if who.lower() in person),
-        frozenset([who.lower()]),
-    )
-    doomed = {
-        signer.line
-        for signer in signers.lines
-        if _is_of(signer, person) or fingerprint(signer.key) == who
-    }
-    if not doomed:
-        suggestion = nearest(
-            who, [address for signer in signers.lines for address in signer.addresses]
-        )
+    unwanted = _lines_of(who, parse_signers(data))
+    lines = enumerate(data.split(b"\n"), 1)
+    rest = b"\n".join(line for number, line in lines if number not in unwanted)
+    if not any(signer.signs_as("person") for signer in parse_signers(rest).lines):
         raise UsageError(
-            f"{plain(who)} is not listed.{suggestion} See who is with: gates trust list"
-        )
-    rest = b"\n".join(
-        line for number, line in enumerate(data.split(b"\n"), 1) if number not in doomed
-    )
-    if not parse_signers(rest).people:
-        raise UsageError(
-            "That would leave nobody who can approve a change to .gates/. Add the new key first."
+            "That would leave nobody who can approve a change to .gates/. "
+            "Add the new key first."
         )
     _save(repo, rest)
-    return len(doomed)
+    return len(unwanted)

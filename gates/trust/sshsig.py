@@ -1,4 +1,7 @@
-"""Checking an SSH signature in process, as `ssh-keygen -Y verify` does. The format is OpenSSH's PROTOCOL.sshsig."""
+"""Checking an SSH signature in process, as `ssh-keygen -Y verify` does.
+
+The format is OpenSSH's PROTOCOL.sshsig.
+"""
 
 import binascii
 import functools
@@ -13,6 +16,8 @@ _CURVES = {
     "nistp521": ("SECP521R1", "SHA512"),
 }
 _RSA_HASHES = {b"rsa-sha2-256": "SHA256", b"rsa-sha2-512": "SHA512"}
+_RSA_BITS = range(1024, 16384 + 1)
+_FIDO_TRAILER = 5  # a byte of flags, and a counter
 KEY_TYPES = (
     "ssh-ed25519",
     "ssh-rsa",
@@ -30,6 +35,12 @@ class Signature(NamedTuple):
     namespace: str
     hash_name: str
     blob: bytes
+
+
+class _PublicKey(NamedTuple):
+    kind: str
+    parts: list[bytes]
+    application: bytes | None  # what a FIDO key is bound to
 
 
 def _strings(data: bytes, count: int) -> tuple[list[bytes], bytes]:
@@ -51,14 +62,53 @@ def _exactly(data: bytes, count: int) -> list[bytes]:
     return found
 
 
+def to_base64(data: bytes) -> str:
+    return binascii.b2a_base64(data, newline=False).decode()
+
+
 def key_type(key: bytes) -> str:
     return _strings(key, 1)[0][0].decode()
 
 
 def fingerprint(key: bytes) -> str:
-    return "SHA256:" + binascii.b2a_base64(
-        hashlib.sha256(key).digest(), newline=False
-    ).decode().rstrip("=")
+    return "SHA256:" + to_base64(hashlib.sha256(key).digest()).rstrip("=")
+
+
+def decode_key(kind: str, encoded: str) -> bytes:
+    """The key in the two words of a `.pub` file. Raises ValueError."""
+    key = binascii.a2b_base64(encoded, strict_mode=True)
+    if kind not in KEY_TYPES or key_type(key) != kind:
+        raise ValueError("not a key of that type")
+    return key
+
+
+def _parse_key(key: bytes) -> _PublicKey:
+    kind = key_type(key)
+    if kind not in KEY_TYPES:
+        raise ValueError("unknown key type")
+    size = 1 if "ed25519" in kind else 2
+    if kind.startswith("sk-"):
+        _, *parts, application = _exactly(key, size + 2)
+        return _PublicKey(kind, parts, application)
+    return _PublicKey(kind, _exactly(key, size + 1)[1:], None)
+
+
+def is_well_formed(key: bytes) -> bool:
+    """Whether OpenSSH can read the key. Does not check that a point is on its curve."""
+    try:
+        kind, parts, _ = _parse_key(key)
+    except ValueError:
+        return False
+    if "ed25519" in kind:
+        return len(parts[0]) == 32
+    if kind == "ssh-rsa":
+        exponent, modulus = (int.from_bytes(part, signed=True) for part in parts)
+        return exponent >= 0 and modulus > 0 and modulus.bit_length() in _RSA_BITS
+    curve, point = parts
+    named = kind.removesuffix("@openssh.com").rpartition("-")[2]
+    coordinate_size = (int(named.removeprefix("nistp")) + 7) // 8
+    is_uncompressed = point[:1] == b"\4" and len(point) == 1 + 2 * coordinate_size
+    return curve == named.encode() and is_uncompressed
 
 
 def parse_signature(line: str) -> Signature:
@@ -104,8 +154,6 @@ def _rsa(exponent: bytes, modulus: bytes) -> _Check:
     key = rsa.RSAPublicNumbers(
         int.from_bytes(exponent), int.from_bytes(modulus)
     ).public_key()
-    if key.key_size < 1024:
-        raise ValueError("OpenSSH refuses RSA keys this short")
 
     def check(kind: bytes, signature: bytes, data: bytes) -> None:
         padded = signature.rjust((key.key_size + 7) // 8, b"\0")
@@ -117,50 +165,51 @@ def _rsa(exponent: bytes, modulus: bytes) -> _Check:
 
 
 @functools.cache
-def _load(key: bytes) -> tuple[bytes, _Check, bytes | None]:
-    """The key's type, its check, and for a FIDO key the application that it is bound to."""
-    kind = key_type(key)
-    if kind not in KEY_TYPES:
-        raise ValueError("unknown key type")
-    fido = kind.startswith("sk-")
-    _, *parts = _exactly(key, (2 if "ed25519" in kind else 3) + fido)
-    application = parts.pop() if fido else None
-    check = (
-        _ed25519(*parts)
-        if "ed25519" in kind
-        else _rsa(*parts)
-        if kind == "ssh-rsa"
-        else _ecdsa(*parts)
-    )
-    return kind.encode(), check, application
+def _load(key: bytes) -> tuple[_PublicKey, _Check]:
+    if not is_well_formed(key):
+        raise ValueError("OpenSSH refuses this key")
+    public = _parse_key(key)
+    if "ed25519" in public.kind:
+        return public, _ed25519(*public.parts)
+    if public.kind == "ssh-rsa":
+        return public, _rsa(*public.parts)
+    return public, _ecdsa(*public.parts)
+
+
+def is_usable(key: bytes) -> bool:
+    """Checks all that `is_well_formed` leaves out, at the cost of an import."""
+    try:
+        _load(key)
+    except ValueError:
+        return False
+    return True
+
+
+def _signed_data(signature: Signature, message: bytes) -> bytes:
+    if signature.hash_name not in ("sha256", "sha512"):
+        raise ValueError("wrong hash")
+    digest = hashlib.new(signature.hash_name, message).digest()
+    fields = (signature.namespace.encode(), b"", signature.hash_name.encode(), digest)
+    return _MAGIC + b"".join([len(field).to_bytes(4) + field for field in fields])
 
 
 def _check(signature: Signature, message: bytes) -> None:
-    kind, check, application = _load(signature.key)
-    (signed_as, raw), flags_and_counter = _strings(signature.blob, 2)
-    if signed_as not in (
-        _RSA_HASHES if kind == b"ssh-rsa" else (kind,)
-    ) or signature.hash_name not in (
-        "sha256",
-        "sha512",
-    ):
+    key, check = _load(signature.key)
+    (algorithm, raw), trailer = _strings(signature.blob, 2)
+    allowed = _RSA_HASHES if key.kind == "ssh-rsa" else [key.kind.encode()]
+    if algorithm not in allowed:
         raise ValueError("wrong algorithm")
-    if len(flags_and_counter) != (0 if application is None else 5):
+    if len(trailer) != (0 if key.application is None else _FIDO_TRAILER):
         raise ValueError("trailing bytes")
-    digest = hashlib.new(signature.hash_name, message).digest()
-    fields = (signature.namespace.encode(), b"", signature.hash_name.encode(), digest)
-    data = _MAGIC + b"".join([len(field).to_bytes(4) + field for field in fields])
-    if application is not None:
-        data = (
-            hashlib.sha256(application).digest()
-            + flags_and_counter
-            + hashlib.sha256(data).digest()
-        )
-    check(signed_as, raw, data)
+    data = _signed_data(signature, message)
+    if key.application is not None:
+        application = hashlib.sha256(key.application).digest()
+        data = application + trailer + hashlib.sha256(data).digest()
+    check(algorithm, raw, data)
 
 
 def signs(signature: Signature, message: bytes) -> bool:
-    """Whether the signature's own key signed `message`. Says nothing of whose key that is."""
+    """Whether the signature's own key signed `message`, whoever holds that key."""
     from cryptography.exceptions import InvalidSignature
 
     try:

@@ -1,4 +1,4 @@
-"""Our verifier agrees with `ssh-keygen -Y verify`, and signing works with each way of keeping a key."""
+"""We agree with `ssh-keygen -Y verify`, and sign with a key however it is kept."""
 
 import base64
 import json
@@ -23,21 +23,8 @@ FIDO = ["sk-ssh-ed25519@openssh.com", "sk-ecdsa-sha2-nistp256@openssh.com"]
 
 def make_key(clone, kind="ed25519", bits=256, passphrase=""):
     path = clone.machine.home / "my key"
-    clone.run(
-        "ssh-keygen",
-        "-q",
-        "-t",
-        kind,
-        "-b",
-        bits,
-        "-N",
-        passphrase,
-        "-a",
-        1,
-        "-f",
-        path,
-        code=0,
-    )
+    options = ("-q", "-t", kind, "-b", bits, "-N", passphrase, "-a", 1)
+    clone.run("ssh-keygen", *options, "-f", path, code=0)
     return path
 
 
@@ -47,20 +34,9 @@ def public(path):
 
 def openssh_accepts(clone, signers_line, signature, message, namespace="gates-person"):
     clone.write({"signers": signers_line + "\n", "sig": armoured(signature)})
-    verify = [
-        "ssh-keygen",
-        "-Y",
-        "verify",
-        "-f",
-        "signers",
-        "-I",
-        "a@b",
-        "-n",
-        namespace,
-        "-s",
-        "sig",
-    ]
-    return clone.run(*verify, stdin=message).returncode == 0
+    options = ("-f", "signers", "-I", "a@b", "-n", namespace, "-s", "sig")
+    done = clone.run("ssh-keygen", "-Y", "verify", *options, stdin=message)
+    return done.returncode == 0
 
 
 def we_accept(signers_line, signature, message):
@@ -97,17 +73,8 @@ def test_we_agree_with_openssh_on_good_and_damaged_signatures(blank, kind):
         line, signature = f"a@b {key.text}", key.sign("gates-person", b"text")
     else:
         path = make_key(blank, *kind)
-        signed = blank.run(
-            "ssh-keygen",
-            "-Y",
-            "sign",
-            "-n",
-            "gates-person",
-            "-f",
-            path,
-            stdin="text",
-            code=0,
-        ).stdout
+        sign = ("ssh-keygen", "-Y", "sign", "-n", "gates-person", "-f", path)
+        signed = blank.run(*sign, stdin="text", code=0).stdout
         line, signature = f"a@b {public(path)}", "".join(signed.splitlines()[1:-1])
     assert we_accept(line, signature, "text")
     assert openssh_accepts(blank, line, signature, "text")
@@ -165,12 +132,80 @@ def test_a_line_that_we_cannot_honour_is_refused_by_name(line, words):
         parse_signers(b"# keys\n" + line.format(key=SoftKey().text).encode())
 
 
+REFUSED_BY_OPENSSH = [
+    ("a@b namespaces=gates-person {key}", 'name="value"'),
+    ('a@b namespaces="git",namespaces="gates-person" {key}', "namespaces twice"),
+    ('a@b valid-after="20200101",Valid-After="20200102" {key}', "valid-after twice"),
+    ('a@b namespaces="gates-person", {key}', "only a comma between"),
+    ('a@b namespaces="gates-""person" {key}', 'name="value"'),
+    ('a@b "namespaces=gates-person" {key}', 'name="value"'),
+    ('a@b valid-after="19700101Z" {key}', "start of 1970"),
+    ('a@b valid-after="20200101UTCZ" {key}', "YYYYMMDD"),
+    ('a@b valid-after="20200101",valid-before="20200101" {key}', "later than"),
+    ('"a@b","c@d" {key}', 'name="value"'),
+    ("a@b\u00a0{key}", "plain spaces"),
+    ('a@b namespaces="gates-person"\u2003{key}', "plain spaces"),
+    ('a@b " {key}', "plain spaces"),
+    ("a@b {longer}", "damaged"),
+]
+
+
+@pytest.mark.parametrize(("line", "words"), REFUSED_BY_OPENSSH)
+def test_a_line_that_openssh_refuses_is_read_but_not_trusted(blank, line, words):
+    key = SoftKey()
+    longer = "ssh-ed25519 " + sshsig.to_base64(key.public + b"more")
+    line = line.format(key=key.text, longer=longer)
+    assert not openssh_accepts(blank, line, key.sign("gates-person", b"x"), "x")
+    signers = parse_signers(f"{line}\nz@z {SoftKey().text}".encode())
+    assert [signer.addresses for signer in signers.lines] == [("z@z",)]
+    assert words in signers.refused[0].described()
+    assert len(signers.people) == 2
+
+
+def test_no_damaged_line_is_trusted_by_us_and_refused_by_openssh(blank):
+    key, rng = SoftKey(), random.Random(3)
+    signature = key.sign("gates-person", b"x")
+    clean = '"a@b,c@d" namespaces="git,gates-person",valid-after="20200101Z" '
+    junk = ['"', ",", " ", "\t", "\r", "\f", "\u00a0", "\\", "=", "\0", ""]
+    compared = []
+    while len(compared) < 60:
+        text = list(clean + key.text + " note")
+        for _ in range(rng.randint(1, 2)):
+            marks = [at for at, char in enumerate(text) if char in ('"', ",", " ")]
+            at = rng.choice(marks) + rng.randint(0, 1)
+            text[at : at + rng.randint(0, 1)] = [rng.choice(junk)]
+        line = "".join(text)
+        try:
+            signers = parse_signers(line.encode())
+        except Undecided:
+            continue
+        if signers.refused or "a@b" in signers.lines[0].addresses:
+            ours = not signers.refused and we_accept(line, signature, "x")
+            assert not ours or openssh_accepts(blank, line, signature, "x"), line
+            compared.append(ours)
+    assert set(compared) == {True, False}
+
+
+def test_trust_names_a_refused_line_and_can_remove_it(solo):
+    line = f"eve@example.com namespaces=gates-person {SoftKey().text}\n"
+    added = solo.gates("trust", "add", "-", stdin=line, code=2)
+    assert "the input, line 1: OpenSSH refuses it" in added.stderr
+    solo.commit({".gates/allowed_signers": solo.signer_lines() + line})
+    listed = solo.gates("trust", "list")
+    assert "eve@" not in listed.stdout
+    assert "line 3: OpenSSH refuses it" in listed.stderr
+    assert "Removed 1 line" in solo.gates("trust", "remove", "eve@example.com").stdout
+
+
+def test_a_key_that_is_not_on_its_curve_cannot_be_added(solo):
+    key = SoftKey("ecdsa-sha2-nistp256").public
+    line = f"a@b ecdsa-sha2-nistp256 {sshsig.to_base64(key[:-32] + bytes(32))}"
+    assert "damaged" in solo.gates("trust", "add", "-", stdin=line, code=2).stderr
+
+
 def trusted(clone, key):
-    clone.commit(
-        {
-            ".gates/allowed_signers": f'alice@example.com namespaces="git,gates-person" {public(key)}\n'
-        }
-    )
+    line = f'alice@example.com namespaces="git,gates-person" {public(key)}\n'
+    clone.commit({".gates/allowed_signers": line})
     clone.stage(FEATURE)
 
 
@@ -243,6 +278,28 @@ def test_a_signing_program_that_signs_only_for_git_falls_back_on_ssh_keygen(solo
         solo.git("config", name, value)
     solo.approve()
     solo.gates("check")
+
+
+@pytest.mark.parametrize(
+    ("script", "words"),
+    [
+        ("echo The vault is locked >&2; exit 1", "failed: The vault is locked"),
+        ("exit 7", "exited with code 7"),
+        ('exec ssh-keygen -Y sign -n git -f "$HOME/my key" "$7"', 'only for "git"'),
+        (None, "No such file"),
+    ],
+)
+def test_the_error_of_a_signing_program_is_shown(solo, script, words):
+    key = make_key(solo)
+    trusted(solo, key)
+    if script:
+        solo.install_hook("signer", script)
+    solo.git("config", "gpg.format", "ssh")
+    solo.git("config", "user.signingkey", f"key::{public(key)}")
+    solo.git("config", "gpg.ssh.program", ".git/hooks/signer")
+    error = solo.gates("review-record", "--approve", code=3).stderr
+    assert "gpg.ssh.program (.git/hooks/signer)" in error
+    assert words in error
 
 
 def test_the_listed_key_is_used_when_git_gets_a_signing_key_later(solo):
