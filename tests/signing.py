@@ -1,4 +1,4 @@
-"""SSH signatures made in process: thousands of them quickly, and the FIDO forms that need hardware."""
+"""SSH signatures made in process: quickly, and in the forms that need hardware."""
 
 import base64
 import hashlib

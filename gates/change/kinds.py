@@ -1,54 +1,74 @@
-"""Whether a path is a test, code or other, by the conventions of languages and test frameworks."""
+"""Whether a path is a test, code or other, by the conventions of its language."""
 
 import functools
 from collections.abc import Sequence
+from enum import Enum, auto
 
 from gates.change import kind_names as names
 from gates.repo.git import Repo
-from gates.repo.trees import REGULAR, SUBMODULE, FileChange
+from gates.repo.trees import EXECUTABLE, REGULAR, SUBMODULE, Entry, FileChange
+from gates.system.files import MB
 from gates.system.globs import matcher
 
 TEST, CODE, OTHER = "test", "code", "other"
 Overrides = Sequence[tuple[str, tuple[str, ...]]]
 
-# What a folder holds. `_NAMED` is a folder like `foo-test`: tests, unless it turns out to be a package of that name.
-_ANYTHING, _TESTS, _NAMED, _SPECS, _DATA, _DOCS = range(6)
+# The languages whose source files hold their own tests.
+INLINE_TEST_LANGUAGES = ("rs", "zig", "d")
+_LARGEST_PARSED = 2 * MB
+
+
+class _Holds(Enum):
+    """What a folder's name says that it holds."""
+
+    ANYTHING = auto()
+    TESTS = auto()
+    PROBABLY_TESTS = auto()  # like `foo-test`, which may be a package of that name
+    SPECS = auto()
+    DATA = auto()
+    DOCS = auto()
+
+
+_TEST_LIKE = (_Holds.TESTS, _Holds.PROBABLY_TESTS)
 
 
 def _parts(name: str) -> list[str]:
     return name.lower().replace("-", "_").replace(".", "_").replace(" ", "_").split("_")
 
 
-def _by_folder_name(name: str) -> int:
+def _is_test_level(word: str) -> bool:
+    """As in `unittest` and `e2etest`."""
+    return "test" in word and word.replace("test", "") in names.LEVELS
+
+
+def _names_test_folder(name: str) -> bool:
+    parts = _parts(name)
+    joined = "".join(parts)
+    if joined in names.TEST_FOLDERS or name in names.EXACT_TEST_FOLDERS:
+        return True
+    if joined.endswith("tests") or "tests" in parts or parts[-1] == "e2e":
+        return True
+    if ".Test." in name or name.endswith(".Specs"):
+        return True
+    return _is_test_level(joined) or _is_test_level(parts[-1])
+
+
+def _by_folder_name(name: str) -> _Holds:
     parts = _parts(name)
     joined = "".join(parts)
     if joined.endswith(names.NOT_ABOUT_TESTING):
-        return _ANYTHING
-    if (
-        joined in names.TEST_FOLDERS
-        or name in names.EXACT_TEST_FOLDERS
-        or joined.endswith("tests")
-        or "tests" in parts
-    ):
-        return _TESTS
-    if parts[-1] == "e2e" or ".Test." in name or name.endswith(".Specs"):
-        return _TESTS
-    if any(
-        "test" in word and word.replace("test", "") in names.LEVELS
-        for word in (joined, parts[-1])
-    ):
-        return _TESTS
+        return _Holds.ANYTHING
+    if _names_test_folder(name):
+        return _Holds.TESTS
     if parts[-1] == "test" or name.endswith("Test") or joined.endswith(names.HELPERS):
-        return _NAMED
+        return _Holds.PROBABLY_TESTS
     if joined in ("spec", "specs"):
-        return _SPECS
-    return (
-        _DATA
-        if name in names.DATA_FOLDERS
-        else _DOCS
-        if joined in names.DOC_FOLDERS
-        else _ANYTHING
-    )
+        return _Holds.SPECS
+    if name in names.DATA_FOLDERS:
+        return _Holds.DATA
+    if joined in names.DOC_FOLDERS:
+        return _Holds.DOCS
+    return _Holds.ANYTHING
 
 
 def _is_main_set(name: str) -> bool:
@@ -58,63 +78,66 @@ def _is_main_set(name: str) -> bool:
 
 def _is_test_set(name: str) -> bool:
     """Likewise: `it`, `jvmTest`, `testDebug`, `androidTestFree`."""
+    if name == "it" or name.endswith("Test"):
+        return True
     flavour = name.removeprefix("androidTest").removeprefix("test")
-    return (
-        name == "it"
-        or name.endswith("Test")
-        or (flavour != name and flavour[:1].isupper())
-    )
+    return flavour != name and flavour[:1].isupper()
+
+
+def _starts_tests(above: _Holds, name: str, child: str) -> bool:
+    """Whether all is tests from the folder `name` down."""
+    own = _by_folder_name(name)
+    if own is _Holds.TESTS:
+        return True
+    if above is _Holds.SPECS and (
+        own is _Holds.DATA or name in names.SPEC_DATA_FOLDERS
+    ):
+        return True
+    if name != "src":
+        return False
+    in_test_module = above is _Holds.PROBABLY_TESTS and _is_main_set(child)
+    return in_test_module or _is_test_set(child)
 
 
 @functools.lru_cache(maxsize=8192)
-def _place(folder: str) -> int:
+def _holds(folder: str) -> _Holds:
+    """By every name on the way down to `folder`."""
     path = folder.split("/")
-    if (
-        path[0].lower() in names.TOP_TEST_FOLDERS
-        or "/".join(path[:2]) in names.TOP_TEST_FOLDERS
-    ):
-        return _TESTS
-    place = _NAMED if _parts(path[0])[0].rstrip("0123456789") == "test" else _ANYTHING
+    if not names.TOP_TEST_FOLDERS.isdisjoint([path[0].lower(), "/".join(path[:2])]):
+        return _Holds.TESTS
+    holds = _Holds.ANYTHING
+    if _parts(path[0])[0].rstrip("0123456789") == "test":
+        holds = _Holds.PROBABLY_TESTS
     in_source = False
     for name, child in zip(path, [*path[1:], ""], strict=True):
-        own = _by_folder_name(name)
-        if own == _TESTS or (
-            place == _SPECS and (own == _DATA or name in names.SPEC_DATA_FOLDERS)
-        ):
-            return _TESTS
-        if name == "src" and (
-            _is_test_set(child) or (place == _NAMED and _is_main_set(child))
-        ):
-            return _TESTS
-        if place == _NAMED and name in ("src", "lib"):
-            place = _ANYTHING
-        elif not place and not (own == _SPECS and in_source):
-            place = own
+        if _starts_tests(holds, name, child):
+            return _Holds.TESTS
+        if holds is _Holds.PROBABLY_TESTS and name in ("src", "lib"):
+            holds = _Holds.ANYTHING
+        elif holds is _Holds.ANYTHING:
+            holds = _by_folder_name(name)
+            if holds is _Holds.SPECS and in_source:
+                holds = _Holds.ANYTHING
         in_source = in_source or name == "src"
-    return place
+    return holds
 
 
 def _is_in_main_set(folder: str) -> bool:
-    """Whatever the packages below `src/main/` are called, only the module above it can make them tests."""
+    """Below `src/main/`, only the module above can make packages tests."""
     above, _, below = f"/{folder}".partition("/src/")
-    return _is_main_set(below.partition("/")[0]) and _place(above[1:]) not in (
-        _TESTS,
-        _NAMED,
-    )
+    return _is_main_set(below.partition("/")[0]) and _holds(above[1:]) not in _TEST_LIKE
 
 
 def _is_shipped(folder: str, extension: str) -> bool:
     if extension in names.JVM:
         return _is_in_main_set(folder)
     if extension == "m" and "@" in folder:  # The methods of a MATLAB class.
-        return _place(folder) != _TESTS
+        return _holds(folder) is not _Holds.TESTS
     for root in names.SHIPPED_FROM.get(extension, ()):
         above, found, below = f"/{folder}/".partition(f"/{root}/")
-        if (
-            found
-            and _place(above[1:]) not in (_TESTS, _SPECS)
-            and not below.startswith(("test/", "spec/"))
-        ):
+        if not found or below.startswith(("test/", "spec/")):
+            continue
+        if _holds(above[1:]) not in (_Holds.TESTS, _Holds.SPECS):
             return extension != "swift" or "Test" not in folder
     return False
 
@@ -124,18 +147,15 @@ def _is_test_folder(folder: str, extension: str) -> bool:
     if extension in names.NAMESPACED:
         above, source, below = f"{folder}/".partition("src/")
         folder = above + source + f"/{below}".replace("/Test/", "/")[1:]
-    place, name = _place(folder), folder.rpartition("/")[2]
-    if (
-        extension == "go"
-        and name.startswith("test")
-        and not name.startswith(("testnet", "testimon", "tester"))
-    ):
+    name = folder.rpartition("/")[2]
+    is_go_test_package = extension == "go" and name.startswith("test")
+    if is_go_test_package and not name.startswith(("testnet", "testimon", "tester")):
         return True
-    if place == _SPECS:
+    if _holds(folder) is _Holds.SPECS:
         return extension in names.SPEC_LANGUAGES
-    return place in (_TESTS, _NAMED) or any(
-        own in f"/{folder}/" for own in names.OWN_FOLDERS.get(extension, ())
-    )
+    if _holds(folder) in _TEST_LIKE:
+        return True
+    return any(own in f"/{folder}/" for own in names.OWN_FOLDERS.get(extension, ()))
 
 
 def _is_test_name(stem: str, extension: str) -> bool:
@@ -147,14 +167,12 @@ def _is_test_name(stem: str, extension: str) -> bool:
         return True
     if joined.endswith(names.NOT_ABOUT_TESTING):
         return False
-    if joined in names.TEST_FILES or (
-        "test" in parts and parts[-1] in names.HELPER_WORDS
-    ):
+    if joined in names.TEST_FILES:
         return True
-    first, last = (
-        names.FIRST_WORDS.get(parts[0], ()),
-        names.LAST_WORDS.get(parts[-1], ()),
-    )
+    if "test" in parts and parts[-1] in names.HELPER_WORDS:
+        return True
+    first = names.FIRST_WORDS.get(parts[0], ())
+    last = names.LAST_WORDS.get(parts[-1], ())
     if len(parts) > 1 and (extension in first or extension in last):
         return True
     return any(
@@ -163,35 +181,30 @@ def _is_test_name(stem: str, extension: str) -> bool:
     )
 
 
+def _is_ruby_test(folder: str, stem: str, extension: str) -> bool:
+    named_so = extension == "rb" and stem.endswith(("_spec", "_test"))
+    return named_so and _holds(folder) in (_Holds.TESTS, _Holds.SPECS)
+
+
 def _source_kind(folder: str, stem: str, extension: str) -> str:
-    is_ruby_test = (
-        extension == "rb"
-        and stem.endswith(("_spec", "_test"))
-        and _place(folder) in (_TESTS, _SPECS)
-    )
-    if _is_shipped(folder, extension) and not is_ruby_test:
+    if _is_shipped(folder, extension) and not _is_ruby_test(folder, stem, extension):
         return CODE
     if _is_test_folder(folder, extension):
         return TEST
     if stem == "test":
-        is_test = (
-            extension in names.BARE_TEST
-            and folder.rpartition("/")[2] not in names.NOT_BARE_TEST_FOLDERS
-        )
-        return TEST if is_test else CODE
+        is_command = folder.rpartition("/")[2] in names.NOT_BARE_TEST_FOLDERS
+        return TEST if extension in names.BARE_TEST and not is_command else CODE
     return TEST if _is_test_name(stem, extension) else CODE
 
 
 def _data_kind(folder: str, stem: str, extension: str) -> str:
-    top, place = (
-        folder.partition("/")[0],
-        _ANYTHING if _is_in_main_set(folder) else _place(folder),
-    )
-    if place == _DOCS or top.lower() in names.DOC_FOLDERS or top == ".github":
+    top = folder.partition("/")[0]
+    holds = _Holds.ANYTHING if _is_in_main_set(folder) else _holds(folder)
+    if holds is _Holds.DOCS or top.lower() in names.DOC_FOLDERS or top == ".github":
         return OTHER
-    if place in (_TESTS, _NAMED, _DATA):
+    if holds in _TEST_LIKE or holds is _Holds.DATA:
         return TEST
-    if extension in names.PAGES and place != _SPECS:
+    if extension in names.PAGES and holds is not _Holds.SPECS:
         return TEST if stem.endswith((".test", "_test")) else CODE
     return OTHER
 
@@ -203,89 +216,101 @@ def _split(path: str) -> tuple[str, str, str]:
 
 
 def _is_paperwork(path: str, stem: str, extension: str) -> bool:
-    return path.endswith(names.LOCKS) or (
-        extension in names.PROSE and stem.lower().partition("-")[0] in names.ABOUT
-    )
+    if path.endswith(names.LOCKS):
+        return True
+    return extension in names.TEXT and stem.lower().partition("-")[0] in names.ABOUT
 
 
 def _is_source(folder: str, stem: str, extension: str) -> bool:
     if extension:
         return extension in names.SOURCE and not stem.endswith(".gradle")
-    return (
-        folder.rpartition("/")[2] in names.PROGRAM_FOLDERS
-        and stem.islower()
-        and stem != "dune"
-    )  # Not a build file.
+    is_build_file = not stem.islower() or stem == "dune"
+    return folder.rpartition("/")[2] in names.PROGRAM_FOLDERS and not is_build_file
 
 
 def _by_convention(path: str) -> str:
     folder, stem, extension = _split(path)
     if _is_paperwork(path, stem, extension):
         return OTHER
-    if (
-        extension == "in" and "." in stem
-    ):  # `config.h.in` is filled in to make `config.h`.
+    if extension == "in" and "." in stem:  # `config.h.in` becomes `config.h`.
         folder, stem, extension = _split(path[:-3])
     if _is_source(folder, stem, extension):
         return _source_kind(folder, stem, extension)
     if extension in names.TESTS_ONLY and not stem.startswith((".env", "Dockerfile")):
         return TEST
-    return (
-        TEST
-        if stem.endswith((".approved", ".verified", ".tftest"))
-        else _data_kind(folder, stem, extension)
-    )
+    if stem.endswith((".approved", ".verified", ".tftest")):
+        return TEST
+    return _data_kind(folder, stem, extension)
 
 
-def _overridden(path: str, overrides: Overrides) -> str | None:
-    return next(
-        (kind for kind, globs in reversed(overrides) if matcher(globs)(path)), None
-    )
+def overridden_kind(path: str, overrides: Overrides) -> str | None:
+    """The kind that the policy gives to `path`, if it gives one."""
+    for kind, globs in reversed(overrides):
+        if matcher(globs)(path):
+            return kind
+    return None
 
 
 def path_kind(path: str, overrides: Overrides = ()) -> str:
     """From the name alone."""
-    return _overridden(path, overrides) or _by_convention(path)
+    return overridden_kind(path, overrides) or _by_convention(path)
+
+
+def _regular_sides(file: FileChange) -> list[Entry]:
+    return [side for side in (file.new, file.old) if side.mode in REGULAR]
 
 
 def _is_script(repo: Repo, file: FileChange) -> bool:
-    sides = [side for side in (file.new, file.old) if side.mode in REGULAR]
-    return any(side.mode == "100755" for side in sides) or any(
-        repo.blob(side.id)[:2] == b"#!" for side in sides
-    )
+    if EXECUTABLE in (file.old.mode, file.new.mode):
+        return True
+    return any(repo.blob(side.id, 2).startswith(b"#!") for side in _regular_sides(file))
+
+
+def _mentions_tests(repo: Repo, side: Entry) -> bool:
+    tail = b""
+    for chunk in repo.stream(side.id):
+        if b"test" in tail + chunk:
+            return True
+        tail = chunk[-3:]
+    return False
 
 
 def _inline_kinds(repo: Repo, file: FileChange, language: str) -> tuple[str, ...]:
     from gates.change.inline_tests import split
 
-    old, new = (
-        split(repo.blob(side.id) if side.mode in REGULAR else b"", language)
-        for side in (file.old, file.new)
-    )
-    return tuple(
-        kind
-        for kind, was, now in zip((CODE, TEST), old, new, strict=True)
-        if was != now
-    ) or (CODE,)
+    sides = _regular_sides(file)
+    if any(repo.size(side.id) > _LARGEST_PARSED for side in sides):
+        # Too large to see which part changed, so it may be either.
+        may_hold_tests = any(_mentions_tests(repo, side) for side in sides)
+        return (CODE, TEST) if may_hold_tests else (CODE,)
+    texts = {side: repo.blob(side.id) for side in sides}
+    old_code, old_tests = split(texts.get(file.old, b""), language)
+    new_code, new_tests = split(texts.get(file.new, b""), language)
+    if old_tests == new_tests:
+        return (CODE,)
+    return (TEST,) if old_code == new_code else (CODE, TEST)
+
+
+def _submodule_kind(path: str, overrides: Overrides) -> str:
+    """A glob that covers all of a folder covers a submodule there."""
+    chosen = overridden_kind(f"{path}/", overrides)
+    return chosen or (TEST if _holds(path) in _TEST_LIKE else CODE)
 
 
 def file_kinds(
     repo: Repo, file: FileChange, overrides: Overrides = ()
 ) -> tuple[str, ...]:
-    """What a change to a file touches. Reads its blobs only where the name cannot tell."""
-    if chosen := _overridden(file.path, overrides):
+    """What a change to a file touches. Reads blobs only where the name cannot tell."""
+    chosen = overridden_kind(file.path, overrides)
+    if chosen:
         return (chosen,)
     if SUBMODULE in (file.old.mode, file.new.mode):
-        return (TEST if _place(file.path) in (_TESTS, _NAMED) else CODE,)
+        return (_submodule_kind(file.path, overrides),)
     kind = _by_convention(file.path)
     folder, stem, extension = _split(file.path)
-    if kind == CODE and extension in ("rs", "zig", "d"):
+    if kind == CODE and extension in INLINE_TEST_LANGUAGES:
         return _inline_kinds(repo, file, extension)
-    if (
-        kind == OTHER
-        and not extension
-        and not _is_paperwork(file.path, stem, extension)
-        and _is_script(repo, file)
-    ):
+    is_unknown = kind == OTHER and not _is_paperwork(file.path, stem, extension)
+    if is_unknown and not extension and _is_script(repo, file):
         return (_source_kind(folder, stem, extension),)
     return (kind,)

@@ -29,30 +29,30 @@ def _words(parser: argparse.ArgumentParser) -> list[str]:
     for action in parser._actions:
         words += action.option_strings[-1:] or list(action.choices or ())
         if isinstance(action.choices, dict):
-            words += [
-                word
-                for subparser in action.choices.values()
-                for word in _words(subparser)
-            ]
+            for subparser in action.choices.values():
+                words += _words(subparser)
     return list(dict.fromkeys(words))
+
+
+def _print_for_fish(words: dict[str, str]) -> None:
+    for name, summary in COMMANDS.items():
+        print(f'complete -c gates -f -n __fish_use_subcommand -a {name} -d "{summary}"')
+        after_it = f"__fish_seen_subcommand_from {name}"
+        print(f'complete -c gates -n "{after_it}" -a "{words[name]}"')
+
+
+def _print_for_bash(words: dict[str, str]) -> None:
+    cases = [f'        *:{name}) words="{words[name]}" ;;' for name in COMMANDS]
+    print(_BASH.format(commands=" ".join(COMMANDS), cases="\n".join(cases)))
 
 
 def run(args: argparse.Namespace) -> int:
     words = {name: " ".join(_words(command_parser(name))) for name in COMMANDS}
     if args.shell == "fish":
-        for name, summary in COMMANDS.items():
-            print(
-                f'complete -c gates -f -n __fish_use_subcommand -a {name} -d "{summary}"'
-            )
-            print(
-                f'complete -c gates -n "__fish_seen_subcommand_from {name}" -a "{words[name]}"'
-            )
+        _print_for_fish(words)
         return 0
     if args.shell == "zsh":
         print("(( $+functions[compdef] )) || { autoload -Uz compinit && compinit; }")
         print("autoload -U +X bashcompinit && bashcompinit")
-    cases = "\n".join(
-        f'        *:{name}) words="{listed}" ;;' for name, listed in words.items()
-    )
-    print(_BASH.format(commands=" ".join(COMMANDS), cases=cases))
+    _print_for_bash(words)
     return 0

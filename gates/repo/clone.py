@@ -1,4 +1,7 @@
-"""Git for the commands that people type. Only GitPython's command wrapper: its own readers get newer formats wrong."""
+"""Git for the commands that people type.
+
+Only GitPython's command wrapper is used: its own readers get newer formats wrong.
+"""
 
 import os
 from collections.abc import Sequence

@@ -16,7 +16,7 @@ def _named_in(file: str, prefix: str = "") -> str | None:
 
 
 def find_project(cwd: str) -> tuple[str, str] | None:
-    """The top of the work tree around `cwd` and its git common directory, found without starting git."""
+    """The top of the work tree around `cwd`, and its git common directory."""
     top = os.path.realpath(cwd)
     while True:
         entry = os.path.join(top, ".git")

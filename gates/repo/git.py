@@ -1,4 +1,4 @@
-"""Running git's plumbing and reading its objects. Hooks import this, so it stays light."""
+"""Running git's plumbing and reading its objects. Hooks import this: keep it light."""
 
 import os
 import subprocess
@@ -7,12 +7,21 @@ from typing import IO, NamedTuple, Self
 
 PIPE = subprocess.PIPE
 _CHUNK = 1 << 20
-# Replace refs and grafts would change what history says, and Magit's literal pathspecs what ours mean.
+# Replace refs and grafts would change what history says, and Magit's literal pathspecs
+# what ours mean.
 _AS_WRITTEN = {
     "GIT_NO_REPLACE_OBJECTS": "1",
     "GIT_GRAFT_FILE": "",
     "GIT_LITERAL_PATHSPECS": "0",
 }
+_WHERE_ARE_WE = (
+    *("rev-parse", "--path-format=absolute"),
+    *("--show-toplevel", "--git-dir", "--git-common-dir", "--git-path", "index"),
+    "--show-object-format",
+)
+# Without the threshold, git unpacks a whole blob before it sends the first byte.
+_CAT_FILE = ("-c", "core.bigFileThreshold=4m", "cat-file")
+_STOPPED_EARLY = "git cat-file stopped early. Check the repository with: git fsck"
 
 
 class GitError(Exception):
@@ -25,6 +34,12 @@ class Object(NamedTuple):
     data: bytes
 
 
+class _Header(NamedTuple):
+    id: str
+    type: str
+    size: int
+
+
 def _start(
     cwd: str, env: Mapping[str, str], args: Sequence[str], stderr: int = PIPE
 ) -> subprocess.Popen[bytes]:
@@ -34,40 +49,75 @@ def _start(
         )
     except OSError as error:
         raise GitError(
-            f"Cannot run git in {cwd}: {error.strerror}. gates needs git 2.38 or later on PATH."
+            f"Cannot run git in {cwd}: {error.strerror}. "
+            "gates needs git 2.38 or later on PATH."
         ) from error
+
+
+def _subcommand(args: Sequence[str]) -> str:
+    words = (word for word in args if not word.startswith("-"))
+    return next(word for word in words if word.replace("-", "").isalpha())
 
 
 def _finish(
     process: subprocess.Popen[bytes],
     args: Sequence[str],
-    stdin: bytes,
-    ok: Sequence[int],
+    stdin: bytes = b"",
+    ok: Sequence[int] = (0,),
 ) -> bytes:
     out, err = process.communicate(stdin)
     if process.returncode not in ok:
-        name = next(
-            word for word in args if word.replace("-", "").isalpha() and word[0] != "-"
-        )
-        raise GitError(
-            f"git {name} failed: {err.decode(errors='replace').strip() or process.returncode}"
-        )
+        cause = err.decode(errors="replace").strip() or process.returncode
+        raise GitError(f"git {_subcommand(args)} failed: {cause}")
     return out
 
 
-def _next_object(stream: IO[bytes], limit: int | None) -> Object | None:
-    header = stream.readline().split()
-    if not header:
-        raise GitError(
-            "git cat-file stopped early. Check the repository with: git fsck"
-        )
-    if not header[-1].isdigit():
+def _missing(object_id: str) -> GitError:
+    return GitError(
+        f"Object {object_id} is missing from this clone. "
+        "Fetch it with: git fetch --refetch"
+    )
+
+
+def _next_header(stream: IO[bytes]) -> _Header | None:
+    """None where git knows no such object."""
+    words = stream.readline().split()
+    if not words:
+        raise GitError(_STOPPED_EARLY)
+    if not words[-1].isdigit():
         return None
-    size = int(header[2])
-    data = stream.read(size if limit is None else min(size, limit + 1))
-    for left in range(size + 1 - len(data), 0, -_CHUNK):  # the rest, and a newline
-        stream.read(min(left, _CHUNK))
-    return Object(header[0].decode(), header[1].decode(), data)
+    return _Header(words[0].decode(), words[1].decode(), int(words[2]))
+
+
+def _take(stream: IO[bytes], size: int) -> bytes:
+    data = stream.read(size)
+    if len(data) < size:
+        raise GitError(_STOPPED_EARLY)
+    return data
+
+
+def _chunks(stream: IO[bytes], size: int) -> Generator[bytes, None, None]:
+    for left in range(size, 0, -_CHUNK):
+        yield _take(stream, min(left, _CHUNK))
+
+
+def _kept_size(header: _Header, limit: int | None) -> int:
+    return header.size if limit is None else min(header.size, limit + 1)
+
+
+def _skip_rest(stream: IO[bytes], unread: int) -> None:
+    """Reads past the end of an object, and the newline after it."""
+    for _ in _chunks(stream, unread + 1):
+        pass
+
+
+def _next_object(stream: IO[bytes], limit: int | None) -> Object | None:
+    header = _next_header(stream)
+    if header is None:
+        return None
+    data = _take(stream, _kept_size(header, limit))
+    _skip_rest(stream, header.size - len(data))
+    return Object(header.id, header.type, data)
 
 
 class Repo:
@@ -75,26 +125,16 @@ class Repo:
 
     def __init__(self, cwd: str = ".", env: Mapping[str, str] | None = None) -> None:
         self.env = {**(os.environ if env is None else env), **_AS_WRITTEN}
-        query = [
-            "rev-parse",
-            "--path-format=absolute",
-            "--show-toplevel",
-            "--git-dir",
-            "--git-common-dir",
-        ]
-        query += ["--git-path", "index", "--show-object-format"]
         try:
-            answer = _finish(_start(cwd, self.env, query), query, b"", (0,))
+            answer = _finish(_start(cwd, self.env, _WHERE_ARE_WE), _WHERE_ARE_WE)
         except GitError as error:
             raise GitError(
                 f"{error}\nRun gates inside a git work tree, with git 2.38 or later."
             ) from error
-        self.top, self.git_dir, self.common_dir, self.index, self.algorithm = (
-            os.fsdecode(answer)[:-1].split("\n")[:5]
-        )
-        if (
-            "GIT_DIR" in self.env
-        ):  # It may be relative to `cwd`, and we run git from the top.
+        lines = os.fsdecode(answer).split("\n")
+        self.top, self.git_dir, self.common_dir, self.index, self.algorithm = lines[:5]
+        # It may be relative to `cwd`, and we run git from the top.
+        if "GIT_DIR" in self.env:
             self.env.update(GIT_DIR=self.git_dir, GIT_WORK_TREE=self.top)
         self._reader: subprocess.Popen[bytes] | None = None
 
@@ -136,37 +176,75 @@ class Repo:
     def config(self, key: str) -> str | None:
         return self.maybe("config", "--get", key)
 
+    def config_path(self, key: str) -> str | None:
+        """A setting that names a file, with `~` expanded."""
+        return self.maybe("config", "--type=path", "--get", key)
+
     def _cat_file(self, *options: str) -> subprocess.Popen[bytes]:
-        """Nobody would drain its warnings, and a full pipe would hang it."""
-        return _start(
-            self.top, self.env, ["cat-file", "--batch", *options], subprocess.DEVNULL
-        )
+        # Nobody would drain its warnings, and a full pipe would hang it.
+        return _start(self.top, self.env, [*_CAT_FILE, *options], subprocess.DEVNULL)
+
+    def _ask(self, command: str, name: str) -> IO[bytes]:
+        """Sends one line to the long-lived reader, and gives the stream to read."""
+        if self._reader is None:
+            self._reader = self._cat_file("--batch-command")
+        assert self._reader.stdin and self._reader.stdout
+        self._reader.stdin.write(os.fsencode(f"{command} {name}\n"))
+        self._reader.stdin.flush()
+        return self._reader.stdout
+
+    def _drop_reader(self) -> None:
+        if self._reader:
+            with self._reader:
+                self._reader.kill()
+            self._reader = None
 
     def read(self, name: str, limit: int | None = None) -> Object | None:
-        """An object by id, `HEAD`, `TREE:path` or the like, through one long-lived process. Not for threads.
+        """An object by id, `HEAD`, `TREE:path` or the like. Not for threads.
 
-        Of an object over `limit`, only enough is kept to show that it is.
+        Of an object over `limit`, only enough is read to show that it is.
         """
         if "\n" in name:
             return None
-        self._reader = reader = self._reader or self._cat_file()
-        assert reader.stdin and reader.stdout
-        reader.stdin.write(os.fsencode(name) + b"\n")
-        reader.stdin.flush()
-        return _next_object(reader.stdout, limit)
+        stream = self._ask("contents", name)
+        header = _next_header(stream)
+        if header is None:
+            return None
+        data = _take(stream, _kept_size(header, limit))
+        unread = header.size - len(data)
+        if unread > _CHUNK:  # A new reader costs less than waiting for the rest.
+            self._drop_reader()
+        else:
+            _skip_rest(stream, unread)
+        return Object(header.id, header.type, data)
 
     def blob(self, object_id: str, limit: int | None = None) -> bytes:
         found = self.read(object_id, limit)
         if found is None:
-            raise GitError(
-                f"Object {object_id} is missing from this clone. Fetch it with: git fetch --refetch"
-            )
+            raise _missing(object_id)
         return found.data
+
+    def size(self, object_id: str) -> int:
+        """In bytes. The object is not unpacked."""
+        header = _next_header(self._ask("info", object_id))
+        if header is None:
+            raise _missing(object_id)
+        return header.size
+
+    def stream(self, object_id: str) -> Generator[bytes, None, None]:
+        """A blob of any size, a megabyte at a time."""
+        size = self.size(object_id)
+        with self._cat_file("blob", object_id) as process:
+            assert process.stdout
+            try:
+                yield from _chunks(process.stdout, size)
+            finally:
+                process.kill()
 
     def read_many(
         self, ids: Sequence[str], limit: int | None = None
     ) -> Generator[Object | None, None, None]:
-        """Objects in the order asked for, streamed: git unpacks the next while the caller works."""
+        """Objects in the order asked for. git unpacks one while the last is used."""
         import threading
 
         def feed(sink: IO[bytes]) -> None:
@@ -176,7 +254,7 @@ class Repo:
             except BrokenPipeError:
                 pass  # The caller stopped reading.
 
-        with self._cat_file("--buffer") as process:
+        with self._cat_file("--batch", "--buffer") as process:
             assert process.stdout
             feeder = threading.Thread(target=feed, args=(process.stdin,))
             feeder.start()

@@ -6,8 +6,11 @@ import time
 from collections.abc import Iterator, Mapping
 
 from gates.repo.git import GitError, Repo
+from gates.repo.trees import PLAIN_FILE, empty_tree
 
 LOCK_PATIENCE = 20.0
+# The mode and id to put at each path. None removes it.
+Entries = Mapping[str, tuple[str, str] | None]
 
 
 class Unmerged(GitError):
@@ -16,7 +19,7 @@ class Unmerged(GitError):
 
 @contextlib.contextmanager
 def scratch_index(repo: Repo) -> Iterator[str]:
-    """A path for an index of our own. Beside the real one, where nobody else can plant a file."""
+    """A path beside the real index, where nobody else can plant a file."""
     path = os.path.join(repo.git_dir, f"gates-index-{os.urandom(8).hex()}")
     try:
         yield path
@@ -26,7 +29,8 @@ def scratch_index(repo: Repo) -> Iterator[str]:
 
 
 def staged_tree(repo: Repo, index: str | None = None) -> str:
-    """The tree that a commit of the index would have. Works on a copy: `write-tree` locks and rewrites its index."""
+    """The tree that a commit of the index would have."""
+    # On a copy, since `write-tree` locks and rewrites its index.
     with scratch_index(repo) as copy:
         with (
             contextlib.suppress(FileNotFoundError),
@@ -39,7 +43,8 @@ def staged_tree(repo: Repo, index: str | None = None) -> str:
         except GitError as error:
             if repo.run("ls-files", "--unmerged", env={"GIT_INDEX_FILE": copy}):
                 raise Unmerged(
-                    "Some files have conflicts. Resolve and `git add` them first: git status"
+                    "Some files have conflicts. "
+                    "Resolve and `git add` them first: git status"
                 ) from error
             raise
 
@@ -48,32 +53,31 @@ def store(repo: Repo, data: bytes) -> str:
     return repo.text("hash-object", "-w", "--no-filters", "--stdin", stdin=data)
 
 
-def _index_info(repo: Repo, entries: Mapping[str, tuple[str, str] | None]) -> bytes:
-    nothing = ("0", "0" * (64 if repo.algorithm == "sha256" else 40))
-    return os.fsencode(
-        "".join(
-            f"{' '.join(entry or nothing)}\t{path}\0" for path, entry in entries.items()
-        )
-    )
+def _update_index(repo: Repo, index: str, entries: Entries) -> None:
+    nothing = ("0", "0" * len(empty_tree(repo)))
+    lines = []
+    for path, entry in entries.items():
+        mode, blob = entry or nothing
+        lines.append(f"{mode} {blob}\t{path}\0")
+    asked = os.fsencode("".join(lines))
+    env = {"GIT_INDEX_FILE": index}
+    repo.run("update-index", "-z", "--index-info", stdin=asked, env=env)
 
 
 def stage(
     repo: Repo, blobs: Mapping[str, str | None], index: str | None = None
 ) -> None:
-    """Put blobs at paths (None removes) in one step, past ignore rules, filters and a sparse cone."""
-    lines = _index_info(
-        repo, {path: ("100644", blob) if blob else None for path, blob in blobs.items()}
-    )
+    """Puts blobs at paths in one step, past ignore rules, filters and a sparse cone.
+
+    None removes a path.
+    """
+    entries = {
+        path: (PLAIN_FILE, blob) if blob else None for path, blob in blobs.items()
+    }
     deadline = time.monotonic() + LOCK_PATIENCE
     while True:
         try:
-            repo.run(
-                "update-index",
-                "-z",
-                "--index-info",
-                stdin=lines,
-                env={"GIT_INDEX_FILE": index or repo.index},
-            )
+            _update_index(repo, index or repo.index, entries)
             return
         except GitError as error:
             if ".lock" not in str(error) or time.monotonic() > deadline:
@@ -81,20 +85,17 @@ def stage(
             time.sleep(0.02)
 
 
-def tree_with(
-    repo: Repo, tree: str, entries: Mapping[str, tuple[str, str] | None]
-) -> str:
-    """`tree` with a mode and id put at each path (None removes). The user's index plays no part."""
+def stage_file(repo: Repo, path: str) -> None:
+    """Stages a file of the work tree, even an ignored one."""
+    repo.run("add", "--force", "--", path)
+
+
+def tree_with(repo: Repo, tree: str, entries: Entries) -> str:
+    """`tree` with these entries. The user's index plays no part."""
     with scratch_index(repo) as scratch:
         env = {"GIT_INDEX_FILE": scratch}
         repo.run("read-tree", tree, env=env)
-        repo.run(
-            "update-index",
-            "-z",
-            "--index-info",
-            stdin=_index_info(repo, entries),
-            env=env,
-        )
+        _update_index(repo, scratch, entries)
         return repo.text("write-tree", env=env)
 
 

@@ -5,9 +5,12 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from gates.repo.git import GitError, Repo
+from gates.repo.git import GitError, Object, Repo
+from gates.repo.shallow import fetch_command
 from gates.system.errors import Undecided
 from gates.system.text import quote
+
+REVIEWS = ".reviews"  # the top-level folder of review records
 
 ABSENT = "000000"
 SUBMODULE = "160000"
@@ -62,31 +65,46 @@ def address(identity: str) -> str:
 
 
 def read_commit(repo: Repo, name: str) -> Commit | None:
-    """Read from the object itself, so a shallow clone's oldest commit still names its parents."""
+    """From the object itself, so a shallow clone's oldest commit names its parents."""
     found = repo.read(f"{name}^{{commit}}")
     if found is None:
         return None
-    headers = [
-        line.split(b" ", 1) for line in found.data.partition(b"\n\n")[0].split(b"\n")
-    ]
-    parents = tuple(header[1].decode() for header in headers if header[0] == b"parent")
-    author = next((header[-1] for header in headers if header[0] == b"author"), b"")
-    return Commit(
-        found.id, headers[0][1].decode(), parents, address(os.fsdecode(author))
-    )
+    tree_line, *lines = os.fsdecode(found.data.partition(b"\n\n")[0]).split("\n")
+    headers = [line.partition(" ") for line in lines]
+    parents = tuple(value for key, _, value in headers if key == "parent")
+    author = next((value for key, _, value in headers if key == "author"), "")
+    return Commit(found.id, tree_line.removeprefix("tree "), parents, address(author))
 
 
-def tree_without(repo: Repo, tree: str, name: str) -> str:
-    """The id that `tree` would have without one top-level entry. Nothing is written."""
-    data, id_size, unwanted = repo.blob(tree), len(tree) // 2, name.encode()
+def _without_entry(tree: Object, name: str) -> bytes:
+    """Each entry of a tree is `MODE NAME`, a NUL and a binary id."""
+    data, id_size = tree.data, len(tree.id) // 2
     start = 0
     while start < len(data):
         name_end = data.index(b"\0", start)
         end = name_end + 1 + id_size
-        if data[data.index(b" ", start) + 1 : name_end] == unwanted:
-            return object_id(repo, "tree", data[:start] + data[end:])
+        if data[start:name_end].partition(b" ")[2] == name.encode():
+            return data[:start] + data[end:]
         start = end
-    return tree
+    return data
+
+
+def tree_without(repo: Repo, tree: str, name: str) -> str:
+    """The id that `tree` would have without one top-level entry. Nothing is written."""
+    whole = Object(tree, "tree", repo.blob(tree))
+    return object_id(repo, "tree", _without_entry(whole, name))
+
+
+def store_tree_without(repo: Repo, tree: str, name: str) -> str:
+    """Like `tree_without`, but writes the tree. `tree` may also name a commit."""
+    (whole,) = repo.read_many([f"{tree}^{{tree}}"])
+    if whole is None:
+        raise GitError(f"This clone has no tree {tree}. Check it with: git fsck")
+    rest = _without_entry(whole, name)
+    if rest == whole.data:
+        return whole.id
+    store = ("hash-object", "-t", "tree", "--literally", "-w", "--stdin")
+    return repo.text(*store, stdin=rest)
 
 
 def _file_change(header: str, path: str) -> FileChange:
@@ -103,72 +121,63 @@ def diff(repo: Repo, old: str, new: str, only: str = "ADMT") -> tuple[FileChange
 def diff_commits(
     repo: Repo, commits: Sequence[str]
 ) -> Iterator[tuple[FileChange, ...]]:
-    """What each of these commits, none a merge, changes; in order, from one process."""
+    """What each of these commits, none a merge, changes. In order, from one process."""
     asked = "".join(f"{commit}\n" for commit in commits).encode()
-    fields = iter(
-        os.fsdecode(
-            repo.run(*RAW_DIFF, "--stdin", "--root", "--always", stdin=asked)
-        ).split("\0")
-    )
+    answer = repo.run(*RAW_DIFF, "--stdin", "--root", "--always", stdin=asked)
+    fields = iter(os.fsdecode(answer).split("\0"))
     field = next(fields)
     for commit in commits:
         if field != commit:  # git skips an unknown id without a word.
             raise GitError(
-                f"Commit {commit} is missing from this clone. Fetch it with: git fetch --refetch"
+                f"Commit {commit} is missing from this clone. "
+                "Fetch it with: git fetch --refetch"
             )
         changes = []
-        while (field := next(fields)).startswith(":"):
-            changes.append(_file_change(field, next(fields)))
+        field = next(fields)
+        while field.startswith(":"):
+            changes.append(_file_change(field, path=next(fields)))
+            field = next(fields)
         yield tuple(changes)
 
 
 def patch(repo: Repo, old: str, new: str, *options: str) -> bytes:
-    """A unified diff of two trees that no diff driver or config has touched. End `options` with `--` and pathspecs."""
-    plain = (
-        "-r",
-        "-p",
-        "--no-ext-diff",
-        "--no-textconv",
-        "--no-color",
-        "--ignore-submodules=none",
-    )
+    """A unified diff of two trees that no diff driver or config has touched.
+
+    End `options` with `--` and pathspecs.
+    """
+    plain = ("--no-ext-diff", "--no-textconv", "--no-color", "--ignore-submodules=none")
     # With nowhere to read attributes from, a change cannot hide a file behind `-diff`.
     blind = {
         "GIT_DIR": ".",
         "GIT_WORK_TREE": ".",
         "GIT_INDEX_FILE": "gates-no-index",
         "GIT_DIFF_OPTS": "",
+        "GIT_ATTR_SOURCE": empty_tree(repo),
+        "GIT_ATTR_NOSYSTEM": "1",
     }
-    blind |= {"GIT_ATTR_SOURCE": empty_tree(repo), "GIT_ATTR_NOSYSTEM": "1"}
-    config = (
-        "-C",
-        repo.git_dir,
-        "-c",
-        "core.quotePath=false",
-        "-c",
-        f"core.attributesFile={os.devnull}",
-    )
-    return repo.run(*config, "diff-tree", *plain, old, new, *options, env=blind)
+    config = ("-c", "core.quotePath=false", "-c", f"core.attributesFile={os.devnull}")
+    command = ("diff-tree", "-r", "-p", *plain, old, new, *options)
+    return repo.run("-C", repo.git_dir, *config, *command, env=blind)
 
 
 def tree_of(repo: Repo, commit: str | None) -> str:
     return known_commit(repo, commit).tree if commit else empty_tree(repo)
 
 
+def _command_to_fetch(repo: Repo, name: str) -> str:
+    remote, _, branch = name.partition("/")
+    if not branch or remote not in repo.text("remote").split():
+        return fetch_command(repo)
+    # A single-branch clone fetches no other branch by itself.
+    refspec = f"{branch}:refs/remotes/{name}"
+    return f"{fetch_command(repo)} {quote(remote)} {quote(refspec)}"
+
+
 def known_commit(repo: Repo, name: str) -> Commit:
     commit = read_commit(repo, name)
     if commit is None:
-        fetch = (
-            "git fetch --unshallow"
-            if os.path.exists(os.path.join(repo.common_dir, "shallow"))
-            else "git fetch"
-        )
-        remote, _, branch = name.partition("/")
-        if (
-            branch and remote in repo.text("remote").split()
-        ):  # A single-branch clone fetches no other by itself.
-            fetch += f" {quote(remote)} {quote(f'{branch}:refs/remotes/{name}')}"
         raise Undecided(
-            f"This clone has no commit {name}. Check the name, or get it with: {fetch}"
+            f"This clone has no commit {name}. "
+            f"Check the name, or get it with: {_command_to_fetch(repo, name)}"
         )
     return commit

@@ -1,4 +1,4 @@
-"""Expected failures. Each message names the cause and the next step; the class gives the exit code."""
+"""Expected failures. Each message names the cause and the next step."""
 
 
 class Refused(Exception):

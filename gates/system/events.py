@@ -1,9 +1,11 @@
-"""This clone's event log: bypasses, refusals and crashes. The decision never reads it."""
+"""This clone's log of bypasses, refusals and crashes. The decision never reads it."""
 
 import json
 import os
 import time
 from typing import Any
+
+_LOG = "events.jsonl"
 
 
 def state_path(common_dir: str, *names: str) -> str:
@@ -12,7 +14,8 @@ def state_path(common_dir: str, *names: str) -> str:
 
 def timestamp(seconds: float) -> str:
     """UTC to the millisecond, in a form that sorts as text."""
-    return f"{time.strftime('%Y-%m-%dT%H:%M:%S', time.gmtime(seconds))}.{int(seconds % 1 * 1000):03}Z"
+    whole = time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(seconds))
+    return f"{whole}.{int(seconds % 1 * 1000):03}Z"
 
 
 def now() -> str:
@@ -21,25 +24,26 @@ def now() -> str:
 
 def log(common_dir: str, event: str, **details: object) -> None:
     os.makedirs(state_path(common_dir), exist_ok=True)
-    # One appending write, so processes never interleave; the leading newline ends a line that a full disk cut short.
-    with open(state_path(common_dir, "events.jsonl"), "ab", buffering=0) as file:
-        file.write(
-            b"\n" + json.dumps({"time": now(), "event": event, **details}).encode()
-        )
+    entry = json.dumps({"time": now(), "event": event, **details})
+    # One appending write, so that processes never interleave. The newline comes first,
+    # to end a line that a full disk cut short.
+    with open(state_path(common_dir, _LOG), "ab", buffering=0) as file:
+        file.write(f"\n{entry}".encode())
+
+
+def _entry(line: bytes) -> dict[str, Any]:
+    """Empty where the line is damaged."""
+    try:
+        entry = json.loads(line)
+    except ValueError:
+        return {}
+    return entry if isinstance(entry, dict) else {}
 
 
 def read(common_dir: str, event: str) -> list[dict[str, Any]]:
     """The events of one kind, oldest first."""
-    found = []
     try:
-        with open(state_path(common_dir, "events.jsonl"), "rb") as file:
-            for line in file:
-                try:
-                    entry = json.loads(line)
-                except ValueError:
-                    continue
-                if isinstance(entry, dict) and entry.get("event") == event:
-                    found.append(entry)
+        with open(state_path(common_dir, _LOG), "rb") as file:
+            return [entry for entry in map(_entry, file) if entry.get("event") == event]
     except FileNotFoundError:
-        pass
-    return found
+        return []

@@ -25,11 +25,9 @@ def decode(
 def read_text(path: str, limit: int = MB) -> str:
     """A file that the user named; `-` is standard input."""
     try:
-        with (
-            contextlib.nullcontext(sys.stdin.buffer)
-            if path == "-"
-            else open(path, "rb") as file
-        ):
+        if path == "-":
+            return decode(sys.stdin.buffer.read(limit + 1), path, limit)
+        with open(path, "rb") as file:
             return decode(file.read(limit + 1), path, limit)
     except OSError as cause:
         raise UsageError(
@@ -37,8 +35,14 @@ def read_text(path: str, limit: int = MB) -> str:
         ) from cause
 
 
+def is_inside(path: str, folder: str) -> bool:
+    """Whether `path` is `folder` or lies below it, once links are followed."""
+    inner = os.path.join(os.path.realpath(path), "")
+    return inner.startswith(os.path.join(os.path.realpath(folder), ""))
+
+
 def write_atomically(path: str, data: bytes) -> None:
-    """Makes missing folders, writes through a symbolic link, and keeps an existing file's mode."""
+    """Makes missing folders, writes through a link, and keeps the file's mode."""
     path = os.path.realpath(path)
     os.makedirs(os.path.dirname(path), exist_ok=True)
     draft = f"{path}.{os.urandom(4).hex()}.gates-tmp"

@@ -1,3 +1,3 @@
-"""For modules that the bridge loads on every call, where importing `typing` would cost most of the time budget."""
+"""For what the bridge loads on every call, where importing `typing` costs too much."""
 
 TYPE_CHECKING = False

@@ -1,4 +1,4 @@
-"""Where gates is running: in whose shell, with which keys, and under what name a printed command will work."""
+"""Where gates is installed and keeps its keys, and how a printed command names it."""
 
 import os
 import sys
@@ -7,11 +7,8 @@ from gates.system.text import quote
 
 
 def keys_folder() -> str:
-    return os.path.join(
-        os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"),
-        "gates",
-        "keys",
-    )
+    config = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
+    return os.path.join(config, "gates", "keys")
 
 
 def script(name: str = "gates") -> str:
@@ -20,26 +17,30 @@ def script(name: str = "gates") -> str:
         folder = os.path.dirname(os.path.realpath(sys.argv[0]))
     else:
         folder = os.path.dirname(sys.executable)
-    return os.path.join(folder, name + (".exe" if os.name == "nt" else "")).replace(
-        os.sep, "/"
-    )
+    if os.name == "nt":
+        name += ".exe"
+    return os.path.join(folder, name).replace(os.sep, "/")
 
 
 def in_hook_environment() -> bool:
-    """Whether pre-commit or prek installed this copy: then it is on PATH only inside hooks, and `gc` may delete it."""
+    """Whether pre-commit or prek installed this copy.
+
+    If so, it is on PATH only inside hooks, and their `gc` may delete it.
+    """
     parent, name = os.path.split(sys.prefix)
-    return name.startswith("py_env-") or (
-        name.startswith("python-") and os.path.basename(parent) == "hooks"
-    )
+    by_pre_commit = name.startswith("py_env-")
+    by_prek = name.startswith("python-") and os.path.basename(parent) == "hooks"
+    return by_pre_commit or by_prek
 
 
 def gates_command() -> str:
+    """`gates` where the user's shell will find that, or else the full path."""
     import shutil
 
-    hidden = (
-        os.path.realpath(os.path.dirname(script())) if in_hook_environment() else None
-    )
-    path = os.pathsep.join(
-        folder for folder in os.get_exec_path() if os.path.realpath(folder) != hidden
-    )
-    return "gates" if shutil.which("gates", path=path) else quote(script())
+    folders = os.get_exec_path()
+    if in_hook_environment():
+        hidden = os.path.realpath(os.path.dirname(script()))
+        folders = [folder for folder in folders if os.path.realpath(folder) != hidden]
+    if shutil.which("gates", path=os.pathsep.join(folders)):
+        return "gates"
+    return quote(script())

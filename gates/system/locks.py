@@ -5,29 +5,31 @@ Windows has no `fcntl`, so it is imported late: commands that take no lock work 
 
 import os
 
-# A file inside the folder, since NFS locks only what is open for writing.
-_LOCK_FILE = "lock"
-
 
 class Lock:
     """Locks a folder that exists, until `release` or the end of a `with` block.
 
-    Without `wait`, raises BlockingIOError if someone else holds the lock.
+    Without `wait`, raises BlockingIOError if someone else holds the lock. Any number
+    may hold it `shared` at once.
     """
 
-    def __init__(self, folder: str, wait: bool = True) -> None:
+    def __init__(self, folder: str, wait: bool = True, shared: bool = False) -> None:
         import fcntl
 
-        how = fcntl.LOCK_EX if wait else fcntl.LOCK_EX | fcntl.LOCK_NB
-        self._file = open(os.path.join(folder, _LOCK_FILE), "ab")  # noqa: SIM115
+        how = fcntl.LOCK_SH if shared else fcntl.LOCK_EX
+        if not wait:
+            how |= fcntl.LOCK_NB
+        self._handle: int | None = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
         try:
-            fcntl.flock(self._file, how)
+            fcntl.flock(self._handle, how)
         except BaseException:
             self.release()
             raise
 
     def release(self) -> None:
-        self._file.close()
+        if self._handle is not None:
+            os.close(self._handle)
+            self._handle = None
 
     def __enter__(self) -> "Lock":
         return self
@@ -43,11 +45,8 @@ def lock(folder: str) -> Lock:
 
 
 def is_locked(folder: str) -> bool:
-    import fcntl
-
     try:
-        with open(os.path.join(folder, _LOCK_FILE), "rb") as file:
-            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        Lock(folder, wait=False, shared=True).release()
     except OSError as error:
         return isinstance(error, BlockingIOError)
     return False

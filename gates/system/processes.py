@@ -1,4 +1,4 @@
-"""Running the project's own programs: with a time limit, and never leaving a process behind."""
+"""Running the project's programs with a time limit, leaving no process behind."""
 
 import contextlib
 import os
@@ -19,15 +19,18 @@ Answer = TypeVar("Answer")
 
 OUTPUT_LIMIT = 8 * MB
 _USERS_GIT_SETTINGS = (
-    *(
-        f"GIT_CONFIG_{name}"
-        for name in ("GLOBAL", "SYSTEM", "NOSYSTEM", "COUNT", "KEY_", "VALUE_")
-    ),
+    "GIT_CONFIG_GLOBAL",
+    "GIT_CONFIG_SYSTEM",
+    "GIT_CONFIG_NOSYSTEM",
+    "GIT_CONFIG_COUNT",
+    "GIT_CONFIG_KEY_",
+    "GIT_CONFIG_VALUE_",
     "GIT_SSH",
     "GIT_SSL",
 )
-# Leads the command's process group, and ends the group when our end of its pipe closes: also if we are killed.
-_WATCHER = ("/bin/sh", "-c", "read _; kill -s KILL 0")
+# Leads the command's process group, and ends the group when our end of its pipe
+# closes, as it does even if we are killed.
+WATCHER = ("/bin/sh", "-c", "read _; kill -s KILL 0")
 
 _running: set[subprocess.Popen[bytes]] = set()
 _stopping = threading.Event()
@@ -63,12 +66,14 @@ def project_environment() -> dict[str, str]:
 
 @contextlib.contextmanager
 def exit_on_signals() -> Iterator[None]:
-    """Makes SIGTERM and SIGHUP unwind the stack, as Ctrl-C does. Only the main thread can."""
-    in_main = threading.current_thread() is threading.main_thread()
+    """Makes SIGTERM and SIGHUP unwind the stack, as Ctrl-C does."""
+    if threading.current_thread() is not threading.main_thread():
+        yield  # Only the main thread may set a handler.
+        return
     fatal = [
-        n
-        for n in (signal.SIGTERM, signal.SIGHUP)
-        if in_main and signal.getsignal(n) == signal.SIG_DFL
+        number
+        for number in (signal.SIGTERM, signal.SIGHUP)
+        if signal.getsignal(number) == signal.SIG_DFL
     ]
     for number in fatal:
         signal.signal(number, lambda received, _: sys.exit(128 + received))
@@ -79,7 +84,7 @@ def exit_on_signals() -> Iterator[None]:
             signal.signal(number, signal.SIG_DFL)
 
 
-def _kill(process: subprocess.Popen[bytes]) -> None:
+def kill_with_descendants(process: subprocess.Popen[bytes]) -> None:
     """By descent, which also finds the children that left the process group."""
     if process.returncode is not None:
         return
@@ -97,11 +102,10 @@ def _wait(process: subprocess.Popen[bytes], timeout: float) -> int | None:
 
     def give_up() -> None:
         late.set()
-        _kill(process)
+        kill_with_descendants(process)
 
-    timer = threading.Timer(
-        min(timeout, threading.TIMEOUT_MAX), give_up
-    )  # `wait(timeout)` polls, and so wakes late.
+    # `wait(timeout)` polls, and so wakes late.
+    timer = threading.Timer(min(timeout, threading.TIMEOUT_MAX), give_up)
     _running.add(process)
     try:
         timer.start()
@@ -110,7 +114,7 @@ def _wait(process: subprocess.Popen[bytes], timeout: float) -> int | None:
     finally:
         timer.cancel()
         _running.discard(process)
-        _kill(process)
+        kill_with_descendants(process)
         process.wait()
     if _stopping.is_set():
         raise KeyboardInterrupt
@@ -129,7 +133,10 @@ def run(
     stdin: bytes = b"",
     env: Mapping[str, str] | None = None,
 ) -> Finished:
-    """`env` is the whole environment, by default the project's. Raises OSError if the program cannot start."""
+    """`env` is the whole environment, by default the project's.
+
+    Raises OSError if the program cannot start.
+    """
     env = project_environment() if env is None else env
     # Files, not pipes: a grandchild that keeps a pipe open would keep us waiting.
     with (
@@ -140,7 +147,7 @@ def run(
         given.write(stdin)
         given.seek(0)
         with subprocess.Popen(
-            _WATCHER, stdin=subprocess.PIPE, stdout=out, stderr=err, process_group=0
+            WATCHER, stdin=subprocess.PIPE, stdout=out, stderr=err, process_group=0
         ) as watcher:
             start = time.monotonic()
             process = subprocess.Popen(
@@ -160,7 +167,10 @@ def run(
 def in_parallel(
     work: Callable[[Item], Answer], items: Iterable[Item], workers: int
 ) -> list[Answer]:
-    """`work` on each item, in threads; answers in order. An error or Ctrl-C ends every command that `run` started."""
+    """Calls `work` on each item, in threads, and gives the answers in order.
+
+    An error or Ctrl-C ends every command that `run` started.
+    """
     from concurrent.futures import ThreadPoolExecutor, as_completed
 
     with exit_on_signals():
@@ -173,7 +183,7 @@ def in_parallel(
         except BaseException:
             _stopping.set()
             for process in list(_running):
-                _kill(process)
+                kill_with_descendants(process)
             raise
         finally:
             pool.shutdown(cancel_futures=True)

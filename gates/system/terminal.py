@@ -1,4 +1,4 @@
-"""Tables and progress bars. rich follows the terminal and NO_COLOR, and is imported only when needed."""
+"""Tables, progress bars and the pager. rich is imported only on a terminal."""
 
 import contextlib
 import os
@@ -7,25 +7,28 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from gates.system.text import plain
 
+_WIDEST_PADDING = 60
+
+
+def _print_lines(rows: Sequence[Sequence[str]]) -> None:
+    columns = zip(*rows, strict=True)
+    widths = [min(_WIDEST_PADDING, max(map(len, column))) for column in columns]
+    for row in rows:
+        print("  ".join(map(str.ljust, row, widths)).rstrip())
+
 
 def print_table(
     headers: Sequence[str],
     rows: Iterable[Sequence[str]],
     styles: Mapping[str, str] | None = None,
 ) -> None:
-    """`styles` colours the cells that equal its keys. Off a terminal each row is one uncut line, for grep."""
+    """`styles` colours the cells that equal its keys.
+
+    Off a terminal each row is one uncut line, for grep.
+    """
     cells = [[plain(cell) for cell in row] for row in rows]
     if not sys.stdout.isatty():
-        widths = [
-            min(60, max(map(len, column)))
-            for column in zip(headers, *cells, strict=True)
-        ]
-        print(
-            "\n".join(
-                "  ".join(map(str.ljust, row, widths)).rstrip()
-                for row in (headers, *cells)
-            )
-        )
+        _print_lines([headers, *cells])
         return
     from rich.console import Console
     from rich.table import Column, Table
@@ -45,7 +48,7 @@ def print_table(
 def progress(
     label: str, total: int, worth_showing: bool = True
 ) -> Iterator[Callable[[], None]]:
-    """Yields a function to call after each step. Draws only on a terminal, and leaves nothing behind."""
+    """Yields a function to call after each step. Draws only on a terminal."""
     if not (worth_showing and sys.stderr.isatty()):
         yield lambda: None
         return

@@ -1,4 +1,4 @@
-"""Keeping other people's text as text in a terminal, a CI log, Markdown and a command."""
+"""Keeping other people's text as text in a terminal, log, Markdown or command."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -29,21 +29,20 @@ def markdown(text: str) -> str:
     return re.sub(r"[\\`*_\[\]<>|&~#!@$:]|(?i:(?<=www))\.", r"\\\g<0>", plain(text))
 
 
+def _shell_byte(byte: int) -> str:
+    if bytes([byte]).isalnum() or byte in b" ./_-":
+        return chr(byte)
+    return f"\\x{byte:02x}"
+
+
 def quote(word: str) -> str:
     """A shell word that is safe to print and to paste."""
     if re.fullmatch(r"[\w@%+=:,./-]+", word, re.ASCII):
         return word
     if plain(word) == word:
         return "'" + word.replace("'", "'\\''") + "'"
-    raw = word.encode(errors="surrogateescape")
-    return (
-        "$'"
-        + "".join(
-            chr(b) if bytes([b]).isalnum() or b in b" ./_-" else f"\\x{b:02x}"
-            for b in raw
-        )
-        + "'"
-    )
+    escaped = "".join(map(_shell_byte, word.encode(errors="surrogateescape")))
+    return f"$'{escaped}'"
 
 
 def some(items: Sequence[str], most: int = 5) -> str:
@@ -53,7 +52,9 @@ def some(items: Sequence[str], most: int = 5) -> str:
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
-    return f"{number} {noun if number == 1 else plural or noun + 's'}"
+    if number == 1:
+        return f"1 {noun}"
+    return f"{number} {plural or noun + 's'}"
 
 
 def nearest(word: str, known: Iterable[str]) -> str:

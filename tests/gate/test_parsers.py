@@ -1,4 +1,4 @@
-"""The policy, signers, record and report parsers: files as people save them, mistakes, limits and seeded fuzzing."""
+"""The parsers: files as people save them, mistakes, limits and seeded fuzzing."""
 
 import json
 import random
@@ -13,15 +13,25 @@ from gates.system import text
 from gates.system.errors import Undecided
 from gates.trust.policy import Rule, parse_policy
 from gates.trust.signers import parse_signers
-from tests.gate.test_what_counts import FAILING
 from tests.signing import SoftKey
 from tests.world import FEATURE, PASSING, POLICY
 
+FAILING = {
+    **PASSING,
+    "quality": "fail",
+    "findings": [
+        {"severity": "critical", "path": "src/app.py", "line": 1, "message": "Wrong."}
+    ],
+}
 FULL = (
     POLICY
-    + '[[rule]]\npaths = ["платежи/**"]\npeople = 1\nenforce = "merge"\n[review]\nmax_rounds = 3\n'
+    + '[[rule]]\npaths = ["платежи/**"]\npeople = 1\nenforce = "merge"\n'
+    + "[review]\nmax_rounds = 3\n"
 )
-SIGNERS = f'a@b namespaces="gates-person",valid-after="20200101Z" {SoftKey().text}\né@b {SoftKey().text} laptop\n'
+SIGNERS = (
+    f'a@b namespaces="gates-person",valid-after="20200101Z" {SoftKey().text}\n'
+    f"é@b {SoftKey().text} laptop\n"
+)
 AS_SAVED = [
     lambda clean: "\ufeff" + clean,
     lambda clean: clean.replace("\n", "\r\n"),
@@ -32,24 +42,8 @@ AS_SAVED = [
 
 def mutations(data, count):
     rng = random.Random(7)
-    junk = [
-        b'"',
-        b"[",
-        b"{",
-        b"\\",
-        b"\n",
-        b"\0",
-        b"\xff",
-        b"null",
-        b"1e999",
-        b"-1",
-        b"[]",
-        b"{}",
-        b",",
-        b"=",
-        b" ",
-        b"",
-    ]
+    junk = [bytes([byte]) for byte in b'"[{\\\n\0\xff']
+    junk += [b"null", b"1e999", b"-1", b"[]", b"{}", b",", b"=", b" ", b""]
     for _ in range(count):
         broken = bytearray(data)
         for _ in range(rng.randint(1, 3)):
@@ -61,13 +55,9 @@ def mutations(data, count):
 def wrong_types(value):
     """`value` with each part in turn swapped for something of another type."""
     yield from (None, 1, "x", "\ud800", [], {}, [[]], True)
-    for key in (
-        value
-        if isinstance(value, dict)
-        else range(len(value))
-        if isinstance(value, list)
-        else ()
-    ):
+    if not isinstance(value, dict | list):
+        return
+    for key in value if isinstance(value, dict) else range(len(value)):
         for wrong in wrong_types(value[key]):
             copy = value.copy()
             copy[key] = wrong
@@ -101,6 +91,13 @@ def test_files_as_people_save_them_read_the_same(save):
         ('version = 1\n[[rule]]\npaths = "a"\npeople = 1\n', "list of globs"),
         ('version = 1\n[[rule]]\npaths = ["./a"]\npeople = 1\n', "list of globs"),
         ('version = 1\n[[rule]]\npaths = ["!"]\npeople = 1\n', "list of globs"),
+        ('version = 1\n[review]\nclient = "a b"\n', "a client's name"),
+        ('version = 1\n[review]\ncommit_message = " "\n', "a commit message"),
+        ('version = 1\n[reviewer.a]\nmodel = "--yes"\n', "a model's name"),
+        ('version = 1\n[reviewer.a]\nclient = "b"\ncommand = ["c"]\n', "Keep one"),
+        ('version = 1\n[github.approvers]\n"@ann" = "a@b"\n', "no @ before"),
+        ('version = 1\n[github.approvers]\nann = "a@b"\nAnn = "c@d"\n', "twice"),
+        ("version = 1\n[github.approvers]\nann = 1\n", "a listed address"),
         ("version = 1\nrule = " + "[" * 100_000, "policy.toml"),
         ("#" * 2_000_000, "limit of 1 MB"),
     ],
@@ -109,6 +106,21 @@ def test_files_as_people_save_them_read_the_same(save):
 def test_a_mistake_in_the_policy_is_named(policy, words):
     with pytest.raises(Undecided, match=words):
         parse_policy(policy.encode())
+
+
+def test_a_reviewer_falls_back_on_the_panels_client():
+    policy = parse_policy(b"""
+        version = 1
+        review.client = "one"
+        reviewer.a = { client = "two", model = "vendor/large-2.1" }
+        reviewer.b.command = ["sh", "b.sh"]
+        github.approvers.Ann-B = "ann@example.com"
+    """)
+    assert policy.reviewer("a") == ((), "two", "vendor/large-2.1")
+    assert policy.reviewer("b") == (("sh", "b.sh"), "", "")
+    assert policy.reviewer("c") == ((), "one", "")
+    assert policy.reviewer_commands == {"b": ("sh", "b.sh")}
+    assert policy.github_approvers == {"ann-b": "ann@example.com"}
 
 
 @pytest.mark.parametrize("parse", [parse_policy, parse_signers])
