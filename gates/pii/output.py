@@ -1,106 +1,109 @@
-"""Findings for a person, a script and a code host."""
+"""Detections for a person, a script and a code host."""
 
 import json
 from collections import Counter
 from collections.abc import Sequence
 
+from gates.explain.sarif import Result, sarif
+from gates.pii.keywords import CARD, DOB, EIN, SSN
 from gates.pii.masking import mask_path
-from gates.pii.risk import HIGH, LOW, MED, RISKS, Finding
+from gates.pii.risk import HIGH, LOW, MED, RISKS, Detection
 from gates.system.invocation import gates_command
 from gates.system.terminal import print_table
 from gates.system.text import count, plain
 
 MOST_ROWS = 100
-_NAMES = {"ssn": "SSN", "ein": "EIN", "dob": "date of birth", "card": "card number"}
+_NAMES = {SSN: "SSN", EIN: "EIN", DOB: "date of birth", CARD: "card number"}
 _STAND_INS = {
-    "ssn": "000-00-0000",
-    "ein": "00-0000000",
-    "dob": "1970-01-01",
-    "card": "a test card",
-}  # MOCK
+    SSN: "000-00-0000",  # MOCK
+    EIN: "00-0000000",  # MOCK
+    DOB: "1970-01-01",  # MOCK
+    CARD: "a test card",
+}
+_STYLES = {HIGH: "bold red", MED: "yellow", LOW: "dim"}
+_SARIF_LEVELS = {HIGH: "error", MED: "warning", LOW: "note"}
 _WAY_OUT = (
-    "If a value is made up, put `gates: allow-pii` or a TEST comment on its line, or a MOCK DATA comment on the\n"
-    "file's first line. For files without comments, first commit a glob under [pii] allow in .gates/policy.toml."
+    "If a value is made up, put `gates: allow-pii` or a TEST comment on its line, "
+    "or a MOCK DATA comment on the\nfile's first line. For files without comments, "
+    "first commit a glob under [pii] allow in .gates/policy.toml."
 )
 
 
-def _suggestion(finding: Finding) -> str:
-    if finding.risk == LOW:
+def _value(found: Detection) -> str:
+    return f"{_NAMES[found.kind]} {found.masked}"
+
+
+def _suggestion(found: Detection) -> str:
+    if found.risk == LOW:
         return "Plainly fake; nothing to do."
-    if finding.risk == MED:
-        return f"Make sure it is nobody's, or use {_STAND_INS[finding.kind]}."
-    return f"Remove it: load it at run time, or use {_STAND_INS[finding.kind]}."
+    if found.risk == MED:
+        return f"Make sure it is nobody's, or use {_STAND_INS[found.kind]}."
+    return f"Remove it: load it at run time, or use {_STAND_INS[found.kind]}."
 
 
-def _shown(findings: Sequence[Finding]) -> list[Finding]:
+def _fit_to_show(detections: Sequence[Detection]) -> list[Detection]:
     """Worst first. A file's name may hold a value too."""
-    paths = {path: mask_path(path) for path in {finding.path for finding in findings}}
-    ordered = sorted(findings, key=lambda finding: RISKS.index(finding.risk))
-    return [finding._replace(path=paths[finding.path]) for finding in ordered]
+    paths = {found.path for found in detections}
+    masked = {path: mask_path(path) for path in paths}
+    ordered = sorted(detections, key=lambda found: RISKS.index(found.risk))
+    return [found._replace(path=masked[found.path]) for found in ordered]
 
 
-def _rows(findings: Sequence[Finding]) -> list[tuple[str, ...]]:
-    shown = _shown(findings)[:MOST_ROWS]
+def _rows(detections: Sequence[Detection]) -> list[tuple[str, ...]]:
     return [
-        (f"{f.path}:{f.line}", f"{_NAMES[f.kind]} {f.masked}", f.risk, _suggestion(f))
-        for f in shown
+        (f"{found.path}:{found.line}", _value(found), found.risk, _suggestion(found))
+        for found in _fit_to_show(detections)[:MOST_ROWS]
     ]
 
 
-def _summary(findings: Sequence[Finding]) -> str:
-    risks = Counter(finding.risk for finding in findings)
-    line = f"{count(len(findings), 'PII finding')}: {', '.join(f'{risks[r]} {r}' for r in RISKS if risks[r])}."
-    if len(findings) > MOST_ROWS:
-        line += f" The first {MOST_ROWS} are shown; `{gates_command()} pii` lists all when given --json."
-    return (
-        f"{line} HIGH blocks the commit.\n{_WAY_OUT}"
-        if risks[HIGH]
-        else f"{line} Only HIGH blocks."
-    )
+def _summary(detections: Sequence[Detection]) -> str:
+    risks = Counter(found.risk for found in detections)
+    totals = ", ".join(f"{risks[risk]} {risk}" for risk in RISKS if risks[risk])
+    line = f"{count(len(detections), 'PII finding')}: {totals}."
+    if len(detections) > MOST_ROWS:
+        line += (
+            f" The first {MOST_ROWS} are shown; "
+            f"`{gates_command()} pii` lists all when given --json."
+        )
+    if risks[HIGH]:
+        return f"{line} HIGH blocks the commit.\n{_WAY_OUT}"
+    return f"{line} Only HIGH blocks."
 
 
-def print_findings(findings: Sequence[Finding]) -> None:
-    print_table(
-        ("FILE", "VALUE", "RISK", "SUGGESTION"),
-        _rows(findings),
-        {HIGH: "bold red", MED: "yellow", LOW: "dim"},
-    )
-    print(f"\n{_summary(findings)}")
+def print_detections(detections: Sequence[Detection]) -> None:
+    print_table(("FILE", "VALUE", "RISK", "SUGGESTION"), _rows(detections), _STYLES)
+    print(f"\n{_summary(detections)}")
 
 
-def refusal(findings: Sequence[Finding]) -> str:
-    blocking = [finding for finding in findings if finding.blocks]
+def refusal(blocking: Sequence[Detection]) -> str:
     rows = "".join(f"  {plain('  '.join(row))}\n" for row in _rows(blocking))
     return f"pii-gate: this commit adds personal data.\n{rows}{_summary(blocking)}"
 
 
-def as_json(findings: Sequence[Finding], bypassed: bool) -> str:
-    outcome = (
-        "blocked"
-        if any(finding.blocks for finding in findings)
-        else "bypassed"
-        if bypassed
-        else "passed"
-    )
+def _outcome(detections: Sequence[Detection], bypassed: bool) -> str:
+    if any(found.blocks for found in detections):
+        return "blocked"
+    return "bypassed" if bypassed else "passed"
+
+
+def as_json(detections: Sequence[Detection], bypassed: bool) -> str:
     entries = [
-        {**finding._asdict(), "suggestion": _suggestion(finding)}
-        for finding in _shown(findings)
+        {**found._asdict(), "suggestion": _suggestion(found)}
+        for found in _fit_to_show(detections)
     ]
-    return json.dumps({"outcome": outcome, "findings": entries}, indent=2)
+    report = {"outcome": _outcome(detections, bypassed), "findings": entries}
+    return json.dumps(report, indent=2)
 
 
-def as_sarif(findings: Sequence[Finding]) -> str:
-    from gates.explain.sarif import Result, sarif
-
-    levels = {HIGH: "error", MED: "warning", LOW: "note"}
-    results = (
+def as_sarif(detections: Sequence[Detection]) -> str:
+    results = [
         Result(
-            f"pii/{f.kind}",
-            levels[f.risk],
-            f"{_NAMES[f.kind]} {f.masked}. {_suggestion(f)}",
-            f.path,
-            f.line,
+            f"pii/{found.kind}",
+            _SARIF_LEVELS[found.risk],
+            f"{_value(found)}. {_suggestion(found)}",
+            found.path,
+            found.line,
         )
-        for f in _shown(findings)
-    )
+        for found in _fit_to_show(detections)
+    ]
     return sarif("gates pii", results)

@@ -1,177 +1,192 @@
-"""What to scan: the lines that a change adds, the whole index, or files on disk."""
+"""What to scan: the lines that a change adds, the whole index, or files on disk.
+
+Nearly every commit holds no value. So the policy and the rules of risk, which cost a
+hook more than the scan does, are imported only once a value is found.
+"""
 
 import functools
 import json
 import os
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from gates.change.change import Change, in_reviews, staged_change
 from gates.pii.values import find_values
 from gates.repo import trees
 from gates.repo.git import Repo
-from gates.repo.trees import ABSENT, REGULAR
+from gates.repo.trees import ABSENT, REGULAR, Entry, FileChange
+from gates.repo.worktree_files import is_outside, path_from_top, unignored_files
 from gates.system.errors import UsageError
+from gates.system.terminal import progress
 
 if TYPE_CHECKING:
-    from gates.pii.risk import Finding
+    from gates.pii.risk import Detection
     from gates.trust.policy import Policy
 
+PathFilter = Callable[[str], bool]
+
+_HEAD = 8000  # as much as git looks at to tell a binary file
 _STRAY_NULS = 8  # Exports leave a few in text; binary files are full of them.
 _TABLES = (".csv", ".tsv", ".psv", ".tab")
+_WORTH_A_PROCESS = 50  # blobs
+_WORTH_A_PROGRESS_BAR = 2000  # files
 
 
 def _text(data: bytes) -> str:
-    """Empty for a binary file. Values are ASCII, so bytes that are not UTF-8 do no harm."""
-    encoding = json.detect_encoding(
-        data
-    )  # UTF-8, -16 or -32: refusing a file would let its values through
-    head = data[:8000].decode(encoding, "replace")
-    if (
-        min(data.count(0, 0, 8000), head.count("\0") + head.count("\ufffd"))
-        > _STRAY_NULS
-    ):
+    """Empty for a binary file. Values are ASCII, so undecodable bytes do no harm."""
+    # UTF-8, -16 or -32: to refuse a file would let its values through.
+    encoding = json.detect_encoding(data)
+    head = data[:_HEAD].decode(encoding, "replace")
+    unreadable = head.count("\0") + head.count("\ufffd")
+    if min(data.count(0, 0, _HEAD), unreadable) > _STRAY_NULS:
         return ""
     text = data.decode(encoding, "replace")
     return text if "\n" in text else text.replace("\r", "\n")
 
 
-def _policy_when_needed(
-    repo: Repo, change: Callable[[], Change]
-) -> Callable[[], "Policy"]:
-    @functools.cache
-    def policy() -> "Policy":
+def _texts(repo: Repo, ids: Sequence[str]) -> Iterator[str]:
+    if len(ids) < _WORTH_A_PROCESS:
+        for blob_id in ids:
+            yield _text(repo.blob(blob_id))
+        return
+    for blob_id, found in zip(ids, repo.read_many(ids), strict=True):
+        yield _text(found.data if found else repo.blob(blob_id))
+
+
+def _new_texts(repo: Repo, files: list[FileChange]) -> Iterator[tuple[str, str]]:
+    paths = [file.path for file in files]
+    return zip(paths, _texts(repo, [file.new.id for file in files]), strict=True)
+
+
+class _Scanner:
+    """Scans texts under the policy of a change; by default, of the staged one."""
+
+    def __init__(self, repo: Repo, change: Change | None = None) -> None:
+        self._repo = repo
+        self._change = change
+
+    @functools.cached_property
+    def _policy(self) -> "Policy":
         from gates.trust.lookup import trust_for
 
-        return trust_for(repo, change()).policy
+        return trust_for(self._repo, self._change or staged_change(self._repo)).policy
 
-    return policy
+    def scan(self, path: str, text: str) -> list["Detection"]:
+        values = find_values(text, is_table=path.lower().endswith(_TABLES))
+        if not values:
+            return []
+        from gates.pii.risk import assess
 
-
-def _scan(path: str, text: str, policy: Callable[[], "Policy"]) -> list["Finding"]:
-    values = find_values(text, is_table=path.lower().endswith(_TABLES))
-    if not values:  # Nearly always, so a hook seldom pays for the policy.
-        return []
-    from gates.pii.risk import judge
-
-    return list(judge(path, text, values, policy()))
+        return list(assess(path, text, values, self._policy))
 
 
-def _blobs(repo: Repo, ids: Sequence[str]) -> Iterator[bytes]:
-    if len(ids) < 50:  # Too few to be worth another process.
-        return map(repo.blob, ids)
-    return (
-        found.data if found else repo.blob(name)
-        for name, found in zip(ids, repo.read_many(ids), strict=True)
-    )
+def _count_lines(texts: Iterable[str]) -> Counter[str]:
+    return Counter(line.strip() for text in texts for line in text.split("\n"))
 
 
-def _lines(blobs: Iterable[bytes]) -> Counter[str]:
-    return Counter(line.strip() for data in blobs for line in _text(data).split("\n"))
+class _OldLines:
+    """The lines that a file had before or, for a new file, that deleted ones had."""
+
+    def __init__(self, repo: Repo, change: Change) -> None:
+        self._repo = repo
+        self._change = change
+
+    @functools.cached_property
+    def _before(self) -> dict[str, Entry]:
+        """From the trees again: there a conflicted file has the lines of both sides."""
+        files = trees.diff(self._repo, self._change.before, self._change.after)
+        return {file.path: file.old for file in files}
+
+    @functools.cached_property
+    def _of_deleted_files(self) -> Counter[str]:
+        deleted = [
+            file.old.id
+            for file in self._change.files
+            if file.new.mode == ABSENT and file.old.mode in REGULAR
+        ]
+        return _count_lines(_texts(self._repo, deleted))
+
+    def of(self, path: str, text: str) -> Counter[str]:
+        old = self._before.get(path)
+        if old is None:  # a conflicted file, left as git wrote it
+            return _count_lines([text])
+        if old.mode in REGULAR:
+            return _count_lines(_texts(self._repo, [old.id]))
+        return self._of_deleted_files
 
 
 def _on_new_lines(
-    findings: list["Finding"], text: str, old: Counter[str]
-) -> list["Finding"]:
+    detections: list["Detection"], text: str, old: Counter[str]
+) -> list["Detection"]:
     """Uses up `old`, so a second copy of a line is new."""
-    lines, new = text.split("\n"), set()
-    for number in sorted({finding.line for finding in findings}):
+    lines = text.split("\n")
+    new = set()
+    for number in sorted({found.line for found in detections}):
         line = lines[number - 1].strip()
         old[line] -= 1
         if old[line] < 0:
             new.add(number)
-    return [finding for finding in findings if finding.line in new]
+    return [found for found in detections if found.line in new]
 
 
 def scan_change(
-    repo: Repo, change: Change, only: Collection[str] | None = None
-) -> list["Finding"]:
-    """A line is not new if the file had it before or, for a new file, if a deleted one did."""
-    files = [
-        file
-        for file in change.files
-        if file.new.mode in REGULAR and (only is None or file.path in only)
-    ]
-    policy = _policy_when_needed(repo, lambda: change)
-    deleted = [
-        file.old.id
-        for file in change.files
-        if file.new.mode == ABSENT and file.old.mode in REGULAR
-    ]
-    moved = functools.cache(lambda: _lines(_blobs(repo, deleted)))
-    # From the trees again: for a conflicted file, `before` holds the lines of both sides.
-    before = functools.cache(
-        lambda: {
-            file.path: file.old
-            for file in trees.diff(repo, change.before, change.after)
-        }
-    )
-    findings = []
-    for file, data in zip(
-        files, _blobs(repo, [file.new.id for file in files]), strict=True
-    ):
-        text = _text(data)
-        if found := _scan(file.path, text, policy):
-            old = before().get(file.path, file.new)
-            findings += _on_new_lines(
-                found,
-                text,
-                _lines([repo.blob(old.id)]) if old.mode in REGULAR else moved(),
-            )
-    return findings
+    repo: Repo, change: Change, wanted: PathFilter | None = None
+) -> list["Detection"]:
+    """The values on the lines that the change adds."""
+    files = [file for file in change.files if file.new.mode in REGULAR]
+    if wanted:
+        files = [file for file in files if wanted(file.path)]
+    scanner = _Scanner(repo, change)
+    old_lines = _OldLines(repo, change)
+    detections = []
+    for path, text in _new_texts(repo, files):
+        found = scanner.scan(path, text)
+        if found:
+            detections += _on_new_lines(found, text, old_lines.of(path, text))
+    return detections
 
 
-def scan_tree(repo: Repo, change: Change) -> list["Finding"]:
+def scan_tree(repo: Repo, change: Change) -> list["Detection"]:
     """Every file of the change's result."""
-    from gates.system.terminal import progress
-
-    everything = trees.diff(repo, trees.empty_tree(repo), change.after)
     files = [
         file
-        for file in everything
+        for file in trees.diff(repo, trees.empty_tree(repo), change.after)
         if file.new.mode in REGULAR and not in_reviews(file.path)
     ]
-    policy, findings = _policy_when_needed(repo, lambda: change), []
-    with progress("Scanning", len(files), len(files) > 2000) as advance:
-        for file, data in zip(
-            files, _blobs(repo, [file.new.id for file in files]), strict=True
-        ):
-            findings += _scan(file.path, _text(data), policy)
+    scanner = _Scanner(repo, change)
+    detections = []
+    is_long = len(files) > _WORTH_A_PROGRESS_BAR
+    with progress("Scanning", len(files), is_long) as advance:
+        for path, text in _new_texts(repo, files):
+            detections += scanner.scan(path, text)
             advance()
-    return findings
-
-
-def from_top(repo: Repo, typed: str) -> str:
-    folder, name = os.path.split(os.path.abspath(typed))
-    return os.path.relpath(
-        os.path.join(os.path.realpath(folder), name), repo.top
-    ).replace(os.sep, "/")
+    return detections
 
 
 def _files_at(repo: Repo, typed: str) -> list[str]:
     if not os.path.lexists(typed):
         raise UsageError(f"There is no file {typed}. Check the path.")
+    path = path_from_top(repo, typed)
     if not os.path.isdir(typed) or os.path.islink(typed):
-        return [from_top(repo, typed)]
-    if from_top(repo, typed).partition("/")[0] == "..":
+        return [path]
+    if is_outside(path):
         raise UsageError(
-            f"The folder {typed} is outside this repository. Name its files, or run gates pii in it."
+            f"The folder {typed} is outside this repository. "
+            "Name its files, or run gates pii in it."
         )
-    listing = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
-    return repo.names("--literal-pathspecs", *listing, "--", from_top(repo, typed))
+    return unignored_files(repo, path)
 
 
-def scan_files(repo: Repo, typed: Sequence[str]) -> list["Finding"]:
-    """Files as they are on disk. A folder stands for those in it that git does not ignore."""
-    policy, findings = _policy_when_needed(repo, lambda: staged_change(repo)), []
-    for path in dict.fromkeys(path for name in typed for path in _files_at(repo, name)):
+def scan_files(repo: Repo, typed: Sequence[str]) -> list["Detection"]:
+    """Files as they are on disk. A folder stands for its files that are not ignored."""
+    paths = [path for name in typed for path in _files_at(repo, name)]
+    scanner = _Scanner(repo)
+    detections = []
+    for path in dict.fromkeys(paths):
         on_disk = os.path.join(repo.top, path)
-        if (
-            os.path.isfile(on_disk)
-            and not os.path.islink(on_disk)
-            and not in_reviews(path)
-        ):
-            with open(on_disk, "rb") as file:
-                findings += _scan(path, _text(file.read()), policy)
-    return findings
+        if in_reviews(path) or os.path.islink(on_disk) or not os.path.isfile(on_disk):
+            continue
+        with open(on_disk, "rb") as file:
+            detections += scanner.scan(path, _text(file.read()))
+    return detections

@@ -1,4 +1,4 @@
-"""Finding values. A number's form makes it a candidate; its digits and the words around it decide."""
+"""Finding values. A form makes a candidate; its digits and the words around decide."""
 
 import re
 import time
@@ -7,44 +7,53 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from gates.pii import numbers
-from gates.pii.columns import Span
-from gates.pii.context import Context
 from gates.pii.keywords import CARD, DOB, EIN, SSN
+from gates.pii.labels import LabelledText
+from gates.pii.spans import Span
 
 MOST_ON_A_LINE = 1000
-_LONGEST = 100  # no match is longer
-# Patterns run on a text's shape: lower case, and every digit a zero. That gives them a literal start to search for.
-_SHAPE = bytes.maketrans(
-    b"123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ", b"000000000abcdefghijklmnopqrstuvwxyz"
-)
+_LONGEST_MATCH = 100
+
+# These run on a text's shape, where every digit is a zero.
 _NUMBER = r"""(?x)
-    00 (?: (?<![0a-z]00) (?<!0\.00)                                     # not inside a word or a fraction,
-         | (?<=\\[nt]00) | (?<=(?:%0[0a-f]|ssn|ein)00) )                # but after an escape or a keyword
-    (?: 0 ([-. _]) 00 \1 0000                                           # SSN
-      | -0{7}                                                           # EIN
-      | 0{7} | 0{11,17}                                                 # any kind, bare
-      | 00 ([-. _]) (?: 0000 \2 0000 \2 0000 (?!(?:\2 0000){2}) (?:\2 000)? | 0{6} \2 0{4,5} )   # card, in groups
+    00 (?: (?<![0a-z]00) (?<!0\.00)                       # not in a word or a fraction,
+         | (?<=\\[nt]00) | (?<=(?:%0[0a-f]|ssn|ein)00) )  # but after an escape or label
+    (?: 0 ([-. _]) 00 \1 0000                             # SSN
+      | -0{7}                                             # EIN
+      | 0{7} | 0{11,17}                                   # any kind, bare
+      | 00 ([-. _])                                       # a card in groups
+        (?: 0000 \2 0000 \2 0000 (?!(?:\2 0000){2}) (?:\2 000)?
+          | 0{6} \2 0{4,5} )
     ) (?=l?(?![0a-z])) (?!\.00)"""
+_DASHED_SSN = "000-00-0000"  # gates: allow-pii
+_DASHED_EIN = "00-0000000"  # gates: allow-pii
 _NUMBER_OR_GLUED = (
-    _NUMBER + "| (?<!0) (?: 000-00-0000 | 00-0{7} | 0{13,19} ) (?!0)"
-)  # gates: allow-pii
+    rf"{_NUMBER} | (?<!0) (?: {_DASHED_SSN} | {_DASHED_EIN} | 0{{13,19}} ) (?!0)"
+)
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}+\.?"
 _DAY = r"00?(?:st|nd|rd|th)?"
 _FIELD = r"\W{1,24}+(?:day|month|year)\W{1,4}+"
-_DATE = (
-    rf"(?<![0a-z])(?<!0[-./])(?:0000([-./])00?\1(?:00?)|00?([-./])00?\2(?:0000|00)|0{{8}}"
-    rf"|{_DAY}(?: of |[-/ ]?){_MONTH},?[-/ ]?(?:0000|00)|{_MONTH}[-/ ]{_DAY},?[-/ ]0000|0000[-/ ]{_MONTH}[-/ ]00?"
-    rf"""|0000, ?(?:(?:month|calendar)\W{{1,3}})?(?:00?|{_MONTH}), ?(?:day\W{{1,3}})?00?"""
-    rf"|0000{_FIELD}00?{_FIELD}00?|00?{_FIELD}00?{_FIELD}0000)(?![0a-su-z]|[-./]0)"
+_DATE_FORMS = (
+    r"0000([-./])00?\1(?:00?)",
+    r"00?([-./])00?\2(?:0000|00)",
+    r"0{8}",
+    rf"{_DAY}(?: of |[-/ ]?){_MONTH},?[-/ ]?(?:0000|00)",
+    rf"{_MONTH}[-/ ]{_DAY},?[-/ ]0000",
+    rf"0000[-/ ]{_MONTH}[-/ ]00?",
+    rf"0000, ?(?:(?:month|calendar)\W{{1,3}})?(?:00?|{_MONTH}), ?(?:day\W{{1,3}})?00?",
+    rf"0000{_FIELD}00?{_FIELD}00?",
+    rf"00?{_FIELD}00?{_FIELD}0000",
 )
-_LOOK_ALIKES = dict.fromkeys(
-    "\u2010\u2011\u2012\u2013\u2014\u2212", "-"
-) | dict.fromkeys("\xa0\u2009\u202f", " ")
-_TAXPAYERS = (
-    (SSN, "000-00-0000", numbers.is_ssn),
-    (EIN, "00-0000000", numbers.is_ein),
-)  # gates: allow-pii
-_NOT_A_CARD = r"(?i:id|seed|hash|time|stamp|ts|nonce|serial|max|min|size|key|sum|version|offset|us|ns)s?\W{1,6}\Z"
+_DATE = rf"(?<![0a-z])(?<!0[-./])(?:{'|'.join(_DATE_FORMS)})(?![0a-su-z]|[-./]0)"
+
+# A word processor's dashes and spaces
+_LOOK_ALIKES = {"-": "\u2010\u2011\u2012\u2013\u2014\u2212", " ": "\xa0\u2009\u202f"}
+_TAXPAYERS = ((SSN, _DASHED_SSN, numbers.is_ssn), (EIN, _DASHED_EIN, numbers.is_ein))
+_PLACEHOLDER_YEARS = (1900, 1901, 1970, 2000)
+_MACHINE_NUMBER = (
+    r"(?i:id|seed|hash|time|stamp|ts|nonce|serial|max|min|size|key|sum|version|offset"
+    r"|us|ns)s?\W{1,6}\Z"
+)
 
 
 class Value(NamedTuple):
@@ -60,96 +69,104 @@ class Value(NamedTuple):
 
     @property
     def masked(self) -> str:
-        shown = 0 if self.kind == DOB else 4
-        cut = len(self.text) - shown
-        return (
-            re.sub(r"\w", "*", " ".join(self.text[:cut].split("\n"))) + self.text[cut:]
-        )
+        cut = len(self.text) if self.kind == DOB else len(self.text) - 4
+        hidden = self.text[:cut].replace("\n", " ")
+        return re.sub(r"\w", "*", hidden) + self.text[cut:]
+
+
+_Reader = Callable[[LabelledText, int, int], Value | None]
 
 
 def _digits(text: str) -> str:
     return text.replace("-", "").replace(" ", "").replace(".", "").replace("_", "")
 
 
-def _stands_alone(text: str, start: int, end: int, kind: str = CARD) -> bool:
-    """Not part of a longer code or a sum; nor of a URL or file name, unless it has an SSN's rare form."""
-    before, after = text[max(0, start - 2) : start], text[end : end + 2]
+def _stands_alone(kind: str, text: str, start: int, end: int) -> bool:
+    """Not part of a longer code or a sum; nor, but for an SSN, of a URL or a path."""
     if kind == SSN:
-        return not re.search(r"\w-\Z|\d[_/.:]\Z", before) and not re.match(
-            r"-\w|[_/.:]\d", after
-        )
-    return not re.search(r"[-_/.+*^%#$@~]\Z|\d:\Z", before) and not re.match(
-        r"[-_/.+*^@:]\w|[_/%]", after
-    )
+        joins_left, joins_right = r"\w-\Z|\d[_/.:]\Z", r"-\w|[_/.:]\d"
+    else:
+        joins_left, joins_right = r"[-_/.+*^%#$@~]\Z|\d:\Z", r"[-_/.+*^@:]\w|[_/%]"
+    if re.search(joins_left, text[max(0, start - 2) : start]):
+        return False
+    return not re.match(joins_right, text[end : end + 2])
 
 
-def _in_longer_run(shape: str, start: int, end: int) -> bool:
+def _is_in_longer_run(shape: str, start: int, end: int) -> bool:
     """`1234 5678 9012 3456` among more groups like it."""
     separator = shape[start:end].strip("0")[0]
-    return shape.endswith("0000" + separator, 0, start) or shape.startswith(
-        separator + "0000", end
-    )
+    if shape.endswith("0000" + separator, 0, start):
+        return True
+    return shape.startswith(separator + "0000", end)
 
 
-def _among_other_numbers(context: Context, start: int, end: int) -> bool:
-    """One in ten long numbers passes the Luhn check, so a card that is alone among them is chance."""
-    near = (
-        context.text[max(0, start - 600) : start] + " " + context.text[end : end + 600]
-    )
+def _is_among_other_numbers(text: str, start: int, end: int) -> bool:
+    """One long number in ten passes the Luhn check, so a lone card there is chance."""
+    near = text[max(0, start - 600) : start] + " " + text[end : end + 600]
     others = re.findall(r"[0-9](?<![\w.].)[0-9]{12,18}+(?![\d.])", near)[:12]
-    return len(others) > 1 and 2 * sum(map(numbers.is_card, others)) < len(others)
+    cards = [other for other in others if numbers.is_card(other)]
+    return len(others) > 1 and 2 * len(cards) < len(others)
 
 
-def _needs_no_label(context: Context, start: int, end: int) -> bool:
-    separators = context.shape[start:end].replace("0", "")
-    if not _stands_alone(context.text, start, end) or separators.strip(" -"):
+def _is_plainly_a_card(source: LabelledText, start: int, end: int) -> bool:
+    separators = source.shape[start:end].replace("0", "")
+    if separators.strip(" -") or not _stands_alone(CARD, source.text, start, end):
         return False
     if separators:
-        return not _in_longer_run(context.shape, start, end)
-    if end - start not in (14, 15, 16) or re.search(
-        _NOT_A_CARD, context.text[max(0, start - 24) : start]
-    ):
+        return not _is_in_longer_run(source.shape, start, end)
+    if end - start not in (14, 15, 16):
         return False
-    return not _among_other_numbers(context, start, end)
+    if re.search(_MACHINE_NUMBER, source.text[max(0, start - 24) : start]):
+        return False
+    return not _is_among_other_numbers(source.text, start, end)
 
 
-def _card(context: Context, start: int, end: int) -> Value | None:
-    text = context.text[start:end]
+def _card(source: LabelledText, start: int, end: int) -> Value | None:
+    text = source.text[start:end]
     digits = _digits(text)
-    if not numbers.is_card(digits):  # A fifth group may be the security code.
-        return _card(context, start, end - 4) if len(text) == 23 else None
+    if not numbers.is_card(digits):
+        if len(text) == 23:  # The fifth group may be the security code.
+            return _card(source, start, end - 4)
+        return None
     if (
-        context.wary
-        or _needs_no_label(context, start, end)
-        or context.labels(CARD, start, end)
+        source.eager
+        or _is_plainly_a_card(source, start, end)
+        or source.labels(CARD, start, end)
     ):
         return Value(start, end, CARD, text, numbers.is_filler(digits))
     return None
 
 
-def _taxpayer(context: Context, start: int, end: int) -> Value | None:
+def _taxpayer(source: LabelledText, start: int, end: int) -> Value | None:
     """Dashes say which kind nine digits are. Without them a keyword must."""
-    text, shape = context.text[start:end], context.shape[start:end]
+    text, shape = source.text[start:end], source.shape[start:end]
     for kind, dashed, is_valid in _TAXPAYERS:
-        if len(shape) not in (9, len(dashed)) or (
-            shape != dashed and not context.mentions(kind)
-        ):
+        if len(shape) not in (9, len(dashed)):
+            continue
+        if shape != dashed and not source.mentions(kind):
             continue
         digits = _digits(text)
         valid = is_valid(digits)
-        plain = shape == dashed and (
-            context.wary or (valid and _stands_alone(context.text, start, end, kind))
-        )
-        if plain or ((valid or shape == dashed) and context.labels(kind, start, end)):
+        if shape == dashed:
+            found = (
+                source.eager
+                or (valid and _stands_alone(kind, source.text, start, end))
+                or source.labels(kind, start, end)
+            )
+        else:
+            found = valid and source.labels(kind, start, end)
+        if found:
             return Value(start, end, kind, text, not valid or numbers.is_filler(digits))
     return None
 
 
-def _number(context: Context, start: int, end: int) -> Value | None:
-    return (_card if end - start > 11 else _taxpayer)(context, start, end)
+def _number(source: LabelledText, start: int, end: int) -> Value | None:
+    if end - start > len(_DASHED_SSN):
+        return _card(source, start, end)
+    return _taxpayer(source, start, end)
 
 
-def _readings(text: str) -> Iterator[tuple[int, ...]]:
+def _readings(text: str) -> Iterator[tuple[int, int, int]]:
     """Each (year, month, day) that a date could mean."""
     parts = re.findall(r"\d+", text)
     if len(parts) == 1:
@@ -160,76 +177,78 @@ def _readings(text: str) -> Iterator[tuple[int, ...]]:
     first, second, third = map(int, parts)
     if len(parts[0]) == 4:
         yield first, second, third
+        return
+    year = 1900 + third if len(parts[2]) == 2 else third
+    yield year, first, second
+    yield year, second, first
+
+
+def _birth_date(source: LabelledText, start: int, end: int) -> Value | None:
+    text = source.text[start:end]
+    for year, month, day in _readings(text):
+        if 1900 <= year <= time.gmtime().tm_year and month <= 12 and 0 < day <= 31:
+            break
     else:
-        year = third + 1900 * (len(parts[2]) == 2)
-        yield from ((year, first, second), (year, second, first))
-
-
-def _birth_date(context: Context, start: int, end: int) -> Value | None:
-    text, this_year = context.text[start:end], time.gmtime().tm_year
-    dates = [
-        (y, m, d)
-        for y, m, d in _readings(text)
-        if 1900 <= y <= this_year and m <= 12 and 0 < d <= 31
-    ]
-    if not dates or not context.labels(DOB, start, end):
         return None
-    year, month, day = dates[0]
-    return Value(
-        start,
-        end,
-        DOB,
-        text,
-        (month, day) == (1, 1) and year in (1900, 1901, 1970, 2000),
-    )
+    if not source.labels(DOB, start, end):
+        return None
+    fake = (month, day) == (1, 1) and year in _PLACEHOLDER_YEARS
+    return Value(start, end, DOB, text, fake)
 
 
 def _search(
-    context: Context,
-    pattern: str,
-    regions: list[Span],
-    read: Callable[[Context, int, int], Value | None],
+    source: LabelledText, pattern: str, regions: list[Span], read: _Reader
 ) -> Iterator[Value]:
-    """A line with very many real values is left there: the rest of it could not change the outcome."""
+    """A line with very many real values is left there: the rest changes no outcome."""
     position = line_end = 0
-    on_line = Counter[bool]()
+    on_line = Counter[bool]()  # by whether they are fake
     for left, right in regions:
-        search, position = re.compile(pattern).search, max(position, left)
-        while (
-            match := search(context.shape, position, right + _LONGEST)
-        ) and match.start() < right:
-            value = read(context, *match.span())
-            position = (
-                value.end if value else match.start() + 2
-            )  # A card may start in a group of what was none.
+        search = re.compile(pattern).search
+        position = max(position, left)
+        while True:
+            match = search(source.shape, position, right + _LONGEST_MATCH)
+            if not match or match.start() >= right:
+                break
+            value = read(source, *match.span())
             if not value:
+                position = match.start() + 2  # A card may start in a later group.
                 continue
+            position = value.end
             if position > line_end:
-                line_end = context.text.find("\n", position) % (len(context.text) + 1)
+                line_end = source.text.find("\n", position)
+                if line_end < 0:
+                    line_end = len(source.text)
                 on_line.clear()
             on_line[value.fake] += 1
-            if on_line[value.fake] <= MOST_ON_A_LINE or context.wary:
+            if on_line[value.fake] <= MOST_ON_A_LINE or source.eager:
                 yield value
             elif not value.fake:
                 position = line_end
 
 
-def find_values(text: str, is_table: bool = False, wary: bool = False) -> list[Value]:
-    """In order, none overlapping. When `wary`, a keyword anywhere in the text counts, and boundaries do not."""
-    if not text.isascii():  # A word processor's dashes and spaces
-        for odd, usual in _LOOK_ALIKES.items():
+def _with_usual_separators(text: str) -> str:
+    if text.isascii():
+        return text
+    for usual, look_alikes in _LOOK_ALIKES.items():
+        for odd in look_alikes:
             text = text.replace(odd, usual)
-    shape = text.encode("latin-1", "replace").translate(_SHAPE).decode("latin-1")
-    context = Context(text, shape, is_table, wary)
-    everywhere = [(0, len(text))] if "0000" in shape else []
-    found = [
-        *_search(context, _NUMBER_OR_GLUED if wary else _NUMBER, everywhere, _number)
-    ]
-    found = sorted(
-        [*found, *_search(context, _DATE, context.regions(DOB), _birth_date)]
-    )
+    return text
+
+
+def find_values(text: str, is_table: bool = False, eager: bool = False) -> list[Value]:
+    """In order, none overlapping.
+
+    `eager` is for masking: a keyword anywhere counts, and boundaries do not.
+    """
+    source = LabelledText(_with_usual_separators(text), is_table, eager)
+    found: list[Value] = []
+    if "0000" in source.shape:
+        pattern = _NUMBER_OR_GLUED if eager else _NUMBER
+        found += _search(source, pattern, [(0, len(text))], _number)
+    found += _search(source, _DATE, source.regions(DOB), _birth_date)
+    found.sort()
     return [
         value
         for index, value in enumerate(found)
-        if not index or value.start >= found[index - 1].end
+        if index == 0 or value.start >= found[index - 1].end
     ]

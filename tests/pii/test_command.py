@@ -4,8 +4,9 @@ from pathlib import Path
 import pytest
 import yaml
 
+from gates.change.change import staged_change
 from gates.explain.sarif import Result, sarif
-from gates.pii import check_staged
+from gates.pii.gate import check_change
 from gates.repo.git import Repo
 from tests.pii.made_up import DAY, NINE, SSN
 from tests.world import POLICY
@@ -15,7 +16,13 @@ ALLOW = POLICY + '[pii]\nallow = ["data/**"]\n'
 CONFIG = """\
 repos:
   - repo: local
-    hooks: [{id: pii-gate, name: pii, entry: gates pii, language: system, require_serial: true, exclude: ^vendor/}]
+    hooks:
+      - id: pii-gate
+        name: pii
+        entry: gates pii
+        language: system
+        require_serial: true
+        exclude: ^vendor/
 """
 
 
@@ -114,7 +121,7 @@ def test_files_as_people_save_them(blank, encoding, newline):
 def test_no_output_holds_a_value(blank):
     blank.stage({f"{SSN} \x1b[2J.py": LEAK})
     with Repo(str(blank.path)) as repo:
-        outputs = [check_staged(repo)]
+        outputs = [check_change(repo, staged_change(repo))]
     outputs += [
         blank.gates("pii", *form, code=1).output
         for form in ([], ["--json"], ["--sarif"])

@@ -4,9 +4,8 @@ import time
 
 import pytest
 
-from gates.pii import mask
-from gates.pii.masking import mask_path
-from gates.pii.risk import judge
+from gates.pii.masking import mask_path, mask_prose
+from gates.pii.risk import assess
 from gates.pii.values import MOST_ON_A_LINE, find_values
 from gates.trust.policy import Policy
 from tests.pii.made_up import CARD, DAY, EIN, NINE, SSN, filled
@@ -14,7 +13,7 @@ from tests.pii.made_up import CARD, DAY, EIN, NINE, SSN, filled
 
 def findings(text, path="src/app.py"):
     text = filled(text)
-    return list(judge(path, text, find_values(text, path.endswith(".csv")), Policy()))
+    return list(assess(path, text, find_values(text, path.endswith(".csv")), Policy()))
 
 
 FOUND = {
@@ -31,15 +30,19 @@ FOUND = {
     'ssn in (\n "<N>",  # Ann\n "<N>",  # Bo\n)': "ssn ssn",
     "card <G> 123, <G>": "card card",
     '{"dateOfBirth": "<D>T00:00:00Z", "createdAt": "<D>"}': "dob",
-    "born on March 14th, 1985; DOB 14-MAR-85; birth_date=19850314; D.O.B. 3/14/1985": "dob dob dob dob",
-    "setDob(LocalDate.of(1985, Month.MARCH, 14)); dob = date(year=1985, month=3, day=14)": "dob dob",
+    "born on March 14th, 1985; DOB 14-MAR-85; "
+    "birth_date=19850314; D.O.B. 3/14/1985": "dob dob dob dob",
+    "setDob(LocalDate.of(1985, Month.MARCH, 14)); "
+    "dob = date(year=1985, month=3, day=14)": "dob dob",
     '"dob": {\n "day": 14,\n "month": 3,\n "year": 1985\n}': "dob",
     'BIRTHDAYS = {\n "ann": "<D>",\n "bo": "<D>",\n}\nstart = "<D>"': "dob dob",
     "birthdays:\n  ann: <D>\n  bo: <D>\nreleased: <D>\n": "dob dob",
     'DataFrame([("A", "<D>", "<D>")], columns=["name", "dob", "hired"])': "dob",
     "| Name | DOB |\n|---|---|\n| A | <D> |\n": "dob",
-    "INSERT INTO p (name,\n dob, hired) VALUES\n ('O''Neil, A', DATE '<D>', '<D>'),\n (NULL, '<D>', now());": "dob dob",
-    "CREATE TABLE `p` (\n `id` int(11),\n `ssn` char(9));\nINSERT INTO `p` VALUES (<N>,'<N>'),(2,'<N>');": "ssn ssn",
+    "INSERT INTO p (name,\n dob, hired) VALUES\n"
+    " ('O''Neil, A', DATE '<D>', '<D>'),\n (NULL, '<D>', now());": "dob dob",
+    "CREATE TABLE `p` (\n `id` int(11),\n `ssn` char(9));\n"
+    "INSERT INTO `p` VALUES (<N>,'<N>'),(2,'<N>');": "ssn ssn",
     "COPY public.p (id, dob, hired) FROM stdin;\n1\t<D>\t<D>\n\\.\n": "dob",
 }
 NOT_FOUND = [
@@ -76,7 +79,8 @@ def test_not_found(text):
 @pytest.mark.parametrize("delimiter", ",;\t|")
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
 def test_columns_of_a_table(delimiter, newline):
-    rows = 'Staff\n\nid~"Name"~Date of Birth~hired~SSN\n<N>~"Lee~\n""A"""~<D>~<D>~<N>\n\nshort\n2~O\'Neil~<D>~~\n'
+    rows = 'Staff\n\nid~"Name"~Date of Birth~hired~SSN\n'
+    rows += '<N>~"Lee~\n""A"""~<D>~<D>~<N>\n\nshort\n2~O\'Neil~<D>~~\n'
     found = findings(rows.replace("~", delimiter).replace("\n", newline), "staff.csv")
     assert [(finding.line, finding.kind) for finding in found] == [
         (5, "dob"),
@@ -183,20 +187,22 @@ def test_a_crowded_line_hides_nothing_that_matters():
 
 def test_mask():
     text = filled(
-        "Zoë's <N> is in the ssn column.\n\n<D> is her birthday. See a-<S>-b, id=<C> and <E>, line 12."
+        "Zoë's <N> is in the ssn column.\n\n<D> is her birthday. "
+        "See a-<S>-b, id=<C> and <E>, line 12."
     )
-    assert mask(text) == (
+    assert mask_prose(text) == (
         "Zoë's *****8726 is in the ssn column.\n\n****-**-** is her birthday. "
         "See a-***-**-8726-b, id=************6467 and **-***8365, line 12."
     )
-    assert mask(filled("2027 <G>")) == "2027 **** **** **** 6467"
+    assert mask_prose(filled("2027 <G>")) == "2027 **** **** **** 6467"
 
 
 def test_mask_needs_no_keyword_and_no_boundary():
-    assert mask(filled("Logs <N> and <D>.")) == "Logs *****8726 and ****-**-**."
-    assert mask(filled("v1.<S>x x<C>")) == "v1.***-**-8726x x************6467"
-    harmless = f"Use 3.11.10 by {time.strftime('%Y-%m-%d')}; the limit is 100000000; see a{NINE}f."
-    assert mask(harmless) == harmless
+    assert mask_prose(filled("Logs <N> and <D>.")) == "Logs *****8726 and ****-**-**."
+    assert mask_prose(filled("v1.<S>x x<C>")) == "v1.***-**-8726x x************6467"
+    today = time.strftime("%Y-%m-%d")
+    harmless = f"Use 3.11.10 by {today}; the limit is 100000000; see a{NINE}f."
+    assert mask_prose(harmless) == harmless
     assert mask_path(f"posts/{DAY}-{NINE}.md") == f"posts/{DAY}-{NINE}.md"
 
 
@@ -227,4 +233,4 @@ def test_any_text_is_scanned_and_masked():
     for _ in range(1500):
         text = chance.choice(["", " "]).join(chance.choices(pieces, k=30))
         findings(text, chance.choice(["a.csv", "a.py"]))
-        assert not any(f" {value} " in mask(text) for value in (SSN, EIN, CARD))
+        assert not any(f" {value} " in mask_prose(text) for value in (SSN, EIN, CARD))

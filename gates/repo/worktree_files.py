@@ -1,0 +1,23 @@
+"""The files of a work tree, as people name them and as git lists them."""
+
+import os
+
+from gates.repo.git import Repo
+
+
+def path_from_top(repo: Repo, typed: str) -> str:
+    """It starts with `..` if it is outside. A last part that is a link stays one."""
+    folder, name = os.path.split(os.path.abspath(typed))
+    path = os.path.join(os.path.realpath(folder), name)
+    return os.path.relpath(path, os.path.realpath(repo.top)).replace(os.sep, "/")
+
+
+def is_outside(path: str) -> bool:
+    """`path` is from the top."""
+    return path.partition("/")[0] == ".."
+
+
+def unignored_files(repo: Repo, folder: str) -> list[str]:
+    """Tracked or not. `folder` and the answer are from the top."""
+    listing = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    return repo.names("--literal-pathspecs", *listing, "--", folder)
