@@ -1,0 +1,116 @@
+"""A review without the screen: the change in a pager, then a few questions."""
+
+import os
+
+from gates.change.change import NOT_REVIEWS, Change
+from gates.repo.git import Repo
+from gates.repo.pager import pager_command
+from gates.repo.trees import patch
+from gates.review.report import BadReport, Report, finding_from, locate
+from gates.screen.assignment import SURVIVED, Assignment, Remark
+from gates.system.errors import Refused
+from gates.system.terminal import page
+from gates.system.text import count, plain, plain_lines
+from gates.trust.record import Finding
+
+FINDING_FORM = "SEVERITY:PATH:LINE:TEXT"
+_COLOURS = {"diff ": "1", "@@": "36", "+": "32", "-": "31"}
+_APPROVE = ("a", "approve", "y", "yes")
+_REQUEST_CHANGES = ("r", "request changes")
+_QUIT = ("q", "quit", "n", "no")
+
+
+def typed_finding(repo: Repo, change: Change, text: str, finding_id: str) -> Finding:
+    """A path may hold colons, so it ends at the first `:NUMBER:`."""
+    parts = text.split(":")
+    for index in range(2, len(parts) - 1):
+        if parts[index].strip().isdecimal():
+            fields = {
+                "severity": parts[0],
+                "path": ":".join(parts[1:index]),
+                "line": parts[index].strip(),
+                "message": ":".join(parts[index + 1 :]),
+            }
+            finding = finding_from(fields, 1, 1)._replace(id=finding_id)
+            return locate(repo, change, finding)
+    raise BadReport(
+        f"Write a finding as {FINDING_FORM}, as in: "
+        "important:src/app.py:12:Rounds the wrong way"
+    )
+
+
+def _coloured(line: str) -> str:
+    if not os.environ.get("NO_COLOR"):
+        for start, code in _COLOURS.items():
+            if line.startswith(start):
+                return f"\x1b[{code}m{line}\x1b[m"
+    return line
+
+
+def _diff_page(repo: Repo, change: Change) -> str:
+    diff = patch(repo, change.before, change.after, "--stat", "-M", "--", NOT_REVIEWS)
+    if not diff:
+        return "The branch leaves every file as it was.\n"
+    lines = plain_lines(diff.decode(errors="backslashreplace")).split("\n")
+    return "\n".join(map(_coloured, lines))
+
+
+def _remark_line(remark: Remark) -> str:
+    place = f"{remark.path}:{remark.line}" if remark.line else remark.path
+    return f"  {remark.label} {place}: {remark.text} ({', '.join(remark.by)})"
+
+
+def _show(repo: Repo, assignment: Assignment) -> None:
+    page(pager_command(repo), _diff_page(repo, assignment.change))
+    for objection in assignment.objections:
+        print(plain(objection))
+    for remark in assignment.remarks:
+        if remark.label != SURVIVED:  # Those are in the evidence.
+            print(plain(_remark_line(remark)))
+    if assignment.evidence:
+        print(assignment.evidence)
+
+
+def _ask(question: str) -> str:
+    try:
+        return input(question).strip()
+    except EOFError:
+        raise Refused("Nothing was signed.") from None
+
+
+def _ask_if_approved(assignment: Assignment) -> bool:
+    files = count(len(assignment.change.files), "file")
+    question = (
+        f"{files}, tree {assignment.tree[:12]}. "
+        "[a]pprove, [r]equest changes or [q]uit? "
+    )
+    while True:
+        answer = _ask(question).lower()
+        if answer in _QUIT:
+            raise Refused("Nothing was signed.")
+        if answer in _APPROVE + _REQUEST_CHANGES:
+            return answer in _APPROVE
+
+
+def _ask_for_findings(repo: Repo, assignment: Assignment) -> list[Finding]:
+    found: list[Finding] = []
+    while text := _ask(f"A finding, as {FINDING_FORM} (Enter to finish): "):
+        finding_id = assignment.finding_id(len(found) + 1)
+        try:
+            found.append(typed_finding(repo, assignment.change, text, finding_id))
+        except BadReport as error:
+            print(error)
+    return found
+
+
+def ask_questions(repo: Repo, assignment: Assignment) -> Report:
+    _show(repo, assignment)
+    if _ask_if_approved(assignment):
+        summary = _ask("Summary (optional, but your reason if you overrule an agent): ")
+        closed = [finding._replace(status="resolved") for finding in assignment.earlier]
+        return Report("no-brief", "pass", summary, tuple(closed))
+    summary = ""
+    while not summary:
+        summary = _ask("What should change? ")
+    findings = (*assignment.earlier, *_ask_for_findings(repo, assignment))
+    return Report("no-brief", "fail", summary, findings)
