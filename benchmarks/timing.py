@@ -19,7 +19,10 @@ def seconds(clone, argv, stdin=b"", env=None):
 
 
 def against_python(clone, argv, stdin=b"", env=None, runs=40, before=None):
-    """The command's median time over that of `python -c "import json"`, run in turns so that load hits both."""
+    """The command's median time over that of `python -c "import json"`.
+
+    They run in turns, so that load on the machine hits both.
+    """
     ours, bare = [], []
     for _ in range(runs):
         if before:

@@ -26,13 +26,21 @@ def reference():
         f"## gates {name}\n\n```text\n{command_parser(name).format_help()}```\n"
         for name in COMMANDS
     ]
-    head = "# Commands\n\nEach command's `--help`. The exit codes are in [how gates decides](decision.md).\n"
+    head = (
+        "# Commands\n\nEach command's `--help`. "
+        "The exit codes are in [how gates decides](decision.md).\n"
+    )
     return "\n".join([head, *sections])
 
 
-def words_of(text):
+def words_by_section(text):
     """argparse wraps and punctuates differently in each Python."""
-    return set(re.findall(r"[\w-]+", text))
+    return [set(re.findall(r"[\w-]+", section)) for section in text.split("\n## ")]
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings]
 
 
 def test_the_readme_shows_the_real_block_message(solo):
@@ -48,9 +56,7 @@ def test_the_readme_names_every_hook():
 
 def test_the_command_reference_is_current():
     written = (ROOT / "docs/commands.md").read_text()
-    assert list(map(words_of, written.split("\n## "))) == list(
-        map(words_of, reference().split("\n## "))
-    )
+    assert words_by_section(written) == words_by_section(reference())
 
 
 @pytest.mark.parametrize("name", COMMANDS)
@@ -65,29 +71,26 @@ def test_each_command_has_an_example_that_parses(name):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_somewhere_and_policies_parse(page):
-    for target, _, anchor in (
-        link.partition("#")
-        for link in re.findall(r"\]\((?!https:)([^)]+)\)", page.read_text())
-    ):
-        headings = re.findall(
-            r"^#+ (.*)", (page.parent / (target or page.name)).read_text(), re.MULTILINE
-        )
-        assert not anchor or anchor in [
-            re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings
-        ]
+def test_links_lead_somewhere(page):
+    for link in re.findall(r"\]\((?!https:)([^)]+)\)", page.read_text()):
+        name, _, anchor = link.partition("#")
+        target = page.parent / (name or page.name)
+        assert target.is_file(), link
+        assert not anchor or anchor in anchors(target), link
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_policies_parse(page):
     for policy in blocks(page, "toml"):
-        assert parse_policy(
-            ("version = 1\n" * (not policy.startswith("version")) + policy).encode()
-        )
+        if not policy.startswith("version"):
+            policy = f"version = 1\n{policy}"
+        assert parse_policy(policy.encode())
 
 
 def test_the_version_stands_alike_everywhere(blank):
     assert blank.gates("--version").stdout == f"gates {__version__}\n"
-    assert (
-        tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
-        == __version__
-    )
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    assert project["version"] == __version__
     assert f"## {__version__}" in (ROOT / "CHANGELOG.md").read_text()
 
 
@@ -104,13 +107,12 @@ def test_a_mistyped_command_gets_a_suggestion(blank):
     ],
 )
 def test_bash_completes_commands_and_options(blank, typed, offered):
-    complete = f'COMP_WORDS=(gates {typed}); COMP_CWORD={len(typed.split())}; _gates; echo "${{COMPREPLY[*]}}"'
-    assert (
-        blank.run(
-            "bash", "-c", f'eval "$(gates completion bash)"; {complete}'
-        ).stdout.strip()
-        == offered
-    )
+    script = f"""
+        eval "$(gates completion bash)"
+        COMP_WORDS=(gates {typed}); COMP_CWORD={len(typed.split())}
+        _gates; echo "${{COMPREPLY[*]}}"
+    """
+    assert blank.run("bash", "-c", script).stdout.strip() == offered
 
 
 if __name__ == "__main__":

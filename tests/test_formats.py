@@ -30,7 +30,5 @@ def test_a_released_history_still_verifies(blank, sample):
     ]
     for path in blank.records():
         data = (blank.path / path).read_bytes()
-        assert (
-            json.loads(json.dumps(statement(parse_record(path, data).record)))
-            == json.loads(data)["statement"]
-        )
+        rewritten = json.dumps(statement(parse_record(path, data).record))
+        assert json.loads(rewritten) == json.loads(data)["statement"]
