@@ -1,0 +1,1 @@
+"""The CI job: what a code host asks to have judged, and by which version of gates."""
