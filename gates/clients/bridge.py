@@ -1,172 +1,148 @@
-"""`gates-bridge`: the one Claude Code hook command. It runs on every tool call, so each import here is paid for."""
+"""`gates-bridge [--client NAME]`: the one hook command of every coding agent.
+
+It runs on every tool call, so each import here is paid for.
+"""
 
 import json
 import os
 import sys
 
-from gates.clients.claude.reply import Answer, Payload
+from gates.clients import registry
+from gates.clients.claude import EVENT_TOOLS, GUARDED_TOOLS  # noqa: F401
+from gates.clients.client import Payload
 from gates.guard.answer import Refusal
 from gates.repo.discovery import find_project
+from gates.system.imports import TYPE_CHECKING
 
-GUARDED_TOOLS = (
-    "Bash",
-    "Monitor",
-    "PowerShell",
-    "Write",
-    "Edit",
-    "MultiEdit",
-    "NotebookEdit",
+if TYPE_CHECKING:
+    from gates.clients.calls import Calls
+
+EVENTS = {event: "|".join(tools) or None for event, tools in EVENT_TOOLS.items()}
+# A payload with this session id leaves no heartbeat and no entry in the log.
+SAMPLE_SESSION = "gates-doctor"
+_USAGE = (
+    "gates-bridge is run by a coding agent, with an event on standard input. "
+    "Set it up with: gates init"
 )
-_AGENT_TOOLS = ("Agent", "Task")
-_REVIEW_TOOLS = ("SendMessage", "TaskStop", "SubagentHandback")
-_REVIEW_EVENTS = ("SubagentStart", "SubagentStop", "Stop", "StopFailure")
-
-# The events to register, each with its matcher.
-EVENTS: dict[str, str | None] = {
-    "PreToolUse": "|".join(GUARDED_TOOLS + _AGENT_TOOLS + _REVIEW_TOOLS)
-    + "|EnterWorktree",
-    "PostToolUse": "|".join(_AGENT_TOOLS),
-    "PostToolUseFailure": "|".join(_AGENT_TOOLS),
-    **dict.fromkeys(("SessionStart", "ConfigChange", *_REVIEW_EVENTS)),
-}
-SAMPLE_SESSION = "gates-doctor"  # A payload with this session id leaves no heartbeat and no log entry.
 
 
-def _handlers(event: object, tool: object) -> tuple[str, ...]:
-    """The modules to ask, in order, until one answers."""
-    if event == "PreToolUse":
-        if tool in GUARDED_TOOLS:
-            return ("guard",)
-        if tool == "EnterWorktree":
-            return ("roles",)
-        return (
-            ("roles", "reviews")
-            if tool in _AGENT_TOOLS
-            else ("reviews",)
-            if tool in _REVIEW_TOOLS
-            else ()
-        )
-    if event == "Stop":
-        return ("reviews", "session")
-    if event in _REVIEW_EVENTS or (
-        event in ("PostToolUse", "PostToolUseFailure") and tool in _AGENT_TOOLS
-    ):
-        return ("reviews",)
-    return (
-        ("session",)
-        if event == "SessionStart"
-        else ("settings",)
-        if event == "ConfigChange"
-        else ()
-    )
+def heartbeat_path(common_dir: str, client: str = registry.DEFAULT) -> str:
+    """An empty file, whose time is that of the client's last real tool call."""
+    name = "heartbeat" if client == registry.DEFAULT else f"heartbeat-{client}"
+    return os.path.join(common_dir, "gates", name)
 
 
-def _answer(payload: Payload) -> Answer | None:
-    for name in _handlers(payload.get("hook_event_name"), payload.get("tool_name")):
-        answer: Answer | None = __import__(
-            f"gates.clients.claude.{name}", fromlist=["handle"]
-        ).handle(payload)
-        if answer is not None:
-            return answer
-    return None
+class _Clone:
+    """What the bridge leaves in a clone. One that does not use gates gets nothing.
 
+    A read-only or full disk must not change the answer, so failures here are dropped.
+    """
 
-def heartbeat_path(common_dir: str) -> str:
-    """An empty file, whose time is that of the last real tool call that reached the bridge."""
-    return os.path.join(common_dir, "gates", "heartbeat")
-
-
-def _beat(common_dir: str) -> None:
-    path = heartbeat_path(common_dir)
-    try:
-        os.utime(path)
-    except FileNotFoundError:
-        os.makedirs(os.path.dirname(path), exist_ok=True)
-        open(path, "wb").close()
-
-
-def _note(payload: Payload, event: str = "", **details: object) -> None:
-    """Logs an event, or with none leaves a heartbeat. Repositories that do not use gates are left untouched."""
-    try:
-        project = (
-            None
-            if payload.get("session_id") == SAMPLE_SESSION
-            else find_project(payload["cwd"])
-        )
-        if project is None or not any(
-            map(os.path.isdir, (f"{project[0]}/.gates", f"{project[1]}/gates"))
-        ):
+    def __init__(self, payload: Payload, raw_payload: bytes) -> None:
+        self.payload = payload
+        self.raw_payload = raw_payload
+        self.common_dir = ""
+        try:
+            top, common_dir = find_project(payload["cwd"]) or ("", "")
+        except (OSError, ValueError):
             return
-        if not event:
-            _beat(project[1])
+        if not top or payload.get("session_id") == SAMPLE_SESSION:
             return
+        if os.path.isdir(f"{top}/.gates") or os.path.isdir(f"{common_dir}/gates"):
+            self.common_dir = common_dir
+
+    def beat(self, client: str) -> None:
+        if not self.common_dir:
+            return
+        path = heartbeat_path(self.common_dir, client)
+        try:
+            if os.path.exists(path):
+                os.utime(path)
+            else:
+                os.makedirs(os.path.dirname(path), exist_ok=True)
+                open(path, "wb").close()
+        except OSError:
+            pass
+
+    def is_my_call(self) -> bool:
+        from gates.clients import twins
+
+        return not self.common_dir or twins.is_mine(self.common_dir, self.raw_payload)
+
+    def log(self, event: str, **details: object) -> None:
+        import contextlib
+
         from gates.system import events
 
-        events.log(
-            project[1],
-            event,
-            hook=payload.get("hook_event_name"),
-            tool=payload.get("tool_name"),
-            **details,
-        )
-    except (OSError, ValueError):
-        pass  # A read-only or full disk must not change the answer.
+        if not self.common_dir or not self.is_my_call():
+            return
+        hook, tool = self.payload.get("hook_event_name"), self.payload.get("tool_name")
+        with contextlib.suppress(OSError):
+            events.log(self.common_dir, event, hook=hook, tool=tool, **details)
 
 
-def _crashed(payload: Payload, error: BaseException) -> int:
+def _parse(raw_payload: bytes) -> Payload:
+    """What is not a payload becomes an empty one, which passes."""
+    try:
+        payload = json.loads(raw_payload)
+    except (ValueError, RecursionError):
+        return {}
+    return payload if isinstance(payload, dict) else {}
+
+
+def _with_folder(payload: Payload) -> Payload:
+    cwd = payload.get("cwd")
+    if isinstance(cwd, str) and cwd:
+        return payload
+    return payload | {"cwd": os.getcwd()}
+
+
+def _report_crash(clone: _Clone, error: BaseException) -> None:
     import traceback
 
     frames = [
-        f"{os.path.basename(at.filename)}:{at.lineno}"
-        for at in traceback.extract_tb(error.__traceback__)
+        f"{os.path.basename(frame.filename)}:{frame.lineno}"
+        for frame in traceback.extract_tb(error.__traceback__)
     ]
-    _note(
-        payload, "crash", error=type(error).__name__, frames=frames[-8:]
-    )  # Its text may quote the command.
+    # Not the error's text, which may quote the command.
+    clone.log("crash", error=type(error).__name__, frames=frames[-8:])
     message = (
-        f"gates-bridge failed ({type(error).__name__} at {frames[-1]}), so this call was not checked. "
-        "The git hooks still apply. To look for the cause, run: gates doctor"
+        f"gates-bridge failed ({type(error).__name__} at {frames[-1]}), so this call "
+        "was not checked. To look for the cause, run: gates doctor"
     )
     print(json.dumps({"systemMessage": message}))
     print(message, file=sys.stderr)
-    return 1
 
 
-def _read_payload() -> Payload:
-    """What is not a payload becomes an empty one, which passes."""
-    try:
-        payload = json.loads(sys.stdin.buffer.read())
-    except (ValueError, RecursionError):
-        payload = None
-    payload = payload if isinstance(payload, dict) else {}
-    if not (isinstance(payload.get("cwd"), str) and payload["cwd"]):
-        payload["cwd"] = os.getcwd()
-    return payload
+def _answer(calls: "Calls", payload: Payload, clone: _Clone) -> int:
+    if payload.get("hook_event_name") == calls.tool_event:
+        clone.beat(calls.name)
+    if calls.keeps_state(payload) and not clone.is_my_call():
+        return 0
+    answer = calls.answer(payload)
+    if isinstance(answer, Refusal):
+        clone.log("refusal", rule=answer.rule)
+        calls.refuse(answer.reason)
+        return calls.refusal_code
+    if answer is not None:
+        print(json.dumps(answer))
+    return 0
 
 
 def main() -> int:
-    if sys.argv[1:] or sys.stdin.isatty():
-        print(
-            "gates-bridge is run by Claude Code, with an event on standard input. Set it up with: gates init"
-        )
+    options = {f"--client {name}": name for name in registry.NAMES}
+    name = options.get(" ".join(sys.argv[1:]))
+    if (sys.argv[1:] and not name) or sys.stdin.isatty():
+        print(_USAGE)
         return 0
-    payload: Payload = {}
+    raw_payload = sys.stdin.buffer.read()
+    payload = _parse(raw_payload)
+    name = name or registry.sender_of(payload)
     try:
-        payload = _read_payload()
-        if payload.get("hook_event_name") == "PreToolUse":
-            _note(payload)
-        answer = _answer(payload)
-        if isinstance(answer, Refusal):
-            _note(payload, "refusal", rule=answer.rule)
-            sys.stderr.buffer.write(
-                answer.reason.encode(errors="backslashreplace") + b"\n"
-            )
-            return 2
-        if answer is not None:
-            print(json.dumps(answer))
-        return 0
-    except (
-        Exception,
-        SystemExit,
-    ) as error:  # Claude Code reads exit 2 as a refusal, so no failure may end with it.
-        return _crashed(payload, error)
+        calls: Calls = registry.part(name, "calls", "CALLS")
+        payload = _with_folder(calls.read(payload))
+        return _answer(calls, payload, _Clone(payload, raw_payload))
+    except (Exception, SystemExit) as error:
+        _report_crash(_Clone(_with_folder(payload), raw_payload), error)
+        # Claude Code shows exit 1 and goes on. Copilot would refuse every call.
+        return 1 if name == registry.DEFAULT else 0

@@ -1,1 +1,74 @@
 """Claude Code."""
+
+from gates.clients.client import Client, later
+from gates.guard.actions import CodingAgent, HookFile
+
+LOCAL = ".claude/settings.local.json"
+SHARED = ".claude/settings.json"
+
+SHELL_TOOLS = ("Bash", "Monitor")
+GUARDED_TOOLS = (
+    *SHELL_TOOLS,
+    "PowerShell",
+    "Write",
+    "Edit",
+    "MultiEdit",
+    "NotebookEdit",
+)
+AGENT_TOOLS = ("Agent", "Task")
+REVIEW_TOOLS = ("SendMessage", "TaskStop", "SubagentHandback")
+REVIEW_EVENTS = ("SubagentStart", "SubagentStop", "Stop", "StopFailure")
+# The tools for which each event is registered. With none, it is for the event itself.
+EVENT_TOOLS: dict[str, tuple[str, ...]] = {
+    "PreToolUse": (
+        *GUARDED_TOOLS,
+        *AGENT_TOOLS,
+        *REVIEW_TOOLS,
+        "EnterWorktree",
+        "mcp__.*",
+    ),
+    "PostToolUse": AGENT_TOOLS,
+    "PostToolUseFailure": AGENT_TOOLS,
+    **dict.fromkeys(("SessionStart", "ConfigChange", *REVIEW_EVENTS), ()),
+}
+
+
+def _skips_hooks(args: list[str]) -> bool:
+    is_bare = {"--bare", "--safe-mode", "--setting-sources"}.intersection(args)
+    unchecked = {"--dangerously-skip-permissions", "bypassPermissions"}
+    if is_bare and unchecked.intersection(args):
+        return True
+    return any(
+        "disableAllHooks" in word
+        for before, word in zip(["", *args], args, strict=False)
+        if before == "--settings" or word.startswith("--settings")
+    )
+
+
+_what_must_stay = later("claude.settings_file", "what_must_stay")
+
+CLIENT = Client(
+    "Claude Code",
+    CodingAgent(
+        "claude",
+        hook_files=(
+            HookFile(LOCAL, _what_must_stay, ("disableAllHooks",)),
+            HookFile(SHARED, _what_must_stay, ("disableAllHooks",)),
+        ),
+        programs=("claude",),
+        skips_hooks=_skips_hooks,
+        shell_variables=("CLAUDE_CODE_CHILD_SESSION", "CLAUDECODE"),
+        reviewer_variables=(
+            "ANTHROPIC_BASE_URL",
+            "ANTHROPIC_DEFAULT_",
+            "ANTHROPIC_MODEL",
+            "CLAUDE_CONFIG_DIR",
+        ),
+        notes_folders=(
+            "~/.claude/projects/*/memory",
+            "~/.claude/plans",
+            "~/.claude/todos",
+        ),
+    ),
+    sent=lambda payload: "prompt_id" in payload,
+)

@@ -2,7 +2,8 @@
 
 import os
 
-from gates.clients.claude.reply import Answer, Payload, ask
+from gates.clients.calls import Answer, ask
+from gates.clients.client import Payload
 from gates.guard.answer import Refusal
 from gates.repo.discovery import find_project
 from gates.system.imports import TYPE_CHECKING

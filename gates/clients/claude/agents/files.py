@@ -26,6 +26,11 @@ def is_markdown(path: str) -> bool:
     return path.lower().endswith((".md", ".markdown"))
 
 
+def as_text(data: bytes) -> str:
+    """The same for a blob and for its checkout, whatever git does to line ends."""
+    return data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+
+
 @functools.cache
 def _loaded(data: bytes, stem_in_plugin: str | None) -> Definition | Unloadable:
     try:

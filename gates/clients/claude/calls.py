@@ -1,0 +1,95 @@
+"""Claude Code's hook calls. Each kind of event imports only its own handler."""
+
+import os
+import sys
+
+from gates.clients.calls import Answer, Calls
+from gates.clients.claude import (
+    AGENT_TOOLS,
+    GUARDED_TOOLS,
+    REVIEW_EVENTS,
+    REVIEW_TOOLS,
+    SHELL_TOOLS,
+)
+from gates.clients.client import Payload
+from gates.guard.actions import Session
+from gates.guard.answer import Refusal
+
+_UNATTENDED = ("bypassPermissions", "dontAsk", "auto")
+# For an event and its tool, the modules whose `handle` is asked until one answers.
+_HANDLERS = {
+    **{("PreToolUse", tool): ("roles", "plugin") for tool in AGENT_TOOLS},
+    **{("PreToolUse", tool): ("plugin",) for tool in REVIEW_TOOLS},
+    **{("PostToolUse", tool): ("plugin",) for tool in AGENT_TOOLS},
+    **{("PostToolUseFailure", tool): ("plugin",) for tool in AGENT_TOOLS},
+    **{(event, ""): ("plugin",) for event in REVIEW_EVENTS},
+    ("PreToolUse", "EnterWorktree"): ("roles",),
+    ("Stop", ""): ("plugin", "session.events"),
+    ("SessionStart", ""): ("session.events",),
+    ("ConfigChange", ""): ("config_change",),
+}
+
+
+def _handlers(payload: Payload) -> tuple[str, ...]:
+    event, tool = payload.get("hook_event_name"), payload.get("tool_name") or ""
+    return _HANDLERS.get((str(event), str(tool)), ())
+
+
+def _worktree_question(cwd: str) -> str | None:
+    from gates.clients.claude.roles import worktree_question
+
+    return worktree_question(cwd)
+
+
+def _reviewer_refusal(payload: Payload) -> Refusal | None:
+    from gates.clients.claude.plugin import with_bare_names
+    from gates.clients.claude.reviews.reviewers import is_reviewer
+
+    if not is_reviewer(with_bare_names(payload)):
+        return None
+    return Refusal(
+        "reviewer",
+        "gates refused this [reviewer]. "
+        f"A reviewer only reads, so it cannot use {payload['tool_name']}.\n"
+        "Use Read, Grep and Glob, then give your report.",
+    )
+
+
+class ClaudeCalls(Calls):
+    shell_tools = SHELL_TOOLS
+    can_ask = True
+    refusal_code = 2  # the one refusal that every event of every version knows
+
+    def session(self, payload: Payload) -> Session:
+        session = super().session(payload)
+        session.started_in = os.environ.get("CLAUDE_PROJECT_DIR")
+        session.worktree_question = _worktree_question
+        mode = payload.get("permission_mode")
+        if mode in _UNATTENDED:
+            session.nobody_to_ask = f"in {mode} mode nobody may be there to ask"
+        return session
+
+    def guard(self, payload: Payload) -> Answer | None:
+        refusal = _reviewer_refusal(payload) if "agent_id" in payload else None
+        return refusal or super().guard(payload)
+
+    def keeps_state(self, payload: Payload) -> bool:
+        return bool(_handlers(payload))
+
+    def answer(self, payload: Payload) -> Answer | None:
+        tool = str(payload.get("tool_name"))
+        is_guarded = tool in GUARDED_TOOLS or tool.startswith("mcp__")
+        if is_guarded and payload.get("hook_event_name") == self.tool_event:
+            return self.guard(payload)
+        for name in _handlers(payload):
+            module = __import__(f"{__package__}.{name}", fromlist=["handle"])
+            answer: Answer | None = module.handle(payload)
+            if answer is not None:
+                return answer
+        return None
+
+    def refuse(self, reason: str) -> None:
+        sys.stderr.buffer.write(reason.encode(errors="backslashreplace") + b"\n")
+
+
+CALLS = ClaudeCalls("claude")

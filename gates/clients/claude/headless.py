@@ -1,0 +1,120 @@
+"""A reviewer as `claude -p`."""
+
+import functools
+import json
+import os
+import shlex
+import tempfile
+
+from gates.clients.claude import CLIENT, LOCAL, SHARED, settings_file
+from gates.clients.headless import Project, failure, json_lines, merged, only
+from gates.clients.hook_entries import Settings, table_in
+from gates.review.asking import Ask, Question, Reply, run_reviewer
+from gates.system.processes import Finished
+from gates.trust.record import Usage
+
+# Read-only, confined to the checkout, and deaf to the hooks, CLAUDE.md, skills and
+# servers that the change could hold.
+_COMMAND = (
+    "claude -p --restricted --safe-mode --strict-mcp-config --tools Read,Grep,Glob "
+    "--permission-mode dontAsk --no-session-persistence --input-format stream-json "
+    "--output-format stream-json --verbose"
+)
+# --restricted drops the user's settings too. These say how to reach the model.
+_HELPERS = (
+    "apiKeyHelper",
+    "awsAuthRefresh",
+    "awsCredentialExport",
+    "gcpAuthRefresh",
+    "otelHeadersHelper",
+    "proxyAuthHelper",
+)
+_ROUTE = (
+    *_HELPERS,
+    "env",
+    "model",
+    "modelOverrides",
+    "availableModels",
+    "fallbackModel",
+    "forceLoginMethod",
+    "forceLoginOrgUUID",
+)
+_INPUT_TOKENS = ("inputTokens", "cacheReadInputTokens", "cacheCreationInputTokens")
+
+
+def _route(project: Project) -> Settings:
+    """What the user's own `claude -p` would take from its settings, weakest first."""
+    repo = project.repo
+    files = [
+        settings_file.loaded_from(settings_file.paths(repo)[0]),
+        settings_file.loaded(project.settings_text(SHARED)),
+    ]
+    if (main := settings_file.main_checkout(repo)) != repo.top:
+        files.append(settings_file.loaded_from(os.path.join(main, LOCAL)))
+    files.append(settings_file.loaded(project.settings_text(LOCAL)))
+    route = only(functools.reduce(merged, files), _ROUTE)
+    for key, helper in only(route, _HELPERS).items():
+        # A relative path means the user's project, not the scratch checkout.
+        route[key] = f"cd {shlex.quote(repo.top)} || exit; {helper}"
+    return route
+
+
+def _message(prompt: str) -> str:
+    """The client attaches any file that the last block names as `@path`."""
+    texts = (prompt, "Review the change in the packet above.")
+    blocks = [{"type": "text", "text": text} for text in texts]
+    message = {"type": "user", "message": {"role": "user", "content": blocks}}
+    return json.dumps(message) + "\n"
+
+
+def _run(question: Question, settings_path: str) -> Finished:
+    spec = question.spec
+    argv = [
+        *_COMMAND.split(),
+        f"--settings={settings_path}",
+        f"--max-turns={spec.turns}",
+        f"--system-prompt={spec.role}",
+        f"--json-schema={json.dumps(question.schema)}",
+    ]
+    if spec.model not in (None, "inherit"):
+        argv.append(f"--model={spec.model}")
+    if spec.effort:
+        argv.append(f"--effort={spec.effort}")
+    done = run_reviewer(argv, question, _message(question.prompt))
+    if done.code and b"unknown option '--restricted'" in done.stderr:  # an older client
+        argv[argv.index("--restricted")] = "--setting-sources=user"
+        done = run_reviewer(argv, question, _message(question.prompt))
+    return done
+
+
+def _usage(result: Settings, seconds: float) -> Usage:
+    usage = Usage(milliseconds=round(seconds * 1000))
+    if models := list(table_in(result, "modelUsage").values()):
+        usage = usage._replace(
+            input_tokens=sum(m.get(key, 0) for m in models for key in _INPUT_TOKENS),
+            output_tokens=sum(m.get("outputTokens", 0) for m in models),
+        )
+    if isinstance(dollars := result.get("total_cost_usd"), int | float):
+        usage = usage._replace(microdollars=round(dollars * 1e6))
+    return usage
+
+
+def _ask(route: Settings, question: Question) -> Reply:
+    # In a private file, since `env` can hold a key and arguments are public.
+    with tempfile.NamedTemporaryFile("w", suffix=".json") as file:
+        json.dump(route, file)
+        file.flush()
+        done = _run(question, file.name)
+    results = [each for each in json_lines(done.stdout) if each.get("type") == "result"]
+    result = results[-1] if results else {}
+    if done.code or result.get("is_error") or not result:
+        complaint = str(result.get("result") or result.get("subtype") or "")
+        status = result.get("api_error_status")
+        raise failure(done, CLIENT.title, "claude auth login", complaint, status)
+    report = result.get("structured_output")
+    text = json.dumps(report) if report else str(result.get("result"))
+    return Reply(text, _usage(result, done.seconds))
+
+
+def runner(project: Project) -> Ask:
+    return functools.partial(_ask, _route(project))

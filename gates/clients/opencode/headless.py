@@ -1,0 +1,93 @@
+"""A reviewer as `opencode run`.
+
+The user's own config and plugins stay on, since a plugin may be how they log in.
+"""
+
+import functools
+import json
+
+from gates.clients.headless import (
+    Project,
+    failure,
+    json_lines,
+    make_inert,
+    merged,
+    only,
+)
+from gates.clients.hook_entries import Settings, parse_leniently, table_in
+from gates.clients.opencode import CLIENT
+from gates.review.asking import Ask, Question, Reply, run_reviewer
+from gates.system.processes import Finished, project_environment
+from gates.trust.record import Usage
+
+_COMMAND = "opencode run --agent gates-reviewer --format json --title review"
+_SWITCHES = (
+    "OPENCODE_DISABLE_PROJECT_CONFIG",
+    "OPENCODE_DISABLE_CLAUDE_CODE",
+    "OPENCODE_DISABLE_EXTERNAL_SKILLS",
+    "OPENCODE_DISABLE_LSP_DOWNLOAD",
+)
+_INLINE_CONFIG = "OPENCODE_CONFIG_CONTENT"
+_PROJECT_CONFIGS = (
+    "opencode.json",
+    "opencode.jsonc",
+    ".opencode/opencode.json",
+    ".opencode/opencode.jsonc",
+)
+_ROUTE = ("provider", "model", "small_model", "enabled_providers", "disabled_providers")
+# Despite the switches, OpenCode loads these from a folder in which a file is read.
+_OBEYED = ("AGENTS.md", "CLAUDE.md", "CONTEXT.md", ".opencode")
+_PERMISSIONS = {"*": "deny", "read": "allow", "grep": "allow", "glob": "allow"}
+
+
+def _route(project: Project) -> Settings:
+    """What the user's own OpenCode would have on top of its global config."""
+    texts = [project.settings_text(path) for path in _PROJECT_CONFIGS]
+    files = [only(parse_leniently(text, comments=True), _ROUTE) for text in texts]
+    inline = parse_leniently(project_environment().get(_INLINE_CONFIG), comments=True)
+    return functools.reduce(merged, [*files, inline])
+
+
+def _usage(steps: list[Settings], seconds: float) -> Usage:
+    given = produced = 0
+    for step in steps:
+        tokens = table_in(step, "tokens")
+        given += tokens.get("input", 0) + sum(table_in(tokens, "cache").values())
+        produced += tokens.get("output", 0) + tokens.get("reasoning", 0)
+    dollars = sum(step.get("cost", 0) for step in steps)  # 0 if it knows no price
+    return Usage(given, produced, round(dollars * 1e6) or None, round(seconds * 1000))
+
+
+def _reply(done: Finished) -> Reply:
+    events = list(json_lines(done.stdout))
+    last = {event.get("type"): event for event in events}
+    if done.code or "error" in last or "text" not in last:
+        error = table_in(table_in(last.get("error", {}), "error"), "data")
+        complaint, status = str(error.get("message", "")), error.get("statusCode")
+        raise failure(done, CLIENT.title, "opencode auth login", complaint, status)
+    steps = [table_in(e, "part") for e in events if e.get("type") == "step_finish"]
+    text = table_in(last["text"], "part").get("text", "")
+    return Reply(str(text), _usage(steps, done.seconds))
+
+
+def _ask(route: Settings, question: Question) -> Reply:
+    spec = question.spec
+    agent = {
+        "mode": "primary",
+        "prompt": spec.role,
+        "steps": spec.turns,
+        "permission": _PERMISSIONS,
+    }
+    ours = {"agent": {"gates-reviewer": agent}, "share": "disabled", "lsp": False}
+    env = project_environment() | dict.fromkeys(_SWITCHES, "1")
+    env[_INLINE_CONFIG] = json.dumps(merged(route, ours))
+    env["PWD"] = question.checkout  # OpenCode trusts this over its real folder.
+    argv = _COMMAND.split()
+    if spec.model:
+        argv.append(f"--model={spec.model}")
+    prompt = question.prompt + make_inert(question.checkout, _OBEYED)
+    return _reply(run_reviewer(argv, question, prompt, env))
+
+
+def runner(project: Project) -> Ask:
+    return functools.partial(_ask, _route(project))

@@ -1,0 +1,103 @@
+"""What init, uninstall and doctor do for all the coding agents."""
+
+import os
+from collections.abc import Iterator, Sequence
+
+from gates.clients import proving
+from gates.clients.installing import Installed, setup_of
+from gates.clients.registry import CLIENTS, DEFAULT, NAMES
+from gates.hooks.checks import Check
+from gates.repo.edits import Edits
+from gates.repo.git import Repo
+from gates.repo.local_config import set_local
+from gates.system import events
+from gates.system.files import write_atomically
+from gates.system.invocation import gates_command
+
+# Git settings, by which doctor tells a choice from a fault.
+_WANTS_DEFAULT = f"gates.{DEFAULT}"
+_LEFT_OUT = "gates.leftOut"  # the other clients that were found, with spaces between
+
+
+def chosen(repo: Repo, asked: Sequence[str], declined: Sequence[str]) -> list[str]:
+    """Those asked for, or else all that are found; and any that is set up already."""
+
+    def is_wanted(name: str) -> bool:
+        if name in asked or setup_of(name).is_installed(repo):
+            return True
+        return not asked and setup_of(name).is_found(repo)
+
+    return [name for name in NAMES if name not in declined and is_wanted(name)]
+
+
+def install(edits: Edits, names: Sequence[str], shared: bool) -> Installed:
+    every = Installed([], [])
+    for name in names:
+        one = setup_of(name).install(edits, shared)
+        every.files.extend(one.files)
+        every.steps.extend(one.steps)
+    return every
+
+
+def uninstall(edits: Edits) -> list[str]:
+    """Returns the files outside git that lose the bridge."""
+    return [path for name in NAMES for path in setup_of(name).uninstall(edits)]
+
+
+def back_up(edits: Edits) -> list[str]:
+    """Copies the clients' files that are about to change."""
+    folder = events.state_path(edits.repo.common_dir, "backups")
+    copies = []
+    for name in NAMES:
+        for path in setup_of(name).files:
+            data = edits.saved(path) if path in edits.written else None
+            if not data:
+                continue
+            time = events.now().replace(":", "")
+            copy = os.path.join(folder, f"{time}-{name}-{os.path.basename(path)}")
+            os.makedirs(folder, mode=0o700, exist_ok=True)  # Settings can hold secrets.
+            write_atomically(copy, data)
+            copies.append(copy)
+    return copies
+
+
+def remember(repo: Repo, names: Sequence[str]) -> None:
+    others = [name for name in NAMES if name not in (DEFAULT, *names)]
+    left_out = [name for name in others if setup_of(name).is_found(repo)]
+    set_local(repo, _WANTS_DEFAULT, None if DEFAULT in names else "false")
+    set_local(repo, _LEFT_OUT, " ".join(left_out) or None)
+
+
+def forget(repo: Repo) -> None:
+    remember(repo, NAMES)
+
+
+def _is_expected(repo: Repo, name: str) -> bool:
+    if name == DEFAULT and repo.config(_WANTS_DEFAULT) != "false":
+        return True
+    return setup_of(name).is_installed(repo)
+
+
+def faults(repo: Repo) -> list[Check]:
+    expected = [name for name in NAMES if _is_expected(repo, name)]
+    return [fault for name in expected for fault in setup_of(name).faults(repo)]
+
+
+def _not_set_up(repo: Repo, name: str) -> Iterator[Check]:
+    title = CLIENTS[name].title
+    if name == DEFAULT:
+        yield Check("bridge", "ok", f"{title} was left out at init")
+    elif name in (repo.config(_LEFT_OUT) or "").split():
+        yield Check(title, "ok", "left out at init")
+    elif setup_of(name).is_found(repo):
+        fix = f"Run: {gates_command()} init --client {name}"
+        yield Check(title, "warn", "it is used here, but does not call the bridge", fix)
+
+
+def checks(repo: Repo) -> Iterator[Check]:
+    for name in NAMES:
+        if _is_expected(repo, name):
+            yield from setup_of(name).checks(repo)
+        else:
+            yield from _not_set_up(repo, name)
+    yield from proving.recent_crashes(repo)
