@@ -17,4 +17,5 @@ def check_staged(
     from gates.change.change import staged_change
     from gates.pii.gate import check_change
 
-    return check_change(repo, staged_change(repo, amend), wanted)
+    passed, message = check_change(repo, staged_change(repo, amend), wanted)
+    return None if passed else message

@@ -7,11 +7,14 @@ from gates.repo.git import Repo
 
 def check_change(
     repo: Repo, change: Change, wanted: PathFilter | None = None
-) -> str | None:
-    """The refusal, or None if the change passes. Only `wanted` paths are read."""
-    blocking = [found for found in scan_change(repo, change, wanted) if found.blocks]
-    if not blocking:
-        return None
-    from gates.pii.output import refusal  # A passing hook is spared the import.
+) -> tuple[bool, str]:
+    """Whether it passes, and the refusal or a notice of lesser risks."""
+    detections = scan_change(repo, change, wanted)
+    if not detections:
+        return True, ""
+    from gates.pii import output  # A clean commit is spared the import.
 
-    return refusal(blocking)
+    blocking = [found for found in detections if found.blocks]
+    if blocking:
+        return False, output.refusal(blocking)
+    return True, output.notice(detections)

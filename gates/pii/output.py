@@ -75,9 +75,17 @@ def print_detections(detections: Sequence[Detection]) -> None:
     print(f"\n{_summary(detections)}")
 
 
+def _as_text(detections: Sequence[Detection]) -> str:
+    rows = "".join(f"  {plain('  '.join(row))}\n" for row in _rows(detections))
+    return rows + _summary(detections)
+
+
 def refusal(blocking: Sequence[Detection]) -> str:
-    rows = "".join(f"  {plain('  '.join(row))}\n" for row in _rows(blocking))
-    return f"pii-gate: this commit adds personal data.\n{rows}{_summary(blocking)}"
+    return f"pii-gate: this commit adds personal data.\n{_as_text(blocking)}"
+
+
+def notice(detections: Sequence[Detection]) -> str:
+    return f"pii-gate: these look like personal data.\n{_as_text(detections)}"
 
 
 def _outcome(detections: Sequence[Detection], bypassed: bool) -> str:
@@ -103,6 +111,7 @@ def as_sarif(detections: Sequence[Detection]) -> str:
             f"{_value(found)}. {_suggestion(found)}",
             found.path,
             found.line,
+            f"Personal data in a file: {_NAMES[found.kind]}",
         )
         for found in _fit_to_show(detections)
     ]

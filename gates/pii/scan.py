@@ -62,9 +62,12 @@ def _new_texts(repo: Repo, files: list[FileChange]) -> Iterator[tuple[str, str]]
 class _Scanner:
     """Scans texts under the policy of a change; by default, of the staged one."""
 
-    def __init__(self, repo: Repo, change: Change | None = None) -> None:
+    def __init__(
+        self, repo: Repo, change: Change | None = None, wanted: PathFilter | None = None
+    ) -> None:
         self._repo = repo
         self._change = change
+        self._wanted = wanted
 
     @functools.cached_property
     def _policy(self) -> "Policy":
@@ -74,7 +77,7 @@ class _Scanner:
 
     def scan(self, path: str, text: str) -> list["Detection"]:
         values = find_values(text, is_table=path.lower().endswith(_TABLES))
-        if not values:
+        if not values or (self._wanted and not self._wanted(path)):
             return []
         from gates.pii.risk import assess
 
@@ -133,11 +136,9 @@ def _on_new_lines(
 def scan_change(
     repo: Repo, change: Change, wanted: PathFilter | None = None
 ) -> list["Detection"]:
-    """The values on the lines that the change adds."""
+    """The values on added lines. `wanted` is asked only about files that hold one."""
     files = [file for file in change.files if file.new.mode in REGULAR]
-    if wanted:
-        files = [file for file in files if wanted(file.path)]
-    scanner = _Scanner(repo, change)
+    scanner = _Scanner(repo, change, wanted)
     old_lines = _OldLines(repo, change)
     detections = []
     for path, text in _new_texts(repo, files):

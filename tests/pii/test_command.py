@@ -121,7 +121,7 @@ def test_files_as_people_save_them(blank, encoding, newline):
 def test_no_output_holds_a_value(blank):
     blank.stage({f"{SSN} \x1b[2J.py": LEAK})
     with Repo(str(blank.path)) as repo:
-        outputs = [check_change(repo, staged_change(repo))]
+        outputs = [check_change(repo, staged_change(repo))[1]]
     outputs += [
         blank.gates("pii", *form, code=1).output
         for form in ([], ["--json"], ["--sarif"])
@@ -198,3 +198,17 @@ def test_as_a_hook(blank, runner):
     assert "a.py:1" in blank.run(runner, "run", code=1).output
     assert "a.py:1" in blank.run("git", "commit", "-am", "Adds one", code=1).output
     assert "old.py:1" in blank.run(runner, "run", "--all-files", code=1).output
+
+
+def test_the_gate_gives_notice_and_asks_only_about_files_with_a_value(blank):
+    blank.stage({"tests/a.py": LEAK, "vendor/a.py": LEAK, "clean.py": "x = 1\n"})
+    asked = []
+
+    def wanted(path):
+        asked.append(path)
+        return path != "vendor/a.py"
+
+    with Repo(str(blank.path)) as repo:
+        passed, message = check_change(repo, staged_change(repo), wanted)
+    assert passed and "tests/a.py:1" in message and "vendor" not in message
+    assert asked == ["tests/a.py", "vendor/a.py"]
