@@ -24,7 +24,7 @@ ROWS = [
     ["hooks"],
     ["guard"],
     ["clients"],
-    ["setup"],
+    ["setup", "ci"],
     ["commands"],
 ]
 FOLDERS = [folder for row in ROWS for folder in row]

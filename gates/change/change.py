@@ -1,35 +1,30 @@
-"""A change: two trees without `.reviews`, the files that differ, and the records that travel with them."""
+"""A change: two trees, the files that differ, and the records that travel with them."""
 
 import hashlib
-import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from gates.repo import history, trees
+from gates.repo import history, next_commit, trees
 from gates.repo.git import Repo
 from gates.repo.index import staged_tree, tree_with
 from gates.repo.trees import ABSENT, Entry, FileChange, tree_of
-from gates.system.errors import UsageError
 
 if TYPE_CHECKING:
     from gates.repo.merges import AutoMerge
 
-REVIEWS = ".reviews"
+REVIEWS = trees.REVIEWS
 NOT_REVIEWS = f":(top,exclude){REVIEWS}"  # a pathspec
-
-Moves = tuple[tuple[str, str], ...]
 
 
 class Change(NamedTuple):
+    """`before` and `after` are real trees, which may hold `.reviews`."""
+
     base_commit: str | None  # None before the first commit
-    before: str  # A real tree to diff from: the base's, or for a merge git's own merge.
-    after: str  # A real tree. Both may hold `.reviews`; `signed_trees` gives the ids without it.
-    files: tuple[FileChange, ...]
+    before: str  # the base's tree, or for a merge git's own merge
+    after: str
+    files: tuple[FileChange, ...]  # all but `.reviews`, sorted
     records: tuple[FileChange, ...]  # what it adds or rewrites under `.reviews`
-    moves: Moves = ()  # In a merge, (source, target) where git followed a rename.
-    conflicts: str | None = (
-        None  # In a merge, a digest of the other side's conflicted files, and the merge bases.
-    )
+    conflicts: str | None = None  # in a merge, a digest of what was in conflict
 
 
 def in_reviews(path: str) -> bool:
@@ -39,11 +34,13 @@ def in_reviews(path: str) -> bool:
 def from_diff(
     base_commit: str | None, before: str, after: str, diff: Sequence[FileChange]
 ) -> Change:
-    files = tuple(sorted(file for file in diff if not in_reviews(file.path)))
-    records = tuple(
-        file for file in diff if in_reviews(file.path) and file.new.mode != ABSENT
-    )
-    return Change(base_commit, before, after, files, records)
+    files, records = [], []
+    for file in diff:
+        if not in_reviews(file.path):
+            files.append(file)
+        elif file.new.mode != ABSENT:
+            records.append(file)
+    return Change(base_commit, before, after, tuple(sorted(files)), tuple(records))
 
 
 def between(repo: Repo, base_commit: str | None, after: str) -> Change:
@@ -51,109 +48,70 @@ def between(repo: Repo, base_commit: str | None, after: str) -> Change:
     return from_diff(base_commit, before, after, trees.diff(repo, before, after))
 
 
-def _without_renames(
-    repo: Repo, auto: "AutoMerge", edited: set[str]
-) -> tuple[dict[str, Entry], Moves]:
-    """git's merge can carry an edit of one path into another, where other rules apply. So that is a change too."""
-    from gates.repo.renames import followed
-
-    found = [followed(repo, *step) for step in auto.renamed]
-    moves = (
-        tuple(move for move in found[0].moves if edited.isdisjoint(move))
-        if len(found) == 1
-        else ()
-    )
-    return {
-        path: entry for one in reversed(found) for path, entry in one.without.items()
-    }, moves
+def _side_of_conflicts(repo: Repo, parent: str, auto: "AutoMerge") -> dict[str, Entry]:
+    """The parent's version of each conflicted file, where git left another there."""
+    diff = trees.diff(repo, parent, auto.tree)
+    return {file.path: file.old for file in diff if file.path in auto.conflicts}
 
 
-def _sides(
-    repo: Repo, parents: Sequence[str], auto: "AutoMerge"
-) -> list[dict[str, Entry]]:
-    """For each parent, its version of each conflicted file, where that is not what git left there."""
-    return [
-        {
-            f.path: f.old
-            for f in trees.diff(repo, p, auto.tree)
-            if f.path in auto.conflicts
-        }
-        for p in parents
+def _conflict_digest(
+    repo: Repo, parents: Sequence[str], other_sides: Sequence[dict[str, Entry]]
+) -> str:
+    """The merge bases are in it, as they decide which hunks git took by itself."""
+    theirs = [side[path].id for side in other_sides for path in sorted(side)]
+    first, *others = parents
+    forks = [
+        fork for other in others for fork in history.merge_bases(repo, first, other)
     ]
+    text = " ".join([" ".join(theirs), *sorted(forks)])
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def _resolution(
+    repo: Repo, parents: Sequence[str], auto: "AutoMerge", after: str
+) -> Change:
+    edited = {file.path for file in trees.diff(repo, auto.tree, after)}
+    sides = [_side_of_conflicts(repo, parent, auto) for parent in parents]
+    # To keep what git left of a conflict, such as our side of a binary file, is to
+    # drop the other side.
+    dropped = {
+        path: side[path] for side in sides for path in side if path not in edited
+    }
+    before = tree_with(repo, auto.tree, dropped) if dropped else auto.tree
+    # Conflict markers vary with git's version, so a conflicted file is signed against
+    # the first parent's.
+    ours = {file.path: file.old for file in trees.diff(repo, parents[0], before)}
+    diff = []
+    for file in trees.diff(repo, before, after):
+        if file.path in auto.conflicts:
+            file = file._replace(old=ours.get(file.path, file.old))
+        diff.append(file)
+    digest = _conflict_digest(repo, parents, sides[1:])
+    return from_diff(parents[0], before, after, diff)._replace(conflicts=digest)
 
 
 def by_hand(
     repo: Repo, parents: Sequence[str], auto: "AutoMerge", after: str
 ) -> Change:
     """What a merge holds beyond git's own merge."""
+    if auto.conflicts:
+        return _resolution(repo, parents, auto, after)
     diff = trees.diff(repo, auto.tree, after) if auto.tree != after else ()
-    if not (auto.conflicts or auto.renamed):
-        return from_diff(parents[0], auto.tree, after, diff)
-    edited = {file.path for file in diff}
-    sides = _sides(repo, parents, auto) if auto.conflicts else []
-    # To keep what git left of a conflict, such as our side of a binary file, is to drop the other side.
-    dropped = {path: entry for side in sides for path, entry in side.items()}
-    unrenamed, moves = _without_renames(repo, auto, edited)
-    undone = {
-        path: entry
-        for path, entry in (dropped | unrenamed).items()
-        if path not in edited
-    }
-    before = tree_with(repo, auto.tree, undone) if undone else auto.tree
-    if undone:
-        diff = trees.diff(repo, before, after)
-    if not auto.conflicts:
-        return from_diff(parents[0], before, after, diff)._replace(moves=moves)
-    # Conflict markers vary with git's version, so a conflicted file is signed against the first parent's.
-    ours = {file.path: file.old for file in trees.diff(repo, parents[0], before)}
-    diff = tuple(
-        f._replace(old=ours.get(f.path, f.old)) if f.path in auto.conflicts else f
-        for f in diff
-    )
-    theirs = " ".join(
-        entry.id for side in sides[1:] for _, entry in sorted(side.items())
-    )
-    # The merge base decides which hunks git took by itself, and the reviewer is not shown those.
-    forks = sorted(
-        fork
-        for parent in parents[1:]
-        for fork in history.merge_bases(repo, parents[0], parent)
-    )
-    conflicts = hashlib.sha256(" ".join([theirs, *forks]).encode()).hexdigest()
-    return from_diff(parents[0], before, after, diff)._replace(
-        moves=moves, conflicts=conflicts
-    )
-
-
-def _next_parents(repo: Repo, amend: bool) -> tuple[str, ...]:
-    head = trees.read_commit(repo, "HEAD")
-    if head is None:
-        if amend:
-            raise UsageError("There is no commit to amend yet. Leave out --amend.")
-        return ()
-    if amend:
-        return head.parents
-    try:
-        with open(os.path.join(repo.git_dir, "MERGE_HEAD")) as file:
-            return (head.id, *file.read().split())
-    except FileNotFoundError:
-        return (head.id,)
+    return from_diff(parents[0], auto.tree, after, diff)
 
 
 def staged_change(repo: Repo, amend: bool = False, index: str | None = None) -> Change:
-    """What a commit of the index would change, against the parents that it will really have."""
+    """What a commit of the index would change, against the parents it will have."""
     after = staged_tree(repo, index)
-    parents = _next_parents(repo, amend)
+    parents = next_commit.parents(repo, amend)
     if len(parents) < 2:
         return between(repo, parents[0] if parents else None, after)
-    from gates.repo.merges import auto_merges
+    from gates.repo.merges import auto_merge
 
-    return by_hand(repo, parents, auto_merges(repo, [parents])[0], after)
+    return by_hand(repo, parents, auto_merge(repo, *parents), after)
 
 
 def signed_trees(repo: Repo, change: Change) -> tuple[str, str]:
-    """The base and result ids that a record names."""
-    base = tree_of(repo, change.base_commit)
-    return trees.tree_without(repo, base, REVIEWS), trees.tree_without(
-        repo, change.after, REVIEWS
-    )
+    """The base and result ids that a record names: those without `.reviews`."""
+    base = trees.tree_without(repo, tree_of(repo, change.base_commit), REVIEWS)
+    return base, trees.tree_without(repo, change.after, REVIEWS)

@@ -9,11 +9,13 @@ import json
 import sys
 from collections.abc import Sequence
 
-from gates.decision.commit_gate import Checked, check_staged
-from gates.decision.rules import PROTECTED, Touched
+from gates.change.change import staged_change
+from gates.decision.commit_gate import StagedVerdict, judge_staged
+from gates.decision.rules import ChangedFile
 from gates.hooks.bypass import bypassed
 from gates.repo.caller import git_is_amending
 from gates.repo.git import Repo
+from gates.system import events
 
 NOTHING_STAGED = "gates: nothing is staged, so nothing was checked. In CI, run: gates verify BASE..TIP"
 
@@ -29,14 +31,18 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def _print_json(outcome: str, files: Sequence[Touched] = (), message: str = "") -> None:
-    listed = [file._asdict() for file in files if file.kind != PROTECTED]
+def _print_json(
+    outcome: str, files: Sequence[ChangedFile] = (), message: str = ""
+) -> None:
+    listed = [
+        {"path": file.path, "kind": kind} for file in files for kind in file.kinds
+    ]
     print(
         json.dumps({"outcome": outcome, "files": listed, "message": message}, indent=2)
     )
 
 
-def _message(repo: Repo, checked: Checked) -> str:
+def _message(repo: Repo, checked: StagedVerdict) -> str:
     from gates.clients.calling import current_reader
     from gates.explain.commit_message import commit_message
 
@@ -50,12 +56,15 @@ def run(args: argparse.Namespace) -> int:
                 _print_json("bypassed")
             return 0
         in_commit = "GIT_INDEX_FILE" in repo.env
-        checked = check_staged(repo, args.amend or (in_commit and git_is_amending()))
+        amend = args.amend or (in_commit and git_is_amending())
+        checked = judge_staged(repo, staged_change(repo, amend), events.now(), amend)
         message = "" if checked.is_silent else _message(repo, checked)
     if args.json:
-        _print_json("passed" if checked.passed else "blocked", checked.files, message)
+        _print_json(
+            "passed" if checked.passed else "blocked", checked.verdict.files, message
+        )
     elif message:
         print(message, file=sys.stderr)
-    elif not in_commit and not checked.files:
+    elif not in_commit and not checked.verdict.files:
         print(NOTHING_STAGED)
     return 0 if checked.passed else 1

@@ -11,8 +11,8 @@ import sys
 
 from gates.change.change import signed_trees
 from gates.clients.calling import current_reader
-from gates.decision.commit_gate import author_of_next_commit
 from gates.probe import cached_probe, describe
+from gates.repo import next_commit
 from gates.repo.git import Repo
 from gates.review import cases, effect, recording
 from gates.review import subject as subjects
@@ -118,7 +118,7 @@ def _person(repo: Repo, subject: Subject, key: keys.Key, own_key: bool) -> Revie
     ]
     if not listed:
         return Reviewer(keys.my_address(repo), "person")
-    address = author_of_next_commit(repo, amend=False)
+    address = next_commit.author(repo, amend=False)
     if has_address(signers.person_of(listed[0]), address):
         return Reviewer(address, "person")
     # Or else committing under an unlisted address would make the author their own colleague.

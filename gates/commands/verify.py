@@ -1,7 +1,8 @@
-"""The push and CI gate: does every commit in a range have the reviews that it needs?
+"""The push and CI gate: does what a range lands have the reviews that it needs?
 
-With no range it takes the push under way, pre-commit's --from-ref and --to-ref,
-or what HEAD has that the remote's default branch lacks.
+It judges git's own merge of TIP into BASE, by BASE's policy. With no range it takes the
+push under way, pre-commit's --from-ref and --to-ref, or HEAD against the remote's
+default branch.
 
 Example:
   gates verify origin/main..HEAD
@@ -9,112 +10,131 @@ Example:
 
 import argparse
 import json
-import os
 import sys
+from collections.abc import Sequence
 
 from gates.clients.calling import current_reader
-from gates.decision.matching import Matcher
-from gates.decision.range_gate import Verdict, verify_range
+from gates.decision.approvals import RuleResult
+from gates.decision.landing import Landing, pull_request
+from gates.decision.push_gate import judge_push
+from gates.decision.range_gate import judge
+from gates.decision.verdict import Verdict
+from gates.explain import range_message
+from gates.explain.push_message import check_push
+from gates.explain.repair import Refusal, merge_command, repair
+from gates.explain.steps import step_lines
 from gates.hooks.bypass import bypassed
+from gates.repo import remotes
 from gates.repo.git import Repo
-from gates.repo.history import remote_branches
-from gates.repo.remotes import Push, known_base, named_range, pushes
-from gates.repo.trees import known_commit
-from gates.system.text import count
+from gates.repo.pushes import Push, push_under_way
+from gates.repo.trees import known_commit, read_commit
+from gates.system import events
+from gates.system.errors import Undecided
+from gates.system.files import read_text
+from gates.system.text import some
+from gates.trust import github_reviews
+from gates.trust.github_reviews import HostReview
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "range",
-        nargs="?",
-        metavar="BASE..TIP",
-        help="the commits to judge, by BASE's policy",
+        "range", nargs="?", metavar="BASE..TIP", help="what would land, and on what"
     )
+    # git gives a pre-push hook the remote's name and its URL.
+    parser.add_argument("url", nargs="?", help=argparse.SUPPRESS)
     parser.add_argument(
-        "--json", action="store_true", help="print the outcome and each fault as JSON"
+        "--approvals",
+        metavar="FILE",
+        help="GitHub's list of the pull request's reviews, as JSON",
     )
+    parser.add_argument("--json", action="store_true", help="print the outcome as JSON")
 
 
-def _passed_line(verdict: Verdict) -> str:
-    return f"gates: {count(len(verdict.judged), 'commit')} checked, and none lacks a review."
+def _as_json(verdict: Verdict, due: Sequence[RuleResult], passed: bool) -> str:
+    faults = [
+        {**found._asdict(), "problems": [one._asdict() for one in found.problems]}
+        for found in ([] if passed else range_message.objections(verdict, due))
+    ]
+    approvers = range_message.approvers(verdict) if verdict.passed else {}
+    outcome = {
+        "outcome": "passed" if passed else "blocked",
+        "commits": len(verdict.submission.commits),
+        "files": [
+            {"path": file.path, "approved_by": approvers.get(file.path, [])}
+            for file in verdict.files
+        ],
+        "unread_prose": [file.path for file in verdict.unread if file.is_prose],
+        "faults": faults,
+    }
+    return json.dumps(outcome, indent=2)
 
 
-def _verify(repo: Repo, sent: Push, door: str, as_json: bool) -> bool:
-    base = sent.base.commit if sent.base else None
-    published = (
-        []
-        if door == "ci"
-        else [sent.tip, base or sent.tip, *remote_branches(sent.target)]
-    )
-    matcher = Matcher(repo, base, published)
-    verdict = verify_range(repo, base, sent.tip, door, matcher, sent.target)
-    on_github = door == "ci" and os.environ.get("GITHUB_ACTIONS") == "true"
-    if verdict.passed and door == "ci" and not (as_json or on_github):
-        print(_passed_line(verdict))
+def _verify_push(repo: Repo, push: Push, as_json: bool) -> bool:
+    sent = read_commit(repo, push.refs[0].tip) if push.refs else None
+    if not push.refs or bypassed(repo, "push-gate", sent.id if sent else "unknown"):
         return True
-
-    from gates.explain import github, range_message
-
-    faults = list(range_message.faults(matcher, verdict, door))
-    repair = (
-        range_message.repair(repo, verdict, door, sent, current_reader())
-        if faults
-        else []
-    )
     if as_json:
-        listed = [
-            {**fault._asdict(), "problems": [p._asdict() for p in fault.problems]}
-            for fault in faults
-        ]
-        outcome = "passed" if verdict.passed else "blocked"
-        print(
-            json.dumps(
-                {"outcome": outcome, "commits": len(verdict.judged), "faults": listed},
-                indent=2,
-            )
-        )
-    elif faults:
-        print(range_message.blocked(faults, door, repair), file=sys.stderr)
+        judged = [judge_push(repo, push.remote, ref, events.now()) for ref in push.refs]
+        for one in filter(None, judged):
+            print(_as_json(one.verdict, one.due, one.passed))
+        return all(one.passed for one in judged if one)
+    passed, message = check_push(repo, push.remote, push.refs, current_reader())
+    if message:
+        print(message, file=sys.stdout if passed else sys.stderr)
+    return passed
+
+
+def _given_range(repo: Repo, text: str | None) -> tuple[remotes.Base | None, str]:
+    env = repo.env
+    if text is None and env.get("PRE_COMMIT_FROM_REF"):
+        text = f"{env['PRE_COMMIT_FROM_REF']}..{env.get('PRE_COMMIT_TO_REF') or 'HEAD'}"
+    if text is None:
+        return remotes.known_base(repo), "HEAD"
+    return remotes.named_range(repo, text)
+
+
+def _host_reviews(path: str | None, landing: Landing) -> list[HostReview]:
+    if path is None:
+        return []
+    text = read_text(path, github_reviews.SIZE_LIMIT)
+    approvers = landing.trust.policy.github_approvers
+    return github_reviews.standing_reviews(text, path, approvers)
+
+
+def _report(repo: Repo, refusal: Refusal, as_json: bool) -> None:
+    verdict = refusal.verdict
+    found = list(range_message.objections(verdict, refusal.due))
+    todo = step_lines(repair(repo, refusal, current_reader())) if found else []
+    lines = range_message.blocked_lines("Verification failed", found) if found else []
+    message = "\n".join(lines + todo)
+    if as_json:
+        print(_as_json(verdict, refusal.due, verdict.passed))
+    elif found:
+        print(message, file=sys.stderr)
     else:
-        sys.stdout.writelines(
-            f"{line}\n"
-            for line in (
-                [_passed_line(verdict)]
-                if door == "ci"
-                else range_message.notices(verdict)
-            )
+        print("\n".join(range_message.passed_lines(verdict)))
+
+
+def _verify_range(repo: Repo, args: argparse.Namespace) -> bool:
+    base, name = _given_range(repo, args.range)
+    tip = known_commit(repo, name).id
+    landing = pull_request(repo, base.commit if base else None, tip)
+    if base and landing.conflicts:
+        raise Undecided(
+            f"The branch conflicts with its base in {some(landing.conflicts)}, so "
+            "nobody can tell what would land. Merge the base, and resolve that:\n"
+            f"    {merge_command(repo, base, name, tip)}"
         )
-    if on_github:
-        sys.stderr.writelines(f"{line}\n" for line in github.annotations(faults))
-        github.write_summary(
-            "gates: reviews are missing" if faults else _passed_line(verdict),
-            faults,
-            repair,
-        )
+    verdict = judge(repo, landing, events.now(), _host_reviews(args.approvals, landing))
+    _report(repo, Refusal(landing, verdict, verdict.unmet, base, name), args.json)
     return verdict.passed
 
 
 def run(args: argparse.Namespace) -> int:
+    remote = None if args.url is None else args.range
     with Repo() as repo:
-        if not args.range and "PRE_COMMIT_REMOTE_NAME" in repo.env:
-            pushed = repo.read(
-                f"{repo.env.get('PRE_COMMIT_TO_REF') or repo.env.get('PRE_COMMIT_LOCAL_BRANCH')}^{{}}"
-            )
-            if bypassed(repo, "push-gate", pushed.id if pushed else "unknown"):
-                return 0
-            doors = [
-                (push, "merge" if push.to_default else "push") for push in pushes(repo)
-            ]
-            outcomes = [_verify(repo, push, door, args.json) for push, door in doors]
-            return 0 if all(outcomes) else 1
-        given = args.range
-        if not given and repo.env.get("PRE_COMMIT_FROM_REF"):
-            given = f"{repo.env['PRE_COMMIT_FROM_REF']}..{repo.env.get('PRE_COMMIT_TO_REF', '')}"
-        base, name = named_range(repo, given) if given else (known_base(repo), "HEAD")
-        return (
-            0
-            if _verify(
-                repo, Push(name, known_commit(repo, name).id, base), "ci", args.json
-            )
-            else 1
-        )
+        has_range = args.range is not None and remote is None
+        push = None if has_range else push_under_way(repo, remote)
+        if push:
+            return 0 if _verify_push(repo, push, args.json) else 1
+        return 0 if _verify_range(repo, args) else 1

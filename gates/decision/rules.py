@@ -1,116 +1,115 @@
-"""Which rules a change triggers."""
+"""Which rules a change triggers, and which of its files each then covers."""
 
-import os
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from gates.change.change import Change
-from gates.change.kinds import file_kinds, path_kind
+from gates.change.covering import covers
+from gates.change.kinds import CODE, TEST, file_kinds, path_kind
+from gates.change.prose import is_prose
+from gates.decision.review_setup import is_setup, is_setup_path
 from gates.repo.git import Repo
-from gates.repo.trees import ABSENT, REGULAR, FileChange
-from gates.system.files import MB
-from gates.system.globs import matcher
-from gates.trust.lookup import FOLDER, has_policy
-from gates.trust.policy import STAGES, TESTS_AND_CODE, Policy, Rule
+from gates.repo.trees import FileChange
+from gates.trust.agent_files import is_obeyed
+from gates.trust.policy import ALWAYS, STAGES, TESTS_AND_CODE, Policy, Rule
 
-PROTECTED = (
-    "protected"  # the built-in rule's `when`, and the kind of the files that it guards
-)
+SETUP = "set-up"  # the `when` of the built-in rule
+
+Scope = Callable[[FileChange], bool]
 
 
-class Touched(NamedTuple):
-    path: str
-    kind: str
+class ChangedFile(NamedTuple):
+    change: FileChange
+    kinds: tuple[str, ...]  # two, where one file holds both code and tests
+    is_setup: bool = False
+
+    @property
+    def path(self) -> str:
+        return self.change.path
+
+    @property
+    def is_prose(self) -> bool:
+        if self.is_setup or is_obeyed(self.path):
+            return False
+        return is_prose(self.change, self.kinds)
 
 
-def _defines_reviewer(repo: Repo, file: FileChange, panel: Sequence[str]) -> bool:
-    """Claude Code goes by the `name:` inside a file, and follows links, so any agent file can replace a reviewer."""
-    path = f"/{file.path.lower()}"
-    if "agents" not in path and ".claude" not in path:
-        return False
-    sides = [side for side in (file.old, file.new) if side.mode != ABSENT]
-    if any(side.mode not in REGULAR for side in sides):
-        return bool(panel) and (
-            path.endswith("/.claude") or "/.claude/agents/" in f"{path}/"
-        )
-    if "agents/" not in path or not path.endswith(".md"):
-        return False
-    names = {path.rpartition("/")[2].removesuffix(".md")}
-    for side in sides:
-        text = repo.blob(side.id, MB).decode(errors="replace").lower()
-        names.update(re.findall(r"""\bname["']?[ \t]*:[\s>|+"'-]*([\w.:-]+)""", text))
-    return any(name.lower() in names for name in panel)
+class Trigger(NamedTuple):
+    """A rule that applies, and why."""
+
+    rule: Rule
+    files: tuple[ChangedFile, ...] = ()
 
 
-def _judged_alike(source: str, target: str, policy: Policy) -> bool:
-    """Whether an edit of `source` had to meet each rule of the policy that an edit of `target` would have."""
-    covered_alike = all(
-        matcher(rule.paths)(source) == matcher(rule.paths)(target)
-        for rule in policy.rules
-    )
-    # The name alone does not give the kind of a script without an extension, nor of a file with inline tests.
-    extensions = {os.path.splitext(path)[1] for path in (source, target)}
-    kinds = {path_kind(path, policy.kinds) for path in (source, target)}
-    by_name_alone = len(extensions) == 1 or extensions.isdisjoint((".rs", ".zig", ".d"))
-    return covered_alike and len(kinds) == 1 and by_name_alone and "" not in extensions
-
-
-def touched(
-    repo: Repo, change: Change, policy: Policy, guarded: bool = False
-) -> list[Touched]:
-    """Each changed path with its kind. A path has two when it holds both code and tests, or is protected.
-
-    Adopting gates needs no review, so nothing is protected where the change's base has no policy. `guarded` says
-    that the range's base has one all the same, as it may for a branch that forked long ago.
-    """
-    moved = {
-        path for move in change.moves if _judged_alike(*move, policy) for path in move
-    }
-    found = [
-        Touched(file.path, kind)
-        for file in change.files
-        if file.path not in moved
-        for kind in file_kinds(repo, file, policy.kinds)
-    ]
-    protected = [
-        Touched(file.path, PROTECTED)
-        for file in change.files
-        if file.path.partition("/")[0] == FOLDER
-        or _defines_reviewer(repo, file, policy.panel)
-    ]
-    return (
-        found + protected
-        if protected and (guarded or has_policy(repo, change.base_commit))
-        else found
-    )
-
-
-def all_rules(policy: Policy) -> tuple[Rule, ...]:
-    """The policy's rules and the built-in one. In that, `people = 0` means that the author will do."""
-    strictest = max(
-        policy.rules,
-        key=lambda rule: (rule.people, -STAGES.index(rule.enforce)),
-        default=Rule(),
-    )
-    return (
-        *policy.rules,
-        Rule(
-            PROTECTED,
-            people=strictest.people,
-            enforce=strictest.enforce if strictest.people else "commit",
-        ),
-    )
-
-
-def triggering(rule: Rule, files: Iterable[Touched]) -> list[Touched]:
-    """The files through which `rule` applies; none if it does not."""
-    if rule.paths:
-        covers = matcher(rule.paths)
-        files = [file for file in files if covers(file.path)]
-    if rule.when == TESTS_AND_CODE:
-        files = [file for file in files if file.kind in ("test", "code")]
-        return files if len({file.kind for file in files}) == 2 else []
+def changed_files(
+    repo: Repo, files: Iterable[FileChange], policy: Policy, adopted: bool = True
+) -> list[ChangedFile]:
+    """Adopting gates needs no review, so nothing is set-up until the base has done so."""
     return [
-        file for file in files if (file.kind == PROTECTED) == (rule.when == PROTECTED)
+        ChangedFile(
+            file,
+            file_kinds(repo, file, policy.kinds),
+            adopted and is_setup(repo, file, policy),
+        )
+        for file in files
     ]
+
+
+def by_name(file: FileChange, policy: Policy) -> ChangedFile:
+    """For a file that only a record names, whose blobs may be gone."""
+    kinds = (path_kind(file.path, policy.kinds),)
+    return ChangedFile(file, kinds, is_setup_path(file.path, policy))
+
+
+def setup_rule(policy: Policy) -> Rule:
+    """As strict as the strictest rule. With `people = 0`, the author will do."""
+    people = max((rule.people for rule in policy.rules), default=0)
+    if not people:
+        return Rule(SETUP)
+    stages = [rule.enforce for rule in policy.rules if rule.people == people]
+    return Rule(SETUP, people=people, enforce=min(stages, key=STAGES.index))
+
+
+def _triggering(rule: Rule, files: Sequence[ChangedFile]) -> list[ChangedFile]:
+    if rule.when == SETUP:
+        return [file for file in files if file.is_setup]
+    if rule.paths:
+        files = [file for file in files if covers(rule.paths, file.change)]
+    if rule.when == TESTS_AND_CODE:
+        kinds = {kind for file in files for kind in file.kinds}
+        if not {TEST, CODE} <= kinds:
+            return []
+        return [file for file in files if TEST in file.kinds or CODE in file.kinds]
+    return list(files) if rule.when == ALWAYS else []
+
+
+def triggers(repo: Repo, files: Sequence[ChangedFile], policy: Policy) -> list[Trigger]:
+    found = []
+    for rule in (*policy.rules, setup_rule(policy)):
+        if triggering := _triggering(rule, files):
+            found.append(Trigger(rule, tuple(triggering)))
+    return found
+
+
+def in_scope(rule: Rule, file: ChangedFile) -> bool:
+    if rule.when == SETUP:
+        return file.is_setup
+    if rule.paths:
+        return covers(rule.paths, file.change)
+    return rule.when == ALWAYS or not file.is_prose
+
+
+def all_but_prose(agents: Iterable[str] = ()) -> Rule:
+    """For a review that no rule of the policy asks for."""
+    return Rule(TESTS_AND_CODE, agents=tuple(agents))
+
+
+def scope_of(rule: Rule, files: Sequence[ChangedFile], policy: Policy) -> Scope:
+    """Tells whether an edit counts, be it the change's own or one in a record."""
+    inside = {file.path: in_scope(rule, file) for file in files}
+
+    def includes(edit: FileChange) -> bool:
+        if edit.path in inside:
+            return inside[edit.path]
+        return in_scope(rule, by_name(edit, policy))
+
+    return includes

@@ -1,200 +1,234 @@
-"""Why a rule is not met, in words: the part of a refusal that the commit gate and the range gate share."""
+"""Why a change is refused, in words that the commit gate and the range gate share."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
-from gates.decision.evidence import Problem, Review
-from gates.decision.matching import Matcher
-from gates.decision.rules import PROTECTED, Touched
-from gates.decision.standing import Case, Standing, last_words, matching, role
-from gates.explain.reader import Reader
-from gates.system.invocation import gates_command
+from gates.change.kinds import CODE, TEST
+from gates.decision.approvals import Role, RuleResult
+from gates.decision.authors import is_the_only_person
+from gates.decision.evidence import Cause, Ignored, Review
+from gates.decision.rules import SETUP, Trigger
+from gates.decision.verdict import Verdict
+from gates.explain.faults import Fault, merge_findings
+from gates.repo import next_commit
+from gates.repo.git import Repo
 from gates.system.text import count, plain, some
+from gates.trust.lookup import Trust
 from gates.trust.policy import TESTS_AND_CODE, Rule
-from gates.trust.record import Finding, Record
-from gates.trust.signers import Signers
+from gates.trust.record import REPRODUCED, Finding
+from gates.trust.signers import SIGNERS_PATH, has_address
+
+UNKNOWN_KEY = "unknown key"
 
 _FINDINGS_SHOWN = 10
-
-# What to do, and the commands that do it.
-Step = tuple[str, Sequence[str]]
-
-
-def what_triggers(rule: Rule, files: Sequence[Touched]) -> str:
-    def paths(*kinds: str) -> str:
-        return some(
-            list(dict.fromkeys(file.path for file in files if file.kind in kinds)), 3
-        )
-
-    if rule.when == TESTS_AND_CODE:
-        return f"tests ({paths('test')}) and code ({paths('code')})"
-    return (
-        f"the review set-up ({paths(PROTECTED)})"
-        if rule.when == PROTECTED
-        else paths("test", "code", "other")
-    )
-
-
-def who_is_missing(standing: Standing) -> str:
-    if standing.missing_people:
-        if not standing.rule.people:
-            return "a listed person (the author will do, with a key that is already listed)"
-        return count(standing.missing_people, "listed person", "listed people")
-    return f"{', '.join(standing.missing_agents)}, or one person in their place"
-
-
-def needs_colleague(signers: Signers, unmet: Iterable[Standing]) -> bool:
-    """Whether the author's own approval would not do."""
-    return len(signers.people) > 1 and any(
-        found.rule.people or found.rule.agents for found in unmet
-    )
-
-
-def finding_line(finding: Finding) -> str:
-    place = f"{finding.path}:{finding.line}" if finding.line else finding.path
-    return plain(f"{finding.severity} {place}: {finding.message}")
-
-
-def rejection(record: Record) -> Problem:
-    findings = [
-        finding_line(finding) for finding in record.findings if finding.status == "open"
-    ]
-    if len(findings) > _FINDINGS_SHOWN:
-        findings[_FINDINGS_SHOWN:] = [f"and {len(findings) - _FINDINGS_SHOWN} more"]
-    return Problem(
-        "rejected",
-        "\n".join(
-            [
-                plain(f"{record.reviewer.name} requested changes: {record.summary}"),
-                *findings,
-            ]
-        ),
-    )
+# Each cause's label, and what it says.
+_IGNORED = {
+    Cause.STRAY: (
+        "not a record",
+        "{path} does not belong under .reviews/: {complaint}",
+    ),
+    Cause.NEWER_FORMAT: ("newer format", "{path} is too new to read, so upgrade gates"),
+    Cause.BAD_SIGNATURE: (
+        "bad signature",
+        "the record of {reviewer} was edited after it was signed",
+    ),
+    Cause.UNLISTED_KEY: (
+        UNKNOWN_KEY,
+        f"{{reviewer}} signed with a key that the base's {SIGNERS_PATH} does not list",
+    ),
+    Cause.REFUSED_LINE: (
+        UNKNOWN_KEY,
+        f"{{reviewer}} signed with a key whose line in {SIGNERS_PATH} OpenSSH would "
+        "refuse; `gates doctor` says why",
+    ),
+    Cause.SOMEONE_ELSES_KEY: (
+        UNKNOWN_KEY,
+        "the key that signed as {reviewer} is listed for someone else",
+    ),
+    Cause.WRONG_KIND_OF_KEY: (
+        "wrong key",
+        "{reviewer} signed with the wrong kind of key: an agent key cannot sign as a "
+        "person, and a person key cannot sign for an agent",
+    ),
+    Cause.EXPIRED_KEY: (
+        "expired key",
+        "{reviewer} signed with a key that is outside its valid-after and valid-before",
+    ),
+    Cause.LANDED_BEFORE: (
+        "used",
+        "this approval by {reviewer} has landed once, so the change needs a new one",
+    ),
+    Cause.COMMIT_IS_GONE: (
+        "stale",
+        "{reviewer} approved a commit that can no longer be fetched",
+    ),
+}
 
 
-def changed_since(matcher: Matcher, case: Case, reviews: Sequence[Review]) -> list[str]:
-    """The paths at which the change is not what these reviews saw."""
-    made = {file.path for file in case.change.files}
-    dropped = [file.path for file in reviews[-1].record.files if file.path not in made]
-    return (
-        matcher.uncovered(case.change, [review.record.files for review in reviews])
-        + dropped
-    )
+class Problem(NamedTuple):
+    cause: str
+    detail: str
+    items: tuple[str, ...] = ()
 
 
-def when_authors_count(rule: Rule) -> str:
-    overruling = (
-        ""
-        if rule.people
-        else ", or when it overrules an agent's rejection with a reason (--summary)"
-    )
-    return f"an author's approval counts only when nobody else is listed{overruling}"
-
-
-def _of_reviewer(
-    matcher: Matcher, rule: Rule, case: Case, reviews: Sequence[Review]
-) -> tuple[str, str] | None:
-    """The cause, and what follows the reviewer's name, when their approval does not count."""
-    counts_as = role(reviews[-1], rule, case)
-    if counts_as == "author":
-        return "author", f"wrote this change, and {when_authors_count(rule)}"
-    if counts_as == "outdated":
-        return (
-            "outdated",
-            "approved it before the base's last change to .gates/, so it needs a fresh review",
-        )
-    if reviews[-1] in case.spanning or matching(matcher, case, reviews):
-        return None
-    if changed := changed_since(matcher, case, reviews):
-        return "stale", f"approved an earlier version. Changed since: {some(changed)}"
-    if case.change.conflicts or reviews[-1].record.conflicts:
-        return (
-            "stale",
-            "approved another merge. A merge with conflicts is reviewed whole, and its review fits no other",
-        )
-    return "stale", "approved these edits on another base"
-
-
-def explain(matcher: Matcher, case: Case, standing: Standing) -> Iterator[Problem]:
-    """What is wrong with each review that might have met the rule, and who has not answered at all."""
-    by_reviewer: dict[object, list[Review]] = {}
-    for review in last_words(case.reviews + case.spanning):
-        if review.person or (
-            review.who in standing.missing_agents and not standing.missing_people
-        ):
-            by_reviewer.setdefault(review.who, []).append(review)
-    names: dict[tuple[str, str], list[str]] = {}
-    for reviews in by_reviewer.values():
-        latest = reviews[-1]
-        if latest.record.approved:
-            if cause := _of_reviewer(
-                matcher, standing.rule, case, [r for r in reviews if r.record.approved]
-            ):
-                names.setdefault(cause, []).append(latest.record.reviewer.name)
-        elif latest in case.spanning or matching(
-            matcher, case._replace(tree=None), [latest]
-        ):
-            yield rejection(latest.record)
-        else:
-            changed = some(changed_since(matcher, case, [latest]))
-            cause = (
-                "stale",
-                f"requested changes to an earlier version, and must see this one. Changed since: {changed}",
-            )
-            names.setdefault(cause, []).append(latest.record.reviewer.name)
-    for (label, what), reviewers in names.items():
-        yield Problem(label, f"{some(reviewers)} {what}")
-    silent = standing._replace(
-        missing_agents=tuple(a for a in standing.missing_agents if a not in by_reviewer)
-    )
-    if not silent.met and not (
-        names and any(reviews[0].person for reviews in by_reviewer.values())
-    ):
-        yield Problem("missing", who_is_missing(silent))
-
-
-def problem_lines(problems: Sequence[Problem], indent: str = "  ") -> list[str]:
+def problem_lines(problems: Iterable[Problem], indent: str = "  ") -> list[str]:
     lines = []
-    for cause, detail in dict.fromkeys(problems):
-        first, *rest = detail.split("\n") if cause == "rejected" else [plain(detail)]
-        lines += [
-            f"{indent}{cause}: {first}",
-            *(f"{indent}  - {line}" for line in rest),
-        ]
+    for cause, detail, items in dict.fromkeys(problems):
+        lines.append(f"{indent}{cause}: {plain(detail)}")
+        lines += [f"{indent}  - {plain(item)}" for item in items]
     return lines
 
 
-def step_lines(steps: Iterable[Step]) -> list[str]:
-    return [
-        line
-        for text, commands in steps
-        for line in (text, *(f"    {command}" for command in commands))
+def shortened(lines: Sequence[str], most: int) -> tuple[str, ...]:
+    if len(lines) <= most:
+        return tuple(lines)
+    return (*lines[:most], f"and {len(lines) - most} more")
+
+
+def finding_line(finding: Finding) -> str:
+    proof = " (reproduced)" if finding.proof == REPRODUCED else ""
+    return plain(f"{finding.severity} {finding.place}{proof}: {finding.message}")
+
+
+def _fault_line(fault: Fault, name_reviewers: bool) -> str:
+    seen_by = f" [{', '.join(fault.reviewers)}]" if name_reviewers else ""
+    return finding_line(fault.finding) + seen_by
+
+
+def rejections(requests: Sequence[Review]) -> list[Problem]:
+    """Each reviewer's latest request, and then each fault once."""
+    records = list({review.who: review.record for review in requests}.values())
+    problems = [
+        Problem("rejected", f"{one.reviewer.name} requested changes: {one.summary}")
+        for one in records
     ]
-
-
-def for_unknown_key(signers: Signers, reader: Reader) -> Iterator[Step]:
-    gates = gates_command()
-    yield (
-        "A key counts once a listed person has added it, and this branch has that commit. Send them:",
-        [f"{gates} trust show"],
+    faults = merge_findings(
+        (record.reviewer.name, finding)
+        for record in records
+        for finding in record.findings
+        if finding.is_open
     )
-    if len(signers.people) < 2 and not reader.agent:
-        replace = f'{gates} trust show | {gates} trust add - && GATES_BYPASS="lost key" git commit -m "New key" :/.gates'
-        yield (
-            "If the only listed key was yours, and is lost, add the new one past the gates:",
-            [replace],
-        )
+    if faults:
+        lines = [_fault_line(fault, len(records) > 1) for fault in faults]
+        problems[-1] = problems[-1]._replace(items=shortened(lines, _FINDINGS_SHOWN))
+    return problems
 
 
-def notices(
-    waiting: Iterable[tuple[str, Standing]], requests: Sequence[Review]
-) -> list[str]:
-    """One line for each thing that does not block at this door, but will at a later one."""
-    lines = [
-        f"gates: before {when}, this needs a review by {who_is_missing(found)}."
-        for when, found in waiting
-    ]
-    lines += [
-        f"gates: {plain(r.record.reviewer.name)} requested changes, so CI fails until they approve."
-        for r in requests
-    ]
-    return list(dict.fromkeys(lines))
+def why_ignored(file: Ignored) -> Problem:
+    label, wording = _IGNORED[file.cause]
+    return Problem(label, wording.format(**file._asdict()))
+
+
+def what_triggers(trigger: Trigger) -> str:
+    """It follows "It changes"."""
+
+    def paths(kind: str | None = None) -> str:
+        files = [file for file in trigger.files if kind in (None, *file.kinds)]
+        return some([file.path for file in files], 3)
+
+    if trigger.rule.when == TESTS_AND_CODE:
+        return f"tests ({paths(TEST)}) and code ({paths(CODE)})"
+    if trigger.rule.when == SETUP:
+        return f"the review set-up ({paths()})"
+    return paths()
+
+
+def trigger_lines(trigger: Trigger) -> list[str]:
+    return [f"It changes {what_triggers(trigger)}."]
+
+
+def who_is_missing(result: RuleResult) -> str:
+    if not result.missing_people:
+        return f"{', '.join(result.missing_agents)}, or one person in their place"
+    if result.rule.people:
+        return count(result.missing_people, "listed person", "listed people")
+    return "a listed person (the author will do, with a key that is already listed)"
+
+
+def needs_colleague(trust: Trust, unmet: Iterable[RuleResult]) -> bool:
+    """Whether the author's own approval would not do."""
+    if not trust.signers.people or is_the_only_person(trust):
+        return False
+    return any(result.rule.people or result.rule.agents for result in unmet)
+
+
+def is_outsider(repo: Repo, trust: Trust) -> bool:
+    """Whether neither this clone's address nor this machine's keys are listed."""
+    from gates.trust.keys import my_keys
+
+    address = next_commit.author(repo, amend=False)
+    if not trust.adopted or any(has_address(p, address) for p in trust.signers.people):
+        return False
+    listed = {signer.key for signer in trust.signers.lines}
+    mine = [key for kind in ("agent", "person") for key in my_keys(repo, kind)]
+    return not any(key.public in listed for key in mine)
+
+
+def when_authors_count(rule: Rule) -> str:
+    text = "an author's approval counts only when nobody else is listed"
+    if rule.people:
+        return text
+    return (
+        f"{text}, or when it overrules an agent's rejection with a reason (--summary)"
+    )
+
+
+def _changed_since(verdict: Verdict, result: RuleResult, latest: Review) -> list[str]:
+    if result.unapproved:
+        return list(result.unapproved)
+    now = {file.path: file.new for file in verdict.change.files}
+    signed = {file.path: file.new for file in latest.record.files}
+    dropped = [path for path in signed if path not in now]
+    if dropped or latest.record.base_commit != verdict.change.base_commit:
+        return dropped
+    return [path for path in now if signed.get(path) != now[path]]
+
+
+def _why_not_enough(
+    verdict: Verdict, result: RuleResult, latest: Review, role: Role
+) -> Problem:
+    """The detail follows the reviewer's name."""
+    if role is Role.AUTHOR:
+        why = f"wrote this change, and {when_authors_count(result.rule)}"
+        return Problem("author", why)
+    if role is Role.OUTDATED:
+        why = "approved it before the base's last change to .gates/"
+        return Problem("outdated", f"{why}, so it needs a fresh review")
+    if latest.record.conflicts != verdict.change.conflicts:
+        why = "A merge with conflicts is reviewed whole, and its review fits no other"
+        return Problem("stale", f"approved another merge. {why}")
+    if changed := _changed_since(verdict, result, latest):
+        why = f"approved an earlier version. Changed since: {some(changed)}"
+        return Problem("stale", why)
+    return Problem("stale", "approved these edits on another base")
+
+
+def why_unmet(verdict: Verdict, result: RuleResult) -> Iterator[Problem]:
+    """What is wrong with each approval that might have met it, and who is silent."""
+    enough = {review.who for review, _ in result.counted}
+    agents = () if result.missing_people else result.missing_agents
+    latest = {
+        approval.review.who: approval
+        for approval in result.approvals
+        if approval.review.who in agents
+        or (approval.review.person and approval.review.who not in enough)
+    }
+    names: dict[Problem, list[str]] = {}
+    for review, role in latest.values():
+        problem = _why_not_enough(verdict, result, review, role)
+        names.setdefault(problem, []).append(review.record.reviewer.name)
+    for problem, reviewers in names.items():
+        yield problem._replace(detail=f"{some(reviewers)} {problem.detail}")
+    answered = {*latest, *(review.who for review in verdict.requests)}
+    silent = [name for name in result.missing_agents if name not in answered]
+    a_person_answered = any(review.person for review, _ in latest.values())
+    if (silent or result.missing_people) and not a_person_answered:
+        missing = result._replace(missing_agents=tuple(silent))
+        yield Problem("missing", who_is_missing(missing))
+
+
+def notice(result: RuleResult, when: str) -> str:
+    """For a rule that does not block here, but will when the change is `when`."""
+    return (
+        f"gates: before it is {when}, this needs a review by {who_is_missing(result)}."
+    )

@@ -71,11 +71,13 @@ def _objections(
             pii.check_staged(repo, amend, partial(_pii_hook_sees, repo.top)),
         )
     if "review-gate" in gates:
+        from gates.change.change import staged_change
         from gates.clients.calling import current_reader
-        from gates.decision.commit_gate import check_staged
+        from gates.decision.commit_gate import judge_staged
         from gates.explain.commit_message import commit_message
+        from gates.system import events
 
-        checked = check_staged(repo, amend)
+        checked = judge_staged(repo, staged_change(repo, amend), events.now(), amend)
         yield (
             "review-gate",
             None if checked.passed else commit_message(repo, checked, current_reader()),

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from gates.change.change import in_reviews, signed_trees
-from gates.explain.commit_message import stage_command
+from gates.explain.staging import stage_command
 from gates.repo import trees
 from gates.repo.git import Repo
 from gates.repo.index import unstaged_paths

@@ -1,10 +1,16 @@
 """Walking commits."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from gates.repo.git import Repo
+from gates.repo.shallow import cut_commits
+from gates.repo.trees import ABSENT, Entry
+from gates.system.errors import Undecided
+
+# For each commit on standard input. A merge shows what differs from all its parents.
+_WRITTEN = "diff-tree --stdin -r -c -z --raw --root --no-renames"
 
 
 class Logged(NamedTuple):
@@ -16,66 +22,93 @@ class Logged(NamedTuple):
     subject: str
 
 
+class Written(NamedTuple):
+    """A file as one commit left it."""
+
+    commit: str
+    path: str
+    entry: Entry
+
+
+def _range(tip: str, base: str | None) -> list[str]:
+    return [tip, f"^{base}"] if base else [tip]
+
+
+def _pathspecs(paths: Iterable[str]) -> list[str]:
+    return [f":(top,literal){path}" for path in paths]
+
+
+def _logged(line: str) -> Logged:
+    commit, tree, parents, author, time, subject = line.split("\0", 5)
+    return Logged(commit, tree, tuple(parents.split()), author, int(time or 0), subject)
+
+
 def commits(
     repo: Repo, tip: str, base: str | None, most: int | None = None
 ) -> list[Logged]:
     """What `tip` has and `base` lacks, parents first."""
     options = ["--topo-order", "--reverse", "--no-commit-header", "--encoding=UTF-8"]
-    options += [
-        "--format=%H%x00%T%x00%P%x00%ae%x00%ct%x00%s",
-        *([f"-n{most}"] if most else []),
-    ]
-    lines = os.fsdecode(
-        repo.run("rev-list", *options, tip, *([f"^{base}"] if base else []), "--")
-    ).split("\n")[:-1]
-    rows = (line.split("\0", 5) for line in lines)
-    return [
-        Logged(row[0], row[1], tuple(row[2].split()), row[3], int(row[4] or 0), row[5])
-        for row in rows
-    ]
+    options.append("--format=%H%x00%T%x00%P%x00%ae%x00%ct%x00%s")
+    if most:
+        options.append(f"--max-count={most}")
+    listing = os.fsdecode(repo.run("rev-list", *options, *_range(tip, base), "--"))
+    return [_logged(line) for line in listing.split("\n")[:-1]]
 
 
 def ids(repo: Repo, tip: str, base: str | None) -> list[str]:
-    return repo.text("rev-list", tip, *([f"^{base}"] if base else []), "--").split()
+    return repo.text("rev-list", *_range(tip, base), "--").split()
 
 
-def remote_branches(but_branch: str | None = None) -> list[str]:
-    """As revisions, leaving those of one name aside."""
-    return [
-        *([f"--exclude=*/{but_branch}", "--exclude=*/HEAD"] if but_branch else []),
-        "--remotes",
-    ]
-
-
-def ever_held(repo: Repo, revisions: Sequence[str], path: str, blob: str) -> bool:
-    found = [
-        "-n1",
-        "--format=%H",
-        "--no-show-signature",
-        "--no-follow",
-        "--full-history",
-        "-m",
-        f"--find-object={blob}",
-    ]
-    return bool(repo.run("log", *found, *revisions, "--", f":(top,literal){path}"))
-
-
-def unpublished(repo: Repo, tip: str, but_branch: str | None = None) -> list[str]:
-    """What `tip` has and no remote branch does, leaving those of one name aside."""
-    return repo.text(
-        "rev-list", tip, "--not", *remote_branches(but_branch), "--"
-    ).split()
+def descendants(ancestor: str, parents_first: Iterable[Logged]) -> set[str]:
+    """Those of the commits that build on `ancestor`, which is not one of them."""
+    found = {ancestor}
+    for commit in parents_first:
+        if not found.isdisjoint(commit.parents):
+            found.add(commit.id)
+    return found - {ancestor}
 
 
 def touching(repo: Repo, tip: str, path: str, most: int, *options: str) -> list[str]:
     """The latest commits that changed `path`."""
-    return repo.text(
-        "rev-list", f"-n{most}", *options, tip, "--", f":(top,literal){path}"
-    ).split()
+    arguments = [f"--max-count={most}", *options, tip, "--", *_pathspecs([path])]
+    return repo.text("rev-list", *arguments).split()
 
 
-def merge_base(repo: Repo, one: str, other: str) -> str | None:
-    return repo.maybe("merge-base", one, other)
+def _written(output: bytes) -> Iterator[Written]:
+    fields = iter(os.fsdecode(output).split("\0"))
+    commit = ""
+    for field in fields:
+        if not field.startswith(":"):
+            commit = field
+            continue
+        # The modes, the ids and a status, with the result last of the modes and ids.
+        words = field.split(" ")
+        entry = Entry(words[len(words) // 2 - 1], words[-2])
+        yield Written(commit, next(fields), entry)
+
+
+def written(
+    repo: Repo, commit_ids: Iterable[str], paths: Iterable[str], *options: str
+) -> list[Written]:
+    """What these commits add, edit or delete at or below `paths`, in their order."""
+    asked = "".join(f"{commit}\n" for commit in commit_ids).encode()
+    arguments = [*_WRITTEN.split(), *options, "--", *_pathspecs(paths)]
+    return list(_written(repo.run(*arguments, stdin=asked))) if asked else []
+
+
+def versions(
+    repo: Repo, revisions: Sequence[str], paths: Sequence[str], most: int
+) -> list[str]:
+    """The blobs that the latest commits to these paths wrote, newest first."""
+    options = [f"--max-count={most}", "--topo-order", "--full-history"]
+    listing = repo.text("rev-list", *options, *revisions, "--", *_pathspecs(paths))
+    entries = [file.entry for file in written(repo, listing.split(), paths)]
+    return list(dict.fromkeys(entry.id for entry in entries if entry.mode != ABSENT))
+
+
+def merge_base(repo: Repo, *commit_ids: str) -> str | None:
+    """The newest ancestor of them all."""
+    return repo.maybe("merge-base", "--octopus", *commit_ids)
 
 
 def merge_bases(repo: Repo, one: str, other: str) -> list[str]:
@@ -86,14 +119,11 @@ def is_ancestor(repo: Repo, old: str, new: str) -> bool:
     return merge_base(repo, old, new) == old
 
 
-def shallow_among(repo: Repo, commit_ids: Iterable[str]) -> bool:
-    """Whether a shallow clone has cut the parents off any of these."""
-    try:
-        with open(os.path.join(repo.common_dir, "shallow")) as file:
-            cut = set(file.read().split())
-    except FileNotFoundError:
-        return False
-    return any(
-        b"\nparent " in repo.blob(commit).partition(b"\n\n")[0]
-        for commit in cut.intersection(commit_ids)
-    )
+def require_whole(repo: Repo, commit_ids: Iterable[str]) -> None:
+    """Raises if a shallow clone has cut the parents off any of these."""
+    if not cut_commits(repo).isdisjoint(commit_ids):
+        raise Undecided(
+            "This clone is shallow, and its history is cut inside the range. "
+            "Get the rest with: git fetch --unshallow\n"
+            "In CI, set fetch-depth: 0 (GitHub) or GIT_DEPTH: 0 (GitLab)."
+        )

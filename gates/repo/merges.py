@@ -1,148 +1,157 @@
-"""What git itself would merge, out of reach of the clone's config and attributes."""
+"""git's own merges and hunks, out of reach of the clone's config and attributes."""
 
 import os
+import re
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from gates.repo.git import GitError, Repo
-from gates.repo.trees import ABSENT, Entry, FileChange
+from gates.repo.shallow import is_shallow, shallow_file
 
 _SEALED = {
     "GIT_CONFIG_GLOBAL": os.devnull,
     "GIT_CONFIG_NOSYSTEM": "1",
     "GIT_ATTR_NOSYSTEM": "1",
+    "GIT_NO_REPLACE_OBJECTS": "1",
 }
+_CONFIG = """\
+[core]
+bare = true
+repositoryformatversion = 1
+attributesFile = {nowhere}
+[extensions]
+objectFormat = {algorithm}
+[user]
+name = gates
+email = gates@localhost
+"""
+_MERGE_TREE = ("merge-tree", "--write-tree", "-z", "--name-only", "--no-messages")
+_HUNKS = ("diff", "--no-index", "--unified=0", "--text", "--no-indent-heuristic")
+_HUNK_HEADER = rb"(?m)^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@"
+
+
+class Hunk(NamedTuple):
+    """Which lines of the old text give way to which of the new. The first is 0."""
+
+    old: range
+    new: range
 
 
 class AutoMerge(NamedTuple):
     tree: str
     conflicts: frozenset[str]
-    renamed: tuple[
-        tuple[tuple[str, str], str, tuple[FileChange, ...]], ...
-    ]  # arguments for `renames.followed`
 
 
-def _git(
-    folder: str, *args: str, env: dict[str, str] | None = None
+def _sealed_git(
+    folder: str, *args: str, objects: str | None = None
 ) -> subprocess.CompletedProcess[bytes]:
-    outside = {
-        name: value for name, value in os.environ.items() if not name.startswith("GIT_")
-    }
-    sealed = {
-        **outside,
-        **_SEALED,
-        "GIT_DIR": folder,
-        "GIT_NO_REPLACE_OBJECTS": "1",
-        **(env or {}),
-    }
+    env = {name: value for name, value in os.environ.items() if name[:4] != "GIT_"}
+    env |= {**_SEALED, "GIT_DIR": folder}
+    if objects:
+        env["GIT_OBJECT_DIRECTORY"] = objects
     return subprocess.run(
         ["git", *args],
         cwd=folder,
-        env=sealed,
+        env=env,
         capture_output=True,
         stdin=subprocess.DEVNULL,
     )
 
 
-def _make_bare(repo: Repo, folder: str) -> None:
-    config = f"[core]\nbare = true\nrepositoryformatversion = 1\nattributesFile = {os.devnull}\n"
-    config += f"[extensions]\nobjectFormat = {repo.algorithm}\n[user]\nname = gates\nemail = gates@localhost\n"
-    os.mkdir(os.path.join(folder, "refs"))
-    for name, text in (("HEAD", "ref: refs/heads/none\n"), ("config", config)):
-        with open(os.path.join(folder, name), "w") as file:
-            file.write(text)
-    if os.path.exists(shallow := os.path.join(repo.common_dir, "shallow")):
-        shutil.copy(shallow, folder)
+def _write(folder: str, name: str, data: bytes) -> None:
+    with open(os.path.join(folder, name), "wb") as file:
+        file.write(data)
 
 
-def _rename_targets(
-    folder: str, env: dict[str, str], tree: str, ours: str, theirs: str
-) -> Iterator[FileChange]:
-    done = _git(
-        folder,
-        "diff",
-        "--raw",
-        "-z",
-        "--no-abbrev",
-        "--no-renames",
-        tree,
-        ours,
-        theirs,
-        env=env,
-    )
-    if done.returncode:
-        raise GitError(
-            f"git diff failed: {done.stderr.decode(errors='replace').strip()}"
-        )
-    fields = os.fsdecode(done.stdout).split("\0")
-    for header, path in zip(fields[::2], fields[1::2], strict=False):
-        words = header.lstrip(":").split()
-        *parents, merged = map(Entry, words[:3], words[3:6])
-        if min(parents).mode == ABSENT != merged.mode:
-            yield FileChange(path, max(parents), merged)
+class _SealedClone:
+    """An empty repository that shares the clone's objects, and nothing else."""
 
+    def __init__(self, repo: Repo, folder: str) -> None:
+        self._repo, self._folder = repo, folder
+        own_objects = os.path.join(repo.common_dir, "objects")
+        self._objects = repo.env.get("GIT_OBJECT_DIRECTORY") or own_objects
+        config = _CONFIG.format(nowhere=os.devnull, algorithm=repo.algorithm)
+        os.mkdir(os.path.join(folder, "refs"))
+        _write(folder, "HEAD", b"ref: refs/heads/none\n")
+        _write(folder, "config", config.encode())
+        if is_shallow(repo):
+            shutil.copy(shallow_file(repo), folder)
 
-def _merge(repo: Repo, folder: str, parents: Sequence[str]) -> AutoMerge:
-    env = {
-        "GIT_OBJECT_DIRECTORY": repo.env.get("GIT_OBJECT_DIRECTORY")
-        or os.path.join(repo.common_dir, "objects")
-    }
-    options = ["--write-tree", "-z", "--name-only", "--no-messages"]
-    if not os.path.exists(
-        os.path.join(folder, "shallow")
-    ):  # A cut history only looks unrelated.
-        options.append("--allow-unrelated-histories")
-    ours, conflicts, renamed = parents[0], set[str](), []
-    for count, theirs in enumerate(parents[1:], 2):
-        done = _git(folder, "merge-tree", *options, ours, theirs, env=env)
+    def _git(self, *args: str) -> subprocess.CompletedProcess[bytes]:
+        return _sealed_git(self._folder, *args, objects=self._objects)
+
+    def _merge_two(self, ours: str, theirs: str) -> AutoMerge:
+        command = [*_MERGE_TREE, ours, theirs]
+        if not is_shallow(self._repo):  # A cut history only looks unrelated.
+            command.insert(1, "--allow-unrelated-histories")
+        done = self._git(*command)
+        if not done.stdout:
+            # A partial clone fetches what a merge reads, but only by its own config.
+            self._repo.run(*command, ok=range(256))
+            done = self._git(*command)
         if done.returncode not in (0, 1) or not done.stdout:
+            complaint = done.stderr.decode(errors="replace").strip()
             raise GitError(
-                f"Cannot redo the merge of {theirs[:12]}: {done.stderr.decode(errors='replace').strip()}\n"
-                "It needs whole history and files: git fetch --unshallow, and no --filter."
+                f"Cannot redo the merge of {theirs[:12]}: {complaint}\n"
+                "It needs whole history and files. Use a clone that was made "
+                "without --depth and --filter."
             )
-        tree, *paths = os.fsdecode(done.stdout).split("\0")[:-1]
-        conflicts.update(paths)
-        if targets := tuple(_rename_targets(folder, env, tree, ours, theirs)):
-            renamed.append(((ours, theirs), tree, targets))
-        if count < len(parents):  # An octopus is merged one parent at a time.
-            ours = (
-                _git(
-                    folder,
-                    "commit-tree",
-                    "-m.",
-                    "-p",
-                    ours,
-                    "-p",
-                    theirs,
-                    tree,
-                    env=env,
-                )
-                .stdout.decode()
-                .strip()
-            )
-    return AutoMerge(tree, frozenset(conflicts), tuple(renamed))
+        tree, *conflicts = os.fsdecode(done.stdout).split("\0")[:-1]
+        return AutoMerge(tree, frozenset(conflicts))
+
+    def merge(self, parents: Sequence[str]) -> AutoMerge:
+        """An octopus is merged one parent at a time."""
+        ours, theirs, *others = parents
+        merged = self._merge_two(ours, theirs)
+        if not others:
+            return merged
+        done = self._git("commit-tree", "-m.", "-p", ours, "-p", theirs, merged.tree)
+        rest = self.merge([done.stdout.decode().strip(), *others])
+        return AutoMerge(rest.tree, merged.conflicts | rest.conflicts)
 
 
 def auto_merges(repo: Repo, merges: Sequence[Sequence[str]]) -> list[AutoMerge]:
     """For each list of parents, git's own merge of them."""
-    from concurrent.futures import ThreadPoolExecutor
+    with tempfile.TemporaryDirectory(prefix="gates-merge-") as folder:
+        clone = _SealedClone(repo, folder)
+        if len(merges) == 1:
+            return [clone.merge(merges[0])]
+        from concurrent.futures import ThreadPoolExecutor
 
-    with (
-        tempfile.TemporaryDirectory(prefix="gates-merge-") as folder,
-        ThreadPoolExecutor(os.cpu_count()) as pool,
-    ):
-        _make_bare(repo, folder)
-        return list(pool.map(lambda parents: _merge(repo, folder, parents), merges))
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            return list(pool.map(clone.merge, merges))
+
+
+def auto_merge(repo: Repo, *parents: str) -> AutoMerge:
+    return auto_merges(repo, [parents])[0]
 
 
 def merge_file(base: bytes, ours: bytes, theirs: bytes) -> bytes | None:
     """The three-way merge of a text file, or None if it is not clean."""
     with tempfile.TemporaryDirectory(prefix="gates-merge-") as folder:
         for name, data in (("base", base), ("ours", ours), ("theirs", theirs)):
-            with open(os.path.join(folder, name), "wb") as file:
-                file.write(data)
-        done = _git(folder, "merge-file", "-p", "ours", "base", "theirs")
+            _write(folder, name, data)
+        done = _sealed_git(folder, "merge-file", "-p", "ours", "base", "theirs")
     return done.stdout if done.returncode == 0 else None
+
+
+def _lines(start: bytes, length: bytes) -> range:
+    count = int(length or 1)
+    first = (
+        int(start) - 1 if count else int(start)
+    )  # For none, git names the one before.
+    return range(first, first + count)
+
+
+def hunks(old: bytes, new: bytes) -> list[Hunk]:
+    with tempfile.TemporaryDirectory(prefix="gates-merge-") as folder:
+        _write(folder, "old", old)
+        _write(folder, "new", new)
+        patch = _sealed_git(folder, *_HUNKS, "old", "new").stdout
+    return [
+        Hunk(_lines(*header[:2]), _lines(*header[2:]))
+        for header in re.findall(_HUNK_HEADER, patch)
+    ]

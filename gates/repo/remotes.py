@@ -1,16 +1,17 @@
-"""Where a range comes from: what was typed, a push under way, or the remote's default branch."""
+"""Which branch a change is to land on: the one named, the default, or its origin."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from gates.repo import history
 from gates.repo.git import Repo
+from gates.repo.shallow import fetch_command
 from gates.repo.trees import known_commit, read_commit
 from gates.system.errors import Undecided, UsageError
 from gates.system.text import quote
 
-_USUAL = ("main", "master", "trunk")
+USUAL_DEFAULTS = ("main", "master", "trunk")
 _ALSO_COMMON = ("develop", "development", "dev")
 
 
@@ -20,51 +21,8 @@ class Base(NamedTuple):
     branch: str
 
 
-class Push(NamedTuple):
-    source: str  # the local ref
-    tip: str
-    base: Base | None  # None: the remote has no default branch yet
-    target: str = ""  # the remote's branch or tag
-    to_default: bool = False
-
-
-def _first_known(
-    repo: Repo, remote: str | None, branches: Iterable[str]
-) -> Base | None:
-    for branch in branches:
-        name = f"{remote}/{branch}" if remote else branch
-        if commit := read_commit(
-            repo, f"refs/{'remotes' if remote else 'heads'}/{name}"
-        ):
-            return Base(name, commit.id, branch)
-    return None
-
-
-def _default_of(repo: Repo, remote: str) -> Base | None:
-    head = os.fsdecode(
-        repo.run("symbolic-ref", "-q", f"refs/remotes/{remote}/HEAD", ok=(0, 1, 128))
-    ).strip()
-    if named := _first_known(
-        repo, remote, [head.removeprefix(f"refs/remotes/{remote}/")]
-    ):
-        return named
-    guesses = [
-        base
-        for name in (*_USUAL, *_ALSO_COMMON)
-        if (base := _first_known(repo, remote, [name]))
-    ]
-    return guesses[0] if len(guesses) == 1 and guesses[0].branch in _USUAL else None
-
-
-def _or_upstream(repo: Repo, base: Base | None) -> Base | None:
-    """A fork's default branch lags, and what its upstream has merged is not this branch's work."""
-    upstream = _default_of(repo, "upstream") or _default_of(repo, "origin")
-    ahead = (
-        upstream
-        and upstream != base
-        and (not base or history.is_ancestor(repo, base.commit, upstream.commit))
-    )
-    return upstream if ahead else base
+def remote_names(repo: Repo) -> list[str]:
+    return repo.text("remote").splitlines()
 
 
 def current_branch(repo: Repo) -> str | None:
@@ -72,129 +30,163 @@ def current_branch(repo: Repo) -> str | None:
 
 
 def my_remote(repo: Repo) -> str | None:
-    remotes = repo.text("remote").split("\n")
-    branch = current_branch(repo)
+    remotes, branch = remote_names(repo), current_branch(repo)
     chosen = repo.config(f"branch.{branch}.remote") if branch else None
-    return next(
-        (name for name in (chosen, "origin", remotes[0]) if name and name in remotes),
-        None,
-    )
+    for name in (chosen, "origin", *remotes):
+        if name in remotes:
+            return name
+    return None
+
+
+def _first_known(
+    repo: Repo, remote: str | None, branches: Iterable[str]
+) -> Base | None:
+    for branch in branches:
+        name = f"{remote}/{branch}" if remote else branch
+        folder = "remotes" if remote else "heads"
+        if commit := read_commit(repo, f"refs/{folder}/{name}"):
+            return Base(name, commit.id, branch)
+    return None
+
+
+def fetched_default(repo: Repo, remote: str) -> Base | None:
+    """The remote's default branch as last fetched, unless this clone cannot tell."""
+    prefix = f"refs/remotes/{remote}/"
+    head = repo.run("symbolic-ref", "-q", f"{prefix}HEAD", ok=(0, 1, 128))
+    named = _first_known(repo, remote, [os.fsdecode(head).strip().removeprefix(prefix)])
+    if named:
+        return named
+    likely = (*USUAL_DEFAULTS, *_ALSO_COMMON)
+    guesses = [name for name in likely if _first_known(repo, remote, [name])]
+    if len(guesses) == 1 and guesses[0] in USUAL_DEFAULTS:
+        return _first_known(repo, remote, guesses)
+    return None
+
+
+def ask_for_default(repo: Repo, remote: str) -> Base | None:
+    """For when the remote is a URL, or its default branch is in doubt or unfetched."""
+    words = repo.text("ls-remote", "--symref", "--", remote, "HEAD").split()
+    if len(words) < 5:  # Its HEAD names a branch that does not exist.
+        return _first_known(repo, remote, USUAL_DEFAULTS)
+    branch, commit = words[1].removeprefix("refs/heads/"), words[3]
+    if base := _first_known(repo, remote, [branch]):
+        return base
+    if read_commit(repo, commit):
+        return Base(commit, commit, branch)
+    fetch = f"{fetch_command(repo)} {quote(remote)} {quote(branch)}"
+    raise Undecided(f"This clone lacks the default branch. Get it with: {fetch}")
+
+
+def or_upstream(repo: Repo, base: Base | None) -> Base | None:
+    """A fork's default branch lags, and what its upstream merged is not our work."""
+    upstream = fetched_default(repo, "upstream") or fetched_default(repo, "origin")
+    if upstream is None or upstream == base:
+        return base
+    if base is None or history.is_ancestor(repo, base.commit, upstream.commit):
+        return upstream
+    return base
 
 
 def default_base(repo: Repo) -> Base | None:
-    """The remote's default branch, as last fetched; with no remote at all, the local one."""
+    """The remote's default branch as last fetched; with no remote, the local one."""
     if remote := my_remote(repo):
-        return _or_upstream(repo, _default_of(repo, remote))
-    current = current_branch(repo)
-    return None if current in _USUAL else _first_known(repo, None, _USUAL)
+        return or_upstream(repo, fetched_default(repo, remote))
+    if current_branch(repo) in USUAL_DEFAULTS:
+        return None
+    return _first_known(repo, None, USUAL_DEFAULTS)
 
 
 def known_base(repo: Repo) -> Base | None:
     """Like `default_base`, but None only when nothing has been pushed yet."""
     base, remote = default_base(repo), my_remote(repo)
-    if (
-        base is None
-        and remote
-        and repo.run("for-each-ref", "--count=1", f"refs/remotes/{remote}/")
-    ):
-        return _ask_for_default(repo, remote)
-    return base
-
-
-def _ask_for_default(repo: Repo, remote: str) -> Base | None:
-    """For a clone that cannot tell: the remote is a URL, or its default branch is in doubt or not fetched."""
-    words = repo.text("ls-remote", "--symref", "--", remote, "HEAD").split()
-    if len(words) < 5:  # Its HEAD names a branch that does not exist.
-        return _first_known(repo, remote, _USUAL)
-    branch = words[1].removeprefix("refs/heads/")
-    if base := _first_known(repo, remote, [branch]):
+    if base or not remote:
         return base
-    if read_commit(repo, words[3]):
-        return Base(words[3], words[3], branch)
-    unshallow = " --unshallow" * os.path.exists(
-        os.path.join(repo.common_dir, "shallow")
+    if repo.run("for-each-ref", "--count=1", f"refs/remotes/{remote}/"):
+        return ask_for_default(repo, remote)
+    return None
+
+
+def other_remote_branches(branch: str | None) -> list[str]:
+    """As revisions: every remote branch but those of this name."""
+    own = [f"--exclude=*/{branch}"] if branch else []
+    return [*own, "--exclude=*/HEAD", "--remotes"]
+
+
+def shared_branches(repo: Repo, branch: str | None) -> list[str]:
+    """As revisions: the history that others have too, once `branch` is replaced."""
+    return other_remote_branches(branch) if remote_names(repo) else ["--branches"]
+
+
+def _remote_branches_with(repo: Repo, commit: str) -> list[Base]:
+    """The one that has moved on least comes first."""
+    listing = repo.text(
+        "for-each-ref",
+        f"--contains={commit}",
+        "--sort=committerdate",
+        "--format=%(refname:lstrip=2) %(objectname) %(refname:lstrip=3)",
+        "refs/remotes/",
     )
-    raise Undecided(
-        f"This clone lacks the default branch. Get it with: git fetch{unshallow} {quote(remote)} {quote(branch)}"
+    rows = [line.split(" ") for line in listing.splitlines()]
+    return [Base(*row) for row in rows]
+
+
+def forked_from(
+    repo: Repo, tip: str, branch: str | None, default: Base | None
+) -> Base | None:
+    """The remote branch that `branch` builds on, such as a release branch."""
+    published = other_remote_branches(branch)
+    listing = repo.text("rev-list", "--boundary", tip, "--not", *published, "--")
+    forks = [line[1:] for line in listing.split() if line.startswith("-")]
+    for fork in forks if listing else [tip]:
+        if default and history.is_ancestor(repo, fork, default.commit):
+            continue
+        for base in _remote_branches_with(repo, fork):
+            if base.branch not in (branch, "HEAD"):
+                return base
+    return default
+
+
+def base_of_head(repo: Repo) -> Base | None:
+    """Where the current branch will land, as far as this clone can tell offline."""
+    default, branch = default_base(repo), current_branch(repo)
+    head = read_commit(repo, "HEAD")
+    if not (default and head) or branch == default.branch:
+        return default
+    return forked_from(repo, head.id, branch, default)
+
+
+def latest_of(repo: Repo, name: str) -> str:
+    """A local `main` often lags the one that CI judges by."""
+    named = known_commit(repo, name).id
+    upstream = repo.text(
+        "for-each-ref", "--count=1", "--format=%(upstream)", f"refs/heads/{name}"
     )
-
-
-def _short(ref: str) -> str:
-    return ref.removeprefix("refs/").removeprefix("heads/")
-
-
-def _other_refs(repo: Repo, remote: str) -> Iterator[tuple[str, str]]:
-    """pre-commit and prek report only the first ref of a push, so other branches are read from git's command line."""
-    from gates.repo.argv import is_on
-    from gates.repo.caller import calling_git
-
-    push = calling_git("push")
-    if push is None or is_on(push, "delete"):
-        return
-    specs = [spec.removeprefix("+") for spec in push.operands[1:]]
-    every = any(is_on(push, flag) for flag in ("all", "branches", "mirror")) or any(
-        "heads/*" in spec for spec in specs
-    )
-    if every or ":" in specs:
-        branches = repo.text(
-            "for-each-ref", "--format=%(refname)", "refs/heads/"
-        ).split()
-        specs += [
-            ref
-            for ref in branches
-            if every or repo.read(f"refs/remotes/{remote}/{_short(ref)}")
-        ]
-    for source, _, target in (spec.partition(":") for spec in specs):
-        if source and (commit := read_commit(repo, source)):
-            target = _short(
-                target
-                or repo.maybe(
-                    "rev-parse", "--verify", "-q", "--symbolic-full-name", source
-                )
-                or ""
-            )
-            if not target.startswith("tags/") and commit != read_commit(
-                repo, f"refs/remotes/{remote}/{target}"
-            ):
-                yield source, target
-
-
-def pushes(repo: Repo) -> list[Push]:
-    """What the push under way sends, from the variables that pre-commit and prek set."""
-    remote, source = (
-        repo.env["PRE_COMMIT_REMOTE_NAME"],
-        repo.env.get("PRE_COMMIT_LOCAL_BRANCH", "HEAD"),
-    )
-    own = _default_of(repo, remote) or _ask_for_default(repo, remote)
-    base = _or_upstream(repo, own)
-    refs = [
-        (
-            source,
-            repo.env.get("PRE_COMMIT_TO_REF") or source,
-            _short(repo.env.get("PRE_COMMIT_REMOTE_BRANCH", "")),
-        )
-    ]
-    found: dict[str, Push] = {}
-    for name, tip, target in refs + [
-        (name, name, target) for name, target in _other_refs(repo, remote)
-    ]:
-        if commit := read_commit(repo, tip):  # A tag may point at something else.
-            to_default = target in ((own.branch,) if own else _USUAL)
-            if commit.id not in found or to_default:
-                found[commit.id] = Push(name, commit.id, base, target, to_default)
-    return list(found.values())
+    fetched = read_commit(repo, upstream) if upstream.endswith(f"/{name}") else None
+    if fetched and history.is_ancestor(repo, named, fetched.id):
+        return fetched.id
+    return named
 
 
 def named_range(repo: Repo, text: str) -> tuple[Base | None, str]:
-    """The base and the tip's name in `BASE..TIP`. A BASE of zeros is how code hosts say that a branch is new."""
+    """The base and the tip's name in `BASE..TIP`."""
     base, dots, tip = text.replace("...", "..").partition("..")
-    if not dots:
+    if text and not dots:
         known_commit(repo, text)
+        example = quote(f"{text}..HEAD")
+        raise UsageError(f"Give the range as BASE..TIP, as in: {example}")
+    if not base.strip() or not tip.strip():
         raise UsageError(
-            f"Give the range as BASE..TIP, as in: {quote(f'{text}..HEAD')}"
+            f"The range {quote(text)} lacks its {'TIP' if base.strip() else 'BASE'}. "
+            "Give both ends, as in origin/main..HEAD. In CI, look for an unset variable."
         )
-    if len(base) >= 40 and not base.strip("0"):
-        return None, tip or "HEAD"
-    return Base(
-        base or "HEAD", known_commit(repo, base or "HEAD").id, base
-    ), tip or "HEAD"
+    if is_zeros(base):  # That is how code hosts say that a branch is new.
+        return None, tip
+    return Base(base, known_commit(repo, base).id, base), tip
+
+
+def is_zeros(name: str) -> bool:
+    return len(name) >= 40 and not name.strip("0")
+
+
+def is_published(repo: Repo, commit: str) -> bool:
+    return not repo.run("rev-list", "-1", commit, "--not", "--remotes")

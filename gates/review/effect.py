@@ -1,143 +1,106 @@
-"""Telling a reviewer what their new record does: whether it counts, and what comes next."""
+"""Telling a reviewer what their record does: whether it counts, and what comes next."""
 
-from gates.decision.commit_gate import check_staged
-from gates.decision.evidence import weigh
-from gates.decision.range_gate import verify_range
-from gates.decision.standing import Case, role
-from gates.explain import causes
+from gates.change.change import signed_trees
+from gates.decision.approvals import Role, RuleResult
+from gates.decision.evidence import Cause, Ignored, Review, signer_of
+from gates.decision.verdict import check_rules
+from gates.explain import causes, steps
 from gates.explain.reader import Reader
+from gates.explain.steps import Step
 from gates.repo.git import Repo
-from gates.repo.remotes import current_branch, my_remote
-from gates.repo.trees import known_commit, read_commit
+from gates.repo.pushes import push_command
 from gates.review.missing import panel_for
 from gates.review.subject import Subject
+from gates.review.verdicts import Verdicts, verdicts_on
 from gates.system import events
 from gates.system.invocation import gates_command
-from gates.system.text import plain, quote
-from gates.trust.policy import Rule
+from gates.system.text import plain
 from gates.trust.record import Record
 
-
-def _push_command(repo: Repo) -> str | None:
-    remote, branch = my_remote(repo), current_branch(repo)
-    if remote and branch:
-        tracked = (repo.config(f"branch.{branch}.merge") or "").removeprefix(
-            "refs/heads/"
-        )
-        if tracked == branch:
-            return "git push"
-        # What it tracks is the branch under review if that is where the record was added, and else its base.
-        theirs, reviewed = (
-            read_commit(repo, f"refs/remotes/{remote}/{tracked}"),
-            known_commit(repo, "HEAD^"),
-        )
-        under_another_name = theirs == reviewed
-        refspec = f"HEAD:{tracked}" if under_another_name else branch
-        return f"git push {'' if under_another_name else '-u '}{quote(remote)} {quote(refspec)}"
-    if remote:  # Checked out as `origin/topic`, with no branch of its own.
-        refs = repo.text(
-            "for-each-ref",
-            "--points-at=HEAD^",
-            "--format=%(refname:lstrip=3)",
-            f"refs/remotes/{remote}/",
-        )
-        if names := [name for name in refs.split() if name != "HEAD"]:
-            return f"git push {quote(remote)} {quote(f'HEAD:{names[0]}')}"
-    return None
+_WILL_NOT_COUNT = "This record will not count"
 
 
-def _not_counted(record: Record, unmet: list[tuple[Case, Rule]]) -> list[str]:
-    if not record.approved:
-        return []
-    for case, rule in unmet:
-        mine = [
-            review
-            for review in case.reviews + case.spanning
-            if review.record.path == record.path
-        ]
-        if mine and role(mine[-1], rule, case) == "author":
-            # Nobody is the author of a staged change yet: this may be a colleague at the author's checkout.
-            where = (
-                "for your own commits"
-                if record.branch
-                else "if you commit this change yourself"
-            )
-            return [
-                f"This record will not count {where}: {causes.when_authors_count(rule)}."
-            ]
+def _nobody_asks_for_it(subject: Subject, record: Record) -> list[str]:
+    if not subject.trust.adopted:
+        why = "gates is not set up here, so nobody is trusted"
+        return [f"{_WILL_NOT_COUNT}: {why}. Run: {gates_command()} init"]
+    name, kind = record.reviewer.name, record.reviewer.kind
+    if kind == "agent" and name not in subject.trust.policy.panel:
+        return [f"{_WILL_NOT_COUNT}: no rule of the policy names {plain(name)}."]
     return []
 
 
-def _signature_problem(
-    repo: Repo, subject: Subject, record: Record, reader: Reader
+def _bad_key(subject: Subject, ignored: Ignored, reader: Reader) -> list[str]:
+    problem = causes.why_ignored(ignored)
+    lines = [f"{_WILL_NOT_COUNT}: {plain(problem.detail)}."]
+    if problem.cause == causes.UNKNOWN_KEY:
+        lines += steps.step_lines(steps.to_list_a_key(subject.trust.signers, reader))
+    return lines
+
+
+def _what_is_lacking(record: Record, unmet: list[RuleResult]) -> list[str]:
+    if not record.approved:
+        return []
+    for result in unmet:
+        for review, role in result.approvals:
+            if role is Role.AUTHOR and review.record.path == record.path:
+                # A staged change has no author yet: a colleague may be at this checkout.
+                where = (
+                    "for your own commits"
+                    if record.branch
+                    else "if you commit this change yourself"
+                )
+                why = causes.when_authors_count(result.rule)
+                return [f"{_WILL_NOT_COUNT} {where}: {why}."]
+    missing = dict.fromkeys(map(causes.who_is_missing, unmet))
+    return [f"Still needed: {who}." for who in missing]
+
+
+def forecast(
+    repo: Repo, subject: Subject, unsigned: Record, public_key: bytes, reader: Reader
 ) -> list[str]:
-    if not subject.trust.adopted:
-        return [
-            f"This record will not count: gates is not set up here, so nobody is trusted. Run: {gates_command()} init"
-        ]
-    if (
-        record.reviewer.kind == "agent"
-        and record.reviewer.name not in subject.trust.policy.panel
-    ):
-        return [
-            f"This record will not count: no rule of the policy names {plain(record.reviewer.name)}."
-        ]
-    found = (
-        repo.read(f"HEAD:{record.path}")
-        if record.branch
-        else repo.read(repo.text("rev-parse", f":{record.path}"))
-    )
-    evidence = weigh(
-        [(record.path, found.data)] if found else [],
-        subject.trust.signers,
-        events.now(),
-    )
-    for _, problem in evidence.ignored:
-        advice = (
-            causes.for_unknown_key(subject.trust.signers, reader)
-            if problem.cause == "unknown key"
-            else ()
-        )
-        return [
-            f"This record will not count: {plain(problem.detail)}.",
-            *causes.step_lines(advice),
-        ]
+    """Before signing: why it would not count, or what it leaves. Empty if all is well."""
+    if lines := _nobody_asks_for_it(subject, unsigned):
+        return lines
+    signer = signer_of(unsigned, public_key, subject.trust.signers, events.now())
+    if isinstance(signer, Cause):
+        return _bad_key(subject, Ignored("", signer, unsigned.reviewer.name), reader)
+    found = verdicts_on(repo, subject)
+    starts_earlier = unsigned.base_commit != found.all[-1].change.base_commit
+    verdict = found.all[0] if starts_earlier else found.all[-1]
+    review = Review(unsigned, signer, "unsigned")
+    submission = verdict.submission.with_reviews([*verdict.reviews, review])
+    triggers = [result.trigger for result in verdict.results]
+    return _what_is_lacking(unsigned, check_rules(submission, triggers).unmet)
+
+
+def _next_step(
+    repo: Repo, subject: Subject, record: Record, found: Verdicts
+) -> list[Step]:
+    if found.staged is None:
+        push = push_command(repo, "HEAD^")
+        return [Step("Send it with:", [push])] if push else []
+    if record.task and (waiting := panel_for(repo, subject, record.task).missing):
+        return [Step(f"The task still needs the approval of {', '.join(waiting)}.")]
+    if found.staged.passed and record.approved:
+        return [Step("Next:", [f"git commit{subject.flags}"])]
     return []
 
 
 def describe(repo: Repo, subject: Subject, record: Record, reader: Reader) -> list[str]:
-    verdict = "approval" if record.approved else "request for changes"
+    what = "approval" if record.approved else "request for changes"
     done = "committed" if record.branch else "staged"
-    lines = [
-        f"Signed and {done} the {verdict} by {plain(record.reviewer.name)}: {record.path}"
-    ]
-    if problem := _signature_problem(repo, subject, record, reader):
-        return lines + problem
-    if record.branch:
-        gaps = verify_range(repo, subject.base, known_commit(repo, "HEAD").id).gaps
-        unmet = [(one.case, gap.standing) for gap in gaps for one in gap.commits]
-        ready = f"Send it with:\n    {push}" if (push := _push_command(repo)) else ""
-    else:
-        checked = check_staged(repo, subject.amend)
-        if checked.case.change.files != record.files:
-            return [
-                *lines,
-                "The staged change has moved on since, so this record is already stale. Review it again.",
-            ]
-        unmet = [(checked.case, found) for found in checked.standings if not found.met]
-        ready = (
-            f"Next:\n    git commit{subject.flags}"
-            if checked.passed and record.approved
-            else ""
-        )
-        if record.task and (
-            waiting := panel_for(repo, subject, dict(record.task)).missing
-        ):
-            ready = f"The task still needs the approval of {', '.join(waiting)}."
-    warning = _not_counted(record, [(case, found.rule) for case, found in unmet])
-    lines += warning
-    if record.approved and not warning:
-        lines += dict.fromkeys(
-            f"Still needed: {causes.who_is_missing(found)}." for _, found in unmet
-        )
-    return lines + [ready] * bool(ready)
+    name = plain(record.reviewer.name)
+    lines = [f"Signed and {done} the {what} by {name}: {record.path}"]
+    if unasked := _nobody_asks_for_it(subject, record):
+        return lines + unasked
+    found = verdicts_on(repo, subject)
+    own = found.all[-1]
+    for ignored in own.ignored:
+        if ignored.path == record.path:
+            return lines + _bad_key(subject, ignored, reader)
+    if found.staged and signed_trees(repo, own.change)[1] != record.tree:
+        stale = "The staged change has moved on since, so this record is already stale."
+        return [*lines, f"{stale} Review it again."]
+    lines += _what_is_lacking(record, own.unmet)
+    return lines + steps.step_lines(_next_step(repo, subject, record, found))

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from gates.change.change import signed_trees
 from gates.decision.evidence import evidence_of
 from gates.explain import sarif
+from gates.explain.causes import why_ignored
 from gates.explain.reader import Reader
 from gates.repo.git import Repo
 from gates.review import cases, rounds
@@ -53,9 +54,8 @@ class Gathered(NamedTuple):
 def _recorded(repo: Repo, subject: Subject, missing: tuple[str, ...]) -> Iterator[Said]:
     """Each reviewer's last word on the change, and for a branch on each of its commits."""
     trees, is_branch = signed_trees(repo, subject.change), subject.branch is not None
-    ignored = dict(
-        evidence_of(repo, subject.change, subject.trust.signers, events.now()).ignored
-    )
+    evidence = evidence_of(repo, subject.change, subject.trust.signers, events.now())
+    ignored = {file.path: why_ignored(file) for file in evidence.ignored}
 
     def caveat(record: Record) -> str:
         if record.path in ignored:

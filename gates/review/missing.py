@@ -1,10 +1,13 @@
-"""Where a change stands with the agents: who must still answer, or why nobody can be asked."""
+"""Which agents must still answer."""
 
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
 
-from gates.change.change import signed_trees
-from gates.decision.evidence import evidence_of
-from gates.decision.standing import Standing, standing
+from gates.change.change import between, signed_trees
+from gates.decision.evidence import Review
+from gates.decision.rules import Trigger
+from gates.decision.verdict import Verdict, check_rules
+from gates.explain import causes, steps
 from gates.explain.commit_message import commit_message
 from gates.explain.reader import Reader
 from gates.repo.git import Repo
@@ -12,100 +15,93 @@ from gates.repo.trees import known_commit
 from gates.review import cases, rounds
 from gates.review.recording import records_in
 from gates.review.state import Json
-from gates.review.subject import Subject, rules_of
-from gates.system import events
-from gates.system.invocation import gates_command
-from gates.trust.policy import Rule
+from gates.review.subject import Subject
+from gates.review.verdicts import Verdicts, only_prose_differs, verdicts_on
+from gates.system.text import plain
+from gates.trust.policy import DEFAULT_PANEL, Policy, Rule
+
+Task = Mapping[str, Any]  # a record's `task`
 
 
 class Panel(NamedTuple):
-    rules: list[Rule]
     agents: tuple[str, ...]
-    missing: tuple[
-        str, ...
-    ]  # those whose approval, or a person's in its place, is still needed
+    missing: tuple[str, ...]  # who must still approve, or a person in their place
+    verdicts: Verdicts
 
 
-def _unmet_rules(repo: Repo, subject: Subject) -> list[Standing]:
-    """By the gate that will judge the subject."""
-    if subject.branch is None:
-        from gates.decision.commit_gate import check_staged
-
-        return [
-            found
-            for found in check_staged(repo, subject.amend).standings
-            if not found.met
-        ]
-    from gates.decision.range_gate import verify_range
-
-    return [
-        gap.standing
-        for gap in verify_range(repo, subject.base, known_commit(repo, "HEAD").id).gaps
-    ]
+def _agents_of(rules: Iterable[Rule]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(agent for rule in rules for agent in rule.agents))
 
 
-def _missing_from_commit(
-    repo: Repo, subject: Subject, agents: tuple[str, ...], task: Json | None
-) -> tuple[str, ...]:
-    from gates.decision.commit_gate import check_staged
-    from gates.decision.matching import Matcher
+def task_panel(policy: Policy, rules: Iterable[Rule]) -> tuple[str, ...]:
+    """The agents that the change needs anyway; where it needs none, the whole panel."""
+    return _agents_of(rules) or policy.panel or DEFAULT_PANEL
 
-    case = check_staged(repo, subject.amend).case
-    reviews = tuple(
+
+def _missing_for_a_task(
+    verdict: Verdict, agents: tuple[str, ...], task: Task
+) -> set[str]:
+    """An agent's approval must be of this task, and of all its files."""
+
+    def counts(review: Review) -> bool:
+        record = review.record
+        return bool(review.person) or record.task == task or not record.approved
+
+    submission = verdict.submission.with_reviews(filter(counts, verdict.reviews))
+    (result,) = check_rules(submission, [Trigger(Rule(agents=agents))]).results
+    return set(result.missing_agents)
+
+
+def _has_read_the_branch(
+    repo: Repo, subject: Subject, review: Review, all_at_once: bool
+) -> bool:
+    record = review.record
+    if not (record.branch and record.approved):
+        return False
+    if all_at_once:
+        return (record.base_tree, record.tree) == signed_trees(repo, subject.whole)
+    since = between(repo, review.commit, subject.change.after)
+    return only_prose_differs(subject, since.files)
+
+
+def _yet_to_read_the_branch(
+    repo: Repo,
+    subject: Subject,
+    verdict: Verdict,
+    agents: Iterable[str],
+    for_plan: bool,
+) -> set[str]:
+    """A branch review is given when asked for, even if each commit has its own."""
+    readers = [
         review
-        for review in case.reviews
-        if not task
-        or review.person
-        or review.record.task == task
-        or not review.record.approved
-    )
-    return standing(
-        Matcher(repo), Rule(agents=agents), case._replace(reviews=reviews)
-    ).missing_agents
+        for review in verdict.reviews
+        if _has_read_the_branch(repo, subject, review, for_plan)
+    ]
+    if any(review.person for review in readers):
+        return set()
+    return set(agents) - {review.who for review in readers}
 
 
-def _missing_from_branch(
-    repo: Repo, subject: Subject, agents: tuple[str, ...]
-) -> tuple[str, ...]:
-    """A branch review is wanted even where each commit has reviews of its own."""
-    trees = signed_trees(repo, subject.change)
-    reviews = evidence_of(
-        repo, subject.change, subject.trust.signers, events.now()
-    ).reviews
-    last = {
-        r.who: r
-        for r in reviews
-        if r.record.branch and (r.record.base_tree, r.record.tree) == trees
-    }
-    approving = [review for review in last.values() if review.record.approved]
-    if any(review.person for review in approving) and not any(
-        u.missing_agents for u in _unmet_rules(repo, subject)
-    ):
-        return ()
-    return tuple(
-        name for name in agents if all(review.who != name for review in approving)
-    )
-
-
-def panel_for(repo: Repo, subject: Subject, task: Json | None) -> Panel:
-    """A task, and a branch that holds one, go to the whole panel when they trigger no rule."""
-    rules = rules_of(repo, subject)
-    agents = tuple(dict.fromkeys(agent for rule in rules for agent in rule.agents))
-    if not agents:
-        held = (
-            records_in(repo, subject.change).values()
-            if subject.branch is not None
-            else ()
+def panel_for(repo: Repo, subject: Subject, task: Task | None) -> Panel:
+    """A task, and a branch that holds one, are reviewed even if they trigger no rule."""
+    found = verdicts_on(repo, subject)
+    if task and found.staged:  # Its review signs only what is staged.
+        found = Verdicts(found.staged, None, None)
+    objecting = [one.record.reviewer.name for one in found.requests if not one.person]
+    rules = [result.rule for result in found.results]
+    has_task = any(review.record.task for review in found.reviews)
+    for_plan = bool(task) or (has_task and not found.staged)
+    agents = task_panel(subject.trust.policy, rules) if for_plan else _agents_of(rules)
+    agents = tuple(dict.fromkeys([*agents, *objecting]))
+    missing = {name for result in found.results for name in result.missing_agents}
+    missing.update(objecting)
+    if found.staged and task:
+        missing |= _missing_for_a_task(found.staged.verdict, agents, task)
+    elif not found.staged and (for_plan or not missing):
+        missing |= _yet_to_read_the_branch(
+            repo, subject, found.all[0], agents, for_plan
         )
-        if task or any(record and record.task for record in held):
-            from gates.tasks.brief import task_panel
-
-            agents = task_panel(subject.trust.policy, ())
-    if not (agents and subject.change.records):
-        return Panel(rules, agents, agents)
-    if subject.branch is None:
-        return Panel(rules, agents, _missing_from_commit(repo, subject, agents, task))
-    return Panel(rules, agents, _missing_from_branch(repo, subject, agents))
+    return Panel(agents, tuple(name for name in agents if name in missing), found)
 
 
 def obstacle(
@@ -134,34 +130,34 @@ def obstacle(
     return next(filter(None, silent), None)
 
 
+def _next_commit(
+    repo: Repo, subject: Subject, panel: Panel, reader: Reader
+) -> list[str]:
+    staged = panel.verdicts.staged
+    if staged is None:
+        return []
+    if subject.amend and subject.change.after == known_commit(repo, "HEAD").tree:
+        return []
+    if not staged.passed:
+        return [commit_message(repo, staged, reader)]
+    return steps.step_lines([steps.Step("Next:", [f"git commit{subject.flags}"])])
+
+
 def with_no_agent_left(
     repo: Repo, subject: Subject, panel: Panel, reader: Reader
 ) -> str:
     """What to say when no agent is missing."""
-    from gates.explain.causes import who_is_missing
-
-    lines = [
-        "This change has the agents' approval, or a person's in their place."
-        if panel.agents
-        else "This change needs no agent review."
-    ]
-    unmet = _unmet_rules(repo, subject) if panel.rules else []
-    if unmet:
-        lines += dict.fromkeys(
-            f"It still needs {who_is_missing(found)}." for found in unmet
-        )
-        lines.append(
-            f"A person signs in their own terminal:\n    {gates_command()} review-record{subject.flags}"
-        )
-    elif subject.branch is None and not (
-        subject.amend and subject.change.after == known_commit(repo, "HEAD").tree
-    ):
-        from gates.decision.commit_gate import check_staged
-
-        checked = check_staged(repo, subject.amend) if subject.change.records else None
-        lines.append(
-            commit_message(repo, checked, reader)
-            if checked and not checked.passed
-            else f"Next:\n    git commit{subject.flags}"
-        )
-    return "\n".join(lines)
+    if panel.agents:
+        lines = ["This change has the agents' approval, or a person's in their place."]
+    else:
+        lines = ["This change needs no agent review."]
+    found = panel.verdicts
+    own = found.all[-1]
+    wanted = [causes.who_is_missing(result) for result in own.unmet]
+    wanted += [f"the approval of {one.record.reviewer.name}" for one in own.requests]
+    if not wanted:
+        return "\n".join(lines + _next_commit(repo, subject, panel, reader))
+    lines += dict.fromkeys(plain(f"It still needs {who}.") for who in wanted)
+    signing = steps.Commands(subject.flags).spell("review-record")
+    step = steps.Step("A person signs in their own terminal:", signing)
+    return "\n".join(lines + steps.step_lines([step]))

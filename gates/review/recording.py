@@ -9,8 +9,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from gates.change.change import REVIEWS, Change, between, signed_trees, staged_change
-from gates.decision.evidence import may_be_record
-from gates.decision.rules import PROTECTED
+from gates.decision.rules import SETUP
 from gates.repo import history, index, trees
 from gates.repo.git import GitError, Repo
 from gates.repo.trees import known_commit
@@ -40,7 +39,7 @@ def records_in(repo: Repo, change: Change) -> dict[str, Record | None]:
     found: dict[str, Record | None] = dict.fromkeys(
         file.path for file in change.records
     )
-    for file in filter(may_be_record, change.records):
+    for file in (file for file in change.records if file.new.mode in trees.REGULAR):
         with contextlib.suppress(ValueError):
             found[file.path] = parse_record(
                 file.path, repo.blob(file.new.id, SIZE_LIMIT)
@@ -78,7 +77,7 @@ def _policy_history(
     if (
         reviewer.kind != "person"
         or not subject.base
-        or not any(r.when == PROTECTED for r in rules_of(repo, subject))
+        or not any(r.when == SETUP for r in rules_of(repo, subject))
     ):
         return ()
     latest = history.touching(repo, subject.base, FOLDER, 1)

@@ -9,7 +9,7 @@ from gates.clients.calling import current_reader
 from gates.clients.claude import install
 from gates.clients.claude.checks import claude_settings
 from gates.clients.claude.settings_file import LOCAL, SHARED
-from gates.explain.causes import for_unknown_key
+from gates.explain.steps import to_list_a_key
 from gates.hooks.checks import CLAUDE_SETTING, git_hooks, hook_config, wants_claude
 from gates.hooks.config_file import CONFIG, Config, hooks, our_repo, parse
 from gates.repo.edits import Edits, text_of
@@ -137,7 +137,7 @@ def _how_to_be_listed(repo: Repo, lines: str) -> Iterator[str]:
     yield f"Your reviews count once your keys are listed. Send these lines to\n{whom} with `gates trust add FILE`:"
     yield f"\n{lines}"
     for advice, commands in (
-        list(for_unknown_key(trust.signers, current_reader()))[1:] if alone else ()
+        list(to_list_a_key(trust.signers, current_reader()))[1:] if alone else ()
     ):
         yield "\n    ".join([advice, *commands]) + "\n"
 

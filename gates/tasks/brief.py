@@ -5,10 +5,8 @@ import hashlib
 import os
 import re
 import unicodedata
-from collections.abc import Iterable
 from typing import NamedTuple
 
-from gates.decision.rules import Touched, triggering
 from gates.repo.git import Repo
 from gates.review.subject import Subject
 from gates.system.errors import UsageError
@@ -17,7 +15,6 @@ from gates.system.text import nearest, some
 from gates.tasks.ownership import covers
 from gates.tasks.plan import Plan, Task, parse_plan
 from gates.tasks.values import NOUN, slug
-from gates.trust.policy import DEFAULT_PANEL, Policy
 
 
 class TaskBrief(NamedTuple):
@@ -90,16 +87,6 @@ def mark(plan: Plan, task: Task) -> dict[str, str]:
     }
 
 
-def task_panel(policy: Policy, files: Iterable[Touched]) -> tuple[str, ...]:
-    """The agents that the change needs anyway; where it needs none, the whole panel."""
-    files = list(files)
-    needed = dict.fromkeys(
-        agent
-        for rule in policy.rules
-        if triggering(rule, files)
-        for agent in rule.agents
-    )
-    return tuple(needed) or policy.panel or DEFAULT_PANEL
 
 
 def task_brief(repo: Repo, subject: Subject, reference: str) -> TaskBrief:

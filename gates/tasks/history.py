@@ -2,43 +2,37 @@
 
 import itertools
 import json
-import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from gates.change.change import REVIEWS, between, in_reviews
-from gates.decision.evidence import Review
-from gates.decision.history_log import trust_of_its_time
-from gates.decision.matching import Matcher, Step
-from gates.decision.range_cases import Judged, gather
-from gates.decision.rules import Touched, touched
-from gates.decision.spans import span_of
-from gates.decision.standing import Case, last_words, open_requests, standing
+from gates.change.change import REVIEWS, between, signed_trees
+from gates.decision.evidence import Evidence, Review
+from gates.decision.past import Past, PastCommit
+from gates.decision.range_records import before_adoption
+from gates.decision.rules import ChangedFile, Trigger, changed_files, triggers
+from gates.decision.submission import Submission
+from gates.decision.verdict import check_rules
+from gates.explain.causes import why_ignored
 from gates.repo import history
 from gates.repo.git import Repo
-from gates.repo.trees import read_commit
+from gates.repo.history import Logged
+from gates.repo.trees import FileChange, read_commit
+from gates.review.missing import task_panel
 from gates.review.recording import records_in
-from gates.tasks.brief import task_panel
-from gates.trust.lookup import has_policy
-from gates.trust.policy import Policy, Rule
+from gates.trust.policy import Rule
 from gates.trust.record import Record
 
-DONE, IN_REVIEW, REJECTED, READY, WAITING = (
-    "done",
-    "in review",
-    "rejected",
-    "ready",
-    "waiting",
-)
+DONE, IN_REVIEW, REJECTED = "done", "in review", "rejected"
+READY, WAITING = "ready", "waiting"
+
+_BRANCH_RECORDS = ("--pickaxe-regex", '-S"branch": *true')
 
 
 class Status(NamedTuple):
     state: str
     note: str = ""
     commit: str | None = None
-    base: str | None = (
-        None  # where the committed work starts, so that it can be reviewed again
-    )
+    base: str | None = None  # where the committed work starts, to review it again
     changed: bool = False  # The task's text is no longer what was reviewed.
     overrulings: tuple[dict[str, str], ...] = ()  # `by` and `reason`
 
@@ -49,228 +43,169 @@ class Attempt(NamedTuple):
     span: frozenset[str] = frozenset()  # a branch review's commits
 
 
-def by_step(reviews: Iterable[Review]) -> dict[Step, list[Review]]:
-    groups: dict[Step, list[Review]] = {}
+def by_step(reviews: Iterable[Review]) -> list[list[Review]]:
+    """The reviews of each set of file changes."""
+    groups: dict[tuple[FileChange, ...], list[Review]] = {}
     for review in reviews:
         groups.setdefault(review.record.files, []).append(review)
-    return groups
+    return list(groups.values())
 
 
-def verdict(
-    matcher: Matcher,
-    policy: Policy,
-    case: Case,
-    files: Iterable[Touched],
-    reviews: list[Review],
-) -> Attempt:
-    """What the reviews of one set of file changes amount to, whether or not the case's change holds those."""
-    record = next(
-        (review.record for review in reversed(reviews) if review.record.task),
-        reviews[-1].record,
-    )
+def _as_signed(
+    submission: Submission, record: Record, reviews: Iterable[Review]
+) -> Submission:
     paths = {file.path for file in record.files}
-    rule = Rule(
-        agents=task_panel(policy, (file for file in files if file.path in paths))
+    return Submission(
+        submission.repo,
+        submission.change._replace(files=record.files, conflicts=record.conflicts),
+        submission.trust,
+        [file for file in submission.files if file.path in paths],
+        Evidence(tuple(reviews)),
+        base=submission.base,
+        author=submission.author,
     )
-    as_signed = Case(
-        case.change._replace(files=record.files),
-        case.author,
-        case.signers,
-        tuple(reviews),
-    )
-    found = standing(matcher, rule, as_signed)
-    against = [
-        review.record.reviewer.name
-        for review in last_words(reviews)
-        if not review.record.approved
-    ]
-    if found.met and not open_requests(reviews):
-        people = [
-            review.record for review in found.counted if review.person and against
-        ]
+
+
+def attempt_of(submission: Submission, reviews: Sequence[Review]) -> Attempt:
+    """What the reviews of one step amount to, whether or not the change holds it."""
+    naming = [review.record for review in reviews if review.record.task]
+    record = naming[-1] if naming else reviews[-1].record
+    last_words = {review.who: review for review in reviews}.values()
+    signed, policy = _as_signed(submission, record, last_words), submission.trust.policy
+    rules = [found.rule for found in triggers(signed.repo, signed.files, policy)]
+    panel = Trigger(Rule(agents=task_panel(policy, rules)))
+    (result,) = check_rules(signed, [panel]).results
+    against = [review for review in last_words if not review.record.approved]
+    if result.met and not any(review.person for review in against):
         overrulings = tuple(
-            {"by": person.reviewer.name, "reason": person.summary} for person in people
+            {"by": review.record.reviewer.name, "reason": review.record.summary}
+            for review, _ in result.counted
+            if review.person and against
         )
         return Attempt(record, Status(DONE, overrulings=overrulings))
     if against:
-        return Attempt(record, Status(REJECTED, f"by {', '.join(against)}"))
-    return Attempt(
-        record, Status(READY, f"{', '.join(found.missing_agents)} did not review it")
-    )
-
-
-def _search(repo: Repo, commits: Iterable[str], *pickaxe: str) -> dict[str, set[str]]:
-    """For each commit, the records that it adds or deletes and that git's `pickaxe` options find."""
-    options = (
-        "--stdin",
-        "--root",
-        "-r",
-        "-c",
-        "-z",
-        "--name-only",
-        "--no-renames",
-        "--text",
-        *pickaxe,
-    )
-    output = repo.run(
-        "diff-tree",
-        *options,
-        "--",
-        REVIEWS,
-        stdin="".join(f"{commit}\n" for commit in commits).encode(),
-    )
-    found: dict[str, set[str]] = {}
-    commit = ""
-    for field in os.fsdecode(output).split("\0"):
-        if in_reviews(field):
-            found.setdefault(commit, set()).add(field)
-        else:
-            commit = field
-    return found
+        names = ", ".join(review.record.reviewer.name for review in against)
+        return Attempt(record, Status(REJECTED, f"by {names}"))
+    absent = ", ".join(result.missing_agents)
+    return Attempt(record, Status(READY, f"{absent} did not review it"))
 
 
 def _branch_reviews(
-    repo: Repo,
-    matcher: Matcher,
-    judged: Sequence[Judged],
-    commits: Mapping[str, history.Logged],
+    repo: Repo, past: Past, holders: Sequence[PastCommit], commits: Sequence[Logged]
 ) -> Iterator[Attempt]:
-    """Their records come in a commit each. The last of those stands for the review."""
-    branch = [
-        (one, review)
-        for one in judged
-        for review in one.case.reviews
-        if review.record.branch
-    ]
-    holders = {review.record.files: one for one, review in branch}
-    for step, reviews in by_step(review for _, review in branch).items():
-        one = holders[step]
-        if span := span_of(repo, matcher, reviews[-1].record, one.commit, commits):
-            first, policy = (
-                next(
-                    commit for commit in commits.values() if commit.id in span.commits
-                ),
-                one.trust.policy,
-            )
-            change = between(
-                repo, base := next(iter(first.parents), None), one.commit.tree
-            )
-            case = one.case._replace(
-                author=first.author
-            )  # A colleague commits their own record.
-            record, status, _ = verdict(
-                matcher, policy, case, touched(repo, change, policy), reviews
-            )
-            yield Attempt(
-                record, status._replace(commit=one.commit.id, base=base), span.commits
-            )
+    """The last commit that adds one of a review's records stands for the review."""
+    by_id = {one.commit.id: one for one in holders}
+    every = [review for one in holders for review in one.evidence.reviews]
+    for reviews in by_step(review for review in every if review.record.branch):
+        holder = by_id[reviews[-1].commit]
+        stretch = past.stretch_of(reviews[-1], holder)
+        if stretch is None or not stretch.commits:
+            continue
+        first = next(commit for commit in commits if commit.id in stretch.commits)
+        base = first.parents[0] if first.parents else None
+        change = between(repo, base, holder.commit.tree)
+        files = changed_files(repo, change.files, holder.trust.policy)
+        whole = PastCommit(first, change, holder.trust, files, holder.evidence)
+        record, status, _ = attempt_of(past.submit(whole), reviews)
+        status = status._replace(commit=holder.commit.id, base=base)
+        yield Attempt(record, status, stretch.commits)
 
 
-def _held(matcher: Matcher, one: Judged, steps: list[Step]) -> list[Step]:
-    """The steps that add up to the commit. Beside them it may hold only documents, such as the plan."""
-    change = one.case.change
-    rest = set() if change.files in steps else set(matcher.uncovered(change, steps))
-    if any(file.path in rest and file.kind != "other" for file in one.files):
+def _is_document(file: ChangedFile) -> bool:
+    return file.kinds == ("other",) and not file.is_setup
+
+
+def _records_held(submission: Submission, approved: Sequence[Record]) -> list[Record]:
+    """Those that add up to the commit. It may hold documents too, such as the plan."""
+    steps = [Review(record, None, record.path) for record in approved]
+    chain = submission.chain(steps, lambda _: True)
+    besides = set(chain.unapproved)
+    if any(f.path in besides and not _is_document(f) for f in submission.files):
         return []
-    whole, *parts = (
-        tuple(file for file in step if file.path not in rest)
-        for step in (change.files, *steps)
-    )
-    return (whole and matcher.chain(change._replace(files=whole), parts)) or []
+    if besides:
+        chain = submission.chain(steps, lambda file: file.path not in besides)
+    return [review.record for review in chain.used or ()]
+
+
+def _not_counted(repo: Repo, one: PastCommit) -> Iterator[Attempt]:
+    parsed = records_in(repo, one.change) if one.evidence.ignored else {}
+    for ignored in one.evidence.ignored:
+        if record := parsed[ignored.path]:
+            yield Attempt(record, Status(READY, why_ignored(ignored).detail))
 
 
 def _in_commit(
-    repo: Repo, matcher: Matcher, one: Judged, branches: Sequence[Attempt]
+    repo: Repo, past: Past, one: PastCommit, branches: Sequence[Attempt]
 ) -> Iterator[Attempt]:
-    groups = by_step(one.case.reviews).values()
-    attempts = [
-        verdict(matcher, one.trust.policy, one.case, one.files, reviews)
-        for reviews in groups
-    ]
+    submission = past.submit(one)
+    attempts = [attempt_of(submission, step) for step in by_step(one.evidence.reviews)]
     approved = [record for record, status, _ in attempts if status.state == DONE]
-    held = _held(
-        matcher,
-        one,
-        [record.files for record in approved if record.task or not record.branch],
-    )
-    # As at the range gate, a branch review makes up for a rebase's conflicts and for what else a squash took in.
-    vouched = any(
+    steps = [record for record in approved if record.task or not record.branch]
+    held = _records_held(submission, steps)
+    # A branch review makes up for a rebase's conflicts, and for what a squash took in.
+    is_vouched_for = any(
         status.state == DONE and one.commit.id in span for _, status, span in branches
     )
-    parsed = records_in(repo, one.case.change) if one.ignored else {}
-    attempts += (
-        Attempt(bad, Status(READY, problem.detail))
-        for path, problem in one.ignored
-        if (bad := parsed[path])
-    )
     paths = {file.path for file in one.files}
-    for record, status, _ in attempts:
+    for record, status, _ in (*attempts, *_not_counted(repo, one)):
         has_work = any(file.path in paths for file in record.files)
-        if status.state == DONE and not (
-            has_work and (vouched or record.files in held)
-        ):
+        is_held = is_vouched_for or record in held or _starts_earlier(repo, record, one)
+        if status.state == DONE and not (has_work and is_held):
             status = Status(READY, "it is not the change that was reviewed")
-        base = one.case.change.base_commit if has_work else None
+        base = one.change.base_commit if has_work else None
         yield Attempt(record, status._replace(commit=one.commit.id, base=base))
 
 
-def _unless_reverted(attempt: Attempt, later: Judged, deleted: set[str]) -> Attempt:
-    """A commit that deletes a record, and changes all of its files too, has reverted it."""
-    if attempt.record.path in deleted and {f.path for f in attempt.record.files} <= {
-        f.path for f in later.files
-    }:
-        return attempt._replace(
-            status=Status(READY, f"{later.commit.id[:10]} reverts it")
-        )
+def _starts_earlier(repo: Repo, record: Record, one: PastCommit) -> bool:
+    """Whether it is of the commit's tree, and covers commits before it as well."""
+    start = record.base_commit
+    if record.branch or start is None or start == one.change.base_commit:
+        return False
+    if record.tree != signed_trees(repo, one.change)[1] or not read_commit(repo, start):
+        return False
+    return history.is_ancestor(repo, start, one.commit.id)
+
+
+def _unless_reverted(attempt: Attempt, later: PastCommit, deleted: set[str]) -> Attempt:
+    """A commit that deletes a record, and changes all its files too, has reverted it."""
+    signed = {file.path for file in attempt.record.files}
+    if attempt.record.path in deleted and signed <= {file.path for file in later.files}:
+        status = Status(READY, f"{later.commit.id[:10]} reverts it")
+        return attempt._replace(status=status)
     return attempt
 
 
-def _before_gates(repo: Repo) -> str | None:
-    """An ancestor from before the policy, found in doubling steps: a long history is mostly older than any record."""
-    commit, step = read_commit(repo, "HEAD"), 1
-    while commit and has_policy(repo, commit.id):
-        commit, step = read_commit(repo, f"{commit.id}~{step}"), step * 2
-    return commit.id if commit else None
+def _records_by_commit(
+    repo: Repo, commits: Iterable[Logged], *pickaxe: str
+) -> dict[str, set[str]]:
+    """The records that each commit adds or deletes, and that git's `pickaxe` finds."""
+    ids = (commit.id for commit in commits)
+    found: dict[str, set[str]] = {}
+    for file in history.written(repo, ids, [REVIEWS], "--text", *pickaxe):
+        found.setdefault(file.commit, set()).add(file.path)
+    return found
 
 
 def committed(repo: Repo, plan_path: str) -> tuple[list[Attempt], list[Attempt]]:
-    """The attempts at the plan's tasks, and the branch reviews since the first of those; each oldest first."""
-    matcher, head = Matcher(repo), read_commit(repo, "HEAD")
-    commits = (
-        {
-            commit.id: commit
-            for commit in history.commits(repo, head.id, _before_gates(repo))
-        }
-        if head
-        else {}
-    )
-    naming = _search(repo, commits, f"-S{json.dumps(plan_path)}")
-    since = list(itertools.dropwhile(lambda commit: commit not in naming, commits))
-    wanted = (
-        naming.keys()
-        | _search(repo, since, "--pickaxe-regex", '-S"branch": *true').keys()
-    )
-    judged = gather(
-        repo,
-        [commits[commit] for commit in since if commit in wanted],
-        trust_of_its_time(repo),
-        None,
-    )
-    branches, attempts = (
-        list(_branch_reviews(repo, matcher, judged, commits)),
-        list[Attempt](),
-    )
-    for one in judged:
-        if deleted := naming.get(one.commit.id, set()) - {
-            file.path for file in one.case.change.records
-        }:
+    """The attempts at the plan's tasks, and the branch reviews since; oldest first."""
+    head = read_commit(repo, "HEAD")
+    if head is None:
+        return [], []
+    commits = history.commits(repo, head.id, before_adoption(repo, head.id))
+    naming = _records_by_commit(repo, commits, f"-S{json.dumps(plan_path)}")
+    since = list(itertools.dropwhile(lambda commit: commit.id not in naming, commits))
+    wanted = naming.keys() | _records_by_commit(repo, since, *_BRANCH_RECORDS).keys()
+    past = Past(repo, commits)
+    holders = list(past.read([commit for commit in since if commit.id in wanted]))
+    branches = list(_branch_reviews(repo, past, holders, commits))
+    attempts: list[Attempt] = []
+    for one in holders:
+        added = {file.path for file in one.change.records}
+        if deleted := naming.get(one.commit.id, set()) - added:
             attempts = [_unless_reverted(attempt, one, deleted) for attempt in attempts]
-        attempts += _in_commit(repo, matcher, one, branches)
-        attempts += (
-            review for review in branches if review.status.commit == one.commit.id
-        )
-    return [
-        attempt
-        for attempt in attempts
-        if (attempt.record.task or {}).get("plan") == plan_path
-    ], branches
+        attempts += _in_commit(repo, past, one, branches)
+        attempts += [
+            found for found in branches if found.status.commit == one.commit.id
+        ]
+    for_plan = [a for a in attempts if (a.record.task or {}).get("plan") == plan_path]
+    return for_plan, branches

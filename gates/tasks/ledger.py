@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from gates.change.change import signed_trees, staged_change
-from gates.decision.commit_gate import check_staged
-from gates.decision.matching import Matcher
+from gates.decision.commit_gate import submit_staged
 from gates.repo.git import GitError, Repo
 from gates.review import state
+from gates.system import events
 from gates.system.text import some
 from gates.tasks import history
 from gates.tasks.brief import mark
@@ -62,11 +62,9 @@ def _staged(repo: Repo) -> Iterator[tuple[Mark | None, Status]]:
         return
     (base, tree), answered = signed_trees(repo, change), False
     if change.records:
-        checked, matcher = check_staged(repo), Matcher(repo)
-        for reviews in history.by_step(checked.case.reviews).values():
-            record, status, _ = history.verdict(
-                matcher, checked.trust.policy, checked.case, checked.files, reviews
-            )
+        submission = submit_staged(repo, change, events.now(), amend=False)
+        for reviews in history.by_step(submission.evidence.reviews):
+            record, status, _ = history.attempt_of(submission, reviews)
             note = (
                 status.note or "approved, but not committed"
                 if record.tree == tree

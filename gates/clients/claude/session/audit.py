@@ -1,82 +1,80 @@
-"""Checks the unpushed commits in a process of its own, so that a session's start never waits. Run as a module."""
+"""Judges the unpushed work in a process of its own, so that no session waits for it.
+
+It is run as a module. Its result is shown once, at a later event.
+"""
 
 import contextlib
 import json
 import os
 import sys
+import zlib
+
+from gates.system import lineage
+
+_NEW, _SHOWN = "new", "shown"
 
 
-def _path(top: str, common_dir: str, state: str) -> str:
+def _path(top: str, common_dir: str, stage: str) -> str:
     """Each work tree has its own, as each has its own HEAD."""
-    import zlib
-
-    return os.path.join(
-        common_dir, "gates", f"audit-{zlib.crc32(os.fsencode(top)):08x}.{state}"
-    )
+    name = f"audit-{zlib.crc32(os.fsencode(top)):08x}.{stage}"
+    return os.path.join(common_dir, "gates", name)
 
 
-def _read(path: str) -> list[str]:
-    """The audited HEAD, then the commits that failed."""
-    with contextlib.suppress(FileNotFoundError, ValueError), open(path) as file:
-        return list(json.load(file))
-    return []
+def _read(path: str) -> tuple[str, list[str]]:
+    """The HEAD that was judged, and the paths that would block its push."""
+    try:
+        with open(path, "rb") as file:
+            found = json.load(file)
+        return str(found["head"]), list(map(str, found["paths"]))
+    except (OSError, ValueError, LookupError, TypeError):
+        return "", []
 
 
 def start(top: str) -> None:
-    # No pipe is shared, or Claude Code would wait for it to close.
-    quiet = [
-        (os.POSIX_SPAWN_OPEN, number, os.devnull, os.O_RDWR, 0) for number in range(3)
-    ]
-    argv = [sys.executable, "-P", "-m", __name__, top]
-    os.posix_spawn(sys.executable, argv, os.environ, file_actions=quiet, setpgroup=0)
+    lineage.start_detached([sys.executable, "-P", "-m", __name__, top])
 
 
 def take(top: str, common_dir: str) -> str:
     """The result that nobody has been shown yet, if there is one."""
-    new = _path(top, common_dir, "new")
-    if not (found := _read(new)):
+    new = _path(top, common_dir, _NEW)
+    judged, paths = _read(new)
+    if not paths:
         return ""
     from gates.repo.git import Repo
+    from gates.repo.trees import read_commit
     from gates.system.invocation import gates_command
     from gates.system.text import count, some
 
-    head, *failed = found
+    with Repo(top) as repo:
+        head = read_commit(repo, "HEAD")
     with contextlib.suppress(FileNotFoundError):  # Another session took it first.
-        if (
-            Repo(top).maybe("rev-parse", "-q", "--verify", "HEAD") != head
-        ):  # It may have been repaired since.
+        if head is None or head.id != judged:  # It may have been repaired since.
             os.unlink(new)
             start(top)
             return ""
-        os.replace(new, _path(top, common_dir, "shown"))
-        which = f"{count(len(failed), 'commit')} ({some([commit[:7] for commit in failed])})"
-        return f"gates: a push would be blocked by {which}. For the cause and the repair, run: {gates_command()} verify"
+        os.replace(new, _path(top, common_dir, _SHOWN))
+        return (
+            f"gates: a push would be blocked by {count(len(paths), 'file')} "
+            f"({some(paths)}). For the cause and the repair, run: {gates_command()} verify"
+        )
     return ""
 
 
 def _audit(top: str) -> None:
-    from gates.decision.matching import Matcher
-    from gates.decision.range_gate import verify_range
+    from gates.decision.push_gate import paths_that_would_block
     from gates.repo.git import Repo
-    from gates.repo.remotes import default_base
+    from gates.repo.trees import known_commit
+    from gates.system import events
     from gates.system.files import write_atomically
 
     with Repo(top) as repo:
-        base, head = default_base(repo), repo.text("rev-parse", "HEAD")
-        if base is None or not repo.run("rev-list", "-1", head, "--not", "--remotes"):
-            return
-        verdict = verify_range(repo, base.commit, head, "push", Matcher(repo))
-    blocking = [
-        *(one for gap in verdict.gaps for one in gap.commits),
-        *(one for one, _ in verdict.strays),
-    ]
-    failed = list(dict.fromkeys(one.commit.id for one in blocking))
-    if failed and failed != _read(_path(top, repo.common_dir, "shown"))[1:]:
-        write_atomically(
-            _path(top, repo.common_dir, "new"), json.dumps([head, *failed]).encode()
-        )
+        head = known_commit(repo, "HEAD").id
+        paths = paths_that_would_block(repo, head, events.now())
+    if paths and paths != _read(_path(top, repo.common_dir, _SHOWN))[1]:
+        result = json.dumps({"head": head, "paths": paths})
+        write_atomically(_path(top, repo.common_dir, _NEW), result.encode())
 
 
 if __name__ == "__main__":
-    os.nice(10)
+    lineage.lower_priority()
     _audit(sys.argv[1])

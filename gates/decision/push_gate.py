@@ -1,0 +1,101 @@
+"""The decision, applied to one ref of a push."""
+
+from typing import NamedTuple
+
+from gates.change.change import between
+from gates.decision.approvals import RuleResult
+from gates.decision.authors import Authors
+from gates.decision.landing import Landing, as_pushed, pull_request
+from gates.decision.range_gate import judge
+from gates.decision.rules import all_but_prose
+from gates.decision.stages import PUSH, blocks_at, clone_setting
+from gates.decision.verdict import Verdict
+from gates.repo import history, remotes
+from gates.repo.git import Repo
+from gates.repo.pushes import PushedRef
+from gates.repo.remotes import Base
+from gates.repo.trees import known_commit, read_commit, tree_of
+
+
+class PushVerdict(NamedTuple):
+    ref: PushedRef
+    base: Base | None
+    landing: Landing
+    verdict: Verdict
+    to_default: bool
+    due: list[RuleResult]  # the rules that are not met, and do not wait for CI
+
+    @property
+    def passed(self) -> bool:
+        """A request for changes does not stop a branch, or it could never be sent."""
+        if self.to_default:
+            return self.verdict.passed
+        return not (self.due or self.verdict.strays)
+
+
+def _remote_tip(repo: Repo, ref: PushedRef, tip: str, own: Base | None) -> Base | None:
+    """What a push to the default branch replaces."""
+    if own and ref.remote_tip:
+        own = own._replace(commit=known_commit(repo, ref.remote_tip).id)
+    upstream = remotes.or_upstream(repo, own)
+    if upstream is None or upstream == own:
+        return own
+    # What a fork takes from its upstream was judged there.
+    taken = history.merge_base(repo, upstream.commit, tip)
+    if taken and (own is None or history.is_ancestor(repo, own.commit, taken)):
+        return upstream._replace(commit=taken)
+    return own
+
+
+def _sends_only_records(repo: Repo, remote: str, ref: PushedRef, tip: str) -> bool:
+    sent = read_commit(repo, ref.remote_tip or f"refs/remotes/{remote}/{ref.branch}")
+    return sent is not None and not between(repo, sent.id, tree_of(repo, tip)).files
+
+
+def _a_colleague_waits(verdict: Verdict) -> bool:
+    """They asked for changes, so they have to be sent the fix before they approve it."""
+    authors, scope = (
+        Authors(verdict.submission),
+        verdict.submission.scope(all_but_prose()),
+    )
+    people = [request.person for request in verdict.requests if request.person]
+    return not all(authors.wrote(person, scope) for person in people)
+
+
+def _due_on_a_branch(repo: Repo, verdict: Verdict) -> list[RuleResult]:
+    if not verdict.unmet or _a_colleague_waits(verdict):
+        return []
+    setting = clone_setting(repo)
+    return [one for one in verdict.unmet if blocks_at(PUSH, one.rule, setting)]
+
+
+def judge_push(repo: Repo, remote: str, ref: PushedRef, now: str) -> PushVerdict | None:
+    """None for a tag of something that is no commit."""
+    commit = read_commit(repo, ref.tip)
+    if commit is None:
+        return None
+    tip = commit.id
+    own = remotes.fetched_default(repo, remote) or remotes.ask_for_default(repo, remote)
+    if ref.branch in ([own.branch] if own else remotes.USUAL_DEFAULTS):
+        base = _remote_tip(repo, ref, tip, own)
+        landing = as_pushed(repo, base.commit if base else None, tip)
+        verdict = judge(repo, landing, now, replaced=ref.branch)
+        return PushVerdict(ref, base, landing, verdict, True, verdict.unmet)
+    base = remotes.forked_from(repo, tip, ref.branch, remotes.or_upstream(repo, own))
+    landing = pull_request(repo, base.commit if base else None, tip)
+    verdict = judge(repo, landing, now, replaced=ref.branch)
+    due = _due_on_a_branch(repo, verdict)
+    if due and _sends_only_records(repo, remote, ref, tip):
+        due = []
+    return PushVerdict(ref, base, landing, verdict, False, due)
+
+
+def paths_that_would_block(repo: Repo, head: str, now: str) -> list[str]:
+    """If the current branch were pushed. It asks no remote."""
+    base = remotes.base_of_head(repo)
+    if base is None or remotes.is_published(repo, head):
+        return []
+    verdict = judge(repo, pull_request(repo, base.commit, head), now)
+    due = _due_on_a_branch(repo, verdict)
+    paths = [path for result in due for path in result.unapproved or result.scope]
+    return sorted({*paths, *(file.path for file in verdict.strays)})

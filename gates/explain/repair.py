@@ -1,0 +1,104 @@
+"""The commands that repair a refused range."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from gates.decision.approvals import RuleResult
+from gates.decision.landing import Landing
+from gates.decision.outstanding import needs_base_merged
+from gates.decision.verdict import Verdict
+from gates.explain import causes, steps
+from gates.explain.reader import Reader
+from gates.explain.steps import Commands, Step
+from gates.repo.git import Repo
+from gates.repo.remotes import Base
+from gates.repo.trees import read_commit
+from gates.system.text import quote, some
+
+
+class Refusal(NamedTuple):
+    landing: Landing
+    verdict: Verdict
+    due: Sequence[RuleResult]
+    base: Base | None
+    source: str  # the branch, as it was named
+
+
+def _switch_to(repo: Repo, source: str, tip: str) -> list[str]:
+    head = read_commit(repo, "HEAD")
+    if head is None or head.id == tip:  # With no checkout, it is run elsewhere.
+        return []
+    name = source.removeprefix("refs/heads/")
+    for folder, options in (("heads", ""), ("remotes", "--detach ")):
+        found = repo.read(f"refs/{folder}/{name}")
+        if found and found.id == tip:
+            return [f"git switch {options}{quote(name)}"]
+    return [f"git switch -c review-{tip[:7]} {tip[:12]}"]
+
+
+def base_name(base: Base) -> str:
+    """A name such as `HEAD~2` would mean another commit by the time it is used."""
+    is_relative = base.name.startswith(("HEAD", "@", "FETCH_HEAD"))
+    return quote(base.commit[:12] if is_relative else base.name)
+
+
+def merge_command(repo: Repo, base: Base, source: str, tip: str) -> str:
+    merge = f"git merge --no-edit {base_name(base)}"
+    return " && ".join([*_switch_to(repo, source, tip), merge])
+
+
+def _who_signs(refusal: Refusal) -> str:
+    people = max((result.missing_people for result in refusal.due), default=0)
+    if people > 1:
+        return f"{people} listed people who did not write it each read it and sign"
+    if causes.needs_colleague(refusal.verdict.trust, refusal.due):
+        return "a listed colleague who did not write it reads it and signs"
+    return "a listed person reads it and signs"
+
+
+def _after_a_request(people: Sequence[str], commands: Commands) -> Iterator[Step]:
+    yield Step(
+        f"Fix the findings, commit and push. Then {some(people)} reads the fix:",
+        commands.spell("review-record"),
+    )
+    dismiss = " ".join(f"--dismiss {quote(address)}" for address in people)
+    yield Step(
+        "If they are away, a listed person who did not write it can end the request:",
+        commands.spell("review-record", f'--approve {dismiss} --summary "REASON"'),
+    )
+
+
+def _review(refusal: Refusal, commands: Commands, reader: Reader) -> Iterator[Step]:
+    requests = refusal.verdict.requests
+    people = [one.record.reviewer.name for one in requests if one.person]
+    if people and not reader.agent:
+        yield from _after_a_request(list(dict.fromkeys(people)), commands)
+        return
+    agents = [name for result in refusal.due for name in result.missing_agents]
+    agents += [one.record.reviewer.name for one in requests if not one.person]
+    if people or any(result.missing_people for result in refusal.due):
+        agents = []
+    if requests:
+        yield Step("Fix the findings, and commit the fix.")
+    yield Step("One review of the branch repairs all of it.")
+    if agents:
+        yield from steps.to_ask_agents(list(dict.fromkeys(agents)), commands, reader)
+    yield steps.to_ask_a_person(_who_signs(refusal), commands, reader, not agents)
+    if agents and requests and not reader.agent:
+        yield steps.to_overrule(commands)
+
+
+def repair(repo: Repo, refusal: Refusal, reader: Reader) -> Iterator[Step]:
+    landing, base = refusal.landing, refusal.base
+    if not refusal.verdict.trust.adopted:
+        yield steps.to_set_up()
+        return
+    flags = f" --branch {base_name(base)}" if base else " --branch"
+    commands = Commands(flags, _switch_to(repo, refusal.source, landing.tip))
+    if base and needs_base_merged(refusal.verdict, landing):
+        yield Step(
+            "First, the author merges the base in. No review can match until then:",
+            [merge_command(repo, base, refusal.source, landing.tip)],
+        )
+        commands = Commands(flags)
+    yield from _review(refusal, commands, reader)

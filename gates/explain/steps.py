@@ -1,0 +1,102 @@
+"""What to do next. Every message takes its advice on getting a review from here."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from gates.explain.reader import Reader
+from gates.system.invocation import gates_command
+from gates.trust.signers import Signers
+
+LET_CI_DECIDE = "git config gates.enforce merge"
+
+
+class Step(NamedTuple):
+    text: str
+    commands: Sequence[str] = ()
+
+
+class Commands(NamedTuple):
+    """Spells gates' commands for one change."""
+
+    flags: str = ""  # such as " --amend"
+    first: Sequence[str] = ()  # what must run before each, such as `git switch`
+
+    def spell(self, name: str, options: str = "") -> list[str]:
+        command = f"{gates_command()} {name}{self.flags} {options}".rstrip()
+        return [" && ".join([*self.first, command])]
+
+
+def step_lines(steps: Iterable[Step]) -> list[str]:
+    lines = []
+    for text, commands in steps:
+        lines += [text, *(f"    {command}" for command in commands)]
+    return lines
+
+
+def to_set_up(where: str = "in this repository") -> Step:
+    text = f"gates is not set up {where} yet. Start with:"
+    return Step(text, [f"{gates_command()} init"])
+
+
+def to_ask_agents(
+    agents: Sequence[str], commands: Commands, reader: Reader
+) -> Iterator[Step]:
+    if reader.spawns_reviewers:
+        spawn = f"Run this, then spawn {', '.join(agents)} in one message:"
+        yield Step(spawn, commands.spell("prepare"))
+        instead = "If you cannot spawn agents, run this in its place:"
+        yield Step(instead, commands.spell("review"))
+    elif reader.agent:
+        yield Step("Run this, and wait for the reviewers:", commands.spell("review"))
+    else:
+        yield Step("Have the agents review it:", commands.spell("review"))
+    if reader.note:
+        yield Step(reader.note)
+
+
+def to_ask_a_person(
+    who: str, commands: Commands, reader: Reader, is_the_only_way: bool
+) -> Step:
+    """`who` says what they do, as in "a listed colleague reads it and signs"."""
+    if not reader.agent:
+        text = f"{who[0].upper()}{who[1:]}:" if is_the_only_way else f"Or {who}:"
+    elif is_the_only_way:
+        text = (
+            "Only a person can approve this. "
+            "Stop, and ask them to run this in their own terminal:"
+        )
+    else:
+        text = "Or a person approves it, in their own terminal:"
+    return Step(text, commands.spell("review-record"))
+
+
+def to_overrule(commands: Commands) -> Step:
+    options = '--approve --summary "YOUR REASON"'
+    return Step("Or overrule the agents:", commands.spell("review-record", options))
+
+
+def to_leave_it_to_a_maintainer(reader: Reader) -> Step:
+    """For someone whom the signers file does not list."""
+    who = "Stop, and ask the user to run this" if reader.agent else "Run this"
+    return Step(
+        "You are not a listed reviewer, so a maintainer reviews this in your pull "
+        f"request.\n{who}, then commit and push your branch as usual:",
+        [LET_CI_DECIDE],
+    )
+
+
+def to_list_a_key(signers: Signers, reader: Reader) -> Iterator[Step]:
+    gates = gates_command()
+    yield Step(
+        "A key counts once a listed person has added it, and this branch has that "
+        "commit. Send them:",
+        [f"{gates} trust show"],
+    )
+    if len(signers.people) < 2 and not reader.agent:
+        add = f"{gates} trust show | {gates} trust add -"
+        commit = 'GATES_BYPASS="lost key" git commit -m "New key" :/.gates'
+        yield Step(
+            "If the only listed key was yours, and is lost, add the new one past the "
+            "gates:",
+            [f"{add} && {commit}"],
+        )
