@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 from gates.change.change import NOT_REVIEWS, Change
+from gates.decision.evidence import Review
 from gates.explain import causes
 from gates.repo.git import Repo
 from gates.repo.trees import patch
@@ -86,7 +87,13 @@ def _show(repo: Repo, subject: Subject, evidence: str) -> None:
     _page(repo, page)
     for record in records_in(repo, change).values():
         if record and not record.approved:
-            print("\n".join(causes.problem_lines([causes.rejection(record)], "")))
+            print(
+                "\n".join(
+                    causes.problem_lines(
+                        causes.rejections([Review(record, None, "")]), ""
+                    )
+                )
+            )
     print(evidence, end="\n" if evidence else "")
 
 
