@@ -1,4 +1,4 @@
-"""`gates`: finds the command, runs it, and turns failures into a message and an exit code."""
+"""`gates`: runs a command, and turns its failure into a message and an exit code."""
 
 import argparse
 import gc
@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from gates import __version__
 from gates.repo.git import GitError
-from gates.system.errors import Refused, Undecided
+from gates.system.errors import Refused, Undecided, UsageError
 from gates.system.text import nearest, plain_lines
 
 COMMANDS = {
@@ -18,14 +18,15 @@ COMMANDS = {
     "trust": "show my signer lines, or edit the signers file",
     "check": "the commit gate",
     "review-record": "sign a review of the change",
-    "prepare": "freeze the review packet for the agents",
+    "prepare": "build the review packet for the agents",
     "review": "run the agents headless, and record their reviews",
     "report": "show all findings on the change",
     "probe": "find changes that no test would notice",
     "verify": "the push and CI gate",
+    "ci": "the CI job: verify with the version that the base pins",
     "log": "show who reviewed each commit",
     "pii": "find SSNs, EINs, birth dates and card numbers",
-    "lint-agents": "check Claude Code agent definitions",
+    "lint-agents": "check agent definitions",
     "task": "run a plan task by task, with git as the ledger",
     "completion": "print a shell completion script",
     "uninstall": "undo init",
@@ -33,9 +34,8 @@ COMMANDS = {
 
 
 def _formatter(prog: str) -> argparse.HelpFormatter:
-    return argparse.RawDescriptionHelpFormatter(
-        prog, width=100
-    )  # Asking for the width imports shutil in every hook.
+    # Asking for the terminal's width would import shutil in every hook.
+    return argparse.RawDescriptionHelpFormatter(prog, width=100)
 
 
 def command_parser(name: str) -> argparse.ArgumentParser:
@@ -63,22 +63,35 @@ def _dispatch(words: Sequence[str]) -> int:
         args = command_parser(name).parse_args(rest)
         code: int = args.run(args)
         return code
-    if name in ("-h", "--help", "help", "--version"):
-        print(f"gates {__version__}" if name == "--version" else usage())
+    if name == "--version":
+        print(f"gates {__version__}")
         return 0
-    print(
-        plain_lines(
-            f"gates: unknown command {name}.{nearest(name, COMMANDS)}\n\n{usage()}"
-        ),
-        file=sys.stderr,
-    )
-    return 2
+    if name in ("-h", "--help", "help"):
+        print(usage())
+        return 0
+    raise UsageError(f"unknown command {name}.{nearest(name, COMMANDS)}\n\n{usage()}")
+
+
+def _fail(message: str, code: int = Undecided.exit_code) -> int:
+    print(plain_lines(f"gates: {message}"), file=sys.stderr)
+    return code
+
+
+def _with_advice(error: GitError | OSError) -> str:
+    from gates.clients.calling import current_reader
+
+    note = current_reader().note  # such as what this agent's sandbox forbids
+    if note:
+        return f"{error}\n{note}"
+    if isinstance(error, OSError):
+        advice = "Check its permissions and the free disk space, then try again."
+        return f"{error}. {advice}"
+    return str(error)
 
 
 def main() -> int:
-    gc.set_threshold(
-        200_000
-    )  # A long range keeps many small values and makes no cycles, so collecting only costs.
+    # A long range keeps many small values and makes no cycles: collecting only costs.
+    gc.set_threshold(200_000)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
@@ -91,24 +104,17 @@ def main() -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except MemoryError:
-        print(
-            "gates: out of memory. Look for a very large file in the change: git diff --cached --stat",
-            file=sys.stderr,
+        return _fail(
+            "out of memory. Look for a very large file in the change: "
+            "git diff --cached --stat"
         )
-        return Undecided.exit_code
     except ModuleNotFoundError as error:
         if error.name != "fcntl":
             raise
-        print(
-            "gates: this command needs Linux, macOS or WSL. On Windows, run it in WSL.",
-            file=sys.stderr,
+        return _fail(
+            "this command needs Linux, macOS or WSL. On Windows, run it in WSL."
         )
-        return Undecided.exit_code
-    except (Refused, GitError, OSError) as error:
-        advice = (
-            ". Check its permissions and the free disk space, then try again."
-            if isinstance(error, OSError)
-            else ""
-        )
-        print(plain_lines(f"gates: {error}{advice}"), file=sys.stderr)
-        return error.exit_code if isinstance(error, Refused) else Undecided.exit_code
+    except Refused as error:
+        return _fail(str(error), error.exit_code)
+    except (GitError, OSError) as error:
+        return _fail(_with_advice(error))

@@ -1,19 +1,34 @@
-"""The quick checks that each gate is wired. Doctor shows them all; a new session is told of those that fail."""
+"""The quick checks that each gate is wired. They read files, and run no hook."""
 
 import os
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from gates.hooks.config_file import CONFIG, HOOK_IDS, Config, hooks, parse
-from gates.hooks.git_hooks import hooks_folder, is_installed
+from gates.hooks import managers
+from gates.hooks.bypass import SKIP_VARIABLES, listed_in
+from gates.hooks.frameworks import other_config
+from gates.hooks.git_hooks import fired_script, is_installed
+from gates.hooks.managers import FRAMEWORK, Manager
+from gates.hooks.scripts import HUSKY, LEFTHOOK, own_path, text_at
 from gates.repo.git import Repo
+from gates.repo.hooks import declined_settings, hooks_folder, is_false
 from gates.system.errors import Refused
-from gates.system.files import read_text
 from gates.system.invocation import gates_command
 from gates.system.text import quote, some
+from gates.trust.hook_configs import Hook, HookConfig, stage_of
+from gates.trust.hook_names import (
+    COMMIT_GATES,
+    FRAMEWORK_CONFIGS,
+    GATES_AT_COMMIT,
+    GIT_HOOKS,
+    HOOK_IDS,
+    LEFTHOOK_JOBS,
+    PRE_COMMIT,
+    PUSH_GATE,
+    REVIEW_GATE,
+)
 
-CLAUDE_SETTING = "gates.claude"
-_STAGES = {"review-gate": {"pre-commit", "commit"}, "push-gate": {"pre-push", "push"}}
+_ESSENTIAL = (REVIEW_GATE, PUSH_GATE)
 
 
 class Check(NamedTuple):
@@ -23,133 +38,207 @@ class Check(NamedTuple):
     fix: str = ""
 
 
-def wants_claude(repo: Repo) -> bool:
-    """`gates init --no-claude` leaves this setting, so that doctor can tell a choice from a fault."""
-    return repo.config(CLAUDE_SETTING) != "false"
-
-
 def init_command(repo: Repo) -> str:
-    return f"{gates_command()} init{'' if wants_claude(repo) else ' --no-claude'}"
+    """With the options that leave out what this clone's last init left out."""
+    declined = [f"--no-{name}" for name in declined_settings(repo)]
+    return " ".join([gates_command(), "init", *declined])
 
 
 def run_init(repo: Repo) -> str:
     return f"Run: {init_command(repo)}"
 
 
-def _switch_back(repo: Repo) -> str:
-    return f"git config core.hooksPath {quote(os.path.join(repo.common_dir, 'hooks'))}"
-
-
-def _hooks_path_fix(repo: Repo, hook: str) -> str:
-    folder = hooks_folder(repo)
-    file = os.path.join(
-        os.path.dirname(folder) if os.path.basename(folder) == "_" else folder, hook
-    )  # `_` is Husky's
-    call = f'h="$(git rev-parse --git-common-dir)/hooks/{hook}"; [ ! -x "$h" ] || "$h" "$@" || exit'
-    if not os.path.isdir(folder):
-        return f"Run: {_switch_back(repo)}"
-    return (
-        f"To keep the hooks there, add this line to {file} (an executable sh script):\n    {call}\n"
-        f"To stop using them in this clone, run:\n    {_switch_back(repo)}"
-    )
-
-
-def _git_hook(repo: Repo, hook: str) -> Check:
-    name, ours = f"{hook} hook", os.path.join(repo.common_dir, "hooks")
-    if repo.run("config", "core.hooksPath", ok=(0, 1)) == b"\n":
-        return Check(
-            name,
-            "fail",
-            "core.hooksPath is empty, so git runs no hooks",
-            f"Run: {_switch_back(repo)}",
-        )
-    if is_installed(repo, hook):
-        return Check(name, "ok", "installed")
-    if (
-        repo.maybe(
-            "config", "--type=bool", setting := f"hook.prek-managed-{hook}.enabled"
-        )
-        == "false"
-    ):
-        return Check(
-            name, "fail", f"{setting} is false", f"Run: git config {setting} true"
-        )
-    if os.path.realpath(hooks_folder(repo)) == os.path.realpath(ours):
-        return Check(name, "fail", "not installed, or not executable", run_init(repo))
-    first = "" if os.path.exists(os.path.join(ours, hook)) else f"{run_init(repo)}\n"
-    detail = f"core.hooksPath sends git to {hooks_folder(repo)}, where nothing starts the gates"
-    return Check(name, "fail", detail, first + _hooks_path_fix(repo, hook))
-
-
-def git_hooks(repo: Repo) -> list[Check]:
-    return [_git_hook(repo, hook) for hook in ("pre-commit", "pre-push")]
-
-
-def saved_config(repo: Repo) -> Config:
-    path = os.path.join(repo.top, CONFIG)
-    return parse(read_text(path) if os.path.exists(path) else None)
-
-
 def switches(env: Mapping[str, object]) -> Iterator[str]:
     """The variables in `env` that turn a gate off."""
-    for name in ("SKIP", "PREK_SKIP"):
-        if set(HOOK_IDS) & set(str(env.get(name)).replace(" ", "").split(",")):
+    for name in SKIP_VARIABLES:
+        if listed_in(env, name) & set(HOOK_IDS):
             yield name
+    if listed_in(env, "LEFTHOOK_EXCLUDE") & set(LEFTHOOK_JOBS.values()):
+        yield "LEFTHOOK_EXCLUDE"
     if env.get("GATES_BYPASS"):
         yield "GATES_BYPASS"
 
 
-def _hook_faults(config: Config) -> Iterator[Check]:
-    ours = {hook["id"]: hook for hook in hooks(config, ours=True)}
-    for name in HOOK_IDS:
-        if name not in ours:
-            fix = f"Add `- id: {name}` to the gates entry there."
-            yield Check(
-                "config",
-                "fail" if name in _STAGES else "warn",
-                f"{CONFIG} has no {name}",
-                fix,
+def _environment_faults(manager: Manager) -> Iterator[Check]:
+    names = list(switches(os.environ))
+    off_switch = manager.name.upper()  # HUSKY and LEFTHOOK
+    if os.environ.get(off_switch) in ("0", "false"):
+        names.append(off_switch)
+    for name in names:
+        detail = f"{name} is set, and turns a gate off"
+        yield Check("environment", "fail", detail, f"Run: unset {name}")
+
+
+# From git to the manager
+
+
+def _husky_fix(repo: Repo, manager: Manager, hook: str) -> str:
+    """Never to point core.hooksPath elsewhere, which would switch Husky off."""
+    is_main_tree = repo.git_dir == repo.common_dir
+    if is_main_tree and fired_script(repo, hook) is None:
+        folder = "" if manager.place == ".husky" else f" {quote(manager.place)}"
+        if os.path.basename(hooks_folder(repo)) == "_":
+            return f"Run: npx husky{folder}"
+    return run_init(repo)
+
+
+def _hooks_path_fix(repo: Repo, hook: str) -> str:
+    folder = hooks_folder(repo)
+    switch_back = f"git config core.hooksPath {quote(own_path(repo, '')[:-1])}"
+    if not os.path.isdir(folder) or folder == "/":
+        return f"Run: {switch_back}"
+    call = (
+        f'h="$(git rev-parse --git-common-dir)/hooks/{hook}"; '
+        '[ ! -x "$h" ] || "$h" "$@" || exit'
+    )
+    return (
+        f"To keep the hooks there, add this line to {os.path.join(folder, hook)} "
+        f"(an executable sh script):\n    {call}\n"
+        f"To stop using them in this clone, run:\n    {switch_back}"
+    )
+
+
+def missing_git_hook(repo: Repo, hook: str) -> Check:
+    """Why git does not reach the gates, and the way to mend that."""
+    name, manager = f"{hook} hook", managers.manager_of(repo)
+    setting = f"hook.prek-managed-{hook}.enabled"
+    if is_false(repo, setting):
+        fix = f"Run: git config {setting} true"
+        return Check(name, "fail", f"{setting} is false", fix)
+    folder = hooks_folder(repo)
+    if folder == os.path.realpath(own_path(repo, "")):
+        return Check(name, "fail", "not installed, or not executable", run_init(repo))
+    detail = f"core.hooksPath sends git to {folder}, where nothing starts the gates"
+    if managers.chosen_hooks_path(repo) == "":
+        detail = "core.hooksPath is empty, so git runs no hooks"
+    elif manager.name == HUSKY and folder.startswith(repo.top):
+        return Check(name, "fail", detail, _husky_fix(repo, manager, hook))
+    fix = _hooks_path_fix(repo, hook)
+    if not os.path.exists(own_path(repo, hook)):
+        fix = f"{run_init(repo)}\n{fix}"
+    return Check(name, "fail", detail, fix)
+
+
+def git_hook_check(repo: Repo, hook: str) -> Check:
+    if not is_installed(repo, hook):
+        return missing_git_hook(repo, hook)
+    other = other_config(repo, hook)
+    ids = (COMMIT_GATES, REVIEW_GATE) if hook == PRE_COMMIT else (PUSH_GATE,)
+    if other and not any(i in text_at(os.path.join(repo.top, other)) for i in ids):
+        detail = f"it reads {other}, which has no {ids[0]}"
+        usual = managers.framework_config(repo)
+        fix = f"Copy the gates entry and `exclude` from {usual} to that file."
+        return Check(f"{hook} hook", "fail", detail, fix)
+    return Check(f"{hook} hook", "ok", "installed")
+
+
+# From the manager to the gates
+
+
+def _gate_faults(repo: Repo, configs: list[HookConfig]) -> Iterator[Check]:
+    for gate in (*GATES_AT_COMMIT, PUSH_GATE):
+        if any(config.hook_for(gate) for config in configs):
+            continue
+        path = configs[-1 if gate == PUSH_GATE else 0].path
+        status = "fail" if gate in _ESSENTIAL else "warn"
+        named = [hook for c in configs for hook in c.ours if gate in hook.gates]
+        if named:
+            detail = f"`stages` keeps {gate} from running"
+            fix = f"Run {named[0].id} at {stage_of(gate)}, in {path}."
+        elif path in FRAMEWORK_CONFIGS:
+            detail = f"{path} has no {gate}"
+            fix = f"Add the hook `{gate}` to the gates entry there."
+        else:
+            detail, fix = f"{path} has no {gate}", run_init(repo)
+        yield Check("config", status, detail, fix)
+
+
+def priority_of(config: HookConfig, hook: Hook) -> int:
+    """prek runs hooks in this order, and those of one priority at the same time."""
+    priority = hook.settings.get("priority")
+    aliases = config.settings.get("priorities")
+    if isinstance(priority, str) and isinstance(aliases, dict):
+        priority = aliases.get(priority)
+    return priority if isinstance(priority, int) else config.hooks.index(hook)
+
+
+def _not_before(config: HookConfig, ours: Hook) -> list[Hook]:
+    """The project's commit hooks that may still run when ours has begun."""
+    others = [hook for hook in config.others if PRE_COMMIT in hook.stages]
+    if config.path in FRAMEWORK_CONFIGS:
+        priority = priority_of(config, ours)
+        return [hook for hook in others if priority_of(config, hook) >= priority]
+    return [hook for hook in others if hook in config.hooks[config.hooks.index(ours) :]]
+
+
+def _order_faults(config: HookConfig) -> Iterator[Check]:
+    ours = config.hook_for(REVIEW_GATE)
+    if ours is None:
+        return
+    section = config.settings.get(PRE_COMMIT)
+    if isinstance(section, dict) and section.get("parallel"):
+        fixers = [hook.id for hook in config.others if hook.settings.get("stage_fixed")]
+        if fixers:
+            detail = f"{some(fixers)} would run beside the gates, and may change files"
+            fix = (
+                f"Remove `parallel` from {PRE_COMMIT} in {config.path}, "
+                "or run the formatters before you sign a review."
             )
-        elif name in _STAGES and not _STAGES[name] & set(
-            ours[name].get("stages") or _STAGES[name]
-        ):
-            yield Check(
-                "config",
-                "fail",
-                f"`stages` keeps {name} from running",
-                f"Remove it from {name} in {CONFIG}.",
-            )
-    for name in switches(os.environ):
-        yield Check(
-            "environment",
-            "fail",
-            f"{name} is set, and turns a gate off",
-            f"Run: unset {name}",
+            yield Check("hook order", "warn", detail, fix)
+        return
+    late = [hook.id for hook in _not_before(config, ours)]
+    if late:
+        detail = f"{some(late)} would run after the gates, and may change files"
+        fix = f"Move the gates entry to the end of {config.path}."
+        if any("priority" in hook.settings for hook in config.hooks):
+            fix = f"Give {ours.id} the highest `priority` in {config.path}."
+        yield Check("hook order", "warn", detail, fix)
+
+
+def _no_gates(repo: Repo, manager: Manager) -> Check:
+    detail = f"{manager.path_for(PRE_COMMIT)} has no gates hooks"
+    for path in FRAMEWORK_CONFIGS:
+        if manager.name == FRAMEWORK and managers.lenient_config(repo, path).ours:
+            detail += f", and prek reads it in place of {path}"
+    return Check("config", "fail", detail, run_init(repo))
+
+
+def config_checks(repo: Repo) -> list[Check]:
+    manager = managers.manager_of(repo)
+    for path in manager.paths:
+        try:
+            managers.saved_config(repo, path)
+        except Refused as error:
+            return [Check("config", "fail", str(error), f"Mend {path}.")]
+    configs = managers.configs_with_gates(repo)
+    if not configs:
+        return [_no_gates(repo, manager)]
+    faults = [*_gate_faults(repo, configs), *_environment_faults(manager)]
+    faults += _order_faults(configs[0])
+    if manager.name in (HUSKY, LEFTHOOK) and configs[0].path not in manager.paths:
+        detail = (
+            f"the gates are in {configs[0].path}, "
+            f"which git may no longer reach once {manager.name} installs itself"
         )
-    every = [hook for entry in config["repos"] for hook in entry["hooks"]]
-    later = every[every.index(ours["review-gate"]) :] if "review-gate" in ours else []
-    at_commit = _STAGES["review-gate"]
-    if late := [
-        h["id"]
-        for h in later
-        if h["id"] not in ours and at_commit & set(h.get("stages") or at_commit)
-    ]:
-        detail = f"{some(late)} would run after review-gate, and could change what it approved"
-        yield Check(
-            "hook order",
-            "warn",
-            detail,
-            f"Move the gates entry to the end of {CONFIG}.",
-        )
+        faults.append(Check("config", "warn", detail, run_init(repo)))
+    paths = " and ".join(config.path for config in configs)
+    return faults or [Check("config", "ok", f"every gate is in {paths}")]
+
+
+def quick_checks(repo: Repo) -> list[Check]:
+    return [*config_checks(repo), *(git_hook_check(repo, hook) for hook in GIT_HOOKS)]
 
 
 def hook_config(repo: Repo) -> list[Check]:
-    try:
-        config = saved_config(repo)
-    except Refused as error:
-        return [Check("config", "fail", str(error), f"Mend {CONFIG}.")]
-    if not hooks(config, ours=True):
-        return [Check("config", "fail", f"{CONFIG} has no gates hooks", run_init(repo))]
-    return list(_hook_faults(config)) or [
-        Check("config", "ok", "all four hooks, after the others")
-    ]
+    return config_checks(repo)
+
+
+def git_hooks(repo: Repo) -> list[Check]:
+    return [git_hook_check(repo, hook) for hook in GIT_HOOKS]
+
+
+CLAUDE_SETTING = "gates.claude"
+
+
+def wants_claude(repo: Repo) -> bool:
+    return repo.config(CLAUDE_SETTING) != "false"

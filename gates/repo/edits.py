@@ -129,7 +129,7 @@ class Edits:
 
     def local(self, path: str, edit: Edit) -> None:
         """For a file that does not belong in git."""
-        old = self.saved(path)
+        old = self.after(path)
         if (new := edited(old, path, edit)) != old:
             self.written[path] = new
 
