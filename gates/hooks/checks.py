@@ -242,3 +242,7 @@ CLAUDE_SETTING = "gates.claude"
 
 def wants_claude(repo: Repo) -> bool:
     return repo.config(CLAUDE_SETTING) != "false"
+
+
+def saved_config(repo: Repo) -> dict[str, object]:
+    return managers.saved_config(repo, ".pre-commit-config.yaml").settings
