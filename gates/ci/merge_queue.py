@@ -51,8 +51,7 @@ def fetch_entries(remote: Remote, branch: str, head: str) -> list[QueueEntry]:
 def check_result(repo: Repo, entry: QueueEntry, tip: str) -> None:
     """Raises unless the queue would land what was judged: the merge of `tip`."""
     base = trees.known_commit(repo, entry.base).id
-    (merge,) = merges.auto_merges(repo, [(base, tip)])
-    if merge.tree != trees.tree_of(repo, entry.result):
+    if merges.auto_merge(repo, base, tip).tree != trees.tree_of(repo, entry.result):
         raise Undecided(
             f"The queue would land something other than the merge of pull request "
             f"{entry.number}. Rebase it on its base, and queue it again."

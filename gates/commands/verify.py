@@ -10,6 +10,7 @@ Example:
 
 import argparse
 import json
+import os
 import sys
 from collections.abc import Sequence
 
@@ -113,6 +114,10 @@ def _report(repo: Repo, refusal: Refusal, as_json: bool) -> None:
         print(message, file=sys.stderr)
     else:
         print("\n".join(range_message.passed_lines(verdict)))
+    if os.environ.get("GITHUB_ACTIONS") == "true":
+        from gates.ci.report import report_to_github  # A push hook needs none of it.
+
+        report_to_github(verdict, message)
 
 
 def _verify_range(repo: Repo, args: argparse.Namespace) -> bool:
