@@ -12,13 +12,13 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from gates.system.errors import UsageError
+from gates.system.launchers import LAUNCHERS, anywhere
 
-LAUNCHERS = "~/.local/share/gates/bin"
 BRIDGE = "gates-bridge"
 Settings = dict[str, Any]
 
 # What `gates init --shared` of 0.1.0 wrote. It fails where gates is not installed.
-_FIRST_PORTABLE = f'exec "$(command -v {BRIDGE} || echo {LAUNCHERS}/{BRIDGE})"'
+_FIRST_PORTABLE = anywhere(BRIDGE)
 _STRING_OR_COMMENT = re.compile(r'("(?:[^"\\]|\\.)*+")|//[^\n]*|/\*.*?\*/', re.DOTALL)
 _STRING_OR_LAST_COMMA = re.compile(r'("(?:[^"\\]|\\.)*+")|,(?=\s*[\]}])', re.DOTALL)
 

@@ -10,7 +10,7 @@ from gates.clients.calls import calls_of
 from gates.clients.registry import CLIENTS
 from gates.hooks.checks import Check
 from gates.repo.git import Repo
-from gates.system import events, processes
+from gates.system import events, programs
 from gates.system.text import count
 
 _SAMPLE = "git commit --no-verify"
@@ -32,18 +32,11 @@ def sample_failure(
         "tool_input": {"command": _SAMPLE},
     }
     stdin = json.dumps(payload).encode()
-    whole_env = {**processes.project_environment(), **env}
-    try:
-        done = processes.run(argv, repo.top, _SECONDS, stdin, whole_env)
-    except OSError as error:
-        return f"could not start ({error.strerror})"
-    if done.code is None:
-        return f"gave no answer in {_SECONDS} seconds"
-    output = os.fsdecode(done.stdout + done.stderr).strip()
-    if done.code == calls.refusal_code and "[no-verify]" in output:
+    code, output = programs.run(argv, repo.top, env, stdin, _SECONDS)
+    if code == calls.refusal_code and "[no-verify]" in output:
         return ""
     last_line = output.rpartition("\n")[2] or "no output"
-    return f"let a sample through (exit {done.code}: {last_line})"
+    return f"let a sample through (exit {code}: {last_line})"
 
 
 def _ago(seconds: float) -> str:

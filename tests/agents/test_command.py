@@ -2,9 +2,11 @@ import sys
 
 import pytest
 
-from gates.clients.claude.agents import check_staged
+from gates.change.change import staged_change
+from gates.clients.agents_gate import check_change
 from gates.repo.git import Repo
 from tests.agents.cases import READ_ONLY, definition
+from tests.scenes import built_once
 
 POLICY = ".gates/policy.toml"
 QA, HELPER = ".claude/agents/qa.md", ".claude/agents/helper.md"
@@ -16,6 +18,7 @@ def policy(name="qa-reviewer"):
 
 
 @pytest.fixture
+@built_once
 def project(blank):
     blank.commit({POLICY: policy(), QA: definition(name="qa-reviewer")})
     return blank
@@ -66,8 +69,9 @@ def test_the_hook_is_silent_about_files_that_did_not_change(project):
 def test_an_amend_is_judged_with_the_commit_it_replaces(project):
     project.commit({QA: WRITER})
     with Repo(str(project.path)) as repo:
-        assert check_staged(repo) is None
-        assert "through Write" in check_staged(repo, amend=True)
+        assert check_change(repo, staged_change(repo)) == (True, "")
+        passed, message = check_change(repo, staged_change(repo, amend=True))
+        assert not passed and "through Write" in message
 
 
 def test_deleting_a_reviewer_is_blocked_unless_the_policy_lets_go(project):
@@ -115,6 +119,34 @@ def test_notes_pass_but_a_wrong_extension_does_not(project):
         }
     )
     assert found(project, "--staged", code=1) == [(".claude/agents/a.MD", "not-loaded")]
+
+
+@pytest.mark.parametrize(
+    ("text", "is_note"),
+    [
+        ("# How we name things\n\nname: short\n", True),
+        ("---\ntitle: Checklist\ndescription: What to look for\n---\nText\n", True),
+        ("\ufeffText\r\n\r\n---\r\nname: a\r\ndescription: b\r\n---\r\n", True),
+        ("", True),
+        ("---\nname: helper\ntools: Read\n---\nIt has no description.\n", False),
+        ("\n---\nname: helper\ndescription: It opens a line late.\n---\n", False),
+    ],
+)
+def test_in_a_subfolder_only_what_poses_as_an_agent_must_load(project, text, is_note):
+    path = ".claude/agents/notes/checklist.md"
+    project.stage({path: text})
+    expected = [] if is_note else [(path, "not-loaded")]
+    assert found(project, "--staged", code=len(expected)) == expected
+
+
+def test_the_commit_gate_finds_a_definition_behind_a_link(project):
+    project.write({QA: None, "qa.txt": definition(name="qa-reviewer")})
+    (project.path / QA).symlink_to("../../qa.txt")
+    project.git("add", ".")
+    project.commit()
+    project.stage({"qa.txt": WRITER})
+    with Repo(str(project.path)) as repo:
+        assert not check_change(repo, staged_change(repo))[0]
 
 
 def test_a_subfolder_cannot_hold_a_writing_copy_of_a_reviewer(project):

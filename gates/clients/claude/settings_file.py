@@ -4,7 +4,8 @@ import os
 
 from gates.clients import hook_entries
 from gates.clients.claude import CLIENT, LOCAL, SHARED
-from gates.clients.hook_entries import LAUNCHERS, Settings
+from gates.clients.hook_entries import Settings
+from gates.system.launchers import LAUNCHERS
 from gates.system.errors import UsageError
 from gates.system.files import read_text
 from gates.system.imports import TYPE_CHECKING

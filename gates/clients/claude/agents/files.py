@@ -1,4 +1,4 @@
-"""Finding agent definitions: in a git tree, in the index, in the work tree and in the user's own folder."""
+"""Finding agent definitions: in a git tree, the index, the work tree or the home."""
 
 import functools
 import os
@@ -12,8 +12,10 @@ from gates.clients.claude.agents.definition import (
     parse_definition,
     parse_plugin_definition,
 )
-from gates.clients.claude.agents.frontmatter import Unloadable
+from gates.clients.claude.agents.values import Unloadable
 from gates.repo.git import Repo
+from gates.clients.claude.settings_file import user_folder
+from gates.repo.index import staged_tree
 from gates.system.files import MB
 
 FOLDER = ".claude/agents"
@@ -34,11 +36,9 @@ def as_text(data: bytes) -> str:
 @functools.cache
 def _loaded(data: bytes, stem_in_plugin: str | None) -> Definition | Unloadable:
     try:
-        return (
-            parse_definition(data)
-            if stem_in_plugin is None
-            else parse_plugin_definition(data, stem_in_plugin)
-        )
+        if stem_in_plugin is None:
+            return parse_definition(data)
+        return parse_plugin_definition(data, stem_in_plugin)
     except Unloadable as problem:
         return problem
 
@@ -66,74 +66,82 @@ class AgentFile(NamedTuple):
 
 
 def named(files: Iterable[AgentFile], name: str) -> list[AgentFile]:
-    """The loadable files that define `name`. Parses only those that spell it out, or could hide it in an escape."""
+    """The loadable files that define `name`.
+
+    Only those are parsed that spell it out, or could hide it in an escape.
+    """
     spelled = name.encode(errors="replace")
-    likely = (
+    likely = [
         file
         for file in files
         if spelled in file.data or re.search(rb"\\[xuU\r\n]", file.data)
-    )
+    ]
     return [file for file in likely if file.definition and file.definition.name == name]
 
 
+class _Entry(NamedTuple):
+    mode: bytes
+    id: str
+
+    @property
+    def is_file(self) -> bool:
+        return self.mode.startswith(b"100")
+
+
 class Tree:
-    """A git tree, read as a checkout of it would be: through the symbolic links that stay inside it."""
+    """A git tree, read as its checkout would be: through links that stay inside it."""
 
     def __init__(self, repo: Repo, tree: str) -> None:
-        self.repo, self.root = repo, tree
-        self._entries = functools.cache(self._read_entries)
+        self.repo = repo
+        self.root = _Entry(_TREE, tree)
+        self._inside = functools.cache(self._read_folder)
 
-    def _read_entries(self, tree: str) -> dict[str, tuple[bytes, str]]:
-        found = re.findall(
-            rb"(\d+) ([^\0]+)\0(.{%d})" % (len(tree) // 2),
-            self.repo.blob(tree),
-            re.DOTALL,
-        )
-        return {os.fsdecode(name): (mode, raw_id.hex()) for mode, name, raw_id in found}
+    def _read_folder(self, folder: _Entry) -> dict[str, _Entry]:
+        if folder.mode != _TREE:
+            return {}
+        entry = rb"(\d+) ([^\0]+)\0(.{%d})" % (len(folder.id) // 2)
+        found = re.findall(entry, self.repo.blob(folder.id), re.DOTALL)
+        return {os.fsdecode(name): _Entry(mode, raw.hex()) for mode, name, raw in found}
 
-    def _find(self, path: str) -> tuple[bytes, str] | None:
-        trail, parts, links = [(_TREE, self.root)], path.split("/"), 0
+    def _find(self, path: str) -> _Entry | None:
+        trail, parts, links = [self.root], path.split("/"), 0
         while parts and trail:
             part = parts.pop(0)
+            if part in ("", "."):
+                continue
             if part == "..":
                 trail.pop()
-            elif part not in ("", "."):
-                entry = (
-                    self._entries(trail[-1][1]).get(part)
-                    if trail[-1][0] == _TREE
-                    else None
-                )
-                if entry is None:
-                    return None
-                if entry[0] != _LINK:
-                    trail.append(entry)
-                    continue
-                target, links = os.fsdecode(self.repo.blob(entry[1])), links + 1
-                if target.startswith("/") or links > MAX_LINKS:
-                    return None
-                parts = target.split("/") + parts
+                continue
+            entry = self._inside(trail[-1]).get(part)
+            if entry is None:
+                return None
+            if entry.mode != _LINK:
+                trail.append(entry)
+                continue
+            links += 1
+            target = os.fsdecode(self.repo.blob(entry.id))
+            if target.startswith("/") or links > MAX_LINKS:
+                return None
+            parts = target.split("/") + parts
         return trail[-1] if trail else None
 
     def read(self, path: str) -> bytes | None:
         entry = self._find(path)
-        return (
-            self.repo.blob(entry[1]) if entry and entry[0].startswith(b"100") else None
-        )
+        return self.repo.blob(entry.id) if entry and entry.is_file else None
 
     def markdown_ids(self, folder: str = FOLDER) -> dict[str, str]:
-        """Path to blob id. A folder that links lead to is entered once, so that they cannot loop."""
-        found, seen, paths = {}, set(), [(folder, False)]
-        for path, is_link in paths:
-            mode, object_id = self._find(path) or (b"", "")
-            if mode == _TREE and not (is_link and object_id in seen):
-                seen.add(object_id)
-                inside = self._entries(object_id).items()
-                paths += [
-                    (posixpath.join(path, name), entry[0] == _LINK)
-                    for name, entry in inside
-                ]
-            elif mode.startswith(b"100") and is_markdown(path):
-                found[path] = object_id
+        """Path to blob id. Links cannot loop: they lead into each folder only once."""
+        found, seen, waiting = {}, set(), [(folder, False)]
+        for path, is_link in waiting:
+            entry = self._find(path)
+            if entry is None or (is_link and entry in seen):
+                continue
+            if entry.mode == _TREE:
+                seen.add(entry)
+                for name, inner in self._inside(entry).items():
+                    waiting.append((posixpath.join(path, name), inner.mode == _LINK))
+            elif entry.is_file and is_markdown(path):
+                found[path] = entry.id
         return dict(sorted(found.items()))
 
     def agents(self, folder: str = FOLDER, scope: str = PROJECT) -> list[AgentFile]:
@@ -168,14 +176,12 @@ class Disk:
                 )
 
     def agents(self, folder: str = FOLDER, scope: str = PROJECT) -> list[AgentFile]:
-        found = (
-            (path, self.read(path))
-            for path in self._paths(folder, set())
-            if is_markdown(path)
-        )
-        return [
-            AgentFile(path, data, scope) for path, data in found if data is not None
-        ]
+        found = []
+        for path in filter(is_markdown, self._paths(folder, set())):
+            data = self.read(path)
+            if data is not None:
+                found.append(AgentFile(path, data, scope))
+        return found
 
 
 def in_tree(repo: Repo, tree: str) -> list[AgentFile]:
@@ -183,8 +189,6 @@ def in_tree(repo: Repo, tree: str) -> list[AgentFile]:
 
 
 def in_index(repo: Repo) -> list[AgentFile]:
-    from gates.repo.index import staged_tree
-
     return in_tree(repo, staged_tree(repo))
 
 
@@ -194,8 +198,7 @@ def in_work_tree(top: str) -> list[AgentFile]:
 
 
 def of_user() -> list[AgentFile]:
-    config = os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")
     try:
-        return Disk("").agents(os.path.join(config, "agents"), USER)
+        return Disk("").agents(os.path.join(user_folder(), "agents"), USER)
     except OSError:
         return []  # They only give warnings, which must not stop a commit.

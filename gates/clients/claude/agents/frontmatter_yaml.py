@@ -6,11 +6,12 @@ from typing import Any
 
 import yaml
 
-from gates.clients.claude.agents.frontmatter import OverLimit, Unloadable, typed
+from gates.clients.claude.agents.values import OverLimit, Unloadable, typed
 
 MAX_DEPTH = 64
 MAX_ALIASES = 100
-# Ordinary text to Claude Code, but line breaks or errors to PyYAML, which gets private-use stand-ins.
+# Ordinary text to Claude Code, but line breaks or errors to PyYAML, which gets
+# private-use stand-ins.
 _ODD = [
     *range(1, 9),
     11,
@@ -39,37 +40,29 @@ _TYPED_TAGS = tuple(
 
 
 def _invalid(problem: str, mark: Any) -> Unloadable:
-    advice = "Quote values that hold punctuation, and indent the lines that continue a value."
-    return Unloadable(
-        f"its frontmatter is not YAML ({problem}). {advice}",
-        mark.line + 1 if mark else 1,
+    message = (
+        f"its frontmatter is not YAML ({problem}). Quote values that hold punctuation, "
+        "and indent the lines that continue a value."
     )
+    return Unloadable(message, mark.line + 1 if mark else 1)
 
 
 def _joined(escape: re.Match[str]) -> str:
-    return (
-        bytes.fromhex(escape[1] + escape[2]).decode("utf-16-be")
-        if escape[1]
-        else escape[0]
-    )
+    if not escape[1]:
+        return escape[0]
+    return bytes.fromhex(escape[1] + escape[2]).decode("utf-16-be")
 
 
 def _key(value: Any) -> str:
-    while (
-        isinstance(value, list) and len(value) == 1
-    ):  # JavaScript reads the key [a] as "a".
-        value = value[0]
-    return (
-        "?"
-        if isinstance(value, list | dict)
-        else value
-        if isinstance(value, str)
-        else f"{value!s:.20}"
-    )
+    while isinstance(value, list) and len(value) == 1:
+        value = value[0]  # JavaScript reads the key [a] as "a".
+    if isinstance(value, list | dict):
+        return "?"
+    return value if isinstance(value, str) else f"{value!s:.20}"
 
 
 class _Builder:
-    """An alias shares its anchor's value and is never expanded, so a bomb costs no more than its text."""
+    """An alias shares its anchor's value, so a bomb costs no more than its text."""
 
     def __init__(self, source: str) -> None:
         self.lines = re.split("[\r\n]", source)
@@ -85,7 +78,8 @@ class _Builder:
             return None
         value = self._value(next(self.events), depth=0, indent=-1)
         next(self.events)
-        if not isinstance(after := next(self.events), yaml.StreamEndEvent):
+        after = next(self.events)
+        if not isinstance(after, yaml.StreamEndEvent):
             raise _invalid("a second document", after.start_mark)
         return value
 
@@ -93,17 +87,17 @@ class _Builder:
         """`indent` is the column of the block that holds the value."""
         if depth > MAX_DEPTH:
             raise OverLimit(
-                f"its frontmatter is nested over the limit of {MAX_DEPTH} levels. Flatten it."
+                f"its frontmatter is nested over the limit of {MAX_DEPTH} levels. "
+                "Flatten it."
             )
         if isinstance(event, yaml.AliasEvent):
             return self._alias(event)
         if isinstance(event, yaml.ScalarEvent):
             value = self._scalar(event, indent)
+        elif isinstance(event, yaml.SequenceStartEvent):
+            value = self._items(event, depth, indent)
         else:
-            items = self._items(event, depth, indent)
-            value = (
-                items if isinstance(event, yaml.SequenceStartEvent) else _mapping(items)
-            )
+            value = _mapping(self._items(event, depth, indent))
         if event.anchor:
             self.anchors[event.anchor] = value
         return value
@@ -112,7 +106,8 @@ class _Builder:
         self.aliases += 1
         if self.aliases > MAX_ALIASES:
             raise OverLimit(
-                f"its frontmatter is over the limit of {MAX_ALIASES} aliases. Write the values out."
+                f"its frontmatter is over the limit of {MAX_ALIASES} aliases. "
+                "Write the values out."
             )
         if event.anchor not in self.anchors:
             raise _invalid("* starts an alias", event.start_mark)
@@ -129,11 +124,16 @@ class _Builder:
             if self.lines[end.line].startswith("#", end.column):
                 raise _invalid("a comment needs a space before it", end)
         text = event.value.translate(_RESTORE)
-        return (
-            typed(text)
-            if not event.style and event.tag in (None, *_TYPED_TAGS)
-            else text
-        )
+        is_plain = not event.style and event.tag in (None, *_TYPED_TAGS)
+        return typed(text) if is_plain else text
+
+    def _indent_of(self, block: Any, first: Any) -> int:
+        """The column of a block of items, given the mark of its first."""
+        column: int = first.column
+        if not isinstance(block, yaml.MappingStartEvent):
+            line = self.lines[min(first.line, len(self.lines) - 1)]
+            column = len(line) - len(line.lstrip())
+        return min(column, int(block.end_mark.column))
 
     def _items(self, start: Any, depth: int, indent: int) -> list[Any]:
         items: list[Any] = []
@@ -146,13 +146,7 @@ class _Builder:
                     "a list in brackets runs on over a line that is not indented", mark
                 )
             if not start.flow_style and not items:
-                line = self.lines[min(mark.line, len(self.lines) - 1)]
-                indent = (
-                    mark.column
-                    if isinstance(start, yaml.MappingStartEvent)
-                    else len(line) - len(line.lstrip())
-                )
-                indent = min(indent, start.end_mark.column)
+                indent = self._indent_of(start, mark)
             items.append(self._value(event, depth + 1, indent))
         return items
 
@@ -164,11 +158,8 @@ def _mapping(items: list[Any]) -> dict[str, Any]:
         if key != "<<":
             mapping[_key(key)] = value
             continue
-        tables = {
-            id(item): item
-            for item in (value if isinstance(value, list) else [value])
-            if isinstance(item, dict)
-        }
+        merged = value if isinstance(value, list) else [value]
+        tables = {id(item): item for item in merged if isinstance(item, dict)}
         for table in tables.values():
             for name, item in table.items():
                 mapping.setdefault(name, item)
@@ -177,16 +168,13 @@ def _mapping(items: list[Any]) -> dict[str, Any]:
 
 def load(source: str) -> Any:
     source = _SURROGATE_PAIR.sub(_joined, source).replace("\r\n", "\n").translate(_HIDE)
+    source = _ODD_START.sub(lambda odd: odd[1] + chr(_STAND_INS + ord(odd[2])), source)
     try:
-        return _Builder(
-            _ODD_START.sub(lambda odd: odd[1] + chr(_STAND_INS + ord(odd[2])), source)
-        ).document()
+        return _Builder(source).document()
     except yaml.MarkedYAMLError as error:
-        in_key = (
-            error.context == "while scanning a simple key"
-        )  # The problem's own mark is a line too late.
-        raise _invalid(
-            str(error.problem), error.context_mark if in_key else error.problem_mark
-        ) from error
+        mark = error.problem_mark
+        if error.context == "while scanning a simple key":
+            mark = error.context_mark  # The problem's own is a line too late.
+        raise _invalid(str(error.problem), mark) from error
     except (yaml.YAMLError, UnicodeError) as error:
         raise _invalid("a character that YAML forbids", None) from error
