@@ -37,6 +37,7 @@ def reader_for(name: str) -> Reader:
         client.title,
         spawns_reviewers=name == DEFAULT,
         shown_by=_marker(client.protected),
+        note=client.advice,
     )
 
 

@@ -15,7 +15,7 @@ from gates.clients.claude.agents.files import (
     named,
 )
 from gates.repo.git import GitError, Repo
-from gates.repo.listing import work_tree_paths
+from gates.repo.worktree_files import unignored_files
 from gates.system.errors import UsageError
 from gates.system.text import some
 from gates.trust.policy import POLICY_PATH
@@ -99,7 +99,8 @@ class _Selection:
             if not typed:
                 raise
             return Disk(os.getcwd()), []
-        return Disk(repo.top), work_tree_paths(repo, "**/agents/**/*.md")
+        paths = unignored_files(repo, ".")
+        return Disk(repo.top), [path for path in paths if "agents/" in path]
 
     @staticmethod
     def _under(path: str, known: Sequence[AgentFile]) -> list[AgentFile]:

@@ -63,26 +63,12 @@ def _exclude_file(edits: Edits) -> str:
     return os.path.join(edits.repo.common_dir, "info", "exclude")
 
 
-def _change_excludes(edits: Edits, path: str, excluded: bool) -> None:
-    """Builds on what is planned for the file, as several clients may change it."""
-    file = _exclude_file(edits)
-    planned = edits.written.pop(file, edits.saved(file))
-    text = (planned or b"").decode(errors="replace").replace("\r\n", "\n")
-    change = with_line if excluded else without_line
-    is_new = file not in edits.written and planned is None
-    edits.local(file, lambda _: change(f"/{path}")(None if is_new else _ended(text)))
-
-
-def _ended(text: str) -> str:
-    return text if text.endswith("\n") or not text else f"{text}\n"
-
-
 def exclude(edits: Edits, path: str) -> None:
-    _change_excludes(edits, path, excluded=True)
+    edits.local(_exclude_file(edits), with_line(f"/{path}"))
 
 
 def stop_excluding(edits: Edits, path: str) -> None:
-    _change_excludes(edits, path, excluded=False)
+    edits.local(_exclude_file(edits), without_line(f"/{path}"))
 
 
 def text_at(path: str) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from gates.clients import twins
 from gates.explain.reader import Reader
-from gates.hooks.checks import Check, git_hooks, hook_config
+from gates.hooks.checks import Check, quick_checks
 from gates.repo.discovery import find_project
 from gates.repo.git import GitError, Repo
 from gates.system.errors import Refused
@@ -62,6 +62,8 @@ def _guidance(policy: Policy, reader: Reader) -> Iterator[str]:
             "and commit. gates writes their prompts and signs their verdicts. An edit "
             "after that needs a new review."
         )
+    if reader.note:
+        yield reader.note
     yield (
         "Never skip the hooks, write under .reviews/ or sign a review. "
         "If a person must decide, stop and ask."
@@ -91,7 +93,7 @@ def note_for(
     faults: list[str] = []
     try:
         with Repo(top) as repo:
-            for check in (*hook_config(repo), *git_hooks(repo), *own_checks(repo)):
+            for check in (*quick_checks(repo), *own_checks(repo)):
                 if check.status == "fail":
                     faults.append(f"{check.name}: {check.detail}")
             lines += _guidance(trust_at(repo, "HEAD").policy, reader)

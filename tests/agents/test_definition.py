@@ -6,8 +6,8 @@ from gates.clients.claude.agents import frontmatter, frontmatter_yaml
 from gates.clients.claude.agents.advice import file_warnings
 from gates.clients.claude.agents.definition import parse_definition
 from gates.clients.claude.agents.files import AgentFile
-from gates.clients.claude.agents.values import Unloadable
 from gates.clients.claude.agents.rules import reviewer_errors
+from gates.clients.claude.agents.values import Unloadable
 from tests.agents.cases import (
     HOOK,
     LOADS,

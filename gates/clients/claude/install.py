@@ -19,9 +19,9 @@ from gates.clients.installing import Installed, Setup, exclude, stop_excluding
 from gates.hooks.checks import Check
 from gates.repo.edits import Edit, Edits, text_of
 from gates.repo.git import Repo
-from gates.system.launchers import lasting
 from gates.system import json_edit
 from gates.system.errors import Refused, UsageError
+from gates.system.launchers import lasting
 
 
 def hook_groups(command: str) -> dict[str, Settings]:

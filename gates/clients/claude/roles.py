@@ -66,7 +66,10 @@ def worktree_question(cwd: str) -> str | None:
     project = find_project(cwd)
     if not project or not _checkout_with_pipeline(cwd):
         return None
-    started_in, _ = find_project(os.environ.get("CLAUDE_PROJECT_DIR") or cwd) or ("", "")
+    started_in, _ = find_project(os.environ.get("CLAUDE_PROJECT_DIR") or cwd) or (
+        "",
+        "",
+    )
     others = [top for top in _linked_worktrees(project[1]) if top != started_in]
     if not others:
         return None

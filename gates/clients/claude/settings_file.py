@@ -5,10 +5,10 @@ import os
 from gates.clients import hook_entries
 from gates.clients.claude import CLIENT, LOCAL, SHARED
 from gates.clients.hook_entries import Settings
-from gates.system.launchers import LAUNCHERS
 from gates.system.errors import UsageError
 from gates.system.files import read_text
 from gates.system.imports import TYPE_CHECKING
+from gates.system.launchers import LAUNCHERS
 
 if TYPE_CHECKING:
     from gates.repo.git import Repo

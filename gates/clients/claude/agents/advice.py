@@ -110,7 +110,9 @@ def _omissions(agent: Definition) -> Iterator[Remark]:
         )
         yield Remark("tools", "unknown-value", message)
     if agent.max_turns is None:
-        message = "Nothing limits its turns. Set a positive number, like `maxTurns: 30`."
+        message = (
+            "Nothing limits its turns. Set a positive number, like `maxTurns: 30`."
+        )
         yield Remark("maxTurns", "no-max-turns", message)
 
 

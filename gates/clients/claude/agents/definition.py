@@ -6,16 +6,32 @@ from typing import Any, NamedTuple
 
 from gates.clients.claude.agents import frontmatter
 from gates.clients.claude.agents.frontmatter import Document
-from gates.clients.claude.agents.values import Unloadable, typed
 from gates.clients.claude.agents.hook_shapes import check_hooks
+from gates.clients.claude.agents.values import Unloadable, typed
 
 MAX_NAME = 256
 MEMORY_SCOPES = ("user", "project", "local")
 # Each of these changes files, runs a command, or starts or steers another agent.
 WRITING_TOOLS = (
-    "Write", "Edit", "MultiEdit", "NotebookEdit", "EnterWorktree", "ExitWorktree",
-    "Bash", "PowerShell", "Monitor", "REPL", "Agent", "Task", "Workflow", "Skill",
-    "SlashCommand", "SendMessage", "TeamCreate", "CronCreate", "RemoteTrigger",
+    "Write",
+    "Edit",
+    "MultiEdit",
+    "NotebookEdit",
+    "EnterWorktree",
+    "ExitWorktree",
+    "Bash",
+    "PowerShell",
+    "Monitor",
+    "REPL",
+    "Agent",
+    "Task",
+    "Workflow",
+    "Skill",
+    "SlashCommand",
+    "SendMessage",
+    "TeamCreate",
+    "CronCreate",
+    "RemoteTrigger",
 )
 # Commas and spaces inside parentheses do not split.
 _TOOL = re.compile(r"(?:[^, (]|\([^)]*\)?)+")
@@ -115,7 +131,9 @@ def parse_plugin_definition(data: bytes, stem: str) -> Definition:
         document = Document({}, "\n", "")
     fields = document.fields
     texts = {key: value for key, value in fields.items() if isinstance(value, str)}
-    return _definition(texts.get("name") or stem, texts.get("description", ""), document)
+    return _definition(
+        texts.get("name") or stem, texts.get("description", ""), document
+    )
 
 
 def writing_tools(definition: Definition) -> list[str]:

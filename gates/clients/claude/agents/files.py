@@ -13,8 +13,8 @@ from gates.clients.claude.agents.definition import (
     parse_plugin_definition,
 )
 from gates.clients.claude.agents.values import Unloadable
-from gates.repo.git import Repo
 from gates.clients.claude.settings_file import user_folder
+from gates.repo.git import Repo
 from gates.repo.index import staged_tree
 from gates.system.files import MB
 

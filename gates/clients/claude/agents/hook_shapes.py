@@ -67,7 +67,9 @@ def _is_misplaced(fields: Mapping[str, Any], hooks: Mapping[str, Any]) -> bool:
         for key, value in hooks.items()
         if isinstance(value, dict) and "matcher" not in value
     }
-    return _has_guard(others) or _hides_guard(others | tables) or bool(hooks.get("hooks"))
+    return (
+        _has_guard(others) or _hides_guard(others | tables) or bool(hooks.get("hooks"))
+    )
 
 
 def check_hooks(fields: Mapping[str, Any]) -> None:

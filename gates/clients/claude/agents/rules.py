@@ -68,7 +68,9 @@ def is_note(file: AgentFile) -> bool:
 def load_errors(file: AgentFile) -> Iterator[Problem]:
     why = file.loaded
     if isinstance(why, Unloadable) and not is_note(file):
-        who = "gates cannot check" if isinstance(why, OverLimit) else "Claude Code skips"
+        who = (
+            "gates cannot check" if isinstance(why, OverLimit) else "Claude Code skips"
+        )
         message = f"{who} this file: {why}"
         yield Problem(file.path, why.line, ERROR, "not-loaded", message)
 
@@ -90,7 +92,9 @@ def _reviewer_faults(agent: Definition) -> Iterator[Remark]:
     """Each message is the rest of a sentence about the reviewer."""
     if agent.tools is None:
         cause = "`tools` holds *" if "tools" in agent.fields else "`tools` is missing"
-        yield Remark("tools", "can-write", f"has every tool, since {cause}. {_READ_ONLY}")
+        yield Remark(
+            "tools", "can-write", f"has every tool, since {cause}. {_READ_ONLY}"
+        )
     if tools := writing_tools(agent):
         fault = f"can write or spawn through {some(tools)}."
         if "(" in "".join(agent.tools or ()):

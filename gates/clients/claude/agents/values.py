@@ -34,5 +34,3 @@ def typed(word: str) -> Any:
     if re.fullmatch(r"[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN)", word):
         return float(word.replace(".", ""))
     return float(word) if _FLOAT.fullmatch(word) else word
-
-
