@@ -57,9 +57,8 @@ class Job:
         self.remote.fetch_if_kept(_reviewed_commits(reviews))
         path = os.path.join(self.scratch, "reviews.json")
         write_atomically(path, json.dumps(reviews).encode())
-        # GitHub sets this for pull_request alone, and the advice names the branch.
-        os.environ["GITHUB_HEAD_REF"] = pull["head"]["ref"]
-        return judge.verify(base, tip, path)
+        # The advice repeats the base's name. No tag here can shadow the short one.
+        return judge.verify(base.removeprefix("refs/remotes/"), tip, path)
 
     def _reviews(self, number: int) -> list[dict[str, Any]]:
         """The list of reviews, with approvals for an earlier base dismissed."""

@@ -1,12 +1,11 @@
 """The gates that judges is the one that the base pins, so a change cannot pick it."""
 
 import os
-import re
 import subprocess
 import sys
-from pathlib import Path
 from typing import NamedTuple
 
+from gates.hooks.requirement import requirement
 from gates.repo.fetching import paths_in
 from gates.repo.git import Repo
 from gates.system.errors import Undecided
@@ -54,15 +53,6 @@ def pinned_requirement(repo: Repo, base: str) -> str | None:
 
     pin = find_pin(read, paths_in(repo, base))
     return requirement(*pin) if pin else None
-
-
-def requirement(url: str, revision: str) -> str:
-    """For pip. A job has no SSH key, so `git@host:path` is fetched over HTTPS."""
-    url = re.sub(r"^ssh://git@([^:/]+)(:\d+)?/", r"https://\1/", url)
-    url = re.sub(r"^git@([^:/]+):", r"https://\1/", url)
-    if url.startswith("/"):
-        url = Path(url).as_uri()
-    return f"git+{url}@{revision}"
 
 
 def _same(one: str, other: str) -> bool:

@@ -10,7 +10,7 @@ from gates.decision.submission import HOST
 from gates.decision.verdict import Verdict
 from gates.explain.fates import Fates, oldest_first
 from gates.explain.faults import Fault
-from gates.system.text import count, markdown
+from gates.system.text import count, markdown, some
 from gates.trust.record import NOT_REPRODUCED, REPRODUCED, Record, Usage
 
 # GitHub drops a step's summary of over 1 MB, and a merge group's has several of these.
@@ -48,6 +48,7 @@ def job_summary(
         f"## {_headline(verdict, findings)}",
         "",
         *_code_block(message),
+        *_who_can_approve(verdict),
         *_section("Open findings", _findings(findings.open)),
         *_section("Overruled and dismissed", _set_aside(verdict, findings)),
         *_section("Reviews", _reviews(verdict)),
@@ -68,6 +69,14 @@ def _headline(verdict: Verdict, findings: Fates) -> str:
     if findings.open:
         return f"✅ gates: reviewed, with {count(len(findings.open), 'open finding')}"
     return "✅ gates: reviewed"
+
+
+def _who_can_approve(verdict: Verdict) -> list[str]:
+    logins = sorted(verdict.trust.policy.github_approvers)
+    if not (logins and verdict.unmet):
+        return []
+    listed = markdown(some(logins, _MOST_ROWS))
+    return [f"**An approval on GitHub counts too**, but not an author's: {listed}.", ""]
 
 
 def _within_limit(lines: Sequence[str]) -> Iterator[str]:
@@ -195,8 +204,14 @@ def _outcome(verdict: Verdict, review: Review, role: Role | None) -> str:
     if not review.record.approved:
         return "requested changes"
     if role is None:
-        return "approved; the verdict does not use it"
+        return (
+            "approved, as an author" if _is_an_author(verdict, review) else "approved"
+        )
     return _APPROVED_AS.get(role, "✅ approved")
+
+
+def _is_an_author(verdict: Verdict, review: Review) -> bool:
+    return any((review, Role.AUTHOR) in result.approvals for result in verdict.results)
 
 
 def _how(review: Review) -> str:

@@ -3,7 +3,7 @@
 import json
 import re
 
-from gates.ci.judge import requirement
+from gates.hooks.requirement import requirement
 from gates.setup.source import TEMPLATES
 from gates.system.text import plain
 from gates.trust.hook_configs import Pin

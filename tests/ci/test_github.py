@@ -29,6 +29,8 @@ def test_a_fork_needs_one_approval_and_none_of_its_code_runs(github, shop):
     github.review(pull, "eves-friend")
     failed = github.check(pull, code=1)
     assert "::error" in failed.log and PANEL[0] in failed.summary
+    assert "gates review-record --branch origin/main\n" in failed.summary
+    assert "alice-gh, bob-gh, dana-gh" in failed.summary
 
     github.review(pull, "dana-gh")
     passed = github.check(pull, code=0)
@@ -75,7 +77,7 @@ def test_an_author_under_a_no_reply_address_cannot_approve(github, shop):
     commit_as(shop, "Bob <2+bob-gh@users.noreply.github.com>", REFUNDS)
     pull = github.open(shop)
     github.review(pull, "bob-gh")
-    github.check(pull, code=1)
+    assert "approved, as an author" in github.check(pull, code=1).summary
 
 
 def test_an_emergency_revert_needs_only_an_approval(github, shop):
