@@ -13,7 +13,10 @@ _PAGE_SIZE = 100  # the most that GitHub gives
 _PAGE_LIMIT = 100
 _SECONDS_BEFORE_RETRY = (0.5, 3)
 _TIMEOUT = 30
-_PERMISSION = "Give the job the permission `pull-requests: read`, or wait and rerun it."
+_PERMISSION = (
+    "The job needs the permissions `issues: read` and `pull-requests: read`. "
+    "If it has them, it met a rate limit: rerun it later."
+)
 _RERUN = "Rerun the job."
 
 

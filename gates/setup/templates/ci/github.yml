@@ -9,6 +9,7 @@ on:
 
 permissions:
   contents: read
+  issues: read # where GitHub lists changes of the base
   pull-requests: read
 
 jobs:
