@@ -1,37 +1,84 @@
-"""Merges cannot turn an approval of one thing into a pass for another, and honest ones go through."""
+"""Merges cannot turn an approval of one thing into a pass for another."""
+
+import json
 
 import pytest
 
-from tests.gate.test_verify import (
+from tests.gate.scene import (
+    EDITED,
     LONG,
+    PAYMENTS,
+    TEST,
+    beside,
+    both,
+    diverge,
     edit_line,
+    fails,
     fails_until_repaired,
+    fresh_clone,
     in_ci,
+    octopus,
     passes,
     publish,
+    refusal,
     reviewed,
     upstream,
 )
-from tests.gate.test_ways_to_commit import TEST
 from tests.world import FEATURE
 
 UNSEEN = {"src/unseen.py": "x = 1\n", "tests/test_unseen.py": "y = 1\n"}
+
+
 OURS = LONG.replace("line_1 = 1\n", "line_1 = 'ours'\n")
+
+
 THEIRS = edit_line(30).replace(
     "line_1 = 1\n", "line_1 = 'theirs'\n"
 )  # It also fixes line 30.
 
 
-def both(text):
-    return {"src/long.py": text, "tests/test_long.py": text and text + text[:3]}
-
-
 @pytest.fixture
-def work(team):
-    clone = publish(team)
-    upstream(clone, both(LONG))
-    clone.git("merge", "main")
-    return clone
+def work(work):
+    upstream(work, both(LONG))
+    work.git("merge", "main")
+    return work
+
+
+def test_tests_and_code_hidden_in_a_merge(work, bob):
+    work.commit({"notes.md": "x"})
+    upstream(work, {"other.md": "x"})
+    work.git("merge", "--no-commit", "main")
+    work.commit(FEATURE)
+    fails_until_repaired(work, "missing", bob)
+
+
+def test_a_merge_that_drops_upstreams_work(work, bob):
+    work.commit({"notes.md": "x"})
+    upstream(work, FEATURE)
+    work.git("merge", "-s", "ours", "main")
+    fails_until_repaired(work, "missing", bob)
+
+
+def test_merging_the_default_branch_in_and_a_code_hosts_merge_commit(work, bob):
+    work.commit({**TEST, "src/long.py": edit_line(1)})
+    work.by(bob).approve("--branch")
+    upstream(work, {"src/long.py": edit_line(38), "tests/test_theirs.py": "x = 1\n"})
+    work.git("merge", "--no-edit", "main")
+    passes(work)
+    upstream(work, {"src/theirs.py": "x = 1\n", "tests/test_theirs.py": "x = 2\n"})
+    host = fresh_clone(work)
+    host.git("switch", "--detach", "origin/main")
+    host.git("merge", "--no-ff", "--no-edit", "origin/topic")
+    host.gates("verify", "origin/main..HEAD")
+
+
+def test_a_file_that_is_no_record_cannot_hide_in_a_merge_of_two_edits(work, bob):
+    start = work.commit({".reviews/conftest.py": LONG})
+    other = work.commit({".reviews/conftest.py": edit_line(1)})
+    work.git("reset", "-q", "--hard", start)
+    work.commit({".reviews/conftest.py": edit_line(30)})
+    work.git("merge", "--no-edit", other)
+    fails_until_repaired(work, "not a record", bob)
 
 
 def test_a_commit_inside_a_span_cannot_serve_as_a_merge_base_to_revert_upstream(
@@ -143,4 +190,90 @@ def test_a_conflicted_merge_reviewed_at_commit_passes_everywhere(
     work.agents_report()
     work.git("commit", "--no-edit")
     work.git("commit", "--amend", "-m", "Reworded")
+    passes(work)
+
+
+def test_reviews_of_an_edit_and_its_revert_do_not_cover_taking_one_side_of_a_conflict(
+    solo,
+):
+    solo.commit(FEATURE)
+    diverge(solo, EDITED, dict.fromkeys(FEATURE, "theirs = 1\n"))
+    solo.git("switch", "-qc", "there-and-back")
+    reviewed(solo, FEATURE)
+    reviewed(solo, EDITED)
+    solo.git("switch", "-q", "main")
+    solo.run("git", "merge", "topic", code=1)
+    solo.git("checkout", "there-and-back", "--", ".")
+    refusal(solo)
+
+
+def test_a_conflicted_file_is_signed_against_the_first_parent(solo):
+    solo.commit(FEATURE)
+    diverge(solo, EDITED, dict.fromkeys(FEATURE, "theirs = 1\n"))
+    solo.run("git", "merge", "topic", code=1)
+    solo.stage(FEATURE)
+    solo.approve()
+    files = json.loads((solo.path / solo.records()[0]).read_text())["statement"][
+        "predicate"
+    ]["files"]
+    assert [file["old"] for file in files] == [
+        f"100644 {solo.git('rev-parse', f'HEAD:{path}')}" for path in FEATURE
+    ]
+
+
+def test_config_from_the_environment_cannot_settle_a_conflict(solo):
+    solo.commit(FEATURE)
+    diverge(solo, EDITED, dict.fromkeys(FEATURE, "theirs = 1\n"))
+    union = {
+        "GIT_CONFIG_COUNT": "1",
+        "GIT_CONFIG_KEY_0": "merge.default",
+        "GIT_CONFIG_VALUE_0": "union",
+    }
+    solo.git("merge", "--no-commit", "topic", env=union)
+    assert "missing" in refusal(solo, env=union)
+
+
+def test_an_octopus_is_compared_with_the_merge_of_all_its_parents(work):
+    work.commit({"notes.md": "x"})
+    octopus(work, beside(work, FEATURE), beside(work, {"other.md": "x"}))
+    passes(work)
+    work.git("rm", "-q", *FEATURE)
+    work.git("commit", "--amend", "--no-edit", "--no-verify")
+    fails(work, "Octopus")
+
+
+def test_an_ordinary_record_cannot_resolve_a_conflict(work, bob):
+    first = reviewed(work, {**TEST, "src/long.py": edit_line(1)})
+    second = reviewed(
+        work,
+        {"tests/test_app.py": "x = 1\n", "src/long.py": edit_line(2, edit_line(1))},
+    )
+    upstream(
+        work,
+        {"src/long.py": edit_line(30).replace("line_1 = 1\n", "line_1 = 'theirs'\n")},
+    )
+    work.git("reset", "-q", "--hard", first)
+    work.run("git", "merge", "main", code=1)
+    work.git("checkout", second, "--", "src", "tests", ".reviews")
+    work.gates("check", code=1)
+    work.commit()
+    fails_until_repaired(work, "stale", bob)
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [(b"\0ours", b"\0theirs"), (b"\0ours", None), (None, b"\0theirs")],
+)
+def test_keeping_what_git_left_of_a_conflict_is_a_change(blank, bob, ours, theirs):
+    blank.commit({"payments/rates.bin": b"\0base"})
+    work = publish(blank.adopt(bob, policy=PAYMENTS.format(people=1, enforce="commit")))
+    work.stage({"payments/rates.bin": ours})
+    work.by(bob).approve()
+    work.commit()
+    upstream(work, {"payments/rates.bin": theirs})
+    work.run("git", "merge", "main", code=1)
+    work.git("add", "--all")
+    assert "payments/rates.bin" in work.gates("check", code=1).stderr
+    work.by(bob).approve()
+    work.git("commit", "--no-edit")
     passes(work)

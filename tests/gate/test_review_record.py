@@ -8,8 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.gate.test_ways_to_commit import EDITED
-from tests.gate.test_what_counts import FAILING, keys_of
+from tests.gate.scene import EDITED, FAILING, keys_of
 from tests.world import BIN, FEATURE, PANEL, PASSING
 
 

@@ -1,6 +1,7 @@
 """We agree with `ssh-keygen -Y verify`, and sign with a key however it is kept."""
 
 import base64
+import hashlib
 import json
 import os
 import random
@@ -14,7 +15,7 @@ import pytest
 from gates.system.errors import Undecided
 from gates.trust import sshsig
 from gates.trust.signers import parse_signers
-from tests.signing import SoftKey, armoured
+from tests.signing import SoftKey, armoured, strings
 from tests.world import FEATURE, ROOT
 
 REAL = [("ed25519", 256), ("ecdsa", 256), ("ecdsa", 384), ("ecdsa", 521), ("rsa", 2048)]
@@ -356,3 +357,39 @@ def test_the_documented_lines_check_a_record_without_gates(solo):
     document["statement"]["predicate"]["summary"] = "Edited"
     solo.write({path: json.dumps(document)})
     assert solo.run("bash", "-ec", recipe, env={"record": path}).returncode != 0
+
+
+def signature_line(key, blob):
+    return base64.b64encode(
+        b"SSHSIG\0\0\0\1" + strings(key, b"gates-person", b"", b"sha512", blob)
+    ).decode()
+
+
+def test_bytes_after_the_signature_inside_its_blob(blank):
+    key = SoftKey()
+    blob = sshsig.parse_signature(key.sign("gates-person", b"text")).blob
+    for extra in (b"", b"\0"):
+        signed = f"a@b {key.text}", signature_line(key.public, blob + extra), "text"
+        assert we_accept(*signed) == openssh_accepts(blank, *signed) == (not extra)
+
+
+@pytest.mark.parametrize(("exponent", "long_enough"), [(127, False), (607, True)])
+def test_a_short_rsa_key(blank, exponent, long_enough):
+    p, q = (
+        2**521 - 1,
+        2**exponent - 1,
+    )  # No tool makes such a key any more, so it is built from known primes.
+    size = ((p * q).bit_length() + 7) // 8
+    key = strings(b"ssh-rsa", (65537).to_bytes(3), (p * q).to_bytes(size + 1))
+    data = b"SSHSIG" + strings(
+        b"gates-person", b"", b"sha512", hashlib.sha512(b"text").digest()
+    )
+    digest_info = (
+        bytes.fromhex("003031300d060960864801650304020105000420")
+        + hashlib.sha256(data).digest()
+    )
+    padded = int.from_bytes(b"\0\1" + digest_info.rjust(size - 2, b"\xff"))
+    raw = pow(padded, pow(65537, -1, (p - 1) * (q - 1)), p * q).to_bytes(size)
+    line = f"a@b ssh-rsa {base64.b64encode(key).decode()}"
+    signed = line, signature_line(key, strings(b"rsa-sha2-256", raw)), "text"
+    assert we_accept(*signed) == openssh_accepts(blank, *signed) == long_enough

@@ -6,22 +6,16 @@ import sys
 import pytest
 
 from gates.repo.git import Repo
+from tests.gate.scene import (
+    CODE,
+    EDITED,
+    TEST,
+    blocked,
+    commit,
+    diverge,
+    printed_commands,
+)
 from tests.world import FEATURE
-
-CODE, TEST = ({path: text} for path, text in FEATURE.items())
-EDITED = {path: text + "# more\n" for path, text in FEATURE.items()}
-
-
-def commit(clone, *options, **run):
-    return clone.run("git", "commit", "-q", *options or ("-m", "Change"), code=0, **run)
-
-
-def blocked(clone, *options, **run):
-    head = clone.run("git", "rev-parse", "HEAD").stdout
-    done = clone.run("git", "commit", *options or ("-m", "Change"), code=1, **run)
-    assert "Commit blocked" in done.stderr
-    assert clone.run("git", "rev-parse", "HEAD").stdout == head
-    return done.stderr
 
 
 def blocked_until_reviewed(clone, **run):
@@ -30,14 +24,6 @@ def blocked_until_reviewed(clone, **run):
     commit(clone, **run)
     assert ".reviews/" in clone.git("show", "--name-only", "--diff-merges=first-parent")
     assert not clone.git("status", "--porcelain", ".reviews")
-
-
-def printed_commands(message):
-    return [
-        line.strip()
-        for line in message.splitlines()
-        if line.startswith("    ") and not line.startswith("    -")
-    ]
 
 
 @pytest.mark.parametrize("files", [CODE, TEST, {"docs/guide.md": "Text\n", **CODE}])
@@ -191,13 +177,6 @@ def test_rewording_a_reviewed_commit_passes_but_editing_it_does_not(solo):
     commit(solo, "--amend", "-m", "Better words")
     solo.stage({"src/app.py": "evil = 1\n"})
     assert "stale" in blocked(solo, "--amend", "--no-edit")
-
-
-def diverge(clone, ours, theirs):
-    clone.git("switch", "-qc", "topic")
-    clone.commit(theirs)
-    clone.git("switch", "-q", "main")
-    clone.commit(ours)
 
 
 def test_a_merge_counts_only_what_was_resolved_by_hand(solo):

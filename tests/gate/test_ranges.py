@@ -1,0 +1,163 @@
+"""Naming a range, and clones that cannot give all of it."""
+
+import pytest
+
+from gates.repo import trees
+from gates.repo.git import GitError, Repo
+from tests.gate.scene import (
+    fails,
+    fails_until_repaired,
+    fresh_clone,
+    in_ci,
+    passes,
+    printed_commands,
+    upstream,
+)
+from tests.world import FEATURE
+
+
+def test_a_colleague_reviews_in_their_own_clone_and_keeps_their_work(work, bob):
+    work.commit(FEATURE)
+    in_ci(work, 1)
+    theirs = fresh_clone(work, "-b", "topic", machine=bob)
+    theirs.stage({"staged.py": "x = 1\n"})
+    theirs.write({"src/app.py": "unstaged = 1\n"})
+    before = theirs.git("status", "--porcelain")
+    theirs.run(
+        "sh", "-c", printed_commands(theirs.approve("--branch").stdout)[0], code=0
+    )
+    assert theirs.git("status", "--porcelain") == before
+    assert theirs.git("show", "--name-only", "--format=") == theirs.records()[0]
+    fresh_clone(work, "-b", "topic").gates("verify")
+
+
+def test_a_shallow_clone_that_cuts_the_range_cannot_decide(work):
+    work.commit(FEATURE)
+    work.commit({"notes.md": "x"})
+    in_ci(work, 1)
+    shallow = fresh_clone(work, "--depth=1", "-b", "topic")
+    assert "git fetch --unshallow" in shallow.gates("verify", code=3).stderr
+    assert (
+        "git fetch --unshallow"
+        in shallow.gates("verify", "origin/main..HEAD", code=3).stderr
+    )
+    shallow.git("fetch", "--depth=1", "origin", "main:refs/remotes/origin/main")
+    assert (
+        "fetch-depth: 0" in shallow.gates("verify", "origin/main..HEAD", code=3).stderr
+    )
+    assert (
+        "fetch-depth: 0"
+        in shallow.gates("review-record", "--approve", "--branch", code=3).stderr
+    )
+    shallow.git("fetch", "--deepen=2")
+    shallow.gates("verify", "origin/main..HEAD", code=1)
+
+
+def test_an_unknown_revision_cannot_be_decided_and_half_a_range_is_wrong_usage(work):
+    assert "git fetch" in work.gates("verify", "nowhere..HEAD", code=3).stderr
+    assert "git fetch" in work.gates("verify", f"main..{'1' * 40}", code=3).stderr
+    assert "main..HEAD" in work.gates("verify", "main", code=2).stderr
+
+
+def test_replace_refs_cannot_hide_a_commit(work):
+    honest = work.commit({"notes.md": "x"})
+    work.git("reset", "-q", "--hard", "main")
+    work.git("replace", work.commit(FEATURE), honest)
+    work.gates("verify", code=1)
+
+
+def test_grafts_cannot_hide_a_commit(work):
+    work.write(
+        {
+            ".git/info/grafts": f"{work.git('rev-parse', 'main')} {work.commit(FEATURE)}\n"
+        }
+    )
+    work.gates("verify", code=1)
+
+
+def test_pre_commits_from_ref_and_to_ref(work):
+    work.commit(FEATURE)
+    work.commit({"notes.md": "x"})
+    work.gates(
+        "verify", env={"PRE_COMMIT_FROM_REF": "HEAD~1", "PRE_COMMIT_TO_REF": "HEAD"}
+    )
+    work.gates(
+        "verify",
+        env={"PRE_COMMIT_FROM_REF": "HEAD~2", "PRE_COMMIT_TO_REF": "HEAD"},
+        code=1,
+    )
+
+
+def test_github_gets_annotations_and_a_summary_in_which_text_stays_text(work, tmp_path):
+    work.commit(
+        {**FEATURE, "src/a\n::warning::x.py": "x"},
+        "\x1b[2J<img src=x> [a](b) ##[group]100%",
+    )
+    done = work.gates(
+        "verify",
+        env={"GITHUB_ACTIONS": "true", "GITHUB_STEP_SUMMARY": str(tmp_path / "s.md")},
+        code=1,
+    )
+    commands = [
+        line for line in done.output.splitlines() if line.strip().startswith("::")
+    ]
+    assert len(commands) == 1
+    assert commands[0].startswith("::error title=gates::")
+    assert "100%25" in commands[0]
+    assert "\x1b" not in done.output
+    assert "##[" not in done.output
+    assert r"\<img src=x\> \[a\](b)" in (tmp_path / "s.md").read_text()
+
+
+def test_a_branch_that_forks_in_two_places_is_told_to_merge_first(work, bob):
+    lower = work.commit({"lower.md": "x"})
+    work.commit(FEATURE)
+    upstream(work, {"notes.md": "x"})
+    work.git("merge", "--no-edit", "main")
+    work.git("switch", "-q", "main")
+    work.git("merge", "--no-ff", "--no-edit", lower)
+    work.git("push", "-q")
+    work.git("switch", "-q", "topic")
+    assert (
+        "git merge --no-edit origin/main"
+        in work.by(bob).gates("review-record", "--approve", "--branch", code=2).stderr
+    )
+    fails_until_repaired(work, "missing", bob)
+
+
+def test_a_shallow_base_cannot_be_decided_and_a_missing_branch_can_be_fetched_as_printed(
+    work,
+):
+    work.commit({"notes.md": "x"})
+    upstream(work, {"other.md": "x"})
+    in_ci(work, 0)
+    clone = fresh_clone(work, "--single-branch", "-b", "topic")
+    advice = (
+        clone.gates("verify", "origin/main..HEAD", code=3)
+        .stderr.split("with: ")[1]
+        .strip()
+    )
+    clone.run("sh", "-c", f"{advice} --depth=1", code=0)
+    assert (
+        "git fetch --unshallow"
+        in clone.gates("verify", "origin/main..HEAD", code=3).stderr
+    )
+
+
+def test_a_commit_that_git_skips_is_an_error_and_not_an_empty_diff(solo):
+    with (
+        Repo(str(solo.path)) as repo,
+        pytest.raises(GitError, match="missing from this clone"),
+    ):
+        list(trees.diff_commits(repo, ["1" * 40, solo.git("rev-parse", "HEAD")]))
+
+
+def test_a_branch_review_against_a_lagging_local_branch_counts(work, bob):
+    upstream(work, {"notes.md": "x"})
+    work.git("merge", "main")
+    work.git("branch", "--force", "main", "main~1")
+    work.commit(FEATURE)
+    work.by(bob).approve("--branch", "main~0")
+    fails(work, "starts before the base")
+    work.by(bob).approve("--branch", "main")
+    passes(work)
