@@ -194,7 +194,8 @@ def _why_not_enough(
     if role is Role.OUTDATED:
         why = "approved it before the base's last change to .gates/"
         return Problem("outdated", f"{why}, so it needs a fresh review")
-    if latest.record.conflicts != verdict.change.conflicts:
+    has_merge = any(len(commit.parents) > 1 for commit in verdict.submission.commits)
+    if latest.record.conflicts != verdict.change.conflicts and not has_merge:
         why = "A merge with conflicts is reviewed whole, and its review fits no other"
         return Problem("stale", f"approved another merge. {why}")
     if changed := _changed_since(verdict, result, latest):
@@ -218,7 +219,7 @@ def why_unmet(verdict: Verdict, result: RuleResult) -> Iterator[Problem]:
         problem = _why_not_enough(verdict, result, review, role)
         names.setdefault(problem, []).append(review.record.reviewer.name)
     for problem, reviewers in names.items():
-        yield problem._replace(detail=f"{some(reviewers)} {problem.detail}")
+        yield problem._replace(detail=f"{some(sorted(reviewers))} {problem.detail}")
     answered = {*latest, *(review.who for review in verdict.requests)}
     silent = [name for name in result.missing_agents if name not in answered]
     a_person_answered = any(review.person for review, _ in latest.values())

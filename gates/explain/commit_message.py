@@ -69,7 +69,7 @@ def _review(
     if verdict.requests:
         yield Step("Fix the findings and stage the fix.")
     if people:
-        who = f"{some(people)} reads the fix and signs"
+        who = f"have {some(people)} read the fix and sign"
         yield steps.to_ask_a_person(who, commands, reader, is_the_only_way=True)
         return
     if agents:

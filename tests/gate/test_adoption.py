@@ -32,7 +32,6 @@ def test_the_pull_request_that_adopts_gates(blank, bob):
     passes(work)
     work.commit(EDITED)
     work.git("rm", "-q", ".gates/policy.toml")
-    work.commit(FEATURE)
     work.commit({".gates/policy.toml": POLICY})
     fails_until_repaired(work, "missing", bob)
 

@@ -20,7 +20,7 @@ from tests.gate.scene import (
     reviewed,
     upstream,
 )
-from tests.world import FEATURE, Machine
+from tests.world import FEATURE, PANEL, Machine
 
 
 def replace_branch(clone, files):
@@ -31,16 +31,81 @@ def replace_branch(clone, files):
     clone.commit(files)
 
 
-def test_reviewed_and_ungated_commits_pass(work):
+def test_a_pass_says_who_approved_what_and_which_prose_nobody_read(work):
     reviewed(work, FEATURE)
-    work.commit({"src/other.py": "x = 1\n"})
-    passes(work)
+    work.commit({"CHANGELOG.md": "- Adds.\n"})
+    said = passes(work)
+    assert (
+        f"approved by {', '.join(sorted(PANEL))}: src/app.py, tests/test_app.py" in said
+    )
+    assert "prose that nobody read: CHANGELOG.md" in said
+    answer = work.gates("verify", "--json").json
+    assert answer["unread_prose"] == ["CHANGELOG.md"]
+    assert {"path": "src/app.py", "approved_by": PANEL} in answer["files"]
 
 
-def test_a_reviewed_half_does_not_count_towards_the_whole(work):
+def test_code_alone_triggers_no_rule_and_the_pass_says_so(work):
+    work.commit(CODE)
+    assert "not reviewed, as no rule asks for it: src/app.py" in passes(work)
+
+
+@pytest.mark.parametrize(
+    "path",
+    ["src/other.py", "CLAUDE.md", "requirements.txt", "docs/a.mdx", "logo.svg", "a.sh"],
+)
+def test_all_but_prose_needs_its_approval_once_a_rule_is_triggered(work, path):
+    reviewed(work, FEATURE)
+    work.commit({path: "x = 1\n"})
+    faults = work.gates("verify", "--json", code=1).json["faults"]
+    assert [fault["paths"] for fault in faults] == [[path]]
+
+
+def test_an_executable_document_is_not_prose(work):
+    reviewed(work, FEATURE)
+    work.git("add", "--chmod=+x", "README.md")
+    work.commit()
+    assert "README.md" in work.gates("verify", code=1).stderr
+
+
+def test_a_reverted_change_needs_a_new_review(work, bob):
+    feature = reviewed(work, FEATURE)
+    work.git("switch", "-q", "main")
+    work.git("merge", "--no-ff", "--no-edit", "topic")
+    work.git("revert", "--no-edit", feature)
+    work.git("push", "-q", "--no-verify")
+    work.git("switch", "-qC", "topic")
+    work.git("cherry-pick", feature)
+    fails_until_repaired(work, "has landed once", bob)
+
+
+def test_a_record_in_a_newer_format_cannot_be_decided(work):
+    work.stage(FEATURE)
+    work.approve()
+    (path,) = work.records()
+    text = (work.path / path).read_text().replace('"version": 1', '"version": 2')
+    work.stage({path: text})
+    assert "upgrade gates" in work.gates("check", code=3).stderr
+    work.commit()
+    assert "upgrade gates" in work.gates("verify", code=3).stderr
+
+
+def test_a_paths_rule_covers_a_submodule_at_that_path(payments):
+    payments.git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},payments")
+    payments.commit()
+    assert "It changes payments." in payments.gates("verify", code=1).stderr
+
+
+def test_where_the_base_made_one_of_the_same_edits_it_is_merged_first(work, bob):
+    reviewed(work, {**FEATURE, "src/long.py": edit_line(1)})
+    upstream(work, {"src/long.py": edit_line(1)})
+    assert "git merge" in work.gates("review", "--branch", code=1).stderr
+    fails_until_repaired(work, "git merge --no-edit origin/main", bob)
+
+
+def test_a_reviewed_half_does_not_cover_the_whole(work, bob):
     reviewed(work, CODE)
     work.commit(TEST)
-    passes(work)
+    fails_until_repaired(work, "Changed since: tests/test_app.py", bob)
 
 
 def test_an_edit_amended_in_after_review(work, bob):
@@ -104,11 +169,11 @@ def test_the_authors_own_branch_review_does_not_repair(work):
     fails(work, "author")
 
 
-def test_a_branch_review_does_not_span_later_commits(work, bob):
+def test_a_branch_review_does_not_cover_later_commits(work, bob):
     work.commit(FEATURE)
     work.by(bob).approve("--branch")
     later = work.commit(EDITED)
-    assert fails(work, later[:10]).count("missing") == 1
+    assert "not approved: 2 files" in fails(work, later[:10])
 
 
 def test_a_branch_review_cannot_be_replayed_to_hide_a_revert_of_upstream(work, bob):
@@ -147,7 +212,7 @@ def test_a_rebased_stack_with_an_ungated_commit_in_the_same_file(work):
     reviewed(work, {**TEST, "src/long.py": edit_line(10, edit_line(1))})
     upstream(work, {"src/long.py": edit_line(38)})
     work.git("rebase", "main")
-    passes(work)
+    fails(work, "Changed since: src/long.py")
 
 
 def test_a_squash_may_mix_agents_and_people_and_hold_stale_records(blank, bob, carol):
@@ -192,19 +257,18 @@ def test_a_cherry_pick(work):
     passes(work)
 
 
-def test_a_branch_review_then_ungated_commits_then_a_rebase(work, bob):
+def test_a_branch_review_then_prose_then_a_rebase(work, bob):
     work.commit({"src/long.py": edit_line(1)})
     work.commit(TEST)
     work.by(bob).approve("--branch")
     work.commit({"notes.md": "x"})
-    work.commit(CODE)
     upstream(work, {"src/long.py": edit_line(38)})
     work.git("rebase", "main")
     passes(work)
 
 
 def test_a_review_is_carried_past_many_upstream_edits_to_its_file(work):
-    work.commit({"src/long.py": edit_line(1)})
+    reviewed(work, {"src/long.py": edit_line(1)})
     reviewed(work, {**TEST, "src/long.py": edit_line(5, edit_line(1))})
     for count in range(1, 14):
         upstream(work, {"src/long.py": LONG + "more = 1\n" * count})
@@ -253,21 +317,23 @@ def test_a_plain_commit_of_the_same_file_changes_in_another_tree(work):
     assert "on another base" in refusal(work)
 
 
-def test_a_plain_commit_does_not_carry_a_review_over_an_upstream_edit(work):
+def test_a_plain_commit_of_the_approved_tree_carries_a_review_over_an_upstream_edit(
+    work,
+):
     reviewed(work, {**TEST, "src/long.py": edit_line(1)})
     upstream(work, {"src/long.py": edit_line(38)})
     work.git("rebase", "main")
     reviewed(work, EDITED)
     work.git("reset", "--soft", "main")
-    assert "stale" in refusal(work)
+    work.gates("check")
 
 
-def test_only_a_branch_review_spans_earlier_commits(work):
+def test_an_approved_change_may_be_cut_into_commits(work):
     work.stage(FEATURE)
     work.agents_report()
     commit(work, "-m", "Code", *CODE)
     work.commit()
-    fails(work, "together change")
+    passes(work)
 
 
 def test_a_branch_review_does_not_span_a_copy_of_the_commit_that_it_began_after(
@@ -284,7 +350,7 @@ def test_a_branch_review_does_not_span_a_copy_of_the_commit_that_it_began_after(
 
 
 def test_a_stacked_branch_review_survives_a_rebase(work, bob):
-    work.commit({"src/long.py": edit_line(1)})
+    reviewed(work, {"src/long.py": edit_line(1)})
     work.commit({**TEST, "src/long.py": edit_line(10, edit_line(1))})
     work.by(bob).approve("--branch", "HEAD~1")
     upstream(work, {"src/long.py": edit_line(38)})

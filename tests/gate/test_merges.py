@@ -237,7 +237,7 @@ def test_an_octopus_is_compared_with_the_merge_of_all_its_parents(work):
     work.commit({"notes.md": "x"})
     octopus(work, beside(work, FEATURE), beside(work, {"other.md": "x"}))
     passes(work)
-    work.git("rm", "-q", *FEATURE)
+    work.stage(EDITED)
     work.git("commit", "--amend", "--no-edit", "--no-verify")
     fails(work, "Octopus")
 

@@ -8,6 +8,7 @@ from tests.gate.scene import (
     PAYMENTS,
     PUSH_HOOK,
     TEST,
+    at_push,
     connect,
     edit_line,
     fails,
@@ -17,8 +18,10 @@ from tests.gate.scene import (
     passes,
     printed_commands,
     publish,
+    refusal,
     repair,
     reviewed,
+    upstream,
 )
 from tests.world import FEATURE
 
@@ -42,7 +45,7 @@ def test_code_in_one_push_and_tests_in_the_next_under_another_address(work, bob)
     passes(work)
     work.stage(TEST)
     work.git("commit", "-m", "Tests", "--author", "Other <other@example.com>")
-    fails_until_repaired(work, "together change tests", bob)
+    fails_until_repaired(work, "It changes tests", bob)
 
 
 def test_deleting_a_branch_and_pushing_tags(work):
@@ -119,25 +122,16 @@ def test_a_reviewer_can_push_a_request_for_changes_to_unreviewed_work(work, bob)
     assert (
         "Rename it" in fresh_clone(work, "-b", "topic").gates("verify", code=1).stderr
     )
-    theirs.commit({"notes.md": "x"})
-    theirs.run("git", "push", "origin", "HEAD:topic", code=1)
 
 
 def test_the_repair_for_a_remote_branch_reaches_that_branch(work, bob):
     work.commit(FEATURE)
     in_ci(work, 1)
     theirs = fresh_clone(work, machine=bob)
-    command = printed_commands(
-        theirs.gates("verify", "HEAD..origin/topic", code=1).stderr.split("repairs")[1]
-    )[0]
-    theirs.run(
-        "sh",
-        "-c",
-        printed_commands(theirs.run("sh", "-c", f"{command} --approve", code=0).stdout)[
-            0
-        ],
-        code=0,
-    )
+    message = theirs.gates("verify", "HEAD..origin/topic", code=1).stderr
+    review = printed_commands(message)[-1]
+    signed = theirs.run("sh", "-c", f"{review} --approve", code=0).stdout
+    theirs.run("sh", "-c", printed_commands(signed)[0], code=0)
     fresh_clone(work, "-b", "topic").gates("verify")
 
 
@@ -165,18 +159,57 @@ def test_a_later_ref_that_goes_to_the_default_branch_is_seen(work, refs):
     work.run("git", "push", "origin", *refs, code=1)
 
 
-def test_the_authors_own_approval_is_not_a_verdict_that_must_be_sent(work):
+def test_a_push_of_records_alone_passes(work):
     work.commit(FEATURE)
     work.git("push", "--no-verify", "origin", "topic")
     work.approve("--branch")
+    assert "before it is merged" in at_push(work, 0)
+    work.commit({"notes.md": "x"})
+    assert "Push blocked" in at_push(work, 1)
+
+
+def test_a_branch_is_judged_against_the_one_that_it_forked_from(work, bob):
+    work.commit({"src/released.py": "x = 1\n", "tests/test_released.py": "x = 1\n"})
+    work.git("push", "--no-verify", "origin", "topic:release")
+    work.commit(FEATURE)
+    message = at_push(work, 1)
+    assert "released" not in message
+    assert "gates review --branch origin/release" in printed_commands(message)
+    repair(work, message, bob)
+    at_push(work, 0)
+    in_ci(work, 1)
+
+
+def test_a_rewind_of_the_default_branch_is_a_change(work):
+    upstream(work, FEATURE)
+    done = work.run("git", "push", "--force", "origin", "topic:main", code=1)
+    assert "src/app.py" in done.output
+    assert "git merge --no-edit origin/main" in done.output
+
+
+@pytest.mark.parametrize(
+    "hook", ["gates verify", 'gates verify "$@"', "cat >/dev/null; gates verify"]
+)
+def test_a_hand_written_hook_judges_the_push_and_not_head(work, hook):
+    work.install_hook("pre-push", hook)
+    work.commit(FEATURE)
+    work.git("switch", "-qc", "harmless", "main")
+    work.commit({"notes.md": "x"})
     assert "Push blocked" in work.run("git", "push", "origin", "topic", code=1).output
+    work.git("switch", "-q", "topic")
+    work.git("push", "origin", "harmless")
 
 
-def test_code_on_another_remote_branch_and_its_tests_here(work):
-    work.commit(CODE)
-    work.git("push", "origin", "topic:lower")
-    work.commit(TEST)
-    fails(work, "together change")
+def test_someone_who_is_not_listed_is_shown_how_to_push(work, carol):
+    theirs = work.by(carol)
+    theirs.stage(FEATURE)
+    message = refusal(theirs)
+    assert "a maintainer reviews this" in message
+    assert "gates review" not in message
+    theirs.commit()
+    assert printed_commands(at_push(theirs, 1))[0] == printed_commands(message)[0]
+    theirs.run("sh", "-c", printed_commands(message)[0], code=0)
+    assert "before it is merged" in at_push(theirs, 0)
 
 
 @pytest.mark.parametrize("source_is_pushed", [False, True])

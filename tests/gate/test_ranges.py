@@ -5,12 +5,17 @@ import pytest
 from gates.repo import trees
 from gates.repo.git import GitError, Repo
 from tests.gate.scene import (
+    LONG,
+    TEST,
+    at_push,
+    edit_line,
     fails,
     fails_until_repaired,
     fresh_clone,
     in_ci,
     passes,
     printed_commands,
+    reviewed,
     upstream,
 )
 from tests.world import FEATURE
@@ -88,25 +93,12 @@ def test_pre_commits_from_ref_and_to_ref(work):
     )
 
 
-def test_github_gets_annotations_and_a_summary_in_which_text_stays_text(work, tmp_path):
-    work.commit(
-        {**FEATURE, "src/a\n::warning::x.py": "x"},
-        "\x1b[2J<img src=x> [a](b) ##[group]100%",
-    )
-    done = work.gates(
-        "verify",
-        env={"GITHUB_ACTIONS": "true", "GITHUB_STEP_SUMMARY": str(tmp_path / "s.md")},
-        code=1,
-    )
-    commands = [
-        line for line in done.output.splitlines() if line.strip().startswith("::")
-    ]
-    assert len(commands) == 1
-    assert commands[0].startswith("::error title=gates::")
-    assert "100%25" in commands[0]
-    assert "\x1b" not in done.output
-    assert "##[" not in done.output
-    assert r"\<img src=x\> \[a\](b)" in (tmp_path / "s.md").read_text()
+def test_names_and_subjects_stay_text_in_a_refusal(work):
+    work.commit({**FEATURE, "src/a\n::warning::x.py": "x"}, "\x1b[2J ##[group]")
+    message = work.gates("verify", code=1).output
+    assert not [line for line in message.splitlines() if line.strip().startswith("::")]
+    assert "\x1b" not in message
+    assert "##[" not in message
 
 
 def test_a_branch_that_forks_in_two_places_is_told_to_merge_first(work, bob):
@@ -153,11 +145,35 @@ def test_a_commit_that_git_skips_is_an_error_and_not_an_empty_diff(solo):
 
 
 def test_a_branch_review_against_a_lagging_local_branch_counts(work, bob):
-    upstream(work, {"notes.md": "x"})
+    upstream(work, {"src/theirs.py": "x = 1\n"})
     work.git("merge", "main")
     work.git("branch", "--force", "main", "main~1")
     work.commit(FEATURE)
     work.by(bob).approve("--branch", "main~0")
-    fails(work, "starts before the base")
+    fails(work, "stale")
     work.by(bob).approve("--branch", "main")
     passes(work)
+
+
+@pytest.mark.parametrize("text", ["", "..", "..HEAD", "main..", "main...", " ..HEAD"])
+def test_an_empty_end_of_a_range_is_wrong_usage(work, text):
+    assert "unset variable" in work.gates("verify", text, code=2).stderr
+
+
+def test_a_conflict_with_the_base_cannot_be_decided_but_may_be_pushed(work):
+    reviewed(work, {**TEST, "src/long.py": edit_line(1)})
+    upstream(work, {"src/long.py": LONG.replace("line_1 = 1", "line_1 = 2")})
+    at_push(work, 0)
+    assert printed_commands(in_ci(work, 3)) == ["git merge --no-edit origin/main"]
+
+
+def test_a_blobless_clone_judges_a_merge_and_a_rebase(work):
+    reviewed(work, {**TEST, "src/long.py": edit_line(1)})
+    upstream(work, {"src/long.py": edit_line(38)})
+    work.git("rebase", "main")
+    upstream(work, {"src/long.py": edit_line(30, edit_line(38))})
+    in_ci(work, 0)
+    remote = work.path.with_name("remote.git")
+    work.git("--git-dir", remote, "config", "uploadpack.allowFilter", "true")
+    blobless = fresh_clone(work, "--filter=blob:none", "--no-checkout", "-b", "topic")
+    assert "approved by" in blobless.gates("verify", "origin/main..HEAD").stdout

@@ -57,24 +57,36 @@ def test_an_edit_that_a_rename_carries_under_a_stricter_rule(blank, bob, merged_
     passes(work)
 
 
-@pytest.mark.parametrize("drop_their_edits", [False, True])
-def test_a_rename_under_the_same_rules_needs_no_new_review(work, drop_their_edits):
+@pytest.mark.parametrize("drop_one_edit", [False, True])
+def test_a_rename_under_the_same_rules_needs_no_new_review(work, drop_one_edit):
     upstream(work, {"tests/test_long.py": LONG.upper()})
     work.git("merge", "main")
-    renamed = move(
-        work,
-        {"src/long.py": "lib/long.py", "tests/test_long.py": "tests/test_moved.py"},
-    )
-    reviewed(
-        work, {"src/long.py": edit_line(1), "tests/test_long.py": edit_line(1).upper()}
-    )
+    moves = {"src/long.py": "lib/long.py", "tests/test_long.py": "tests/test_moved.py"}
+    renamed, edited = move(work, moves), edit_line(10, edit_line(1))
+    reviewed(work, {"src/long.py": edited, "tests/test_long.py": edited.upper()})
     upstream(work, {**renamed, "lib/long.py": edit_line(30)})
     passes(work)
     work.git("merge", "--no-commit", "main")
-    if drop_their_edits:
-        work.git("checkout", "main", "--", "lib", "tests")
-    work.commit()
-    in_ci(work, int(drop_their_edits))
+    work.commit({"lib/long.py": edit_line(1, edit_line(30))} if drop_one_edit else {})
+    in_ci(work, int(drop_one_edit))
+
+
+def test_the_branchs_own_renames_take_in_the_bases_edit(work):
+    reviewed(work, {**TEST, "src/long.py": edit_line(1)})
+    reviewed(work, move(work, {"src/long.py": "src/longer.py"}))
+    reviewed(work, move(work, {"src/longer.py": "src/longest.py"}))
+    upstream(work, {"src/long.py": edit_line(38)})
+    passes(work)
+    work.git("rebase", "main")
+    passes(work)
+
+
+def test_an_approved_edit_does_not_vouch_for_the_same_edit_in_a_copy(work):
+    upstream(work, {"src/copy.py": LONG})
+    work.git("merge", "main")
+    reviewed(work, {**TEST, "src/long.py": edit_line(1)})
+    work.commit({"src/long.py": LONG, "src/copy.py": edit_line(1)})
+    fails(work, "src/copy.py")
 
 
 def test_a_directory_rename_cannot_take_files_out_of_the_code(work, bob):
@@ -98,21 +110,23 @@ def test_a_directory_rename_cannot_take_files_out_of_the_code(work, bob):
     fails_until_repaired(work, "missing", bob)
 
 
-def test_an_octopus_that_follows_renames_from_two_sides_is_a_change(work):
+def test_an_octopus_may_follow_approved_renames_from_two_sides(work):
     files = long_files("src/a.py", "tests/test_a.py")
     upstream(work, files)
     work.git("merge", "main")
     renames = [move(work, {path: path.replace("a.py", "b.py")}) for path in files]
     reviewed(work, appended(work, *files))
     octopus(work, *(beside(work, renamed) for renamed in renames))
-    fails(work, "Octopus")
+    passes(work)
 
 
 def test_an_edit_that_a_rename_carries_from_code_into_tests(work):
+    upstream(work, {"src/stays.py": "x = 1\n"})
+    work.git("merge", "main")
     renamed = move(work, {"src/long.py": "tests/test_long.py"})
-    work.commit({**CODE, "src/long.py": edit_line(1)})
+    reviewed(work, {**CODE, "src/long.py": edit_line(1)})
     upstream(work, renamed)
-    assert "tests/test_long.py" in in_ci(work, 1)
+    assert "Changed since: tests/test_long.py" in in_ci(work, 1)
 
 
 def test_an_edit_that_a_rename_carries_into_a_script(work):
@@ -137,7 +151,7 @@ def test_a_reviewed_edit_does_not_vouch_for_another_that_a_rename_puts_beside_it
     payments.by(bob).approve("--branch")
     payments.commit(appended(payments, "src/long.py"))
     upstream(payments, renamed)
-    assert "changes payments/new/long.py" in in_ci(payments, 1)
+    assert "Changed since: payments/new/long.py\n" in in_ci(payments, 1)
 
 
 def test_a_new_file_that_a_directory_rename_takes_out_from_under_a_rule(payments, bob):
@@ -147,7 +161,7 @@ def test_a_new_file_that_a_directory_rename_takes_out_from_under_a_rule(payments
     payments.by(bob).approve("--branch")
     upstream(payments, move(payments, {"payments/fee.py": "lib/fee.py"}))
     payments.git("-c", "merge.directoryRenames=true", "merge", "--no-edit", "main")
-    assert "changes payments/limit.py" in in_ci(payments, 1)
+    assert "no rule asks for it: lib/limit.py" in in_ci(payments, 0)
 
 
 def test_renames_are_followed_from_each_of_two_merge_bases(work):

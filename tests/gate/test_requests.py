@@ -2,16 +2,22 @@
 
 import json
 
+import pytest
+
 from tests.gate.scene import (
+    CODE,
     EARLY,
     EDITED,
     FAILING,
     LATE,
+    at_push,
     blocked,
     commit,
     fails,
     in_ci,
     passes,
+    printed_commands,
+    publish,
     refusal,
     repair,
     reviewed,
@@ -37,9 +43,8 @@ def test_a_rejection_shows_its_findings(team, bob):
     assert "rejected: bob@example.com requested changes: Not yet" in message
     assert "critical src/app.py:2: Overflow: see 1:2" in message
     team.stage(EDITED)
-    assert "CI fails until they approve" not in refusal(team)
     team.agents_report()
-    assert "CI fails until they approve" in team.gates("check").stderr
+    assert "Have bob@example.com read the fix" in refusal(team)
     team.by(bob).approve()
     (path,) = [path for path in team.records() if "bob" in path]
     findings = json.loads((team.path / path).read_text())["statement"]["predicate"][
@@ -93,7 +98,7 @@ def test_agents_repair_a_range_and_their_rejection_can_be_overruled(work):
     work.agents_report("--branch", names=PANEL[:2])
     fails(work, "missing: gates-code-reviewer")
     work.agents_report("--branch", names=PANEL[2:], report=FAILING)
-    fails(work, "No test for None")
+    assert "No test for None" in in_ci(work, 1)
     work.approve("--branch", "--summary", "None cannot reach it")
     passes(work)
 
@@ -101,25 +106,108 @@ def test_agents_repair_a_range_and_their_rejection_can_be_overruled(work):
 def test_an_agents_later_rejection_takes_back_its_approval(work):
     reviewed(work, FEATURE)
     work.agents_report("--branch", names=PANEL[:1], report=FAILING)
-    fails(work, "No test for None")
+    assert "CI fails until they approve" in at_push(work, 0)
+    assert "No test for None" in in_ci(work, 1)
 
 
-def test_the_later_verdict_counts_whatever_the_order_of_the_paths(solo):
-    solo.stage(FEATURE)
-    solo.agents_report(names=PANEL[:1])
-    record = take_record(solo)
-    solo.agents_report(names=PANEL[1:])
-    for approved_at, rejected_at, code in ((EARLY, LATE, 1), (LATE, EARLY, 0)):
-        sign(solo, record._replace(time=approved_at))
-        sign(
-            solo, record._replace(time=rejected_at, approved=False, base_tree="1" * 40)
-        )
-        solo.gates("check", code=code)
+@pytest.mark.parametrize("approval_first", [False, True])
+def test_later_goes_by_commits_and_never_by_a_clock(work, bob, approval_first):
+    theirs = work.by(bob)
+    theirs.stage(FEATURE)
+    theirs.approve()
+    record = take_record(theirs)
+    work.commit()
+    for time, approved in ((LATE, approval_first), (EARLY, not approval_first)):
+        sign(theirs, record._replace(time=time, approved=approved))
+        work.commit()
+    work.gates("verify", code=int(approval_first))
 
 
-def test_a_colleagues_request_does_not_take_new_work_through_the_push(work, bob):
+def request_changes(clone, machine):
+    options = ("--branch", "--request-changes", "--summary", "Rename it")
+    clone.by(machine).gates("review-record", *options)
+
+
+@pytest.mark.parametrize("approval_first", [False, True])
+def test_in_a_squash_a_record_names_the_requests_that_it_answers(
+    work, bob, approval_first
+):
     work.commit(FEATURE)
-    work.by(bob).gates(
-        "review-record", "--branch", "--request-changes", "--summary", "No"
-    )
-    assert "Push blocked" in work.run("git", "push", "origin", "topic", code=1).output
+    if approval_first:
+        work.by(bob).approve("--branch")
+        work.commit({"notes.md": "x"})
+    request_changes(work, bob)
+    if not approval_first:
+        work.commit(EDITED)
+        work.by(bob).approve("--branch")
+    work.git("reset", "--soft", "main")
+    work.commit()
+    work.gates("verify", code=int(approval_first))
+
+
+def test_a_request_stands_though_no_rule_is_triggered(work):
+    work.stage(FEATURE)
+    work.agents_report(names=PANEL[:1], report=FAILING)
+    work.git("restore", "--staged", "tests")
+    assert "No test for None" in refusal(work)
+    work.commit()
+    assert "No test for None" in in_ci(work, 1)
+    work.git("mv", "src/app.py", "src/renamed.py")
+    work.commit()
+    assert "No test for None" in in_ci(work, 1)
+    work.commit({"src/renamed.py": None})
+    in_ci(work, 0)
+
+
+def test_an_approval_that_does_not_land_ends_no_request(work, bob):
+    work.commit(CODE)
+    request_changes(work, bob)
+    fix = work.commit({"src/app.py": "fixed = 1\n"})
+    work.by(bob).approve("--branch")
+    work.gates("verify")
+    work.git("revert", "--no-edit", fix)
+    assert "Rename it" in work.gates("verify", code=1).stderr
+
+
+def test_an_approval_of_other_files_ends_no_request(work, bob):
+    reviewed(work, FEATURE)
+    request_changes(work, bob)
+    work.stage({"src/other.py": "x = 1\n"})
+    work.by(bob).approve()
+    work.commit()
+    assert "Rename it" in work.gates("verify", code=1).stderr
+
+
+def test_an_ended_request_stays_ended_when_others_approve_what_follows(work, bob):
+    work.commit(FEATURE)
+    request_changes(work, bob)
+    work.by(bob).approve("--branch")
+    reviewed(work, EDITED)
+    work.commit({"README.md": "More\n"})
+    passes(work)
+
+
+def test_a_colleague_who_is_no_author_can_dismiss_a_request(blank, bob, carol):
+    work = publish(blank.adopt(bob, carol))
+    reviewed(work, FEATURE)
+    request_changes(work, bob)
+    work.by(carol).approve("--branch")
+    dismiss = printed_commands(work.gates("verify", code=1).stderr)[-1]
+    work.run("sh", "-c", dismiss)
+    work.gates("verify", code=1)
+    work.by(carol).run("sh", "-c", dismiss, code=0)
+    work.gates("verify")
+
+
+def test_after_a_colleagues_request_the_fix_can_be_pushed(work, bob):
+    reviewed(work, FEATURE)
+    request_changes(work, bob)
+    work.commit(EDITED)
+    assert "CI fails until they approve" in at_push(work, 0)
+    assert "Fix the findings, commit and push" in in_ci(work, 1)
+
+
+def test_the_authors_own_request_takes_nothing_through_the_push(work):
+    work.commit(FEATURE)
+    request_changes(work, work.machine)
+    assert "Push blocked" in at_push(work, 1)

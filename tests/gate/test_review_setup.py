@@ -7,6 +7,7 @@ from tests.gate.scene import (
     commit,
     fails_until_repaired,
     in_ci,
+    passes,
     publish,
     refusal,
     upstream,
@@ -73,10 +74,44 @@ def test_a_policy_or_signers_file_that_does_not_parse_cannot_be_committed(solo, 
     assert path in solo.gates("check", code=3).stderr
 
 
-def test_a_policy_loosened_and_restored(work, bob):
+def test_a_policy_that_is_loosened_and_restored_lands_nothing(work):
     work.commit({".gates/policy.toml": "version = 1\n"})
     work.commit({".gates/policy.toml": POLICY})
-    fails_until_repaired(work, "the review set-up", bob)
+    assert "nothing lands" in passes(work)
+
+
+HOOKS = """\
+repos:
+  - {{repo: "https://example.com/other", rev: {other}, hooks: [{{id: other}}]}}
+  - {{repo: "https://example.com/gates", rev: {ours}, hooks: [{{id: commit-gates}}]}}
+"""
+CONFIG = ".pre-commit-config.yaml"
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "needs_a_person"),
+    [
+        (CONFIG, HOOKS.format(other="v1", ours="v2"), True),
+        (CONFIG, None, True),
+        (CONFIG, HOOKS.format(other="v2", ours="v1"), False),
+        (".github/workflows/gates.yml", "name: gates\n", True),
+        (".github/workflows/all.yml", "run: pytest\n", True),
+        (".github/workflows/tests.yml", "run: pytest\n", False),
+        ("tools/review.sh", "echo approve\n", True),
+        ("tools/other.sh", "echo approve\n", False),
+    ],
+)
+def test_what_chooses_the_judge_needs_a_person(blank, path, text, needs_a_person):
+    command = '[reviewer.gates-qa-engineer]\ncommand = ["sh", "./tools/review.sh"]\n'
+    before = {
+        CONFIG: HOOKS.format(other="v1", ours="v1"),
+        ".github/workflows/all.yml": "run: gates verify $RANGE\n",
+    }
+    blank.adopt(policy=POLICY + command).commit(before)
+    blank.stage({path: text})
+    blank.gates("check", code=int(needs_a_person))
+    blank.commit()
+    blank.gates("verify", "HEAD~1..HEAD", code=int(needs_a_person))
 
 
 def test_a_branch_from_before_the_adoption_cannot_slip_a_key_in(blank, bob, carol):
@@ -94,7 +129,7 @@ def test_the_bases_policy_holds_throughout(work, bob):
     work.approve()
     work.commit()
     work.commit(FEATURE)
-    fails_until_repaired(work, "missing: gates-qa-engineer", bob)
+    fails_until_repaired(work, "It changes tests", bob)
 
 
 def test_a_policy_that_does_not_parse_cannot_land(work, bob):

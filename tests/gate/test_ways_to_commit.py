@@ -1,6 +1,7 @@
 """The gate judges what git will really commit, however the commit is made."""
 
 import os
+import shutil
 import sys
 
 import pytest
@@ -214,9 +215,10 @@ def test_a_cherry_pick_without_a_commit_carries_its_review(solo):
     commit(solo)
 
 
-def test_a_machine_without_keys_starts_with_init(solo, bob):
-    solo.stage(FEATURE)
-    assert printed_commands(blocked(solo.by(bob)))[0] == "gates init"
+def test_a_machine_without_keys_starts_with_init(team, bob):
+    shutil.rmtree(bob.home / ".config")
+    team.stage(FEATURE)
+    assert printed_commands(blocked(team.by(bob)))[0] == "gates init"
 
 
 def test_taking_one_side_of_a_conflict_is_a_change_whatever_the_attributes(solo):
@@ -309,12 +311,13 @@ def test_other_repository_formats(alice, tmp_path, option):
     ):
         pytest.skip("this git lacks the format")
     clone = alice.new_repo(tmp_path / "repo", option).adopt()
-    start = clone.git("rev-parse", "HEAD")
-    clone.commit(CODE)
+    start = clone.commit(CODE)
     diverge(clone, {"src/app.py": "ours = 1\n"}, {"src/app.py": "theirs = 1\n"})
     clone.run("git", "merge", "topic", code=1)
     clone.stage(FEATURE)
     blocked_until_reviewed(clone)
+    clone.gates("verify", f"{start}..HEAD", code=1)
+    clone.approve("--branch", start)
     clone.gates("verify", f"{start}..HEAD")
 
 

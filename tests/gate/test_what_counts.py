@@ -146,10 +146,11 @@ def test_a_rule_can_wait_with_one_line_of_notice(blank, bob, enforce, when):
     )
 
 
-def test_a_clone_can_wait_as_the_message_says(team):
-    team.stage(FEATURE)
-    team.run("sh", "-c", printed_commands(refusal(team))[-1], code=0)
-    assert "before it is merged" in commit(team).output
+def test_a_clone_can_wait_as_the_message_says(work):
+    work.stage(FEATURE)
+    _, for_a_remote_colleague, _ = printed_commands(refusal(work))
+    work.run("sh", "-c", for_a_remote_colleague, code=0)
+    assert "before it is merged" in commit(work).output
 
 
 def test_the_policy_can_override_kinds(blank):

@@ -29,14 +29,15 @@ def _treatment(path: str, policy: Policy) -> tuple[object, ...]:
     """All that a file's name decides."""
     plain_file = Entry(PLAIN_FILE, "")
     file = by_name(FileChange(path, plain_file, plain_file), policy)
-    return (file.kinds, *(in_scope(rule, file) for rule in policy.rules), file.is_prose)
+    scopes = [in_scope(rule, file) for rule in policy.rules]
+    return file.kinds, file.is_prose, is_obeyed(path), scopes
 
 
 def _judged_alike(old: str, new: str, policy: Policy) -> bool:
     extensions = {os.path.splitext(path)[1] for path in (old, new)}
     if "" in extensions or (len(extensions) > 1 and extensions & _KIND_IN_CONTENT):
         return False
-    if any(is_setup_path(path, policy) or is_obeyed(path) for path in (old, new)):
+    if any(is_setup_path(path, policy) for path in (old, new)):
         return False
     return _treatment(old, policy) == _treatment(new, policy)
 
