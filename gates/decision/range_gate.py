@@ -12,11 +12,15 @@ from gates.decision.submission import Submission
 from gates.decision.verdict import Verdict, decide
 from gates.repo import remotes
 from gates.repo.git import Repo
+from gates.repo.trees import read_commit
 from gates.trust.github_reviews import HostReview
 
 
-def _shared_branches(repo: Repo, replaced: str | None) -> Sequence[str]:
-    return remotes.shared_branches(repo, replaced or remotes.current_branch(repo))
+def _shared_branches(repo: Repo, landing: Landing, replaced: str | None) -> list[str]:
+    head = read_commit(repo, "HEAD")
+    if replaced is None and any(head and one.id == head.id for one in landing.commits):
+        replaced = remotes.current_branch(repo)
+    return remotes.shared_branches(repo, replaced)
 
 
 def submit(
@@ -38,7 +42,7 @@ def submit(
         base=landing.base,
         commits=landing.commits,
         tree=tree,
-        shared=partial(_shared_branches, repo, replaced),
+        shared=partial(_shared_branches, repo, landing, replaced),
     )
 
 

@@ -212,6 +212,7 @@ def why_unmet(verdict: Verdict, result: RuleResult) -> Iterator[Problem]:
         approval.review.who: approval
         for approval in result.approvals
         if approval.review.who in agents
+        or approval.role is Role.AUTHOR
         or (approval.review.person and approval.review.who not in enough)
     }
     names: dict[Problem, list[str]] = {}

@@ -42,7 +42,7 @@ def approvers(verdict: Verdict) -> dict[str, list[str]]:
         for file in approval.review.record.files:
             by_path.get(file.path, {})[label] = None
     # A file that the base has renamed since was approved under another name.
-    return {path: list(names or everyone) for path, names in by_path.items()}
+    return {path: sorted(names or everyone) for path, names in by_path.items()}
 
 
 def passed_lines(verdict: Verdict) -> list[str]:
@@ -56,7 +56,7 @@ def passed_lines(verdict: Verdict) -> list[str]:
         lines = [f"gates: passed. What lands has the reviews that it needs ({files})."]
     groups: dict[str, list[str]] = {}
     for path, names in approvers(verdict).items():
-        groups.setdefault(some(sorted(names), 8), []).append(path)
+        groups.setdefault(some(names, 8), []).append(path)
     lines += [
         f"  approved by {names}: {some(paths)}" for names, paths in groups.items()
     ]

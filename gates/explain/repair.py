@@ -6,6 +6,7 @@ from typing import NamedTuple
 from gates.decision.approvals import RuleResult
 from gates.decision.landing import Landing
 from gates.decision.outstanding import needs_base_merged
+from gates.decision.submission import HOST
 from gates.decision.verdict import Verdict
 from gates.explain import causes, steps
 from gates.explain.reader import Reader
@@ -71,6 +72,12 @@ def _after_a_request(people: Sequence[str], commands: Commands) -> Iterator[Step
 def _review(refusal: Refusal, commands: Commands, reader: Reader) -> Iterator[Step]:
     requests = refusal.verdict.requests
     people = [one.record.reviewer.name for one in requests if one.person]
+    if people and all(one.record.reviewer.via == HOST for one in requests):
+        yield Step(
+            f"Fix it and push. Then {some(people)} approves on GitHub, or their review "
+            "is dismissed there."
+        )
+        return
     if people and not reader.agent:
         yield from _after_a_request(list(dict.fromkeys(people)), commands)
         return
@@ -84,6 +91,8 @@ def _review(refusal: Refusal, commands: Commands, reader: Reader) -> Iterator[St
     if agents:
         yield from steps.to_ask_agents(list(dict.fromkeys(agents)), commands, reader)
     yield steps.to_ask_a_person(_who_signs(refusal), commands, reader, not agents)
+    if logins := list(refusal.verdict.trust.policy.github_approvers):
+        yield Step(f"An approval on GitHub counts too, from: {some(logins)}.")
     if agents and requests and not reader.agent:
         yield steps.to_overrule(commands)
 

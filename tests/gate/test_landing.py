@@ -41,7 +41,7 @@ def test_a_pass_says_who_approved_what_and_which_prose_nobody_read(work):
     assert "prose that nobody read: CHANGELOG.md" in said
     answer = work.gates("verify", "--json").json
     assert answer["unread_prose"] == ["CHANGELOG.md"]
-    assert {"path": "src/app.py", "approved_by": PANEL} in answer["files"]
+    assert {"path": "src/app.py", "approved_by": sorted(PANEL)} in answer["files"]
 
 
 def test_code_alone_triggers_no_rule_and_the_pass_says_so(work):

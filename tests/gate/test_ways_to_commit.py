@@ -316,6 +316,7 @@ def test_other_repository_formats(alice, tmp_path, option):
     clone.run("git", "merge", "topic", code=1)
     clone.stage(FEATURE)
     blocked_until_reviewed(clone)
+    clone.commit(EDITED)
     clone.gates("verify", f"{start}..HEAD", code=1)
     clone.approve("--branch", start)
     clone.gates("verify", f"{start}..HEAD")
