@@ -81,7 +81,7 @@ class _Clone:
             events.log(self.common_dir, event, hook=hook, tool=tool, **details)
 
 
-def _parse(raw_payload: bytes) -> Payload:
+def parse(raw_payload: bytes) -> Payload:
     """What is not a payload becomes an empty one, which passes."""
     try:
         payload = json.loads(raw_payload)
@@ -90,7 +90,7 @@ def _parse(raw_payload: bytes) -> Payload:
     return payload if isinstance(payload, dict) else {}
 
 
-def _with_folder(payload: Payload) -> Payload:
+def with_folder(payload: Payload) -> Payload:
     cwd = payload.get("cwd")
     if isinstance(cwd, str) and cwd:
         return payload
@@ -122,11 +122,7 @@ def _answer(calls: "Calls", payload: Payload, clone: _Clone) -> int:
     answer = calls.answer(payload)
     if isinstance(answer, Refusal):
         clone.log("refusal", rule=answer.rule)
-        calls.refuse(answer.reason)
-        return calls.refusal_code
-    if answer is not None:
-        print(json.dumps(answer))
-    return 0
+    return calls.reply(answer)
 
 
 def main() -> int:
@@ -136,13 +132,13 @@ def main() -> int:
         print(_USAGE)
         return 0
     raw_payload = sys.stdin.buffer.read()
-    payload = _parse(raw_payload)
+    payload = parse(raw_payload)
     name = name or registry.sender_of(payload)
     try:
         calls: Calls = registry.part(name, "calls", "CALLS")
-        payload = _with_folder(calls.read(payload))
+        payload = with_folder(calls.read(payload))
         return _answer(calls, payload, _Clone(payload, raw_payload))
     except (Exception, SystemExit) as error:
-        _report_crash(_Clone(_with_folder(payload), raw_payload), error)
+        _report_crash(_Clone(with_folder(payload), raw_payload), error)
         # Claude Code shows exit 1 and goes on. Copilot would refuse every call.
         return 1 if name == registry.DEFAULT else 0

@@ -109,6 +109,15 @@ class Calls:
         """Says so in the way that carries the reason to the model."""
         print(json.dumps(self.refusal(reason)))
 
+    def reply(self, answer: Answer | None) -> int:
+        """Prints the answer, and returns the exit code."""
+        if isinstance(answer, Refusal):
+            self.refuse(answer.reason)
+            return self.refusal_code
+        if answer is not None:
+            print(json.dumps(answer))
+        return 0
+
 
 def ask(question: str) -> Payload:
     """Has the client put the call to the user."""

@@ -1,7 +1,8 @@
-"""Runs the real Claude Code client against the scripted mock. Linux only: needs `unshare` and `ip`.
+"""Runs a real client against a scripted mock. Linux only: needs `unshare` and `ip`.
 
-Both share a private network namespace (loopback only) and a private PID namespace (nothing outlives the run). The
-client gets the test machine's HOME and a dummy key. If the namespace cannot be made, nothing runs.
+Both share a private network namespace (loopback only) and a private PID namespace
+(nothing outlives the run). The client gets the test machine's HOME and a dummy key. If
+the namespace cannot be made, nothing runs.
 """
 
 import json
@@ -11,24 +12,25 @@ import sys
 import tempfile
 from pathlib import Path
 
+from tests.claude.mock import URL
 from tests.world import ROOT, Done
 
 NEWEST, OLDEST = "latest", "2.1.209"
 DUMMY_KEY = "dummy-key-for-the-local-mock-only"
 CLIENT_ENV = {
     "ANTHROPIC_API_KEY": DUMMY_KEY,
+    "ANTHROPIC_BASE_URL": URL,
     "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
     "DISABLE_AUTOUPDATER": "1",
-    "SHELL": "/bin/bash",
-    "TERM": "xterm-256color",
 }
 
 
 class Run(Done):
-    """A finished command, with `requests` (each raw request body) and `steps` (one per scripted request).
+    """A finished command, with the mock's raw `requests`, and a step for each turn.
 
-    A step has `agent` (its script key), `turn`, `model`, `tools` (the names offered), `calls` (what the agent asked
-    for last turn) and `shown` (all it was given since, each with `role`, `type`, `text` and `is_error`).
+    A step has `agent` (its script key), `model` and `shown` (all that it was given
+    since its last turn, each with `type` and `text`). Claude Code's also have `turn`,
+    `tools` (the names offered) and `calls` (what the agent asked for last turn).
     """
 
     def steps_of(self, agent="main"):
@@ -51,7 +53,7 @@ class Run(Done):
 
 
 class Client:
-    """One installed version. `world` is the folder that holds the test's machines and clones."""
+    """One version of Claude Code. `world` holds the test's machines and clones."""
 
     def __init__(self, version, world):
         self.version, self.world = version, Path(world)
@@ -71,10 +73,10 @@ class Client:
         keys=None,
         **options,
     ):
-        """Runs `claude -p PROMPT ARGS...`, in permission mode `mode` and with the tools in `allow` approved.
+        """Runs `claude -p PROMPT ARGS...` in `mode`, with `allow`'s tools approved.
 
-        With `keys`, a list of (pattern to wait for on screen, text to type), it drives the interactive UI instead:
-        the session ends after the last pair, and `stdout` is the screen's text.
+        With `keys`, a list of (pattern to wait for, text to type), it drives the
+        interactive UI: that ends after the last pair, and `stdout` is the screen.
         """
         argv = ["claude", *(["-p", prompt] if keys is None else []), *args]
         argv += ["--permission-mode", mode] if mode else []
@@ -85,44 +87,60 @@ class Client:
         options.setdefault("unprivileged", mode == "bypassPermissions")
         return self.run(clone, script, *argv, keys=keys, **options)
 
-    def run(
-        self, clone, script, *argv,
-        env=None, stdin="", cwd=".", code=None, timeout=120, keys=None, side_reply="ok", unprivileged=False,
-    ):  # fmt: skip
-        """Like `Clone.run`, but in the namespace, where `claude` is this client and talks to the mock.
+    def run(self, clone, script, *argv, env=None, **options):
+        """Like `Clone.run`, but where `claude` is this client and talks to the mock."""
+        env = {**clone.machine.env, **CLIENT_ENV, **(env or {})}
+        env["PATH"] = f"{self.bin}{os.pathsep}{env['PATH']}"
+        return run_in_namespace(
+            clone, script, argv, env=env, world=self.world, **options
+        )
 
-        `side_reply` answers the requests that offer no tools and match no script key, such as those for titles.
-        """
-        with tempfile.TemporaryDirectory(prefix="claude-") as scratch:
-            env = {**clone.machine.env, **CLIENT_ENV, **(env or {})}
-            env["PATH"] = f"{self.bin}{os.pathsep}{env['PATH']}"
-            env |= dict.fromkeys(
-                ["TMPDIR", "CLAUDE_CODE_TMPDIR", "XDG_RUNTIME_DIR"], scratch
-            )
-            spec = {
+
+def run_in_namespace(
+    clone,
+    script,
+    argv,
+    *,
+    env,  # None removes a variable.
+    mock="tests.claude.mock",
+    stdin="",
+    cwd=".",
+    code=None,
+    timeout=240,
+    keys=None,
+    side_reply="ok",  # for requests that offer no tools, such as those for titles
+    unprivileged=False,
+    world=None,
+):
+    with tempfile.TemporaryDirectory(prefix="client-") as scratch:
+        env = {
+            **clone.machine.env,
+            "SHELL": "/bin/bash",
+            "TERM": "xterm-256color",
+            **dict.fromkeys(["TMPDIR", "CLAUDE_CODE_TMPDIR", "XDG_RUNTIME_DIR"], scratch),
+            **env,
+        }
+        seen = _in_namespace(
+            {
                 "argv": argv,
                 "cwd": clone.path / cwd,
-                "env": env,
+                "env": {name: env[name] for name in env if env[name] is not None},
                 "stdin": stdin,
                 "keys": keys,
                 "timeout": timeout,
-            }
-            spec |= {
+                "mock": mock,
                 "script": script,
                 "side_reply": side_reply,
-                "folders": [self.world, scratch],
+                "folders": [world, scratch],
+                "unprivileged": unprivileged and os.geteuid() == 0,
             }
-            seen = _in_namespace(
-                {**spec, "unprivileged": unprivileged and os.geteuid() == 0}
-            )
-        run = Run(argv, seen["returncode"], seen["stdout"], seen["stderr"])
-        run.steps, run.requests = seen["steps"], seen["requests"]
-        assert not seen["timed_out"], f"{argv} timed out:\n{run.output}"
-        assert "Traceback (most recent call last)" not in run.stderr, run.stderr
-        assert code is None or run.returncode == code, (
-            f"{argv} exited {run.returncode}:\n{run.output}"
         )
-        return run
+    run = Run(argv, seen["returncode"], seen["stdout"], seen["stderr"])
+    run.steps, run.requests = seen["steps"], seen["requests"]
+    assert not seen["timed_out"], f"{argv} timed out:\n{run.output}"
+    assert "Traceback (most recent call last)" not in run.stderr, run.stderr
+    assert code in (None, run.returncode), f"{argv}: {run.returncode}\n{run.output}"
+    return run
 
 
 def _in_namespace(spec):

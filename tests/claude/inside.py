@@ -1,7 +1,8 @@
-"""Process 1 of a test's namespace: serves the mock, runs one command and prints what happened as JSON."""
+"""Process 1 of a test's namespace: serves a mock, runs one command, and prints JSON."""
 
 import contextlib
 import fcntl
+import importlib
 import json
 import os
 import pty
@@ -17,7 +18,6 @@ import threading
 import time
 from pathlib import Path
 
-from tests.claude.mock import Mock
 from tests.world import ROOT
 
 
@@ -26,15 +26,9 @@ def main(spec):
     if os.getpid() != 1 or routes:
         sys.exit("refusing to run: not in a fresh namespace")
     subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
-    mock = Mock(spec["script"], spec["side_reply"])
+    mock = importlib.import_module(spec["mock"]).Mock(spec["script"], spec["side_reply"])
     threading.Thread(target=mock.serve_forever, daemon=True).start()
-    popen = {
-        "cwd": spec["cwd"],
-        "env": {
-            **spec["env"],
-            "ANTHROPIC_BASE_URL": f"http://127.0.0.1:{mock.server_port}",
-        },
-    }
+    popen = {"cwd": spec["cwd"], "env": spec["env"]}
     with (
         _as_nobody(spec["folders"])
         if spec["unprivileged"]
@@ -48,7 +42,7 @@ def main(spec):
 
 @contextlib.contextmanager
 def _as_nobody(folders):
-    """Lends the test's folders to an ordinary user, and yields the options that start a process as that user."""
+    """Lends the folders to an ordinary user, and yields Popen's options for that user."""
     nobody = pwd.getpwnam("nobody")
     _make_reachable([sys.base_prefix, sys.prefix, ROOT, *folders])
     subprocess.run(
@@ -61,7 +55,7 @@ def _as_nobody(folders):
 
 
 def _make_reachable(folders):
-    """In this namespace only, replaces each private parent (root's home) with an empty one that holds the folders."""
+    """In this namespace, swaps each private parent for one that holds just these."""
     handles = {Path(folder).resolve(): os.open(folder, os.O_PATH) for folder in folders}
     for folder, handle in sorted(handles.items()):
         for parent in reversed(folder.parents):
@@ -85,7 +79,7 @@ def _make_reachable(folders):
 
 
 def _run_headless(spec, popen):
-    # Files, not pipes: a background process that outlives the command would keep a pipe open.
+    # Files, not pipes: a process that outlives the command would keep a pipe open.
     with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
         process = subprocess.Popen(
             spec["argv"],

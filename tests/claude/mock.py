@@ -1,9 +1,10 @@
 """A scripted stand-in for the Messages API.
 
-A script maps a key to a list of turns. A request uses the first key that occurs in its system prompt, or else "main".
-A turn is text, a tool call, or a list of those (one message, parallel calls). The n-th assistant message of a
-conversation is the n-th turn; past the end the mock says "(script ended)". In a turn, "{{re:PATTERN}}" becomes
-group 1 of the last match in what that agent has been shown.
+A script maps a key to a list of turns. A request uses the first key that occurs in its
+system prompt, or else "main". A turn is text, a tool call, a list of those (one
+message, parallel calls), or {"status": 401}. The n-th assistant message of a
+conversation is the n-th turn; past the end the mock says "(script ended)". In a turn,
+"{{re:PATTERN}}" becomes group 1 of the last match in what that agent has been shown.
 """
 
 import json
@@ -11,6 +12,13 @@ import re
 import socket
 import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+PORT = 8099  # The network namespace is private, so it is free.
+URL = f"http://127.0.0.1:{PORT}"
+
+
+def is_error(turn):
+    return isinstance(turn, dict) and "status" in turn
 
 
 def call(tool, /, **tool_input):
@@ -58,68 +66,6 @@ def _fill(value, seen):
     return value
 
 
-class Mock(ThreadingHTTPServer):
-    def __init__(self, script, side_reply):
-        super().__init__(("127.0.0.1", 0), Handler)
-        self.script, self.side_reply = script, side_reply
-        self.steps, self.requests = [], []
-
-    def server_bind(self):  # the default looks the host name up in DNS
-        self.socket.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        self.socket.bind(self.server_address)
-        self.server_port = self.socket.getsockname()[1]
-
-    def answer(self, request):
-        """Record a request and return the content blocks of its reply."""
-        self.requests.append(request)
-        system, messages = _text(request.get("system")), request["messages"]
-        key = next((k for k in self.script if k != "main" and k in system), None)
-        if key is None and not request.get("tools"):
-            return [{"type": "text", "text": self.side_reply}]
-        key = key or "main"
-        own = [i for i, m in enumerate(messages) if m["role"] == "assistant"]
-        last = own[-1] if own else -1
-        self.steps.append(
-            {
-                "agent": key,
-                "turn": len(own),
-                "model": request["model"],
-                "tools": [t["name"] for t in request.get("tools", [])],
-                "calls": [
-                    {"tool": b["name"], "input": b["input"]}
-                    for b in (_blocks(messages[last]["content"]) if own else [])
-                    if b["type"] == "tool_use"
-                ],
-                "shown": [
-                    {
-                        "role": m["role"],
-                        "type": b["type"],
-                        "text": _text([b]),
-                        "is_error": b.get("is_error", False),
-                    }
-                    for m in messages[last + 1 :]
-                    for b in _blocks(m["content"])
-                ],
-            }
-        )
-        turns = self.script.get(key, [])
-        turn = turns[len(own)] if len(own) < len(turns) else "(script ended)"
-        seen = "\n".join(
-            _text(m["content"]) for m in messages if m["role"] != "assistant"
-        )
-        return [
-            {"type": "text", "text": item}
-            if isinstance(item, str)
-            else {
-                "type": "tool_use",
-                "id": f"toolu_{uuid.uuid4().hex[:24]}",
-                "name": item["tool"],
-                "input": item["input"],
-            }
-            for item in _fill(turn if isinstance(turn, list) else [turn], seen)
-        ]
-
-
 class Handler(BaseHTTPRequestHandler):
     def log_message(self, *_):
         pass
@@ -132,6 +78,10 @@ class Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(data)
 
+    def send_failure(self, status):
+        error = {"code": status, "message": f"Scripted error {status}"}
+        self.send(status, json.dumps({"error": error}))
+
     def do_GET(self):
         self.send(404, "{}")
 
@@ -143,7 +93,9 @@ class Handler(BaseHTTPRequestHandler):
         if path != "/v1/messages":
             return self.send(404, "{}")
         request = json.loads(body)
-        content = self.server.answer(request)
+        content = self.server.answer(request | {"key": self.headers.get("x-api-key")})
+        if is_error(content):
+            return self.send_failure(content["status"])
         uses_tool = any(b["type"] == "tool_use" for b in content)
         message = {
             "id": f"msg_{uuid.uuid4().hex[:24]}",
@@ -187,3 +139,71 @@ def _events(message):
         "delta": {"stop_reason": message["stop_reason"], "stop_sequence": None},
     }
     yield {"type": "message_stop"}
+
+
+class Mock(ThreadingHTTPServer):
+    handler = Handler
+
+    def __init__(self, script, side_reply):
+        super().__init__(("127.0.0.1", PORT), self.handler)
+        self.script, self.side_reply = script, side_reply
+        self.steps, self.requests = [], []
+
+    def server_bind(self):  # the default looks the host name up in DNS
+        self.socket.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        self.socket.bind(self.server_address)
+        self.server_port = self.socket.getsockname()[1]
+
+    def answer(self, request):
+        """Record a request and return the content blocks of its reply."""
+        self.requests.append(request)
+        system, messages = _text(request.get("system")), request["messages"]
+        key = next((k for k in self.script if k != "main" and k in system), None)
+        if key is None and not request.get("tools"):
+            return [{"type": "text", "text": self.side_reply}]
+        key = key or "main"
+        own = [i for i, m in enumerate(messages) if m["role"] == "assistant"]
+        last = own[-1] if own else -1
+        self.steps.append(
+            {
+                "agent": key,
+                "turn": len(own),
+                "model": request["model"],
+                "tools": [t["name"] for t in request.get("tools", [])],
+                "calls": [
+                    {"tool": b["name"], "input": b["input"]}
+                    for b in (_blocks(messages[last]["content"]) if own else [])
+                    if b["type"] == "tool_use"
+                ],
+                "shown": [
+                    {
+                        "role": m["role"],
+                        "type": b["type"],
+                        "text": _text([b]),
+                        "is_error": b.get("is_error", False),
+                    }
+                    for m in messages[last + 1 :]
+                    for b in _blocks(m["content"])
+                ],
+            }
+        )
+        turns = self.script.get(key, [])
+        turn = turns[len(own)] if len(own) < len(turns) else "(script ended)"
+        if is_error(turn):
+            return turn
+        seen = "\n".join(
+            _text(m["content"]) for m in messages if m["role"] != "assistant"
+        )
+        return [
+            {"type": "text", "text": item}
+            if isinstance(item, str)
+            else {
+                "type": "tool_use",
+                "id": f"toolu_{uuid.uuid4().hex[:24]}",
+                "name": item["tool"],
+                "input": item["input"],
+            }
+            for item in _fill(turn if isinstance(turn, list) else [turn], seen)
+        ]
+
+

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from gates.clients.bridge import EVENTS
+from gates.clients.claude.install import hook_groups
 from gates.system import events
 from tests.claude.mock import bash, call
 from tests.setup.helpers import LOCAL, adopt
@@ -146,7 +146,7 @@ def test_a_settings_change_by_a_script_leaves_the_session_guarded(claude, blank)
 
 def test_a_crashed_bridge_locks_nobody_out(each_claude, wired, tmp_path):
     (tmp_path / "sitecustomize.py").write_text(
-        "import sys\nsys.modules['gates.clients.claude.guard'] = None\n"
+        "import sys\nsys.modules['gates.clients.claude.calls'] = None\n"
     )
     run = each_claude.session(
         wired,
