@@ -9,7 +9,7 @@ from tests.claude.driver import NEWEST, OLDEST, Client
 def pytest_collection_modifyitems(items):
     for item in items:
         if Path(__file__).parent in item.path.parents:
-            item.add_marker(pytest.mark.claude)
+            item.add_marker(pytest.mark.clients)
 
 
 @pytest.fixture

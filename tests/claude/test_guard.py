@@ -13,11 +13,8 @@ from tests.world import BIN, FEATURE
 
 @pytest.fixture
 def wired(solo):
-    hook = {"type": "command", "command": str(BIN / "gates-bridge")}
-    hooks = {
-        event: [{"matcher": matcher or "", "hooks": [hook]}]
-        for event, matcher in EVENTS.items()
-    }
+    groups = hook_groups(str(BIN / "gates-bridge"))
+    hooks = {event: [group] for event, group in groups.items()}
     solo.write(
         {
             ".claude/settings.local.json": json.dumps({"hooks": hooks}),

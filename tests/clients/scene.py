@@ -1,4 +1,3 @@
-import base64
 import json
 
 from tests.scenes import built_once
@@ -36,6 +35,5 @@ def printed_commands(output, program):
 
 def records(clone):
     """The predicate of each record in the index."""
-    envelopes = [json.loads(clone.git("show", f":{path}")) for path in clone.records()]
-    payloads = [base64.b64decode(envelope["payload"]) for envelope in envelopes]
-    return [json.loads(payload)["predicate"] for payload in payloads]
+    files = [json.loads(clone.git("show", f":{path}")) for path in clone.records()]
+    return [file["statement"]["predicate"] for file in files]
