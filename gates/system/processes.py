@@ -16,6 +16,7 @@ from gates.system.invocation import in_hook_environment
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
+Stream = IO[bytes] | int  # a file, subprocess.PIPE or subprocess.DEVNULL
 
 OUTPUT_LIMIT = 8 * MB
 _USERS_GIT_SETTINGS = (
@@ -30,7 +31,7 @@ _USERS_GIT_SETTINGS = (
 )
 # Leads the command's process group, and ends the group when our end of its pipe
 # closes, as it does even if we are killed.
-WATCHER = ("/bin/sh", "-c", "read _; kill -s KILL 0")
+_WATCHER = ("/bin/sh", "-c", "read _; kill -s KILL 0")
 
 _running: set[subprocess.Popen[bytes]] = set()
 _stopping = threading.Event()
@@ -97,6 +98,51 @@ def kill_with_descendants(process: subprocess.Popen[bytes]) -> None:
                 member.kill()
 
 
+@contextlib.contextmanager
+def supervised(
+    argv: Sequence[str],
+    cwd: str,
+    env: Mapping[str, str],
+    stdin: Stream,
+    stdout: Stream,
+    stderr: Stream,
+) -> Iterator[subprocess.Popen[bytes]]:
+    """A process that ends, with all that it started, when the block does or we do."""
+    nowhere = subprocess.DEVNULL
+    with (
+        subprocess.Popen(
+            _WATCHER,
+            stdin=subprocess.PIPE,
+            stdout=nowhere,
+            stderr=nowhere,
+            process_group=0,
+        ) as watcher,
+        subprocess.Popen(
+            argv,
+            cwd=cwd,
+            env=env,
+            stdin=stdin,
+            stdout=stdout,
+            stderr=stderr,
+            process_group=watcher.pid,
+        ) as process,
+    ):
+        _running.add(process)
+        try:
+            _raise_if_stopping()
+            yield process
+        finally:
+            _running.discard(process)
+            kill_with_descendants(process)
+            process.wait()
+    _raise_if_stopping()
+
+
+def _raise_if_stopping() -> None:
+    if _stopping.is_set():
+        raise KeyboardInterrupt
+
+
 def _wait(process: subprocess.Popen[bytes], timeout: float) -> int | None:
     late = threading.Event()
 
@@ -106,18 +152,11 @@ def _wait(process: subprocess.Popen[bytes], timeout: float) -> int | None:
 
     # `wait(timeout)` polls, and so wakes late.
     timer = threading.Timer(min(timeout, threading.TIMEOUT_MAX), give_up)
-    _running.add(process)
     try:
         timer.start()
-        if not _stopping.is_set():
-            process.wait()
+        process.wait()
     finally:
         timer.cancel()
-        _running.discard(process)
-        kill_with_descendants(process)
-        process.wait()
-    if _stopping.is_set():
-        raise KeyboardInterrupt
     return None if late.is_set() else process.returncode
 
 
@@ -146,19 +185,8 @@ def run(
     ):
         given.write(stdin)
         given.seek(0)
-        with subprocess.Popen(
-            WATCHER, stdin=subprocess.PIPE, stdout=out, stderr=err, process_group=0
-        ) as watcher:
+        with supervised(argv, cwd, env, given, out, err) as process:
             start = time.monotonic()
-            process = subprocess.Popen(
-                argv,
-                cwd=cwd,
-                env=env,
-                stdin=given,
-                stdout=out,
-                stderr=err,
-                process_group=watcher.pid,
-            )
             code = _wait(process, timeout)
             seconds = time.monotonic() - start
         return Finished(code, _tail(out), _tail(err), seconds)
