@@ -14,16 +14,17 @@ from gates.guard.judge import judge
 from gates.system.imports import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from gates.change.change import Change
     from gates.explain.reader import Reader
     from gates.repo.git import Repo
 
 Answer = Refusal | Payload  # A payload is printed as JSON.
 
 
-def _agents_gate(repo: "Repo", amend: bool) -> str | None:
-    from gates.clients.definitions import check_staged
+def _agents_gate(repo: "Repo", change: "Change") -> tuple[bool, str]:
+    from gates.clients.agents_gate import check_change
 
-    return check_staged(repo, amend)
+    return check_change(repo, change)
 
 
 class Calls:

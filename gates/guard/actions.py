@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
     from gates.explain.reader import Reader
-    from gates.repo.git import Repo
+    from gates.hooks.commit_gates import Gate
 
 # Paths and folders may be relative to the session's folder, or start with `~`.
 
@@ -55,7 +55,15 @@ class Delete:
         self.path = path
 
 
-Action = Run | Write | Edit | Move | Delete
+class Read:
+    """Reads a file, or searches a folder. Only the signing keys are refused."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+
+
+FileAction = Write | Edit | Move | Delete | Read
+Action = Run | FileAction
 
 
 class HookFile:
@@ -115,7 +123,7 @@ class Session:
         *,
         agents: "Sequence[CodingAgent]",
         reader: "Callable[[], Reader]",
-        agents_gate: "Callable[[Repo, bool], str | None]",
+        agents_gate: "Gate",
         started_in: str | None = None,
         nobody_to_ask: str = "",
         runs_git_hooks: bool = True,
@@ -124,7 +132,7 @@ class Session:
         self.cwd = cwd
         self.agents = agents
         self.reader = reader
-        self.agents_gate = agents_gate  # as the runner of the commit gates takes it
+        self.agents_gate = agents_gate
         self.started_in = started_in  # the project's folder, if the client says
         # Why no person can be asked, as a clause. Empty if one can.
         self.nobody_to_ask = nobody_to_ask

@@ -1,6 +1,6 @@
 """Reads the `*** Begin Patch` text with which several coding agents edit files."""
 
-from gates.guard.actions import Action, Delete, Edit, Move, Replacement, Write
+from gates.guard.actions import Delete, Edit, FileAction, Move, Replacement, Write
 
 _ADD = "*** Add File:"
 _UPDATE = "*** Update File:"
@@ -40,16 +40,16 @@ def _replacements(lines: list[str]) -> list[Replacement]:
     ]
 
 
-def _update(path: str, lines: list[str]) -> list[Action]:
-    actions: list[Action] = [Edit(path, _replacements(lines))]
+def _update(path: str, lines: list[str]) -> list[FileAction]:
+    actions: list[FileAction] = [Edit(path, _replacements(lines))]
     for line in lines:
         if line.strip().startswith(_MOVE):
             actions.append(Move(path, line.strip().removeprefix(_MOVE).strip()))
     return actions
 
 
-def patch_actions(patch: str) -> list[Action]:
-    actions: list[Action] = []
+def patch_actions(patch: str) -> list[FileAction]:
+    actions: list[FileAction] = []
     for header, path, lines in _sections(patch):
         if header == _ADD:
             actions.append(Write(path, _lines_marked(lines, ("+",)) + "\n"))

@@ -1,1 +1,1 @@
-"""Reads a command line as bash would, and lists what it runs. Nothing is ever executed."""
+"""Reads a command line as bash would, and lists what it runs. Nothing is executed."""

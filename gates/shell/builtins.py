@@ -1,87 +1,98 @@
-"""The builtins that change the shell's own state, or run text."""
+"""The builtins that change the shell's own state."""
 
+from gates.shell.calls import UNKNOWN, Call, absolute
+from gates.shell.expand import DECLARERS, ShellState
 from gates.shell.grammar import parse
-from gates.shell.tree import Call, Group, Stream, absolute
-from gates.shell.unknown import UNKNOWN
-from gates.shell.walk import DECLARERS, Shell
+from gates.shell.tree import Group
 
 
-def _change_folder(name: str, operands: list[str], shell: Shell) -> None:
+def _flags(call: Call) -> str:
+    return "".join(word[1:] for word in call.args if word.startswith("-"))
+
+
+def _change_folder(call: Call, shell: ShellState) -> None:
+    operands = [word for word in call.args if word == "-" or not word.startswith("-")]
     target = operands[0] if operands else shell.home()
-    if name == "popd":
-        target, shell.folders = (*shell.folders, UNKNOWN)[0], shell.folders[1:]
-    elif name == "pushd":
+    if call.program == "popd":
+        target = shell.folders[0] if shell.folders else UNKNOWN
+        shell.folders = shell.folders[1:]
+    elif call.program == "pushd":
         shell.folders = (shell.cwd, *shell.folders)
-    target = shell.value("OLDPWD") if target == "-" else target
-    shell.variables["OLDPWD"], shell.cwd = [shell.cwd], absolute(target, shell.cwd)
+    if target == "-":
+        target = shell.value("OLDPWD")
+    shell.variables["OLDPWD"] = [shell.cwd]
+    shell.cwd = absolute(target, shell.cwd)
     shell.budget.spend(10 * len(shell.cwd))
 
 
-def _declare(name: str, flags: str, operands: list[str], shell: Shell) -> None:
-    for operand in operands:
+def _declare(call: Call, shell: ShellState) -> None:
+    flags = _flags(call)
+    for operand in call.operands:
         variable, equals, value = operand.partition("=")
         if equals:
             shell.assign(variable, [value])
-        if name == "export" and "n" in flags:
+        if call.program == "export" and "n" in flags:
             shell.exported.discard(variable)
-        elif name == "export" or "x" in flags:
+        elif call.program == "export" or "x" in flags:
             shell.exported.add(variable)
 
 
-def _set(args: list[str], flags: str, shell: Shell) -> None:
-    if "a" in flags or "allexport" in args:
-        shell.exported.add("*")
+def _unset(call: Call, shell: ShellState) -> None:
+    if "f" in _flags(call):
+        return
+    for variable in call.operands:
+        shell.variables[variable] = []
+        shell.exported.add(variable)
+
+
+def _set(call: Call, shell: ShellState) -> None:
+    args = call.args
+    if "a" in _flags(call) or "allexport" in args:
+        shell.exports_all = True
     if "+a" in args:
-        shell.exported.discard("*")
-    if "--" in args or (args and args[0][:1] not in "-+"):
-        shell.variables["@"] = args[args.index("--") + 1 :] if "--" in args else args
+        shell.exports_all = False
+    if "--" in args:
+        shell.variables["@"] = args[args.index("--") + 1 :]
+    elif args and args[0][:1] not in "-+":
+        shell.variables["@"] = args
 
 
-def _read(call: Call, operands: list[str], shell: Shell) -> None:
+def _shift(call: Call, shell: ShellState) -> None:
+    if "@" in shell.variables:
+        by_one = call.operands in ([], ["1"])
+        shell.variables["@"] = shell.variables["@"][1:] if by_one else [UNKNOWN]
+
+
+def _read(call: Call, shell: ShellState) -> None:
     """A `while read` loop is judged by its first line."""
-    names = [name for name in operands if name.isidentifier()] or ["REPLY"]
-    values = shell.read(call.stdin).partition("\n")[0].split(None, len(names) - 1)
-    for name, value in zip(names, values + [UNKNOWN] * len(names), strict=False):
-        shell.assign(name, [value])
+    names = [name for name in call.operands if name.isidentifier()] or ["REPLY"]
+    line = shell.read(call.stdin).partition("\n")[0]
+    values = iter(line.split(None, len(names) - 1))
+    missing = line if line.startswith(UNKNOWN) else UNKNOWN  # It may be many words.
+    for name in names:
+        shell.assign(name, [next(values, missing)])
 
 
-def run_builtin(call: Call, shell: Shell) -> Stream:
-    name = call.words[0]
-    flags = "".join(word[1:] for word in call.args if word.startswith("-"))
-    operands = [word for word in call.args if word == "-" or not word.startswith("-")]
-    if name == "eval":
-        return shell.inside(call, parse(" ".join(call.args), shell.budget), None)
-    if name in ("source", ".") and operands:
-        text = shell.read(
-            call.stdin
-            if operands[0] == "/dev/stdin"
-            else shell.file(operands[0], call.cwd)
-        )
-        return shell.inside(call, parse(text, shell.budget), call.args[1:] or None)
-    if name in ("cd", "pushd", "popd"):
-        _change_folder(name, operands, shell)
-    elif name in DECLARERS:
-        _declare(name, flags, operands, shell)
-    elif name == "unset" and "f" not in flags:
-        shell.variables |= {variable: [] for variable in operands}
-        shell.exported.update(operands)
-    elif name == "set":
-        _set(call.args, flags, shell)
-    elif name == "shift" and "@" in shell.variables:
-        shell.variables["@"] = (
-            shell.variables["@"][1:] if operands in ([], ["1"]) else [UNKNOWN]
-        )
-    elif name == "read":
-        _read(call, operands, shell)
-    elif name == "printf" and operands:
-        shell.assign(
-            operands[0], [shell.read([call.running(["printf", *call.args[2:]])])]
-        )
-    elif name == "trap" and len(operands) > 1:
-        shell.fork().script(operands[0])
-    elif name == "alias":
-        for alias, _, text in (
-            operand.partition("=") for operand in operands if "=" in operand
-        ):
-            shell.functions[alias] = Group(parse(f'{text} "$@"', shell.budget))
-    return []
+def _print_to_variable(call: Call, shell: ShellState) -> None:
+    if call.operands:
+        text = shell.read([call.running(["printf", *call.args[2:]])])
+        shell.assign(call.operands[0], [text])
+
+
+def _alias(call: Call, shell: ShellState) -> None:
+    for operand in call.operands:
+        name, equals, text = operand.partition("=")
+        if equals:
+            shell.functions[name] = Group(parse(f'{text} "$@"', shell.budget))
+
+
+BUILTINS = {
+    **dict.fromkeys(("cd", "pushd", "popd"), _change_folder),
+    **dict.fromkeys(DECLARERS, _declare),
+    "unset": _unset,
+    "set": _set,
+    "shift": _shift,
+    "read": _read,
+    "printf": _print_to_variable,
+    "alias": _alias,
+}

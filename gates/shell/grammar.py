@@ -1,4 +1,8 @@
-"""Reads commands. Never fails on bad syntax: bash runs the lines before a mistake, so all that can be read counts."""
+"""Reads commands.
+
+It never fails on bad syntax: bash runs the lines before a mistake, so all that can be
+read counts.
+"""
 
 from gates.shell.tree import (
     MAX_CHARACTERS,
@@ -16,7 +20,8 @@ from gates.shell.tree import (
 )
 from gates.shell.words import WORD_ENDS, WordReader, literal
 
-_REDIRECTS = ("<<<", "<<-", "<<", "<>", "<&", "<", "&>>", "&>", ">>", ">|", ">&", ">")
+_INPUTS = ("<<<", "<<-", "<<", "<>", "<&", "<")
+_OUTPUTS = ("&>>", "&>", ">>&", ">>", ">&", ">")
 _CLOSERS = {"{": "}", "if": "fi", "while": "done", "until": "done"}
 _FILLERS = ("then", "elif", "else", "do", "!", "coproc", "fi", "done", "esac", "}")
 _CASE_ENDS = (";;&", ";;", ";&")
@@ -29,12 +34,20 @@ def parse(text: str, budget: Budget) -> list[Node]:
     return _Reader(text, budget).block("")
 
 
+class _Heredoc:
+    """One whose marker has been read. Its body starts on the next line."""
+
+    def __init__(self, redirect: Redirect, marker: str) -> None:
+        self.redirect = redirect
+        self.delimiter = marker.translate(dict.fromkeys(b"'\"\\"))
+        self.quoted = self.delimiter != marker
+        self.indent = "\t" if redirect.operator == "<<-" else ""
+
+
 class _Reader(WordReader):
     def __init__(self, text: str, budget: Budget) -> None:
         super().__init__(text, budget)
-        self.heredocs: list[
-            tuple[Redirect, str, bool]
-        ] = []  # With delimiter and quoting; bodies start next line.
+        self.heredocs: list[_Heredoc] = []
         self.open_substitutions = 0
 
     def script(self, text: str) -> list[Node]:
@@ -57,10 +70,8 @@ class _Reader(WordReader):
         while self.skip_blanks() == "\n":
             self.at += 1
             self.budget.spend()
-            for redirect, delimiter, quoted in self.heredocs:
-                redirect.word = self._heredoc(
-                    delimiter, quoted, redirect.operator == "<<-"
-                )
+            for heredoc in self.heredocs:
+                heredoc.redirect.word = self._heredoc_body(heredoc)
             self.heredocs = []
         return self.peek()
 
@@ -70,24 +81,25 @@ class _Reader(WordReader):
         list_start = 0  # `&` sends a whole `a && b` to the background.
         with self.budget:
             while char := self._skip_lines():
-                word = self._next_word()
-                if closer == "esac" and (word == closer or self.take(*_CASE_ENDS)):
+                if self._closes(closer):
                     break
-                if closer == (word or char):
-                    self.take(closer)
-                    break
-                if char in ";|)" or (
-                    char == "&" and not self.text.startswith("&>", self.at)
-                ):
+                if char in ";|)&" and not self.text.startswith("&>", self.at):
                     self.at += 1
                     continue
                 nodes.append(self._pipeline())
                 self.skip_blanks()
-                if not self.take("&&", "||"):
-                    if self.take("&"):
-                        nodes[list_start:] = [Forked([Group(nodes[list_start:])])]
-                    list_start = len(nodes)
+                if self.take("&&", "||"):
+                    continue
+                if self.take("&"):
+                    nodes[list_start:] = [Forked([Group(nodes[list_start:])])]
+                list_start = len(nodes)
         return nodes
+
+    def _closes(self, closer: str) -> bool:
+        word = self._next_word()
+        if closer == "esac":
+            return word == closer or bool(self.take(*_CASE_ENDS))
+        return closer == (word or self.peek()) and bool(self.take(closer))
 
     def _pipeline(self) -> Node:
         stages = [self._command()]
@@ -97,13 +109,17 @@ class _Reader(WordReader):
             stages.append(self._command())
         return stages[0] if len(stages) == 1 else Forked(stages)
 
-    def _command(self) -> Node:
-        word = self._next_word()
-        while word in _FILLERS or (
-            word == "time" and not self.text[self.at + 4 : self.at + 6].endswith(" -")
-        ):
-            self.take(word)
+    def _skip_fillers(self) -> str:
+        """Returns the word after them. With an option, `time` is a program."""
+        while True:
             word = self._next_word()
+            is_keyword = word == "time" and not self.text.startswith("time -", self.at)
+            if word not in _FILLERS and not is_keyword:
+                return word
+            self.take(word)
+
+    def _command(self) -> Node:
+        word = self._skip_fillers()
         if word == "function":
             self.take(word)
             return self._function(self.take(self._next_word()))
@@ -119,23 +135,32 @@ class _Reader(WordReader):
             return Group([], [[arithmetic]])
         if self.take("("):
             return Group([Forked([Group(self.block(")"))])])
-        if word not in (*_CLOSERS, "for", "select", "case", "[["):
+        if word not in (*_CLOSERS, "for", "select", "case", "[[", "repeat"):
             return None
         self.take(word)
         if word in _CLOSERS:
             return Group(self.block(_CLOSERS[word]))
-        return (
-            self._case()
-            if word == "case"
-            else Group([], self._words("]]"))
-            if word == "[["
-            else self._for()
-        )
+        if word == "case":
+            return self._case()
+        if word == "[[":
+            return Group([], self._words("]]"))
+        return self._repeat() if word == "repeat" else self._for()
+
+    def _repeat(self) -> Group:
+        """zsh's `repeat COUNT COMMAND`, and `repeat COUNT; do ...; done`."""
+        self.skip_blanks()
+        count = self.word()
+        self.skip_blanks()
+        self.take(";")
+        if self._skip_lines() and self._next_word() == "do":
+            return Group(self.block("done"), [count])
+        with self.budget:
+            return Group([self._command()], [count])
 
     def _words(self, closer: str) -> list[Word]:
         """The words up to `closer`, whatever operators stand between them."""
         words = []
-        while (char := self._skip_lines()) and closer != (self._next_word() or char):
+        while self._skip_lines() and closer != (self._next_word() or self.peek()):
             if word := self.word():
                 words.append(word)
             else:
@@ -155,7 +180,8 @@ class _Reader(WordReader):
                 items.append(item)
         self.take(";")
         self._skip_lines()
-        return Group(self.block(_CLOSERS.get(self.take("{"), "done")), items, variable)
+        closer = "}" if self.take("{") else "done"
+        return Group(self.block(closer), items, variable)
 
     def _case(self) -> Group:
         group = Group([], self._words("in"))
@@ -179,7 +205,7 @@ class _Reader(WordReader):
         return self.at > start
 
     def _simple(self) -> Node:
-        command = Command([], [])
+        command = Command()
         while self.skip_blanks():
             if redirect := self._redirect():
                 command.redirects.append(redirect)
@@ -191,58 +217,61 @@ class _Reader(WordReader):
                 break
         return command
 
-    def _redirect(self) -> Redirect | None:
+    def _redirect_operator(self) -> str:
+        """Takes it with its descriptor. Takes nothing if there is none."""
         start = self.at
         if self.peek() not in "<>&0123456789":
-            return None
+            return ""
         descriptor = self.until(WORD_ENDS)
-        operator = (
-            ""
-            if self.text.startswith(("<(", ">("), self.at)
-            else self.take(*_REDIRECTS)
-        )
-        if not operator or (
-            descriptor and (not descriptor.isdigit() or operator[0] == "&")
-        ):
+        is_substitution = self.text.startswith(("<(", ">("), self.at)
+        operator = "" if is_substitution else self.take(*_INPUTS, *_OUTPUTS)
+        is_word = descriptor and (not descriptor.isdigit() or operator.startswith("&"))
+        if is_word or not operator:
             self.at = start
+            return ""
+        if operator in _OUTPUTS:
+            self.take("|", "!")  # zsh's `>!` is bash's `>|`: it overrides noclobber.
+        return operator
+
+    def _redirect(self) -> Redirect | None:
+        operator = self._redirect_operator()
+        if not operator:
             return None
         self.skip_blanks()
         start = self.at
         redirect = Redirect(operator, self.word())
         if operator in ("<<", "<<-"):
-            typed = self.text[start : self.at]
-            delimiter = typed.translate(dict.fromkeys(b"'\"\\"))
-            self.heredocs.append((redirect, delimiter, delimiter != typed))
+            self.heredocs.append(_Heredoc(redirect, self.text[start : self.at]))
         return redirect
 
-    def _heredoc(self, delimiter: str, quoted: bool, strip_tabs: bool) -> Word:
+    def _heredoc_body(self, heredoc: _Heredoc) -> Word:
         start = self.at
-        end, self.at = self._heredoc_end(delimiter, quoted, strip_tabs)
+        end, self.at = self._heredoc_end(heredoc)
         body = self.text[start:end]
-        if strip_tabs:
-            body = "\n".join(line.lstrip("\t") for line in body.split("\n"))
-        return [Text(body, True)] if quoted else self.quoted_text(body)
+        if heredoc.indent:
+            body = "\n".join(line.lstrip(heredoc.indent) for line in body.split("\n"))
+        return [Text(body, True)] if heredoc.quoted else self.quoted_text(body)
 
-    def _heredoc_end(
-        self, delimiter: str, quoted: bool, strip_tabs: bool
-    ) -> tuple[int, int]:
+    def _continues_a_line(self, line_start: int) -> bool:
+        after_backslash = self.text.endswith("\\\n", 0, line_start)
+        return after_backslash and not self.text.endswith("\\\\\n", 0, line_start)
+
+    def _heredoc_end(self, heredoc: _Heredoc) -> tuple[int, int]:
         """Where the body ends, and where commands go on."""
-        text, line_end = self.text, self.at - 1
-        while (
-            line_end < len(text) and (found := text.find(delimiter, line_end + 1)) >= 0
-        ):
+        text, delimiter = self.text, heredoc.delimiter
+        line_end = self.at - 1
+        while line_end < len(text):
+            found = text.find(delimiter, line_end + 1)
+            if found < 0:
+                break
             self.budget.spend_on_character()
             line_start = text.rfind("\n", 0, found) + 1
-            line_end = text.find("\n", found) % (
-                len(text) + 1
-            )  # The end of the text, if there is no other.
-            line = text[line_start:line_end].lstrip("\t" if strip_tabs else "")
-            if (
-                not quoted
-                and text.endswith("\\\n", 0, line_start)
-                and not text.endswith("\\\\\n", 0, line_start)
-            ):
-                continue  # The line before goes on in this one.
+            line_end = text.find("\n", found)
+            if line_end < 0:
+                line_end = len(text)
+            if not heredoc.quoted and self._continues_a_line(line_start):
+                continue
+            line = text[line_start:line_end].lstrip(heredoc.indent)
             if line == delimiter:
                 return line_start, min(line_end + 1, len(text))
             if self.open_substitutions and line.startswith(delimiter + ")"):

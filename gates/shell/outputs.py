@@ -1,68 +1,59 @@
-"""What a few simple programs print, so that `$(pwd)`, `echo ... | sh` and `find ... | xargs` can be followed."""
+"""What a few simple programs print.
+
+With it, `$(pwd)`, `echo ... | sh` and `find ... | xargs` can be followed.
+"""
 
 import os
 
-from gates.repo.discovery import find_project
-from gates.shell.expand import Expander
-from gates.shell.tree import Call, Stream, absolute
-from gates.shell.unknown import UNKNOWN
+from gates.shell.calls import UNKNOWN, Call, Stream, absolute
+from gates.shell.expand import ShellState
 from gates.shell.words import unescape
 
-_REORDERING = ("tee", "sort", "uniq", "tac", "head", "tail")
+_SILENT = (":", "true", "false", "mkdir", "sleep", "test", "[")
+_REORDERING = ("sort", "uniq", "tac", "head", "tail")
+_FILTERS = ("cut", "tr", "sed", "awk", "grep", "egrep")
+_DEEPEST = 32  # Past this lies a long pipeline, or a file copied onto itself.
+
+
+def _is_echo_option(word: str) -> bool:
+    return len(word) > 1 and word[0] == "-" and not word[1:].strip("neE")
 
 
 def _echo(args: list[str]) -> str:
-    flags = 0
-    while (
-        flags < len(args)
-        and args[flags].startswith("-")
-        and args[flags][1:]
-        and not args[flags][1:].strip("neE")
-    ):
-        flags += 1
-    text, letters = " ".join(args[flags:]), "".join(args[:flags])
-    return (unescape(text) if "e" in letters else text) + (
-        "" if "n" in letters else "\n"
-    )
+    count = 0
+    while count < len(args) and _is_echo_option(args[count]):
+        count += 1
+    letters = "".join(args[:count])
+    text = " ".join(args[count:])
+    if "e" in letters:
+        text = unescape(text)
+    return text if "n" in letters else text + "\n"
 
 
-def _printf(args: list[str], shell: Expander) -> str:
-    form, *values = args[args[:1] == ["--"] :] or [""]
+def _printf(args: list[str], shell: ShellState) -> str:
+    if args[:1] == ["--"]:
+        args = args[1:]
+    form, *values = args or [""]
     first, *pieces = unescape(form).replace("%b", "%s").split("%s")
     if "%" in first + "".join(pieces):
         return UNKNOWN
-    rounds = -(-len(values) // len(pieces)) if pieces and values else 1
-    shell.budget.spend(rounds * len(form))
+    if not pieces:
+        return first
+    # The format is used again until the values run out.
+    rounds = range(0, len(values) or 1, len(pieces))
+    shell.budget.spend(len(rounds) * len(form))
     waiting = iter(values)
-    return "".join(
-        first + "".join(next(waiting, "") + piece for piece in pieces)
-        for _ in range(rounds)
-    )
+    text = []
+    for _ in rounds:
+        text += [first, *(next(waiting, "") + piece for piece in pieces)]
+    return "".join(text)
 
 
-def _mktemp(call: Call, operands: list[str]) -> str:
-    """A new name, which belongs to the command whatever folder it is in."""
-    is_local = operands and not any(
-        word.startswith(("-t", "-p", "--tmpdir", "/")) for word in call.args
-    )
-    return f"{call.cwd if is_local else '/tmp'}/tmp.{UNKNOWN}"
-
-
-def _git(call: Call) -> str:
-    from gates.repo.argv import split_globals
-
-    options, words = split_globals(call.args)
-    cwd = absolute(dict(options).get("-C") or ".", call.cwd)
-    if words in (["ls-files"], ["ls-files", "-z"]):
-        return "*"
-    if words[:1] != ["rev-parse"] or UNKNOWN in cwd:
-        return UNKNOWN
-    top, git_dir = find_project(cwd) or (cwd, f"{cwd}/.git")
-    if "--git-path" in words[:-1]:
-        return f"{git_dir}/{words[words.index('--git-path') + 1]}"
-    if {"--git-dir", "--git-common-dir", "--absolute-git-dir"} & {*words}:
-        return git_dir
-    return top if "--show-toplevel" in words else UNKNOWN
+def _cat(call: Call, shell: ShellState) -> str:
+    if not call.operands:
+        return shell.read(call.stdin)
+    files = [name for name in call.operands if name != "/dev/null"]
+    return "".join(shell.read(shell.file(name, call.cwd)) for name in files)
 
 
 def _decoded(text: str) -> str:
@@ -74,9 +65,23 @@ def _decoded(text: str) -> str:
         return UNKNOWN
 
 
-def _line(call: Call, operands: list[str]) -> str:
-    """For the programs that print one name."""
-    name, last = call.program, operands[-1] if operands else UNKNOWN
+def _mktemp(call: Call) -> str:
+    """A new name, which belongs to the command whatever folder it is in."""
+    in_temp = any(word.startswith(("-t", "-p", "--tmpdir", "/")) for word in call.args)
+    folder = call.cwd if call.operands and not in_temp else "/tmp"
+    return f"{folder}/tmp.{UNKNOWN}"
+
+
+def _ls(call: Call) -> list[str]:
+    options = "".join(word for word in call.args if word.startswith("-"))
+    if "d" in options or "*" in "".join(call.operands):
+        return call.operands or [""]
+    return [UNKNOWN] if call.operands else ["*"]
+
+
+def _one_name(call: Call) -> str:
+    name, operands = call.program, call.operands
+    last = operands[-1] if operands else UNKNOWN
     if name == "pwd":
         return call.cwd
     if name in ("realpath", "readlink"):
@@ -87,58 +92,52 @@ def _line(call: Call, operands: list[str]) -> str:
         return os.path.basename(last.rstrip("/"))
     if name in ("which", "type"):
         return f"{UNKNOWN}/{last}"
-    return (
-        _mktemp(call, operands)
-        if name == "mktemp"
-        else _git(call)
-        if name == "git"
-        else UNKNOWN
-    )
+    return _mktemp(call) if name == "mktemp" else UNKNOWN
 
 
-def _printed_by(call: Call, shell: Expander) -> str:
-    name, operands = (
-        call.program,
-        [word for word in call.args if not word.startswith("-")],
-    )
-    if name in (":", "true", "false", "mkdir", "sleep", "test", "["):
-        return ""
-    if name in ("echo", "printf"):
-        return _echo(call.args) if name == "echo" else _printf(call.args, shell)
-    if name == "cat" and operands:
-        return "".join(
-            "" if file == "/dev/null" else shell.read(shell.file(file, call.cwd))
-            for file in operands
-        )
-    if name in ("cat", "tee") or (name in _REORDERING and not operands):
-        return shell.read(call.stdin)
-    if name == "base64" and {"-d", "-D", "--decode"} & {*call.args}:
-        return _decoded(shell.read(call.stdin))
-    if name == "find":
+def _lines(call: Call) -> list[str]:
+    if call.program == "find":
         from gates.shell.find import found
 
-        return "".join(f"{path}\n" for path in found(call.args))
-    if name == "ls":
-        is_itself = any(
-            word.startswith("-") and "d" in word for word in call.args
-        ) or "*" in "".join(operands)
-        return (
-            "\n".join(operands if is_itself else [UNKNOWN] if operands else ["*"])
-            + "\n"
-        )
-    return _line(call, operands) + "\n"
+        return found(call.args)
+    if call.program == "git":
+        from gates.shell.git_outputs import printed_by_git
+
+        return [printed_by_git(call)]
+    return _ls(call) if call.program == "ls" else [_one_name(call)]
 
 
-def printed(stream: Stream, shell: Expander) -> str:
-    pieces = []
+def _printed_by(call: Call, shell: ShellState) -> str:
+    name = call.program
+    if name in _SILENT:
+        return ""
+    if name == "echo":
+        return _echo(call.args)
+    if name == "printf":
+        return _printf(call.args, shell)
+    if name == "cat":
+        return _cat(call, shell)
+    if name == "tee" or (name in _REORDERING and not call.operands):
+        return shell.read(call.stdin)
+    if name == "base64" and call.has("-d", "-D", "--decode"):
+        return _decoded(shell.read(call.stdin))
+    if name in _FILTERS:
+        from gates.shell.git_outputs import filtered
+
+        return filtered(call, shell.read(call.stdin)) + "\n"
+    return "".join(f"{line}\n" for line in _lines(call))
+
+
+def printed(stream: Stream, shell: ShellState) -> str:
+    texts = []
     for piece in stream:
-        if (
-            not isinstance(piece, str) and shell.budget.depth > 32
-        ):  # A long pipeline, or a file copied onto itself.
+        if isinstance(piece, str):
+            text = piece
+        elif shell.budget.depth > _DEEPEST:
             return UNKNOWN
-        with shell.budget:
-            pieces.append(
-                piece if isinstance(piece, str) else _printed_by(piece, shell)
-            )
-        shell.budget.spend(len(pieces[-1]))
-    return "".join(pieces)
+        else:
+            with shell.budget:
+                text = _printed_by(piece, shell)
+        shell.budget.spend(len(text))
+        texts.append(text)
+    return "".join(texts)

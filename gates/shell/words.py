@@ -1,18 +1,33 @@
 """Reads words: quotes, escapes, parameters and substitutions."""
 
-from gates.shell.tree import Budget, Node, Parameter, Substitution, Text, Word, Words
-from gates.shell.unknown import UNKNOWN
+import re
+
+from gates.shell.calls import UNKNOWN
+from gates.shell.tree import (
+    Budget,
+    Node,
+    Parameter,
+    Substitution,
+    Text,
+    Word,
+    Words,
+    unquoted_text,
+)
 
 WORD_ENDS = " \t\n;&|<>()"
 _NAME = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")
 _SPECIAL_PARAMETERS = frozenset("@*#?-$!0123456789")
 _LONG_TEXT = 10_000
 _OPERATORS = (":-", ":=", ":?", ":+", "##", "%%", "-", "=", "?", "+", "#", "%")
+_ESCAPE = r"\\([0-7]{1,3}|x[0-9a-fA-F]{1,2}|u[0-9a-fA-F]{1,4}|U[0-9a-fA-F]{1,8}|.)"
+_ESCAPED = dict(zip("abefnrtv\\'\"?", "\a\b\x1b\f\n\r\t\v\\'\"?", strict=True))
 
 
 class WordReader:
     def __init__(self, text: str, budget: Budget) -> None:
-        self.text, self.budget, self.at = text, budget, 0
+        self.text = text
+        self.budget = budget
+        self.at = 0
         self._marks: dict[str, bytes] = {}
 
     def substitution(self) -> list[Node]:
@@ -33,19 +48,22 @@ class WordReader:
         return ""
 
     def find(self, stops: str, start: int) -> int:
-        """Where the next of `stops` is, or the end. As fast as a regular expression, with nothing to compile."""
+        """Where the next of `stops` is, or the end.
+
+        This is as fast as a regular expression, with nothing to compile.
+        """
         self.budget.spend()
         if stops not in self._marks:
             table = bytearray(256)
             for stop in stops:
                 table[ord(stop)] = 1
-            self._marks[stops] = (
-                self.text.encode("ascii", "replace").translate(table) + b"\1"
-            )
+            one_byte_each = self.text.encode("ascii", "replace")
+            self._marks[stops] = one_byte_each.translate(table) + b"\1"
         return self._marks[stops].find(1, min(start, len(self.text)))
 
     def until(self, stops: str) -> str:
-        start, self.at = self.at, self.find(stops, self.at)
+        start = self.at
+        self.at = self.find(stops, start)
         return self.text[start : self.at]
 
     def skip_blanks(self) -> str:
@@ -59,19 +77,15 @@ class WordReader:
     def word(self) -> Word:
         word = self.parts(WORD_ENDS, quoted=False)
         while True:
-            last = (
-                word[-1].text[-1:]
-                if word and isinstance(word[-1], Text) and not word[-1].quoted
-                else ""
-            )
+            last = unquoted_text(word[-1])[-1:] if word else ""
             if self.take("<(", ">("):
                 word.append(
                     Substitution(self.substitution(), quoted=True, as_file=True)
                 )
             elif last == "=" and self.take("("):
                 word.append(self._array())
-            elif last and last in "?*+@!" and self.take("("):
-                word[-1:] = self._extended_glob(word[-1])
+            elif last in ("?", "*", "+", "@", "!") and self.take("("):
+                word[-1:] = self._extended_glob(unquoted_text(word[-1]))
             else:
                 return word
             word += self.parts(WORD_ENDS, quoted=False)
@@ -86,45 +100,38 @@ class WordReader:
             if char in ends:  # Also at the end of the text.
                 return word
             self.at += 1
-            word += (
-                self._escape(quoted, ends)
-                if char == "\\"
-                else self._special(char, quoted)
-            )
+            if char == "\\":
+                word += self._escape(quoted, ends)
+            else:
+                word += self._special(char, quoted)
 
     def _escape(self, quoted: bool, ends: str) -> Word:
-        char = self.peek()
-        self.at += len(char)
+        char = self.take(self.peek())
         if char == "\n":
             return []
-        return [
-            Text(
-                char if char and (not quoted or char in "\\$`" + ends) else "\\" + char,
-                True,
-            )
-        ]
+        if not char or (quoted and char not in "\\$`" + ends):
+            return [Text("\\" + char, True)]  # The backslash escapes nothing.
+        return [Text(char, True)]
 
     def _special(self, char: str, quoted: bool) -> Word:
         if char == "$":
             return self._dollar(quoted)
         if char == "`":
-            source = (
-                self._raw("`")
-                .replace("\\\\", UNKNOWN * 2)
-                .replace("\\`", "`")
-                .replace("\\$", "$")
-            )
-            source = source.replace('\\"', '"') if quoted else source
-            return [
-                Substitution(self.script(source.replace(UNKNOWN * 2, "\\")), quoted)
-            ]
-        word: Word = (
-            [Text(self.until("'"), True)]
-            if char == "'"
-            else self.parts('"', True) or [Text("", True)]
-        )
+            return [self._backticks(quoted)]
+        if char == "'":
+            word: Word = [Text(self.until("'"), True)]
+        else:
+            word = self.parts('"', quoted=True) or [Text("", True)]
         self.take(char)
         return word
+
+    def _backticks(self, quoted: bool) -> Substitution:
+        backslash = UNKNOWN * 2  # Holds its place while the other escapes go.
+        source = self._raw("`").replace("\\\\", backslash)
+        source = source.replace("\\`", "`").replace("\\$", "$")
+        if quoted:
+            source = source.replace('\\"', '"')
+        return Substitution(self.script(source.replace(backslash, "\\")), quoted)
 
     def _raw(self, closer: str) -> str:
         """The text up to a closer that is not escaped."""
@@ -149,11 +156,9 @@ class WordReader:
             return [Text(unescape(self._raw("'")), True)]
         if not quoted and self.peek() == '"':
             return []
-        name = (
-            self.take(self.peek())
-            if self.peek() in _SPECIAL_PARAMETERS
-            else self._name()
-        )
+        if self.peek() in _SPECIAL_PARAMETERS:
+            return [Parameter(self.take(self.peek()), quoted)]
+        name = self._name()
         return [Parameter(name, quoted) if name else Text("$", quoted)]
 
     def _name(self) -> str:
@@ -189,7 +194,8 @@ class WordReader:
         end = self._closing(self.at + 2)
         if not self.text.startswith("))", end):
             return None
-        inside, self.at = self.text[self.at + 2 : end], end + 2
+        inside = self.text[self.at + 2 : end]
+        self.at = end + 2
         return Words([self.quoted_text(inside)])
 
     def quoted_text(self, text: str) -> Word:
@@ -197,20 +203,16 @@ class WordReader:
         self.budget.spend(len(text))
         with self.budget:
             reader = type(self)(text, self.budget)
-            return (
-                reader.parts("", quoted=True)
-                if len(text) < _LONG_TEXT
-                else reader._only_substitutions()
-            )
+            if len(text) < _LONG_TEXT:
+                return reader.parts("", quoted=True)
+            return reader._only_substitutions()
 
     def _only_substitutions(self) -> Word:
-        """In a long heredoc, variables and escapes stay as typed, so that its length alone costs next to nothing."""
-        marked = (
-            self.text.replace("\\\\", "  ")
-            .replace("\\$", "  ")
-            .replace("\\`", "  ")
-            .replace("$(", "`(")
-        )
+        """Leaves variables and escapes as typed, so that a long heredoc is cheap."""
+        marked = self.text
+        for escape in ("\\\\", "\\$", "\\`"):
+            marked = marked.replace(escape, "  ")
+        marked = marked.replace("$(", "`(")
         word: Word = []
         while (found := marked.find("`", self.at)) >= 0:
             word.append(Text(self.text[self.at : found], True))
@@ -229,46 +231,34 @@ class WordReader:
         self.take(")")
         return Words(items, is_array=True)
 
-    def _extended_glob(self, before: Text | Parameter | Substitution | Words) -> Word:
+    def _extended_glob(self, before: str) -> Word:
         """`!(a|b)` is nearly `*`. What the other forms match is left open."""
-        assert isinstance(before, Text)
         end = self._closing(self.at)
-        inside, self.at = (
-            self.quoted_text(self.text[self.at : end]),
-            min(end + 1, len(self.text)),
-        )
-        return [
-            Text(before.text[:-1], False),
-            Text("*", False) if before.text[-1] == "!" else Words([inside]),
-        ]
+        inside = self.quoted_text(self.text[self.at : end])
+        self.at = min(end + 1, len(self.text))
+        if before.endswith("!"):
+            return [Text(before[:-1], False), Text("*", False)]
+        return [Text(before[:-1], False), Words([inside])]
 
 
 def literal(word: Word) -> str:
     """The text of a word that has no quotes or expansions. Otherwise empty."""
-    return (
-        word[0].text
-        if len(word) == 1 and isinstance(word[0], Text) and not word[0].quoted
-        else ""
-    )
+    return unquoted_text(word[0]) if len(word) == 1 else ""
+
+
+def _escaped_character(match: re.Match[str]) -> str:
+    code = match[1]
+    if code[0] in "01234567":
+        number = int(code, 8)
+    elif len(code) > 1:
+        number = int(code[1:], 16)
+    else:
+        return _ESCAPED.get(code, match[0])
+    if number == 0:  # It separates names, as a new line does.
+        return "\n"
+    return chr(min(number, 0x10FFFF)).encode(errors="replace").decode()
 
 
 def unescape(text: str) -> str:
-    """Backslash escapes as `$'...'` and printf read them. A NUL, which separates names, becomes a new line."""
-    if "\\" not in text:
-        return text
-    import re
-
-    def meaning(match: re.Match[str]) -> str:
-        code = match[1]
-        if code[0] in "01234567" or len(code) > 1:
-            number = int(code, 8) if code.isdigit() else int(code[1:], 16)
-            return chr(min(number, 0x10FFFF) or 10).encode(errors="replace").decode()
-        return dict(zip("abefnrtv\\'\"?", "\a\b\x1b\f\n\r\t\v\\'\"?", strict=True)).get(
-            code, match[0]
-        )
-
-    return re.sub(
-        r"\\([0-7]{1,3}|x[0-9a-fA-F]{1,2}|u[0-9a-fA-F]{1,4}|U[0-9a-fA-F]{1,8}|.)",
-        meaning,
-        text,
-    )
+    """Backslash escapes as `$'...'` and printf read them."""
+    return re.sub(_ESCAPE, _escaped_character, text) if "\\" in text else text

@@ -2,65 +2,32 @@
 
 import os
 
-from gates.shell.expand import Expander
-from gates.shell.tree import Call, absolute
-from gates.shell.unknown import UNKNOWN
+from gates.shell.calls import UNKNOWN, Call, absolute
+from gates.shell.expand import ShellState
 
 SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash", "fish")
 
 _UV = (
-    "with/w= with-editable= with-requirements= python/p= project= directory= package= extra= group= only-group= "
-    "no-group= env-file= from= index= index-url= module/m"
+    "with/w= with-editable= with-requirements= python/p= project= directory= package= "
+    "extra= group= only-group= no-group= env-file= from= index= index-url= module/m"
 )
 _CONDA = "name/n= prefix/p= cwd="
 _NPX = "package/p= call/c= workspace/w="
+_WITHOUT_VALUES = (
+    *("builtin", "command", "nohup", "setsid", "unbuffer", "busybox", "chronic"),
+    *("noglob", "nocorrect", "chrt", "taskset", "fakeroot", "eatmydata", "pkexec"),
+    *("xvfb-run", "direnv exec", "mise exec", "mise x", "devbox run", "bundle exec"),
+    *("pipenv run", "pdm run", "hatch run", "rye run", "pixi run", "cross-env"),
+    *("bunx", "pnpm exec", "pnpm dlx", "yarn exec", "yarn dlx"),
+)
 # Each wrapper's options that take a value, in the notation of `argv.GRAMMARS`.
-_WRAPPERS = {
-    **dict.fromkeys(
-        ("builtin", "command", "nohup", "setsid", "unbuffer", "busybox", "chronic"), ""
-    ),
-    **dict.fromkeys(("noglob", "nocorrect"), ""),  # zsh's
-    **dict.fromkeys(
-        (
-            "chrt",
-            "taskset",
-            "direnv exec",
-            "fakeroot",
-            "eatmydata",
-            "bunx",
-            "pkexec",
-            "xvfb-run",
-        ),
-        "",
-    ),
-    **dict.fromkeys(
-        (
-            "pipenv run",
-            "pdm run",
-            "hatch run",
-            "rye run",
-            "pixi run",
-            "bundle exec",
-            "cross-env",
-        ),
-        "",
-    ),
-    **dict.fromkeys(
-        (
-            "pnpm exec",
-            "pnpm dlx",
-            "yarn exec",
-            "yarn dlx",
-            "mise exec",
-            "mise x",
-            "devbox run",
-        ),
-        "",
-    ),
+WRAPPERS = {
+    **dict.fromkeys(_WITHOUT_VALUES, ""),
     **dict.fromkeys(("uv run", "uv tool run", "uvx"), _UV),
     **dict.fromkeys(("conda run", "mamba run", "micromamba run"), _CONDA),
     **dict.fromkeys(("npx", "npm exec"), _NPX),
     **dict.fromkeys(("su", "runuser"), "command/c= user/u= shell/s= group/g="),
+    **dict.fromkeys(("timeout", "gtimeout"), "signal/s= kill-after/k="),
     "dotenv": "e/e= file/f=",
     "nix develop": "command/c",
     "nix-shell": "run= command=",
@@ -70,152 +37,159 @@ _WRAPPERS = {
     "time": "format/f= output/o=",
     "nice": "adjustment/n=",
     "ionice": "class/c= classdata/n=",
-    "timeout": "signal/s= kill-after/k=",
-    "gtimeout": "signal/s= kill-after/k=",
     "stdbuf": "input/i= output/o= error/e=",
     "caffeinate": "t/t= w/w=",
     "strace": "e/e= output/o= p/p= s/s=",
-    "sudo": "user/u= group/g= host/h= prompt/p= chdir/D= close-from/C= role/r= type/t= command-timeout/T=",
+    "sudo": "user/u= group/g= host/h= prompt/p= chdir/D= close-from/C= role/r= type/t= "
+    "command-timeout/T=",
     "doas": "user/u=",
     "env": "unset/u= chdir/C= split-string/S= ignore-environment/i",
     "flock": "timeout/w= conflict-exit-code/E= command/c=",
     "script": "command/c=",
     "watch": "interval/n=",
-    "xargs": "I/I= replace/i? max-args/n= max-procs/P= L/L= delimiter/d= arg-file/a= E/E= max-chars/s= J/J=",
+    "xargs": "I/I= replace/i? max-args/n= max-procs/P= L/L= delimiter/d= arg-file/a= "
+    "E/E= max-chars/s= J/J=",
     "parallel": "jobs/j= I/I= max-args/n=",
 }
-_OWN_OPERAND = (
-    "timeout",
-    "gtimeout",
-    "chrt",
-    "taskset",
-    "flock",
-    "direnv exec",
-    "script",
+_OWN_OPERAND_FIRST = (
+    *("timeout", "gtimeout", "chrt", "taskset"),
+    *("flock", "direnv exec", "script"),
 )
+_OPTIONS_ANYWHERE = ("su", "runuser", "script", "nix-shell")
+_TAKE_ASSIGNMENTS = ("env", "cross-env", "sudo", "time")
+_MOST_INPUT_LINES = 100
+# Is in a call's `env` after `env -i`. No variable can have this name.
+EMPTIED = "="
+
+Options = dict[str, str | None]
 
 
 def _python_module(call: Call) -> list[Call] | None:
     for at, word in enumerate(call.args):
+        rest = call.args[at + 1 :]
+        if word == "-m":
+            return [call.running(rest)]
         if word.startswith("-m"):
-            return [call.running([word[2:]] * (word != "-m") + call.args[at + 1 :])]
+            return [call.running([word[2:], *rest])]
         if word in ("-", "-c") or not word.startswith("-"):
             break
     return None
 
 
-def _with_input(
-    call: Call, words: list[str], options: dict[str, str | None], shell: Expander
-) -> list[Call]:
-    """xargs and parallel, which add words from their input."""
+def _with_input(call: Call, options: Options, shell: ShellState) -> list[Call]:
+    """xargs and parallel add words from their input to `call`."""
+    words = call.words
     if ":::" in words:
-        words, text = (
-            words[: words.index(":::")],
-            "\n".join(words[words.index(":::") + 1 :]),
-        )
+        at = words.index(":::")
+        words, text = words[:at], "\n".join(words[at + 1 :])
     else:
         text = shell.read(call.stdin)
+    if not words:
+        return []
     mark = options.get("I") or options.get("J") or options.get("replace") or "{}"
-    if not any(mark in word for word in words):
-        return (
-            [Call(words + text.split(), call.env, call.cwd, [UNKNOWN])] if words else []
-        )
-    lines = text.splitlines()[:100]
-    shell.budget.spend(sum(word.count(mark) for word in words) * sum(map(len, lines)))
-    return [
-        Call(
-            [word.replace(mark, line) for word in words], call.env, call.cwd, [UNKNOWN]
-        )
-        for line in lines
-    ]
+    marks = sum(word.count(mark) for word in words)
+    if not marks:
+        return [Call(words + text.split(), call.env, call.cwd, [UNKNOWN])]
+    lines = text.splitlines()[:_MOST_INPUT_LINES]
+    shell.budget.spend(marks * sum(map(len, lines)))
+    filled = [[word.replace(mark, line) for word in words] for line in lines]
+    return [Call(each, call.env, call.cwd, [UNKNOWN]) for each in filled]
 
 
-def _peel(name: str, call: Call, args: list[str], shell: Expander) -> list[Call]:
+def _without_variables(call: Call, options: list[tuple[str, str | None]]) -> Call:
+    """What `env -i`, `env -` and `env -u NAME` leave of `call`."""
+    words, env = call.words, {**call.env}
+    if words[:1] == ["-"] or "ignore-environment" in dict(options):
+        env = dict.fromkeys((*os.environ, EMPTIED), "")
+    if words[:1] == ["-"]:
+        words = words[1:]
+    env |= {value or "": "" for option, value in options if option == "unset"}
+    return Call(words, env, call.cwd, call.stdin)
+
+
+def _with_assignments(call: Call) -> Call:
+    env = {**call.env}
+    count = 0
+    while count < len(call.words) and "=" in call.words[count]:
+        variable, _, value = call.words[count].partition("=")
+        env[variable] = value
+        count += 1
+    return Call(call.words[count:], env, call.cwd, call.stdin)
+
+
+def _command(name: str, words: list[str], options: Options) -> list[str]:
+    """What the wrapper `name` runs, which may be a shell with a script."""
+    if name == "command" and ("v" in options or "V" in options):
+        return ["which", *words]
+    if name == "flock" and words[:1] == ["-c"]:
+        return ["sh", *words]
+    if name == "sudo" and len(words) == 1 and ("s" in options or "i" in options):
+        return ["sh", "-c", *words]
+    if name == "watch" and words:
+        return ["sh", "-c", " ".join(words)]
+    if split := options.get("split-string"):
+        return ["sh", "-c", f'env {split} "$@"', "sh", *words]
+    if script := options.get("command") or options.get("call") or options.get("run"):
+        return ["sh", "-c", script]
+    if name.startswith("mise") and "--" in words:
+        return words[words.index("--") + 1 :]
+    return words
+
+
+def _peel(name: str, call: Call, args: list[str], shell: ShellState) -> list[Call]:
     from gates.repo.argv import parse
 
-    parsed = parse(
-        _WRAPPERS[name],
-        args,
-        leading=name not in ("su", "runuser", "script", "nix-shell"),
-    )
-    options, words = dict(parsed.options), parsed.operands[name in _OWN_OPERAND :]
-    if name == "command" and ("v" in options or "V" in options):
-        return [call.running(["which", *words])]
-    env = {**call.env}
+    parsed = parse(WRAPPERS[name], args, leading=name not in _OPTIONS_ANYWHERE)
+    options = dict(parsed.options)
+    words = parsed.operands[1:] if name in _OWN_OPERAND_FIRST else parsed.operands
+    folder = options.get("chdir") or options.get("directory") or options.get("cwd")
+    inner = Call(words, call.env, absolute(folder or ".", call.cwd), call.stdin)
     if name == "env":
-        if "ignore-environment" in options or words[:1] == ["-"]:
-            env, words = (
-                dict.fromkeys((*os.environ, "CLAUDECODE"), ""),
-                words[words[:1] == ["-"] :],
-            )
-        env |= {
-            value or "": "" for option, value in parsed.options if option == "unset"
-        }
-    while words and (name in ("env", "cross-env", "sudo", "time") and "=" in words[0]):
-        variable, _, env[variable] = words.pop(0).partition("=")
-    folder = (
-        options.get("chdir") or options.get("directory") or options.get("cwd") or "."
-    )
-    call = Call(call.words, env, absolute(folder, call.cwd), call.stdin)
+        inner = _without_variables(inner, parsed.options)
+    if name in _TAKE_ASSIGNMENTS:
+        inner = _with_assignments(inner)
     if name in ("xargs", "parallel"):
-        return _with_input(call, words, options, shell)
-    if name == "flock" and words[:1] == ["-c"]:
-        return [call.running(["sh", *words])]
-    if name == "sudo" and len(words) == 1 and ("s" in options or "i" in options):
-        return [call.running(["sh", "-c", *words])]
-    if split := options.get("split-string"):
-        return [call.running(["sh", "-c", f'env {split} "$@"', "sh", *words])]
-    script = (
-        " ".join(words)
-        if name == "watch"
-        else options.get("command") or options.get("call") or options.get("run")
-    )
-    if script:
-        return [call.running(["sh", "-c", script])]
-    return [
-        call.running(
-            words[words.index("--") + 1 :]
-            if name.startswith("mise") and "--" in words
-            else words
-        )
-    ]
+        return _with_input(inner, options, shell)
+    return [inner.running(_command(name, inner.words, options))]
 
 
-def unwrap(call: Call, shell: Expander) -> list[Call] | None:
-    """What `call` runs, or None if it is no wrapper."""
+def unwrap(call: Call, shell: ShellState) -> list[Call] | None:
+    """What `call` runs, or None if it is no wrapper that we know."""
+    program, args = call.program, call.args
     for length in (2, 1, 0):
-        if (name := " ".join([call.program, *call.args[:length]])) in _WRAPPERS:
-            return _peel(name, call, call.args[length:], shell)
-    if (
-        call.program in ("uv", "poetry")
-        and "run" in call.args[1:6]
-        and call.args[0].startswith("-")
-    ):
-        at = call.args.index("run")  # Their own options may stand on either side of it.
-        return _peel(
-            f"{call.program} run", call, call.args[:at] + call.args[at + 1 :], shell
-        )
-    if call.program.startswith("git-") and "git-core/" in call.words[0]:
-        return [call.running(["git", call.program[4:], *call.args])]
-    return _python_module(call) if call.program.startswith("python") else None
+        name = " ".join([program, *args[:length]])
+        if name in WRAPPERS:
+            return _peel(name, call, args[length:], shell)
+    if program in ("uv", "poetry") and "run" in args[1:6] and args[0].startswith("-"):
+        at = args.index("run")  # Their own options may stand on either side of it.
+        return _peel(f"{program} run", call, args[:at] + args[at + 1 :], shell)
+    if program.startswith("git-") and "git-core/" in call.words[0]:
+        return [call.running(["git", program.removeprefix("git-"), *args])]
+    return _python_module(call) if program.startswith("python") else None
 
 
-def shell_script(call: Call, shell: Expander) -> tuple[str, list[str]]:
+def _shell_options(args: list[str]) -> tuple[str, list[str]]:
+    """The letters of a shell's short options, and the words after its options."""
+    letters = ""
+    at = 0
+    while at < len(args) and args[at].startswith(("-", "+")):
+        option = args[at]
+        if option.startswith("--"):
+            takes_value = option in ("--rcfile", "--init-file")
+        else:
+            takes_value = option.endswith(("o", "O"))
+            letters += option
+        at += 2 if takes_value else 1
+    return letters, args[at:]
+
+
+def shell_script(call: Call, shell: ShellState) -> tuple[str, list[str]]:
     """The text that a shell is given to run, and its arguments."""
-    flags, rest = "", call.args[::-1]
-    while rest and rest[-1].startswith(("-", "+")):
-        option = rest.pop()
-        flags += "" if option.startswith("--") else option
-        if rest and (
-            option in ("--rcfile", "--init-file")
-            or (option[-1] in "oO" and option[1] != "-")
-        ):
-            rest.pop()
-    rest.reverse()
-    if "n" in flags:
+    letters, operands = _shell_options(call.args)
+    if "n" in letters:
         return "", []
-    if "c" in flags:
-        return "".join(rest[:1]), rest[2:]
-    if "s" in flags or rest[:1] in ([], ["/dev/stdin"]):
-        return shell.read(call.stdin), rest
-    return shell.read(shell.file(rest[0], call.cwd)), rest[1:]
+    if "c" in letters:
+        return "".join(operands[:1]), operands[2:]
+    if "s" in letters or operands[:1] in ([], ["/dev/stdin"]):
+        return shell.read(call.stdin), operands
+    return shell.read(shell.file(operands[0], call.cwd)), operands[1:]

@@ -1,4 +1,4 @@
-"""The installed `gates-bridge`, given payloads as Claude Code sends them, in real repositories."""
+"""The installed `gates-bridge`, given Claude Code's payloads in real repositories."""
 
 import json
 import os
@@ -6,49 +6,24 @@ import sys
 
 import pytest
 
-from gates.clients.bridge import GUARDED_TOOLS, SAMPLE_SESSION, heartbeat_path
-from gates.clients.claude import guard
+from gates.clients.bridge import SAMPLE_SESSION, heartbeat_path
+from gates.clients.claude import GUARDED_TOOLS
+from gates.clients.claude.calls import CALLS
 from gates.clients.claude.reviews import reviewers
 from gates.hooks import git_hooks
 from gates.repo.git import Repo
 from gates.system import events
+from tests.bridge.scene import (
+    CONFIG,
+    LOCAL,
+    SETTINGS,
+    bash,
+    event,
+    refused,
+    send,
+    silent,
+)
 from tests.world import BIN, FEATURE, POLICY
-
-HOOK = {"type": "command", "command": str(BIN / "gates-bridge")}
-SETTINGS = {
-    "hooks": {"PreToolUse": [{"matcher": "Bash|Edit", "hooks": [HOOK]}]},
-    "permissions": {"deny": ["Read(~/.config/gates/keys/**)"]},
-}
-LOCAL = ".claude/settings.local.json"
-CONFIG = "repos:\n- repo: https://example.com/gates\n  rev: v1\n  hooks:\n  - id: review-gate\n"
-
-
-def event(clone, tool, tool_input, **fields):
-    payload = {
-        "hook_event_name": "PreToolUse",
-        "cwd": str(clone.path),
-        "tool_name": tool,
-        "tool_input": tool_input,
-    }
-    return json.dumps(payload | fields)
-
-
-def send(clone, tool, tool_input, **fields):
-    return clone.run(
-        BIN / "gates-bridge", stdin=event(clone, tool, tool_input, **fields)
-    )
-
-
-def bash(clone, command, **fields):
-    return send(clone, "Bash", {"command": command}, **fields)
-
-
-def silent(done):
-    return (done.returncode, done.output) == (0, "")
-
-
-def refused(done, text):
-    return done.returncode == 2 and text in done.stderr and not done.stdout
 
 
 def test_a_commit_of_the_index_is_decided_now(solo):
@@ -192,7 +167,7 @@ def test_only_new_hook_settings_in_the_users_git_config_are_refused(blank):
 
 def test_what_is_on_disk_tells_a_loss_from_ordinary_work(solo):
     solo.git("worktree", "add", "-q", ".claude/worktrees/topic")
-    solo.write({"notes.md": "mine"})
+    solo.write({"notes.md": "mine", ".claude/worktrees/topic/README.md": "mine"})
     (solo.machine.home / "kept").write_text("mine")
     assert refused(
         bash(solo, "git -C .claude/worktrees/topic checkout ."), "[discard-changes]"
@@ -204,6 +179,7 @@ def test_what_is_on_disk_tells_a_loss_from_ordinary_work(solo):
 def test_a_broken_policy_is_never_a_pass(solo):
     solo.commit({".gates/policy.toml": "version = \n"})
     solo.stage(FEATURE)
+    solo.write({"notes.md": "mine"})
     assert refused(bash(solo, "git commit -m x"), "could not decide")
     assert refused(bash(solo, "git clean -f"), "[git-clean]")
 
@@ -214,6 +190,7 @@ def test_only_the_committed_policy_switches_off_and_only_destructive_rules(solo)
     )
     assert refused(bash(solo, "git reset --hard"), "[reset-hard]")
     solo.commit()
+    solo.write({"README.md": "mine", "notes.md": "mine"})
     assert silent(bash(solo, "git reset --hard"))
     assert refused(bash(solo, "git reset --hard; git clean -f"), "[git-clean]")
     assert refused(bash(solo, "git commit -n"), "[no-verify]")
@@ -283,8 +260,8 @@ def test_a_reviewer_may_not_run_or_write_but_other_subagents_may(solo, monkeypat
         payload = json.loads(
             event(solo, tool, {"command": "ls", "file_path": "notes.md"})
         )
-        assert guard.handle(payload | {"agent_id": "reviewing"}).rule == "reviewer"
-        assert guard.handle(payload | {"agent_id": "coding"}) is None
+        assert CALLS.guard(payload | {"agent_id": "reviewing"}).rule == "reviewer"
+        assert CALLS.guard(payload | {"agent_id": "coding"}) is None
 
 
 def test_links_and_parent_folders_lead_nowhere_new(solo):
@@ -392,14 +369,15 @@ def test_unknown_payloads_pass(blank, text):
 
 
 def run_main(clone, before, stdin, after=""):
-    code = f"import sys\n{before}\nfrom gates.clients.bridge import main\ncode = main()\n{after}\nsys.exit(code)"
+    main = "from gates.clients.bridge import main\ncode = main()"
+    code = f"import sys\n{before}\n{main}\n{after}\nsys.exit(code)"
     return clone.run(sys.executable, "-c", code, stdin=stdin)
 
 
 def test_a_crash_is_shown_and_logged_and_blocks_nothing(solo):
     done = run_main(
         solo,
-        "sys.modules['gates.guard.case'] = None",
+        "sys.modules['gates.guard.command_rules'] = None",
         event(solo, "Bash", {"command": "ls"}),
     )
     assert done.returncode == 1

@@ -6,35 +6,44 @@ import subprocess
 
 import pytest
 
-from gates.clients.claude.guard import explain
+from gates.clients.explaining import explain
 from gates.shell.tree import MAX_CHARACTERS
 from gates.shell.walk import Shell, Watcher
 
-# `show` only notes its words and folder, in one write. Nothing else that these scripts run has any effect.
-SHOW = '#!/bin/sh\nline=$PWD; for word; do line="$line\x1f$word"; done; printf "%s\\036" "$line" >> "$NOTES"\n'
+# `show` only notes its words and folder, in one write. Nothing else that these scripts
+# run has any effect.
+SHOW = """#!/bin/sh
+line=$PWD; for word; do line="$line\x1f$word"; done
+printf "%s\\036" "$line" >> "$NOTES"
+"""
 SETUP = "v='a b'; e=; p=dir/name.tar.gz; list=(one 'two three'); set -- x 'y z'\n"
 WORDS = r"""
-plain ¦ -n ¦ --flag=1 ¦ 'a b' ¦ "a b" ¦ '' ¦ "" ¦ a\ b ¦ \; ¦ \" ¦ "\"" ¦ "\a\$\\" ¦ '\' ¦ "'" ¦ a#b ¦ "#" ¦ é✓
-¦ $'a\tb\x41\'' ¦ $"t" ¦ $v ¦ "$v" ¦ ${v} ¦ $e ¦ "$e" ¦ ${e:-d} ¦ "${e:-d f}" ¦ ${v:+alt} ¦ ${p%.*} ¦ ${p%%.*}
-¦ ${p#*/} ¦ ${p##*.} ¦ "${list[@]}" ¦ ${list[@]} ¦ "${list[*]}" ¦ ${list[1]} ¦ $list ¦ {a,b} ¦ {1..3}
-¦ {a,{b,c}d} ¦ {} ¦ {x} ¦ "{a,b}" ¦ {"a b",c} ¦ $(echo a b) ¦ "$(echo a  b)" ¦ `echo t` ¦ "`echo \"q\"`"
-¦ "$(echo ")")" ¦ $(printf '%s-' a b) ¦ "$(show inner; echo o)" ¦ "a;b|c&d" ¦ '$(show no)' ¦ "\$(show no)"
-¦ done ¦ fi ¦ esac ¦ ] ¦ ! ¦ "$" ¦ % ¦ 2 ¦ "<<E" ¦ "$(pwd)" ¦ "$PWD" ¦ "~"
+plain ¦ -n ¦ --flag=1 ¦ 'a b' ¦ "a b" ¦ '' ¦ "" ¦ a\ b ¦ \; ¦ \" ¦ "\"" ¦ "\a\$\\"
+¦ '\' ¦ "'" ¦ a#b ¦ "#" ¦ é✓ ¦ $'a\tb\x41\'' ¦ $"t" ¦ $v ¦ "$v" ¦ ${v} ¦ $e ¦ "$e"
+¦ ${e:-d} ¦ "${e:-d f}" ¦ ${v:+alt} ¦ ${p%.*} ¦ ${p%%.*} ¦ ${p#*/} ¦ ${p##*.}
+¦ "${list[@]}" ¦ ${list[@]} ¦ "${list[*]}" ¦ ${list[1]} ¦ $list ¦ {a,b} ¦ {1..3}
+¦ {a,{b,c}d} ¦ {} ¦ {x} ¦ "{a,b}" ¦ {"a b",c} ¦ $(echo a b) ¦ "$(echo a  b)"
+¦ `echo t` ¦ "`echo \"q\"`" ¦ "$(echo ")")" ¦ $(printf '%s-' a b)
+¦ "$(show inner; echo o)" ¦ "a;b|c&d" ¦ '$(show no)' ¦ "\$(show no)" ¦ done ¦ fi
+¦ esac ¦ ] ¦ ! ¦ "$" ¦ % ¦ 2 ¦ "<<E" ¦ "$(pwd)" ¦ "$PWD" ¦ "~"
 """
 SHAPES = r"""
-A; B ¦ A⏎B ¦ A && B ¦ A &&⏎B ¦ A | B ¦ A |& B ¦ A | B | show⏎show after 2>&1 ¦ ( A ) ¦ { A; }
-¦ { A⏎} 2>/dev/null ¦ if A; then B; fi ¦ if false; then :; else A; fi ¦ for i in 1 'b c'; do show "$i"; A; done
-¦ while A; do B; break; done ¦ for ((n = 0; n < 1; n++)); do A; done ¦ case k in (j|k) A;; esac
-¦ case k in⏎j) ;;⏎*) A⏎esac ¦ : $(case k in k) A;; esac) ¦ fN() { show "$@"; A; }; fN 1 '2 3'
-¦ function fN { A; }⏎fN ¦ unused() { A; } ¦ : "$( A )" ¦ : ${e:-$( A )} ¦ cat <( A ) ¦ show # it's ; show no⏎A
-¦ \show \⏎ next ¦ show >/dev/null later 2>&1 words ¦ X=1 show assigned ¦ : $((1 << 2)); A
-¦ [[ a < b && ( x == x ) ]] && A ¦ (( 2 > 1 )) && A ¦ time A ¦ (cd sub; A) ¦ (v=new; show $v); show $v
-¦ cat <<'E' >/dev/null⏎show no $(show no) ) "⏎ E⏎E⏎A
+A; B ¦ A⏎B ¦ A && B ¦ A &&⏎B ¦ A | B ¦ A |& B ¦ A | B | show⏎show after 2>&1 ¦ ( A )
+¦ { A; } ¦ { A⏎} 2>/dev/null ¦ if A; then B; fi ¦ if false; then :; else A; fi
+¦ for i in 1 'b c'; do show "$i"; A; done ¦ while A; do B; break; done
+¦ for ((n = 0; n < 1; n++)); do A; done ¦ case k in (j|k) A;; esac
+¦ case k in⏎j) ;;⏎*) A⏎esac ¦ : $(case k in k) A;; esac)
+¦ fN() { show "$@"; A; }; fN 1 '2 3' ¦ function fN { A; }⏎fN ¦ unused() { A; }
+¦ : "$( A )" ¦ : ${e:-$( A )} ¦ cat <( A ) ¦ show # it's ; show no⏎A ¦ \show \⏎ next
+¦ show >/dev/null later 2>&1 words ¦ X=1 show assigned ¦ : $((1 << 2)); A
+¦ [[ a < b && ( x == x ) ]] && A ¦ (( 2 > 1 )) && A ¦ time A ¦ (cd sub; A)
+¦ (v=new; show $v); show $v ¦ cat <<'E' >/dev/null⏎show no $(show no) ) "⏎ E⏎E⏎A
 ¦ cat - <<E 2>&1 | show piped⏎it's $(show yes) `show too` \$(show no)⏎E⏎A
-¦ cat <<-E; cat <<\F⏎	show no⏎	E⏎$(show no)⏎F⏎A ¦ show "$(cat <<'E'⏎1) it's "⏎E⏎)" last
-¦ cat <<E⏎a\⏎E⏎show no⏎E⏎A ¦ bash -c 'show "$1"' 0 'a b' ¦ eval 'show e;' show "'f g'" ¦ bash <<'E'⏎show fed⏎E⏎A
-¦ echo 'show piped' | sh ¦ env -u X Y=1 nice -n 1 timeout 9 show wrapped ¦ command show -v
-¦ echo a b | xargs show ¦ echo a b | xargs -I{} show '<{}>'
+¦ cat <<-E; cat <<\F⏎	show no⏎	E⏎$(show no)⏎F⏎A
+¦ show "$(cat <<'E'⏎1) it's "⏎E⏎)" last ¦ cat <<E⏎a\⏎E⏎show no⏎E⏎A
+¦ bash -c 'show "$1"' 0 'a b' ¦ eval 'show e;' show "'f g'" ¦ bash <<'E'⏎show fed⏎E⏎A
+¦ echo 'show piped' | sh ¦ env -u X Y=1 nice -n 1 timeout 9 show wrapped
+¦ command show -v ¦ echo a b | xargs show ¦ echo a b | xargs -I{} show '<{}>'
 """
 
 
@@ -51,19 +60,15 @@ def generate(rng, depth=3):
             "".join(rng.choices(choices(WORDS), k=rng.choice((1, 1, 2))))
             for _ in range(rng.randrange(4))
         )
-        # Names must not run on: to us an unset one is unknown, not empty. And bash reads `$v{1,2}` as `$v1 $v2`.
+        # Names must not run on: to us an unset one is unknown, not empty.
+        # And bash reads `$v{1,2}` as `$v1 $v2`.
         return re.sub(r"(\$(?:v|e|list))(?=[\w{])", r'\1""', " ".join(["show", *words]))
     shape = rng.choice(choices(SHAPES)).replace("fN", f"f{rng.randrange(10**9)}")
     inner = {slot: generate(rng, depth - 1) for slot in "AB"}
     # In braces where it is more than one command, so that it fits any slot.
-    return "".join(
-        char
-        if char not in inner
-        else inner[char]
-        if depth == 1
-        else f"{{ {inner[char]}\n}}"
-        for char in shape
-    )
+    if depth > 1:
+        inner = {slot: f"{{ {text}\n}}" for slot, text in inner.items()}
+    return "".join(inner.get(char, char) for char in shape)
 
 
 class Notes(Watcher):
@@ -109,95 +114,20 @@ def test_the_scanner_agrees_with_bash(tmp_path):
     assert list(disagreements(tmp_path, range(300))) == []
 
 
+SYMBOLS = "$( ${ $(( )) <<E <<- <( ;; && $' a[ ]= .. 9 ² /dev/sda ../ ~/ {a,b} :- %% >!"
+NAMES = """
+if then fi for in do done case esac function f() [[ ]] time eval sh -c repeat
+git commit config rm cd env xargs find -exec cp chmod printf read tar rsync
+set shift alias source trap python mv dd gates sudo export base64 -d -m --
+stash drop reset --hard clean -f checkout diff --name-only worktree remove push
+docker psql gh api -X PUT repos/ kubectl delete gt husky lefthook install apply_patch
+"""
 PIECES = [
     *"'\"`\\$(){}[]<>|&;#=~*!- \n\t\0é\ud800",
-    *[
-        "$(",
-        "${",
-        "$((",
-        "))",
-        "<<E",
-        "<<-",
-        "E\n",
-        "<(",
-        ";;",
-        "&&",
-        "$'",
-        "a[",
-        "]=",
-        "..",
-        "9",
-        "²",
-        "/dev/sda",
-        "../",
-        "~/",
-        "{a,b}",
-        ":-",
-        "%%",
-        "",
-    ],
-    *(
-        f" {word} "
-        for word in [
-            "if",
-            "then",
-            "fi",
-            "for",
-            "in",
-            "do",
-            "done",
-            "case",
-            "esac",
-            "function",
-            "f()",
-            "[[",
-            "]]",
-            "time",
-            "eval",
-            "sh",
-            "-c",
-        ]
-    ),
-    *(
-        f" {word} "
-        for word in [
-            "git",
-            "commit",
-            "config",
-            "rm",
-            "cd",
-            "env",
-            "xargs",
-            "find",
-            "-exec",
-            "cp",
-            "chmod",
-            "printf",
-            "read",
-            "tar",
-            "rsync",
-        ]
-    ),
-    *(
-        f" {word} "
-        for word in [
-            "set",
-            "shift",
-            "alias",
-            "source",
-            "trap",
-            "python",
-            "mv",
-            "dd",
-            "gates",
-            "sudo",
-            "export",
-            "base64",
-            "-d",
-            "-m",
-            "--",
-        ]
-    ),
+    *SYMBOLS.split(),
+    "E\n",
+    "",
+    *(f" {word} " for word in NAMES.split()),
 ]
 
 

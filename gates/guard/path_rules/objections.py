@@ -1,4 +1,7 @@
-"""Records may be deleted, since they count in the commit that adds them. One that is only staged has no such commit."""
+"""People's requests for changes that are only staged.
+
+Other records may be deleted, since they count in the commit that adds them.
+"""
 
 from gates.change.change import REVIEWS
 from gates.repo.git import GitError, Repo
@@ -15,7 +18,7 @@ def _is_objection(repo: Repo, name: str) -> bool:
 
 
 def staged_objections(top: str) -> list[str]:
-    """The paths of people's uncommitted requests for changes. An agent's sticks through the rounds."""
+    """Their paths. An agent's request needs no guard: it sticks through the rounds."""
     try:
         with Repo(top) as repo:
             staged = repo.names(

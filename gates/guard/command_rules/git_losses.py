@@ -1,0 +1,218 @@
+"""git commands that can destroy work. Where they might, the work tree is looked at."""
+
+import os
+
+from gates.guard.command_rules.git_command import GitCommand
+from gates.guard.inspection import Inspection
+from gates.guard.places import holds, linked_worktrees, real
+from gates.repo.discovery import find_project
+from gates.repo.work_kinds import STAGED, TRACKED, UNSTAGED, UNTRACKED
+from gates.shell.calls import UNKNOWN, absolute
+from gates.shell.git_outputs import ALL_CHANGES, LISTED_KINDS
+from gates.shell.walk import Shell
+
+MAIN_BRANCHES = ("main", "master", "trunk", "develop")
+_WHOLE_TREE = (":/", ":(top)", ":(glob)*")
+_EXCLUDING = (":!", ":^", ":(exclude)")
+_NEWEST_STASH = ("", "0", "stash@{0}")
+
+
+def _check_push(git: GitCommand, inspection: Inspection) -> None:
+    for flag in filter(git.has, ("force", "mirror")):
+        inspection.report("force-push", f"git push --{flag}")
+    for refspec in git.operands:
+        if refspec.startswith("+"):
+            inspection.report("force-push", f"Pushing {refspec}")
+        branch = refspec.removeprefix(":").removeprefix("refs/heads/")
+        if branch in MAIN_BRANCHES and (refspec.startswith(":") or git.has("delete")):
+            inspection.report("delete-remote", branch)
+
+
+def _check_discard(
+    git: GitCommand,
+    inspection: Inspection,
+    subject: str,
+    kinds: tuple[str, ...],
+    target: str | None = None,
+) -> None:
+    from gates.guard import lost_work
+
+    is_reset = git.name in ("reset", "read-tree")
+    loss = lost_work.by_discarding(
+        git.location, inspection, kinds, target, moves_branch=git.name == "reset"
+    )
+    if loss:
+        inspection.report(
+            "reset-hard" if is_reset else "discard-changes", subject, loss
+        )
+
+
+def _pathspecs(git: GitCommand, shell: Shell) -> list[str]:
+    """Its operands, and those that it reads from a file or its input."""
+    source = "-" if git.has("stdin") else git.options.get("pathspec-from-file")
+    if not source:
+        return git.operands
+    stream = git.call.stdin if source == "-" else shell.file(source, git.call.cwd)
+    return [*git.operands, *shell.read(stream).splitlines()]
+
+
+def _names_everything(words: list[str], cwd: str, inspection: Inspection) -> bool:
+    if words and words[-1].startswith(_EXCLUDING):  # Alone, they mean all the rest.
+        paths = [word for word in words if os.path.lexists(absolute(word, cwd))]
+        if not paths:
+            return True
+    for word in words:
+        folder = word.removesuffix("*") or "."
+        if word in LISTED_KINDS or folder.rstrip(".") in _WHOLE_TREE:
+            return True
+        if inspection.places.is_top(absolute(folder, cwd)):
+            return True
+    return False
+
+
+def _source(git: GitCommand, inspection: Inspection) -> str | None:
+    """The commit from which files are taken. None for the index."""
+    if git.name == "restore":
+        return git.options.get("source")
+    first, cwd = git.verb, git.call.cwd
+    is_path = first.startswith(":") or os.path.lexists(absolute(first, cwd))
+    is_all = _names_everything([first], cwd, inspection)
+    if not first or is_all or git.args[:1] == ["--"]:
+        return None
+    return (
+        None if is_path and git.name == "checkout" and "--" not in git.args else first
+    )
+
+
+def _check_restoring(git: GitCommand, shell: Shell, inspection: Inspection) -> None:
+    """Naming a file or a folder is taken to mean it."""
+    only_unstages = git.has("staged") and not git.has("worktree")
+    if only_unstages or git.has("patch", "ours", "theirs", "merge", "cached"):
+        return
+    words, cwd = _pathspecs(git, shell), git.call.cwd
+    is_all = _names_everything(words, cwd, inspection)
+    is_forced = git.has("force", "discard-changes")
+    subject = f"This git {git.name}"
+    if git.name == "rm":
+        if is_all and is_forced:  # Unless forced, it keeps what is not committed.
+            _check_discard(git, inspection, subject, TRACKED)
+        return
+    if git.name == "checkout-index":
+        if is_forced and (is_all or git.has("all")) and not git.has("prefix", "temp"):
+            _check_discard(git, inspection, subject, (UNSTAGED,))
+        return
+    names_files = len(words) > 1 or "--" in git.args
+    names_files |= any(os.path.isfile(absolute(word, cwd)) for word in words)
+    if is_all or (is_forced and not names_files):
+        source = _source(git, inspection)
+        from_index = is_all and not source and not git.has("staged")
+        kinds = (UNSTAGED,) if from_index else TRACKED
+        _check_discard(git, inspection, subject, kinds, source)
+
+
+def _check_clean(git: GitCommand, inspection: Inspection) -> None:
+    if not git.has("force") and "clean.requireforce" not in git.config:
+        return
+    from gates.guard import lost_work
+
+    # The same choice of files, and nothing that could undo our --dry-run.
+    options = [f"-{letter}" for letter in "dxX" if letter in git.options]
+    options += ["--force" for _ in git.values("force")]
+    options += [f"--exclude={pattern}" for pattern in git.values("exclude")]
+    if "core.excludesfile" in git.config:
+        options.append("-x")
+    paths = [word for word in git.operands if word not in LISTED_KINDS]
+    if loss := lost_work.by_cleaning(git.location, inspection, options, paths):
+        inspection.report("git-clean", "git clean --force", loss)
+
+
+def _stashed_kinds(git: GitCommand) -> tuple[str, ...]:
+    """What `git stash push` takes from the whole tree. Nothing if it names files."""
+    paths = git.operands[1:] if git.verb == "push" else git.operands
+    names_files = git.verb != "save" and paths not in ([], ["."], [":/"])
+    if names_files or git.has("patch", "pathspec-from-file"):
+        return ()
+    if git.has("staged"):
+        return (STAGED,)
+    kinds = (UNSTAGED,) if git.has("keep-index") else TRACKED
+    return (*kinds, UNTRACKED) if git.has("include-untracked", "all") else kinds
+
+
+def _check_stash(git: GitCommand, inspection: Inspection) -> None:
+    cwd, verb, earlier = git.call.cwd, git.verb, inspection.earlier
+    project = None if UNKNOWN in cwd else find_project(cwd)
+    top = project[0] if project else cwd
+    if verb in ("pop", "apply", "branch"):
+        earlier.unpacked_work |= not earlier.stashed.pop(top, ())
+    elif verb == "clear" or (
+        verb == "drop" and "".join(git.operands[1:]) in _NEWEST_STASH
+    ):
+        new = earlier.stashed.pop(top, ())
+        if not new and verb == "drop":
+            return
+        from gates.guard import lost_work
+
+        everything = verb == "clear"
+        loss = lost_work.by_dropping_stashes(git.location, inspection, new, everything)
+        if loss and everything:
+            inspection.report("drop-history", "git stash clear", loss)
+        elif loss:
+            inspection.report("discard-changes", "Dropping the new stash", loss)
+    elif kinds := _stashed_kinds(git):
+        earlier.stashed[top] = kinds
+
+
+def _named_worktrees(git: GitCommand) -> list[str]:
+    """git takes a worktree's path, or its last parts."""
+    cwd = git.call.cwd
+    project = None if UNKNOWN in cwd else find_project(cwd)
+    worktrees = linked_worktrees(project[1]) if project else []
+    return [
+        top
+        for top in worktrees
+        for word in git.operands[1:]
+        if UNKNOWN in word
+        or top.endswith(f"/{word}")
+        or holds(real(absolute(word, cwd)), top)
+    ]
+
+
+def _check_removed_checkouts(git: GitCommand, inspection: Inspection) -> None:
+    """Unless forced, git itself keeps a worktree or submodule that has changes."""
+    from gates.guard.path_rules.checkouts import check_checkout
+
+    if git.name == "worktree":
+        tops = _named_worktrees(git)
+    else:
+        folders = [real(absolute(word, git.call.cwd)) for word in git.operands[1:]]
+        tops = [top for top in folders if os.path.isfile(f"{top}/.git")]
+    for top in tops:
+        if check_checkout(top, inspection):
+            return
+
+
+def check_losses(git: GitCommand, shell: Shell, inspection: Inspection) -> None:
+    name, verb = git.name, git.verb
+    if name == "push":
+        _check_push(git, inspection)
+    elif name == "reset" and "hard" in git.options:
+        _check_discard(git, inspection, "git reset --hard", TRACKED, verb or None)
+    elif name == "read-tree" and git.has("reset") and git.has("u"):
+        _check_discard(
+            git, inspection, "git read-tree --reset -u", TRACKED, verb or None
+        )
+    elif name == "clean":
+        _check_clean(git, inspection)
+    elif name in ("checkout", "restore", "switch", "rm", "checkout-index"):
+        _check_restoring(git, shell, inspection)
+    elif name == "apply" and git.has("reverse") and not git.has("cached", "check"):
+        if ALL_CHANGES in shell.read(git.call.stdin):
+            _check_discard(git, inspection, "git apply --reverse", TRACKED)
+    elif name == "stash":
+        _check_stash(git, inspection)
+    elif (name, verb) == ("reflog", "expire") and {"now", "all"} & {
+        *git.options.values()
+    }:
+        inspection.report("drop-history", "git reflog expire")
+    elif verb in ("remove", "deinit") and git.has("force"):
+        _check_removed_checkouts(git, inspection)

@@ -1,0 +1,83 @@
+"""What the rules have seen so far in one tool call."""
+
+from gates.guard.actions import Session
+from gates.system.imports import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from gates.guard.places import Places
+
+
+class Breach:
+    """`subject` is the word or path that the rule objects to. `note` is a sentence."""
+
+    def __init__(self, rule: str, subject: str, note: str = "") -> None:
+        self.rule = rule
+        self.subject = subject
+        self.note = note
+
+
+class Location:
+    """Where git would run.
+
+    `env` says only where the repository is: nothing else that an agent sets may reach
+    a git that we start.
+    """
+
+    def __init__(self, cwd: str, env: dict[str, str]) -> None:
+        self.cwd = cwd
+        self.env = env
+
+
+class Commit:
+    def __init__(self, location: Location, amend: bool, of_index: bool) -> None:
+        self.location = location
+        self.amend = amend
+        self.of_index = of_index  # whether it commits just what is staged now
+
+
+class Push:
+    def __init__(self, location: Location, args: list[str] | None) -> None:
+        self.location = location
+        self.args = args  # None unless they and today's refs say what is pushed
+
+
+class Effects:
+    """What the earlier parts of a command line may have done by now."""
+
+    def __init__(self) -> None:
+        self.new_files: set[str] = set()  # which it may delete again
+        self.written: list[str] = []
+        self.aliases: dict[str, str] = {}  # git's, set or looked up
+        self.made_repository = False
+        self.changed_index = False
+        self.changed_refs = False
+        self.restaged = False  # changes may have gone into or out of the index
+        self.unpacked_work = False  # from a stash or a commit, into the work tree
+        # For each work tree, which kinds of change a new stash holds.
+        self.stashed: dict[str, tuple[str, ...]] = {}
+
+
+class Inspection:
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self.command = ""  # the command line, if the action is one
+        self.breaches: list[Breach] = []
+        self.commits: list[Commit] = []
+        self.pushes: list[Push] = []
+        self.worktree_question: str | None = None
+        self.earlier = Effects()
+        self.objections: dict[str, list[str]] = {}  # by project, once looked up
+        self.deadline: float | None = None  # for looking at work trees
+        self._places: Places | None = None
+
+    @property
+    def places(self) -> "Places":
+        if self._places is None:
+            from gates.guard import places
+
+            self._places = places.Places(self.session.cwd, self.session.started_in)
+        return self._places
+
+    def report(self, rule: str, subject: str, note: str = "") -> None:
+        """`reasons.py` says whether the rule refuses or asks."""
+        self.breaches.append(Breach(rule, subject, note))

@@ -1,0 +1,157 @@
+"""Looks at a work tree to say what a command would lose.
+
+Each function gives a sentence that names the loss, or "" if there is none.
+"""
+
+import os
+import time
+from collections.abc import Callable
+
+from gates.guard.caches import BUILD_NAMES, CACHE_NAMES, is_built
+from gates.guard.inspection import Inspection, Location
+from gates.guard.places import real
+from gates.repo.git import GitError, Repo
+from gates.repo.unsaved import UnsavedWork
+from gates.repo.work_kinds import EVERY_KIND, UNTRACKED
+from gates.shell.calls import UNKNOWN
+from gates.system.text import some
+
+# For one tool call in all. A hook that times out would let the command run.
+MOST_SECONDS = 10.0
+_CANNOT_TELL = "What it would lose cannot be known before it runs."
+_SHOWN = 5
+
+
+def _look(
+    location: Location, inspection: Inspection, find: Callable[[UnsavedWork], list[str]]
+) -> str:
+    if UNKNOWN in "".join([location.cwd, *location.env.values()]):
+        return _CANNOT_TELL
+    inspection.deadline = inspection.deadline or time.monotonic() + MOST_SECONDS
+    try:
+        repo = Repo(location.cwd, {**os.environ, **location.env})
+        lost = find(UnsavedWork(repo, inspection.deadline))
+    except (GitError, ValueError):
+        return _CANNOT_TELL
+    return f"It would lose {'; '.join(lost)}." if lost else ""
+
+
+def _listed(what: str, items: list[str]) -> list[str]:
+    return [f"{what} {some(items, _SHOWN)}"] if items else []
+
+
+def _check_untouched(work: UnsavedWork, inspection: Inspection) -> None:
+    """We look before the command line runs, so its earlier parts must add nothing."""
+    inside = (UNKNOWN, f"{work.top}/")
+    earlier = inspection.earlier
+    if earlier.unpacked_work or any(
+        real(p).startswith(inside) for p in earlier.written
+    ):
+        raise GitError("The command line changes this work tree first.")
+
+
+def _uncommitted(
+    work: UnsavedWork, kinds: tuple[str, ...], inspection: Inspection
+) -> list[str]:
+    if inspection.earlier.restaged:
+        kinds = EVERY_KIND
+    stashed = inspection.earlier.stashed.get(work.top, ())
+    changed, untracked = work.changes([kind for kind in kinds if kind not in stashed])
+    untracked = [path for path in untracked if not is_built(path, CACHE_NAMES)]
+    if not changed and not untracked:
+        _check_untouched(work, inspection)
+    return _listed("changes to", changed) + _listed("the untracked", untracked)
+
+
+def _left_behind(work: UnsavedWork, target: str, inspection: Inspection) -> list[str]:
+    if inspection.earlier.changed_refs and work.unpushed_commits():
+        raise GitError("The command line may move HEAD or a branch first.")
+    return _listed("the unpushed commits", work.commits_left_behind(target))
+
+
+def by_discarding(
+    location: Location,
+    inspection: Inspection,
+    kinds: tuple[str, ...],
+    target: str | None = None,
+    moves_branch: bool = False,
+) -> str:
+    """Changes of these kinds go, and `target`'s files replace what is in their way."""
+
+    def find(work: UnsavedWork) -> list[str]:
+        lost = _uncommitted(work, kinds, inspection)
+        if lost or target is None:
+            return lost
+        if UNTRACKED not in inspection.earlier.stashed.get(work.top, ()):
+            lost += _listed("the untracked", work.in_the_way_of(target))
+        if moves_branch:
+            lost += _left_behind(work, target, inspection)
+        return lost
+
+    return _look(location, inspection, find)
+
+
+def by_cleaning(
+    location: Location, inspection: Inspection, options: list[str], paths: list[str]
+) -> str:
+    """A build folder is no loss if git ignores it, or if it is named, as for `rm`."""
+
+    def find(work: UnsavedWork) -> list[str]:
+        going = work.would_clean(location.cwd, options, paths)
+        going = [path for path in going if not is_built(path, CACHE_NAMES)]
+        ignored = work.ignored(location.cwd, going)
+        if UNTRACKED in inspection.earlier.stashed.get(work.top, ()):
+            going = ignored
+        names_builds = paths and all(is_built(path, BUILD_NAMES) for path in paths)
+        built = {*going} if names_builds else {*ignored}
+        going = [p for p in going if not (p in built and is_built(p, BUILD_NAMES))]
+        if not going:
+            _check_untouched(work, inspection)
+        return _listed("the untracked", going)
+
+    return _look(location, inspection, find)
+
+
+def by_dropping_stashes(
+    location: Location, inspection: Inspection, new: tuple[str, ...], all_: bool
+) -> str:
+    """The stash that was just made, of the kinds in `new`, or with `all_`, each one.
+
+    With nothing to stash, git makes no entry, and an older one is the newest.
+    """
+
+    def find(work: UnsavedWork) -> list[str]:
+        lost = _uncommitted(work, new, inspection) if new else []
+        if all_:
+            return lost + _listed("the stashes", work.stashes())
+        return lost or _listed("the older stash", work.stashes()[:1])
+
+    return _look(location, inspection, find)
+
+
+def by_deleting(top: str, inspection: Inspection, files: bool, git: bool) -> str:
+    """A checkout's `files`, its `git` entry, or both."""
+    is_clone = os.path.isdir(f"{top}/.git")
+
+    def find(work: UnsavedWork) -> list[str]:
+        if work.top != top:  # Its `.git` is no repository, so git found one further up.
+            return []
+        lost = _uncommitted(work, EVERY_KIND, inspection) if files else []
+        if git:
+            commits = work.commits_left_behind(None) if work.is_detached() else []
+            commits += work.unpushed_commits() if is_clone else []
+            lost += _listed("the unpushed commits", commits)
+        if git and is_clone:
+            lost += _listed("the stashes", work.stashes())
+        return lost
+
+    return _look(Location(top, {}), inspection, find)
+
+
+def by_deleting_git_dir(git_dir: str, inspection: Inspection) -> str:
+    def find(work: UnsavedWork) -> list[str]:
+        commits = _listed("the unpushed commits", work.unpushed_commits())
+        return commits + _listed("the stashes", work.stashes())
+
+    env = {"GIT_DIR": git_dir, "GIT_WORK_TREE": git_dir}
+    return _look(Location(git_dir, env), inspection, find)

@@ -1,1 +1,0 @@
-"""The guard's rules. `reasons.py` lists them all."""
