@@ -8,7 +8,27 @@ import re
 from collections.abc import Iterator
 
 SSN, EIN, DOB, CARD = "ssn", "ein", "dob", "card"
+OTHER = "other"  # the kind of a number that is said to be none of those
 REACH = 120  # how many characters may lie between a keyword and its value
+
+# These name a number by themselves.
+_OTHER_NUMBERS = (
+    "tracking|pixel|isbn|ean|upc|gtin|barcode|imei|iccid|sku|mpn|serial|waybill|awb"
+    "|docket|phone|telephone|fax|invoice|patent"
+)
+# These do only before `no`, `id` and the like: an order may well hold a card.
+_NUMBERED_THINGS = (
+    "case|order|ticket|part|product|item|model|catalog|catalogue|batch|lot|build|job"
+    "|ref|reference|transaction|txn|shipment|parcel|package|receipt|confirmation"
+    "|booking|reservation|claim|contract|grant|award|permit|campaign|app|request|trace"
+)
+_NUMBER_WORD = r"(?:[ -]?(?:no|nr|num|number|id|code|ref|reference)s?\.?| ?#)"
+_OTHER_NAME = (
+    rf"(?<![a-z])(?:(?:{_OTHER_NUMBERS})s?{_NUMBER_WORD}?"
+    rf"|(?:{_NUMBERED_THINGS}){_NUMBER_WORD}"
+    r"|(?:case|ticket|ref|reference)(?=\W* ?[=:]))"
+    r"(?: ?\d{1,2})?(?:: ?(?:str|string|int|long))?(?: is)?[^\w\n,;]*+\Z"
+)
 
 # Matched against `spaced` text.
 _KEYWORDS = {
@@ -29,6 +49,7 @@ _KEYWORDS = {
         r"(?:credit|debit|master)?cards?(?:num|number|no)?|cc(?:n|num|number)?|pans?"
         r"|visa|amex|discover|jcb|diners"
     ),
+    OTHER: rf"(?:{_OTHER_NUMBERS}|{_NUMBERED_THINGS})s?{_NUMBER_WORD}?",
 }
 # Each keyword holds one of these. To search for them one by one is many times faster.
 _STEMS = {
@@ -36,6 +57,7 @@ _STEMS = {
     EIN: r"ein(?![gt]) tin(?![gu]) tax employer fed",
     DOB: r"dob(?!(?<=adob)e) d\.o\.b birth born day(?:(?<=bday)|(?<=b.day)) bdate",
     CARD: r"card cc(?![eou]) pan(?![dei]) visa amex discover jcb diners",
+    OTHER: f"{_OTHER_NUMBERS}|{_NUMBERED_THINGS}".replace("|", " "),
 }
 # What may stand between a keyword and its value without changing the subject.
 _FILLERS = """
@@ -55,6 +77,7 @@ _OTHER_SUBJECT = (
 )
 _OTHER_KEY = r"[,;&|<]\W*[a-z][a-z .-]*+[\"'\\ ]*[:=>]"
 _NEXT_SETTING = r"[;}]|\n\s*\n|\n\W*(?:id|date|time|timestamp|number)\W*[:=]"
+_LIST_OPENING = r"""(?<=[\[{(:=])[ \t\r]*+\n[ \t]*+(?=(?:- )?["']?\Z)"""
 _BOUND = r"\b(?:min|max|minimum|maximum|earliest|latest) ?(?:date ?of ?)?$"
 _COMMENT_ABOVE = r"(?m)^[ \t]*+(?:#|//|--|/\*)[^\n]*+\n[^\n]*+(?:\n[^\n]*+)?\Z"
 _ASSIGNMENT_BELOW = r"[^\n]*+\n[\w \t.<>\[\]\"-]++[=:] ?[\w.]*+[\[({]?\s*+[\"']?"
@@ -81,6 +104,8 @@ def _keywords_in(kind: str, words: str) -> Iterator[re.Match[str]]:
 def is_name_for(kind: str, name: str) -> bool:
     """Whether a column of this name holds values of this kind."""
     words = spaced(name)
+    if kind == OTHER:
+        return re.search(_OTHER_NAME, words) is not None
     return any(
         not re.search(_OTHER_SUBJECT, words[match.end() :])
         for match in _keywords_in(kind, words)
@@ -116,6 +141,8 @@ def _keeps_the_subject(kind: str, gap: str) -> bool:
 
 def introduces(kind: str, before: str) -> bool:
     """Whether the text before a value ends in a keyword that is about it."""
+    if kind == OTHER:  # It lowers a risk, so nothing else may stand in between.
+        return is_name_for(OTHER, re.sub(_LIST_OPENING, " ", before))
     words = spaced(before)
     matches = list(_keywords_in(kind, words))
     if not matches:
@@ -131,4 +158,6 @@ def introduces(kind: str, before: str) -> bool:
 def follows(kind: str, after: str) -> bool:
     """Whether a comment, an alias or a comparison after a value says what it is."""
     note = re.match(_NOTE, after)
-    return note is not None and is_name_for(kind, note[1])
+    if note is None or (kind == OTHER and len(note[1].split()) > 3):
+        return False
+    return is_name_for(kind, note[1])

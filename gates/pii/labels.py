@@ -77,7 +77,8 @@ class LabelledText:
             header_end, cells = tables.in_table_file(kind, text)
         else:
             cells = list(literals.in_bracketed_rows(kind, text, mentions))
-            cells += literals.in_named_collections(text, mentions)
+            if kind != keywords.OTHER:  # `invoices_by_user` may hold anything.
+                cells += literals.in_named_collections(text, mentions)
         cells += tables.in_embedded_tables(kind, text, mentions, header_end)
         if "value" in self.shape or "from stdin" in self.shape:
             cells += sql.in_statements(kind, text)

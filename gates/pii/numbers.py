@@ -4,6 +4,7 @@
 import functools
 
 _UNUSED_EIN_PREFIXES = (0, 7, 8, 9, 17, 18, 19, 28, 29, 49, 69, 70, 78, 79, 89, 96, 97)
+_LONG = (16, 17, 18, 19)
 # (lowest prefix, highest prefix, lengths)
 _ISSUERS = (
     ("4", "4", (13, 16, 19)),  # Visa
@@ -11,13 +12,13 @@ _ISSUERS = (
     ("2221", "2720", (16,)),
     ("34", "34", (15,)),  # American Express
     ("37", "37", (15,)),
-    ("6011", "6011", (16, 19)),  # Discover
-    ("644", "659", (16, 19)),
-    ("62", "62", (16, 17, 18, 19)),  # UnionPay
-    ("3528", "3589", (16, 19)),  # JCB
-    ("300", "305", (14, 16)),  # Diners Club
-    ("36", "36", (14, 16)),
-    ("38", "39", (14, 16)),
+    ("6011", "6011", _LONG),  # Discover
+    ("644", "659", _LONG),
+    ("62", "62", _LONG),  # UnionPay
+    ("3528", "3589", _LONG),  # JCB
+    ("300", "305", (14, 15, *_LONG)),  # Diners Club
+    ("36", "36", (14, 15, *_LONG)),
+    ("38", "39", (14, 15, *_LONG)),
 )
 # From payment processors' documentation. Those that repeat or count need no list.
 _TEST_CARDS = """

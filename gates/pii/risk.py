@@ -98,7 +98,7 @@ def _risk(value: Value, text: str, in_samples: bool, in_manual: bool) -> str:
         in_samples or _is_called_an_example(value, text)
     ):
         return LOW
-    if in_samples:
+    if in_samples or value.called_other:
         return MED
     if in_manual and value.kind == DOB:  # No date looks made up, so manuals use any.
         return MED

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from gates.pii import numbers
-from gates.pii.keywords import CARD, DOB, EIN, SSN
+from gates.pii.keywords import CARD, DOB, EIN, OTHER, SSN, spaced
 from gates.pii.labels import LabelledText
 from gates.pii.spans import Span
 
@@ -22,8 +22,9 @@ _NUMBER = r"""(?x)
       | -0{7}                                             # EIN
       | 0{7} | 0{11,17}                                   # any kind, bare
       | 00 ([-. _])                                       # a card in groups
-        (?: 0000 \2 0000 \2 0000 (?!(?:\2 0000){2}) (?:\2 000)?
-          | 0{6} \2 0{4,5} )
+        (?: 0000 \2 0000 \2 (?: 0000 (?!(?:\2 0000){2}) (?:\2 0{1,3})?
+                              | 0{5,7} | 0{1,3} )
+          | 0000 \2 0{5} | 000 \2 000 \2 000 | 0{6} \2 0{3,5} )
     ) (?=l?(?![0a-z])) (?!\.00)"""
 _DASHED_SSN = "000-00-0000"  # gates: allow-pii
 _DASHED_EIN = "00-0000000"  # gates: allow-pii
@@ -51,8 +52,8 @@ _LOOK_ALIKES = {"-": "\u2010\u2011\u2012\u2013\u2014\u2212", " ": "\xa0\u2009\u2
 _TAXPAYERS = ((SSN, _DASHED_SSN, numbers.is_ssn), (EIN, _DASHED_EIN, numbers.is_ein))
 _PLACEHOLDER_YEARS = (1900, 1901, 1970, 2000)
 _MACHINE_NUMBER = (
-    r"(?i:id|seed|hash|time|stamp|ts|nonce|serial|max|min|size|key|sum|version|offset"
-    r"|us|ns)s?\W{1,6}\Z"
+    r"(?:(?<!pa)(?<!val)id|seed|hash|time|stamp|nonce|serial|max|size|key|sum|version"
+    r"|offset|\b(?:min|ts|us|ns))s?\W{1,6}\Z"
 )
 
 
@@ -62,6 +63,7 @@ class Value(NamedTuple):
     kind: str
     text: str
     fake: bool
+    called_other: bool = False  # Its label says that it is a tracking number, say.
 
     @property
     def digits(self) -> str:
@@ -114,9 +116,7 @@ def _is_plainly_a_card(source: LabelledText, start: int, end: int) -> bool:
         return False
     if separators:
         return not _is_in_longer_run(source.shape, start, end)
-    if end - start not in (14, 15, 16):
-        return False
-    if re.search(_MACHINE_NUMBER, source.text[max(0, start - 24) : start]):
+    if re.search(_MACHINE_NUMBER, spaced(source.text[max(0, start - 24) : start])):
         return False
     return not _is_among_other_numbers(source.text, start, end)
 
@@ -125,8 +125,8 @@ def _card(source: LabelledText, start: int, end: int) -> Value | None:
     text = source.text[start:end]
     digits = _digits(text)
     if not numbers.is_card(digits):
-        if len(text) == 23:  # The fifth group may be the security code.
-            return _card(source, start, end - 4)
+        if len(text) > 20:  # A fifth group may be the security code, or the expiry.
+            return _card(source, start, start + 19)
         return None
     if (
         source.eager
@@ -161,9 +161,14 @@ def _taxpayer(source: LabelledText, start: int, end: int) -> Value | None:
 
 
 def _number(source: LabelledText, start: int, end: int) -> Value | None:
-    if end - start > len(_DASHED_SSN):
-        return _card(source, start, end)
-    return _taxpayer(source, start, end)
+    read = _card if end - start > len(_DASHED_SSN) else _taxpayer
+    value = read(source, start, end)
+    if value is None or value.fake or source.eager:
+        return value
+    if source.labels(OTHER, start, value.end):
+        own_label = source.labels(value.kind, start, value.end)
+        return value._replace(called_other=not own_label)
+    return value
 
 
 def _readings(text: str) -> Iterator[tuple[int, int, int]]:

@@ -15,3 +15,10 @@ def filled(text):
     ):
         text = text.replace(f"<{mark}>", value)
     return text
+
+
+def card(prefix, length):
+    """A number that passes the Luhn check."""
+    body = (prefix + "7305918264075381926")[: length - 1]
+    doubled = sum(sum(divmod(2 * int(digit), 10)) for digit in body[::-2])
+    return body + str(-(doubled + sum(map(int, body[-2::-2]))) % 10)

@@ -8,7 +8,7 @@ from gates.pii.masking import mask_path, mask_prose
 from gates.pii.risk import assess
 from gates.pii.values import MOST_ON_A_LINE, find_values
 from gates.trust.policy import Policy
-from tests.pii.made_up import CARD, DAY, EIN, NINE, SSN, filled
+from tests.pii.made_up import CARD, DAY, EIN, NINE, SSN, card, filled
 
 
 def findings(text, path="src/app.py"):
@@ -177,6 +177,64 @@ def test_exempt(text):
 )
 def test_not_exempt(text):
     assert [finding.risk for finding in findings(text)] == ["HIGH"]
+
+
+LENGTHS = {
+    "4": (13, 16, 19),
+    "53": (16,),
+    "2300": (16,),
+    "37": (15,),
+    "36": (14, 15, 16, 17, 18, 19),
+    **dict.fromkeys(("6011", "65", "62", "3540"), (16, 17, 18, 19)),
+}
+
+
+@pytest.mark.parametrize("prefix", LENGTHS)
+def test_cards_of_every_valid_length_need_no_label(prefix):
+    for length in range(12, 21):
+        number = card(prefix, length)
+        groups = [number[at : at + 4] for at in range(0, length, 4)]
+        expected = ["HIGH"] if length in LENGTHS[prefix] else []
+        for written in (number, " ".join(groups), "-".join(groups)):
+            if expected or written == number:
+                found = findings(f'x = "{written}"')
+                assert [one.risk for one in found] == expected, written
+                assert not expected or written not in mask_prose(f"See {written}.")
+
+
+@pytest.mark.parametrize("name", ["payments", "paid", "status", "tokens", "admin"])
+def test_a_name_that_only_ends_like_an_id_hides_no_card(name):
+    assert [one.risk for one in findings(f'{name} = ["<C>"]')] == ["HIGH"]
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "risks"),
+    [
+        ("a.py", 'tracking = "<C>"', "MED"),
+        ("a.py", 'FB_PIXEL: str = "<C>"', "MED"),
+        ("a.js", '{"case_no": "<S>", caseNumber: "<E>", case: "<E>"}', "MED MED MED"),
+        ("a.java", 'parcel.setTrackingNumber("<G>")', "MED"),
+        ("a.txt", "Case No. <E>; your tracking number is <G>", "MED MED"),
+        ("a.xml", "<Order-Number><C></Order-Number>", "MED"),
+        ("a.js", 'x = "<C>"; // pixel', "MED"),
+        ("a.py", 'tracking = [\n  "<C>",\n  "<C>",\n]\nx = "<C>"', "MED MED HIGH"),
+        ("a.csv", "tracking,x,case_no\n<C>,<C>,<S>\n", "MED HIGH MED"),
+        ("a.sql", "INSERT INTO t (sku, x) VALUES ('<C>', '<C>');", "MED HIGH"),
+        ("a.py", 'tracking = "x"\nowner = "<S>"', "HIGH"),
+        ("a.py", 'f(tracking, "<C>", tracking=1, owner="<S>")', "HIGH HIGH"),
+        ("a.py", 'order("<C>"); order = "<C>"', "HIGH HIGH"),
+        ("a.py", 'orders = ["<C>"]; items_by_user = {"a": "<S>"}', "HIGH HIGH"),
+        ("a.py", 'invoices_by_user = {"a": {"owner": "<S>"}}', "HIGH"),
+        ("a.js", 'switch (x) { case "<S>": break }', "HIGH"),
+        ("a.py", 'tracking_card = "<C>"; ssn_case_no = "<S>"', "HIGH HIGH"),
+        ("a.py", 'case_no = "<S>"  # her SSN', "HIGH"),
+        ("a.py", 'owner = "<S>"  # as she gave it by phone', "HIGH"),
+        ("a.txt", "The tracking page shows <S>", "HIGH"),
+        ("a.txt", "Phone:\n\n<S>", "HIGH"),
+    ],
+)
+def test_a_label_that_names_something_else_lowers_the_risk(path, text, risks):
+    assert " ".join(one.risk for one in findings(text, path)) == risks
 
 
 def test_a_crowded_line_hides_nothing_that_matters():
