@@ -8,7 +8,7 @@ from benchmarks.histories import reviewed_history
 from benchmarks.timing import against_python, seconds, show
 from gates.clients.claude.roles import SKILL
 from gates.tasks.brief import mark
-from gates.tasks.plan import parse_plan
+from gates.tasks.reading import parse_plan
 from tests.world import BIN, Machine
 
 

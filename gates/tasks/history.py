@@ -167,7 +167,7 @@ def _starts_earlier(repo: Repo, record: Record, one: PastCommit) -> bool:
 
 
 def _unless_reverted(attempt: Attempt, later: PastCommit, deleted: set[str]) -> Attempt:
-    """A commit that deletes a record, and changes all its files too, has reverted it."""
+    """A commit that deletes a record, and changes all its files too, reverts it."""
     signed = {file.path for file in attempt.record.files}
     if attempt.record.path in deleted and signed <= {file.path for file in later.files}:
         status = Status(READY, f"{later.commit.id[:10]} reverts it")

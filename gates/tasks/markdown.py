@@ -1,16 +1,20 @@
 """The Markdown of a plan: its headings, its labels, and the lists that follow them."""
 
+import itertools
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from gates.tasks.plan import BadPlan
+
 GOAL, ACCEPTANCE, DEPENDS, OWNS = "Goal", "Acceptance", "Depends on", "Write ownership"
+OTHER = "other"  # a label of ours that holds any text
 _SPELLINGS = {
     GOAL: "goals?|objective",
     ACCEPTANCE: "acceptance(criteria|criterion|tests)?|donewhen|definitionofdone",
     DEPENDS: "depends?(on|upon)?|dependenc(y|ies)|deps|blockedby|prereq(uisite)?s?",
     OWNS: "(write)?ownership|owns",
-    "other": "context|scope|nongoals?|evidence(required)?|stop(and)?report(if)?",
+    OTHER: "context|scope|nongoals?|evidence(required)?|stop(and)?report(if)?",
 }
 
 _ITEM = r"(?:[-*+•]|\d{1,9}[.)]) +(?:\[[ xX]\] +)?"
@@ -23,17 +27,16 @@ _WORDS = (
     rf"{_EMOJI}[^\W\d_](?:[^\W_]|[ &\u2010\u2011-]){{0,30}}?(?: ?\([^()]{{0,40}}\))?"
 )
 _COLON = r" ?[:\uff1a]| [-\u2013\u2014](?= )"
-_LABELLED = re.compile(
-    rf"[ >]*(?:{_ITEM})?{_EMOJI}"
-    rf"(?:(?P<mark>[*]{{1,3}}|_{{1,3}}|`)(?P<bold>{_WORDS}) ?[:.\uff1a]?(?P=mark)(?:{_COLON})?"  # **Goal:**
-    rf"|\| *[*_]*(?P<cell>{_WORDS}):?[*_]* *\|"  # | Goal |
-    rf"|[*_]*(?P<plain>{_WORDS})(?:{_COLON}|$))"  # Goal:
+_BOLD_LABEL = (  # **Goal:**
+    rf"(?P<mark>[*]{{1,3}}|_{{1,3}}|`)(?P<bold>{_WORDS}) ?[:.\uff1a]?(?P=mark)"
+    rf"(?:{_COLON})?"
+)
+_CELL_LABEL = rf"\| *[*_]*(?P<cell>{_WORDS}):?[*_]* *\|"  # | Goal |
+_PLAIN_LABEL = rf"[*_]*(?P<plain>{_WORDS})(?:{_COLON}|$)"  # Goal:
+_LABEL = re.compile(
+    rf"[ >]*(?:{_ITEM})?{_EMOJI}(?:{_BOLD_LABEL}|{_CELL_LABEL}|{_PLAIN_LABEL})"
 )
 _NEXT_LABEL = re.compile(r" (?=\*\*\w[\w -]{1,30}(?::\*\*|\*\*:))")
-
-
-class BadPlan(Exception):
-    """Its arguments are the line's number, and what is wrong there."""
 
 
 class Line(NamedTuple):
@@ -45,116 +48,175 @@ class Line(NamedTuple):
     field: str | None = None  # what the label means, if we know it
     rest: str = ""  # what follows the label
 
+    @property
+    def indent(self) -> int:
+        return len(self.text) - len(self.text.lstrip())
+
+
+class Item(NamedTuple):
+    """A line of what follows a label, without its bullet."""
+
+    number: int
+    text: str
+
+
+def _field(label: str) -> str | None:
+    letters = "".join(filter(str.isalpha, label.partition("(")[0])).lower()
+    for field, spelling in _SPELLINGS.items():
+        if re.fullmatch(spelling, letters):
+            return field
+    return None
+
 
 def _prose(number: int, text: str) -> Line:
     level = 0
-    if heading := _HEADING.match(text):
-        level, text = len(heading[1]), re.sub(r" #+$", "", text[heading.end() :])
-    if not (found := _LABELLED.match(text)):
+    heading = _HEADING.match(text)
+    if heading:
+        level = len(heading[1])
+        text = re.sub(r" #+$", "", text[heading.end() :])
+    found = _LABEL.match(text)
+    if not found:
         return Line(number, text, level)
     label = found["bold"] or found["cell"] or found["plain"]
-    letters = "".join(filter(str.isalpha, label.partition("(")[0])).lower()
-    field = next(
-        (
-            field
-            for field, pattern in _SPELLINGS.items()
-            if re.fullmatch(pattern, letters)
-        ),
-        None,
-    )
-    return Line(number, text, level, 0, label, field, text[found.end() :].strip(" |·"))
+    rest = text[found.end() :].strip(" |·")
+    return Line(number, text, level, label=label, field=_field(label), rest=rest)
 
 
-def _is_title(lines: Sequence[Line]) -> bool:
-    """Whether a row of dashes underlines the last line. People also put one right after a paragraph, as a rule."""
-    last, alone = lines[-1], len(lines) < 2 or not lines[-2].text
-    return (
-        alone
-        and last.text[:1] not in " -*+|"
-        and not last.level
-        and not (last.field and last.rest)
-    )
+def _normalised(row: str) -> str:
+    return row.replace("\xa0", " ").replace("\t", "    ").replace("\u200b", "").rstrip()
 
 
-def read_lines(rows: Sequence[str]) -> list[Line]:
-    """A row that holds several bold labels gives a line for each."""
-    lines: list[Line] = []
-    closer, opened = (
-        "",
-        0,
-    )  # what ends the open code block or comment, and where that began
-    for number, row in enumerate(rows, 1):
-        text = (
-            row.replace("\xa0", " ")
-            .replace("\t", "    ")
-            .replace("\u200b", "")
-            .rstrip()
-        )
-        if closer == "-->" or (not closer and text.lstrip().startswith("<!--")):
-            _, closed, text = text.partition("-->")
-            closer, opened = "" if closed else "-->", opened if closer else number
-            lines.append(_prose(number, text.strip()))
-        elif closer:
-            if text.lstrip().startswith(closer) and not text.strip(" " + closer[0]):
-                closer = text = ""
-            lines.append(Line(number, text, fence=opened))
-        elif fence := _FENCE.match(text):
-            closer, opened = fence[1], number
-            lines.append(Line(number, "", fence=opened))
-        elif _UNDERLINE.match(text):
-            if lines and _is_title(lines):
-                lines[-1] = lines[-1]._replace(level=1 if "=" in text else 2)
-            lines.append(Line(number, ""))
-        elif "\x1b" in text:
-            raise BadPlan(
-                number, "this line holds a terminal's colour codes. Remove them."
-            )
-        else:
-            line = _prose(
-                number,
-                text.partition("<!--")[0].rstrip() if text.endswith("-->") else text,
-            )
-            rest, *others = _NEXT_LABEL.split(line.rest)
-            lines += [
-                line._replace(rest=rest.strip(" |·")),
-                *(_prose(number, other) for other in others),
-            ]
-    if closer:
-        raise BadPlan(
-            opened,
-            f"this {'comment' if closer == '-->' else 'code block'} never ends. Close it with {closer}.",
-        )
-    return lines
+class _Reader:
+    """Takes one row at a time. Code blocks and comments may span several."""
+
+    def __init__(self, rows: Sequence[str], nest_fences: bool) -> None:
+        self.lines: list[Line] = []
+        self._rows = enumerate(map(_normalised, rows), 1)
+        self._nest_fences = nest_fences
+
+    def read(self) -> None:
+        for number, text in self._rows:
+            fence = _FENCE.match(text)
+            if text.lstrip().startswith("<!--"):
+                self._comment(number, text)
+            elif fence:
+                self._code_block(number, fence[1])
+            elif _UNDERLINE.match(text):
+                self._underline(number, text)
+            else:
+                self._text(number, text)
+
+    def _comment(self, opened: int, first: str) -> None:
+        for number, text in itertools.chain([(opened, first)], self._rows):
+            _, closed, after = text.partition("-->")
+            self.lines.append(_prose(number, after.strip()))
+            if closed:
+                return
+        raise BadPlan(opened, "this comment never ends. Close it with -->.")
+
+    def _code_block(self, opened: int, mark: str) -> None:
+        self.lines.append(Line(opened, "", fence=opened))
+        depth = 1
+        for number, text in self._rows:
+            if text.lstrip().startswith(mark):
+                language = text.strip(" " + mark[0])
+                if not language:
+                    depth -= 1
+                elif self._nest_fences and re.fullmatch(r"[\w+#-]+", language):
+                    depth += 1
+            self.lines.append(Line(number, text if depth else "", fence=opened))
+            if not depth:
+                return
+        raise BadPlan(opened, f"this code block never ends. Close it with {mark}.")
+
+    def _follows_a_title(self) -> bool:
+        """People also put a row of dashes right after a paragraph, as a rule."""
+        if not self.lines or (len(self.lines) > 1 and self.lines[-2].text):
+            return False
+        last = self.lines[-1]
+        if last.level or (last.field and last.rest):
+            return False
+        return last.text[:1] not in " -*+|"
+
+    def _underline(self, number: int, text: str) -> None:
+        if self._follows_a_title():
+            self.lines[-1] = self.lines[-1]._replace(level=1 if "=" in text else 2)
+        self.lines.append(Line(number, ""))
+
+    def _text(self, number: int, text: str) -> None:
+        if "\x1b" in text:
+            problem = "this line holds a terminal's colour codes. Remove them."
+            raise BadPlan(number, problem)
+        if text.endswith("-->"):
+            text = text.partition("<!--")[0].rstrip()
+        line = _prose(number, text)
+        rest, *others = _NEXT_LABEL.split(line.rest)
+        self.lines.append(line._replace(rest=rest.strip(" |·")))
+        self.lines += [_prose(number, other) for other in others]
+
+
+def read_lines(rows: Sequence[str], nest_fences: bool = False) -> list[Line]:
+    """A row that holds several bold labels gives a line for each.
+
+    With `nest_fences`, a fence that names a language opens a block even inside another.
+    Markdown has no such rule, but models write as if it had.
+    """
+    reader = _Reader(rows, nest_fences)
+    reader.read()
+    return reader.lines
 
 
 def _ends_list(head: Line, last: Line, line: Line) -> bool:
-    """`last` is the latest line of the list; its text is empty while the list has not begun."""
-    gap = line.number > last.number + 1
-    if last.fence or line.level:
-        return line.fence != last.fence or not last.fence
-    if not (bullet := _BULLET.match(line.text)):
-        return bool(last.text) and (gap or bool(line.label and ":" in line.text))
-    if _BULLET.match(head.text) and _indent(line) <= _indent(head):
+    """`last` is the list's latest line. Its text is empty until the list has begun."""
+    if last.fence:
+        return line.fence != last.fence
+    if line.level:
         return True
-    return bool(last.text) and (
-        "[ ]" in bullet[0] or (gap and not _BULLET.match(last.text))
-    )
+    after_gap = line.number > last.number + 1
+    bullet = _BULLET.match(line.text)
+    if bullet and _BULLET.match(head.text) and line.indent <= head.indent:
+        return True
+    if not last.text:
+        return False
+    if bullet:
+        return "[ ]" in bullet[0] or (after_gap and not _BULLET.match(last.text))
+    return after_gap or bool(line.label and ":" in line.text)
 
 
-def _indent(line: Line) -> int:
-    return len(line.text) - len(line.text.lstrip())
-
-
-def items(field: Sequence[Line]) -> Iterator[tuple[int, str]]:
-    """The rest of a label's line, and the one paragraph, list or code block that continues it, without bullets."""
-    head = field[0]
+def items(lines: Sequence[Line]) -> Iterator[Item]:
+    """The rest of a label's line, and the paragraph, list or code that continues it."""
+    head, *below = lines
     listed = [head._replace(text=head.rest)]
-    for line in (line for line in field[1:] if line.text):
+    for line in below:
+        if not line.text:
+            continue
         if _ends_list(head, listed[-1], line):
             break
         listed.append(line)
-    return (
-        (line.number, re.sub(rf"^ *{_ITEM}", "", line.text).strip())
-        for line in listed
-        if line.text
-    )
+    for line in listed:
+        if line.text:
+            yield Item(line.number, re.sub(rf"^ *{_ITEM}", "", line.text).strip())
+
+
+class Section:
+    """A heading or a list item, and all that is under it."""
+
+    def __init__(self, lines: Sequence[Line], rows: Sequence[str]) -> None:
+        self.lines = lines
+        self.head = lines[0]
+        self.number = self.head.number
+        self.text = "\n".join(rows[self.number - 1 : lines[-1].number]).strip()
+        # Each field runs from its label up to the next.
+        self.fields: dict[str | None, list[Sequence[Line]]] = {}
+        starts = [at for at, line in enumerate(lines) if at and line.field]
+        for start, end in itertools.pairwise([*starts, len(lines)]):
+            self.fields.setdefault(lines[start].field, []).append(lines[start:end])
+
+    def prose(self, field: str) -> str:
+        texts = []
+        for head, *below in self.fields.get(field, ()):
+            texts += [head.rest, *(line.text for line in below)]
+        return " ".join(texts).strip()
+
+    def items(self, field: str) -> list[Item]:
+        return [item for lines in self.fields.get(field, ()) for item in items(lines)]

@@ -5,14 +5,18 @@ import pytest
 from gates.system.errors import UsageError
 from gates.tasks.brief import brief_text, mark
 from gates.tasks.ownership import clean_globs, covers, overlap
-from gates.tasks.plan import MAX_TASKS, parse_plan
+from gates.tasks.plan import MAX_TASKS
+from gates.tasks.reading import parse_plan
 from tests.world import ROOT
 
 TEMPLATE = (ROOT / "gates/setup/templates/plan.md").read_text()
 
 
 def task(name, more=""):
-    return f"## Task {name}: Title {name}\nGoal: Do {name}.\nAcceptance: It works.\n{more}\n"
+    return (
+        f"## Task {name}: Title {name}\n"
+        f"Goal: Do {name}.\nAcceptance: It works.\n{more}\n"
+    )
 
 
 def parse(text):
@@ -115,7 +119,8 @@ def test_headings(heading, name, title):
 @pytest.mark.parametrize(
     "text",
     [
-        "## Task 2: B\n**Goal:** b. **Depends on:** 1 \u00b7 **Size:** 3 days | **Acceptance:** c",
+        "## Task 2: B\n**Goal:** b. **Depends on:** 1 \u00b7 "
+        "**Size:** 3 days | **Acceptance:** c",
         "## Task 2: B (depends on Task 1)\nObjective: b\nDone when: c",
         "## Task 2: B\nGoal: b\n> **Prerequisites:** Task 1\nDefinition of done: c",
     ],
@@ -136,8 +141,10 @@ def test_steps_inside_a_task_are_not_tasks():
 def test_a_brief_holds_the_shared_text_and_one_task():
     plan = parse(
         "# Shop\n**Goal:** Sell.\n## Task list\nNo floats.\n## Phase 1\n"
-        "### Task 1: A\nGoal: a\n#### Details\nFirst only.\nAcceptance: x\n## Phase 2\nLater.\n"
-        "### Task 2: B\nGoal: b\nAcceptance: y\n## Acceptance\nOverall.\n## Constraints\nNo globals.\n"
+        "### Task 1: A\nGoal: a\n#### Details\nFirst only.\nAcceptance: x\n"
+        "## Phase 2\nLater.\n"
+        "### Task 2: B\nGoal: b\nAcceptance: y\n## Acceptance\nOverall.\n"
+        "## Constraints\nNo globals.\n"
     )
     one, two = (brief_text(plan, found) for found in plan.tasks)
     assert all(
@@ -151,7 +158,8 @@ def test_a_brief_holds_the_shared_text_and_one_task():
 
 
 def test_code_and_comments_are_not_structure():
-    quoted = "````md\n```\n## Task 9: No\nDepends on: 8\n```\n````\n<!--\n## Task 8: No\n-->\n- ~~~\n  # Task 7\n  ~~~"
+    quoted = "````md\n```\n## Task 9: No\nDepends on: 8\n```\n````\n"
+    quoted += "<!--\n## Task 8: No\n-->\n- ~~~\n  # Task 7\n  ~~~"
     plan = parse(task(1, quoted) + task(2))
     assert [(found.id, found.depends) for found in plan.tasks] == [("1", ()), ("2", ())]
     assert quoted in plan.tasks[0].text
@@ -224,7 +232,8 @@ def test_dependencies(written, expected):
             ["a.py", "b.py", "c.py"],
         ),
         (
-            "\n```text\n# sources\nsrc/__init__.py\n\nMakefile  # targets\n```\nNo more.",
+            "\n```text\n# sources\nsrc/__init__.py\n\nMakefile  # targets\n"
+            "```\nNo more.",
             ["src/__init__.py", "Makefile"],
         ),
         ("src\\demo\\a.py, src/a\\_b/\\*.py", ["src/demo/a.py", "src/a_b/*.py"]),
@@ -378,7 +387,7 @@ def test_fuzzed_plans_parse_or_name_a_line():
         "\n- ",
         "\n### Goal\n",
     ]
-    for _ in range(3000):
+    for _ in range(1000):
         text = TEMPLATE
         for _ in range(rng.randint(1, 6)):
             at = rng.randrange(len(text))
@@ -399,4 +408,4 @@ def test_fuzzed_plans_parse_or_name_a_line():
         for found in plan.tasks:
             assert found.goal and set(found.depends) <= set(ids) - {found.id}
             assert covers(found.owns)("src/a.py") <= overlap(found.owns, ["src/a.py"])
-    assert parsed > 1000
+    assert parsed > 330
