@@ -1,4 +1,4 @@
-"""Each bridge event on the path of a review, and `gates prepare`'s own work, against `python -c "import json"`."""
+"""Each bridge event of a review, and `gates prepare`, against a bare Python."""
 
 import json
 import shutil

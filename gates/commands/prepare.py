@@ -1,36 +1,40 @@
-"""Run the project's other hooks and the probe, then freeze the packet that the agent reviewers get.
+"""Run the project's other hooks and the probe, then write the reviewers' packet.
 
-A coding agent runs this, then spawns the reviewers that it names. The brief says what was asked for.
+A coding agent runs this, then spawns the reviewers that it names. The brief says what
+was asked for.
 
 Example:
   gates prepare --brief /tmp/request.md
 """
 
 import argparse
-import contextlib
+import functools
 import os
-import re
 import sys
-import time
+from collections.abc import Sequence
 
-from gates.clients.bridge import heartbeat_path
-from gates.clients.calling import current_reader
-from gates.clients.claude import settings_file
-from gates.clients.claude.definitions import differs_on_disk
-from gates.hooks.other_hooks import Runner
-from gates.probe import describe
+from gates.clients import reviewers, subagents
+from gates.clients.calling import current_reader, require_no_sandbox
+from gates.clients.spawning import can_be_a_subagent
+from gates.explain.steps import Step, step_lines
+from gates.hooks.formatters import run_before_review
+from gates.probe.wording import describe
 from gates.repo.git import Repo
+from gates.repo.trees import tree_of
 from gates.review import subject as subjects
-from gates.review.preparing import Prepared, Request, prepare
-from gates.review.state import Json
+from gates.review.building import Built
+from gates.review.packet import Packet
+from gates.review.preparing import Caller, prepare
+from gates.review.prompt import Brief
+from gates.review.rounds import Request
+from gates.review.spec import ReviewerSpec
+from gates.review.state import set_aside_unreadable
+from gates.review.subject import Subject
 from gates.system.errors import UsageError
 from gates.system.files import read_text
 from gates.system.invocation import gates_command
 from gates.system.text import count, plain_lines, quote, some
-
-_CONFIGS = ("prek.toml", ".pre-commit-config.yaml", ".pre-commit-config.yml")
-_RECENT = 600  # seconds
-_OURS = ("agents-gate", "pii-gate", "review-gate", "push-gate")
+from gates.trust.lookup import has_policy
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -49,131 +53,121 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     subjects.add_arguments(parser)
 
 
-def _runner(repo: Repo) -> Runner | None:
-    """None unless the project has hooks besides ours."""
-    name = next(
-        (name for name in _CONFIGS if os.path.isfile(os.path.join(repo.top, name))),
-        None,
-    )
-    text = read_text(os.path.join(repo.top, name)) if name else ""
-    ids = re.findall(
-        r"""\bid["']?\s*[:=]\s*["']?([^\s"',}]+)""", re.sub(r"(?m)^\s*#.*", "", text)
-    )
-    if set(ids) <= set(_OURS):
-        return None
-    from gates.hooks.config_file import CONFIG, parse
-    from gates.setup.githooks import framework
-
-    only_prek_reads_it = {"repos": [{"repo": "builtin"}]}
-    return Runner(
-        framework(repo, parse(text) if name == CONFIG else only_prek_reads_it).argv,
-        [i for i in _OURS if i in ids],
-    )
+def _text_of(path: str | None) -> str:
+    return read_text(path).replace("\r\n", "\n").strip() if path else ""
 
 
 def _request(args: argparse.Namespace) -> Request:
-    brief, claim = (
-        read_text(path).replace("\r\n", "\n").strip() if path else ""
-        for path in (args.brief, args.claim)
-    )
+    brief = _text_of(args.brief)
     if args.brief is not None and not brief:
         raise UsageError(
-            f"The brief {args.brief} is empty. Write what was asked for, or leave out --brief."
+            f"The brief {args.brief} is empty. "
+            "Write what was asked for, or leave out --brief."
         )
-    plan, mark, task = (args.task or "").rpartition("#")
-    return Request(
-        brief,
-        f"{os.path.abspath(plan)}{mark}{task}" if plan else args.task or "",
-        claim,
-    )
+    task = args.task or ""
+    plan, _, task_id = task.rpartition("#")
+    if plan:
+        task = f"{os.path.abspath(plan)}#{task_id}"
+    return Request(brief, task, _text_of(args.claim))
 
 
-def _as_typed() -> str:
-    return " ".join([gates_command(), *map(quote, sys.argv[1:])])
+def _task_brief(repo: Repo, subject: Subject, reference: str) -> Brief:
+    from gates.tasks.brief import task_brief
+
+    task = task_brief(repo, subject, reference)
+    return Brief(task.text, from_plan=True, outside=task.outside, task=task.record)
 
 
-def prepared(repo: Repo, args: argparse.Namespace, retry: bool = False) -> Prepared:
+def _specs(
+    repo: Repo, subject: Subject, names: Sequence[str]
+) -> dict[str, ReviewerSpec]:
+    base = tree_of(repo, subject.base) if has_policy(repo, subject.base) else None
+    policy = subject.trust.policy
+    return reviewers.specs(repo, base, subject.change.after, policy, names)
+
+
+def _say(text: str) -> None:
+    print(plain_lines(text), flush=True)
+
+
+def prepared(repo: Repo, args: argparse.Namespace, retry: bool = False) -> Built | None:
+    """`gates review` starts with this too."""
+    set_aside_unreadable(repo.common_dir)
     subject = subjects.resolve(repo, args.amend, args.branch)
-    found = prepare(
-        repo, subject, _request(args), _runner, _as_typed(), current_reader(), retry
+    subjects.require_changes(subject)
+    as_typed = " ".join([gates_command(), *map(quote, sys.argv[1:])])
+    caller = Caller(
+        run=os.urandom(8).hex(),
+        reader=current_reader(),
+        say=_say,
+        task_brief=functools.partial(_task_brief, repo),
+        specs=functools.partial(_specs, repo),
+        run_formatters=functools.partial(run_before_review, repo, subject, as_typed),
+        retry=retry,
     )
-    for note in found.notes:
-        print(plain_lines(note), flush=True)
-    return found
+    return prepare(repo, subject, _request(args), caller)
 
 
-def _has_bridge(repo: Repo) -> bool:
-    """It has just seen a tool call, or the settings name it."""
-    with contextlib.suppress(OSError):
-        if time.time() - os.path.getmtime(heartbeat_path(repo.common_dir)) < _RECENT:
-            return True
-    for path in settings_file.paths(repo):
-        with contextlib.suppress(UsageError):
-            if any(
-                found.event == "SubagentStop"
-                for found in settings_file.registrations(settings_file.load(path))
-            ):
-                return True
-    return False
+def _why_no_subagent(repo: Repo, packet: Packet, names: list[str]) -> list[Step]:
+    """Empty if they can be spawned."""
+    headless = [packet.commands.line("review")]  # The change keeps its brief.
+    reader = current_reader()
+    if reader.agent and not reader.spawns_reviewers:
+        return [Step("Run this, and wait for the reviewers:", headless)]
+    if packet.edited:
+        keep = "Commit" if packet.is_for_branch else "Stage"
+        why = (
+            "Subagents would read edits that are not part of the change, in "
+            f"{some(packet.edited)}.\n"
+            f"{keep} them and prepare again, or review the change without them:"
+        )
+        return [Step(why, headless)]
+    if names and not subagents.are_recorded(repo):
+        return [
+            Step(subagents.NOT_RECORDED),
+            Step(f"Run {', '.join(packet.reviewers)} headless:", headless),
+            Step("Or set this clone up first:", [f"{gates_command()} init"]),
+        ]
+    for name in names:
+        definition = packet.reviewers[name].spec.definition
+        if subagents.differs_on_disk(repo.top, name, definition):
+            why = f"The definition of {name} is not the base's."
+            return [Step(f"{why} This reviews with the base's:", headless)]
+    return []
 
 
-def _next_steps(repo: Repo, subject: subjects.Subject, packet: Json) -> list[str]:
-    gates, flags, seats = gates_command(), subject.flags, packet["reviewers"]
-    headless = f"    {gates} review{flags}"  # The change keeps its brief.
-    if edited := packet["edited"]:
-        keep = "Stage" if subject.branch is None else "Commit"
-        why = f"Subagents would read edits that are not part of the change, in {some(edited)}."
-        return [
-            why,
-            f"{keep} them and prepare again, or review the change without them:",
-            headless,
-        ]
-    named = [name for name, seat in seats.items() if not seat["command"]]
-    if named and not _has_bridge(repo):
-        why = "Claude Code's settings do not run gates-bridge here, so a subagent's review would not be recorded."
-        return [
-            why,
-            f"Run {', '.join(seats)} headless:",
-            headless,
-            "Or set this clone up first:",
-            f"    {gates} init",
-        ]
-    if changed := [
-        name
-        for name in named
-        if differs_on_disk(repo.top, name, seats[name]["definition"])
-    ]:
-        return [
-            f"The definition of {some(changed)} is not the base's. This reviews with the base's:",
-            headless,
-        ]
-    steps = [
-        f"Spawn {', '.join(named)} in one message, with any prompt: gates replaces it."
-    ] * bool(named)
-    if commands := [name for name in seats if name not in named]:
-        when = "When they have finished, this" if named else "This"
-        return [
-            *steps,
-            f"{when} runs {', '.join(commands)}, which the policy gives a command:",
-            headless,
-        ]
-    wait = "Edit nothing until they have all finished. Then, for the outcome and the next step:"
-    return [
-        *steps,
-        wait,
-        f"    {gates} report{flags}",
-        "Without subagents, run them headless:",
-        headless,
-    ]
+def _next_steps(repo: Repo, packet: Packet) -> list[Step]:
+    specs = [given.spec for given in packet.reviewers.values()]
+    spawned = [spec.name for spec in specs if can_be_a_subagent(spec)]
+    if steps := _why_no_subagent(repo, packet, spawned):
+        return steps
+    headless = [packet.commands.line("review")]
+    others = ", ".join(name for name in packet.reviewers if name not in spawned)
+    runs_others = f"runs {others}, in the way that the policy chooses:"
+    if not spawned:
+        return [Step(f"This {runs_others}", headless)]
+    spawn = Step(
+        f"Spawn {', '.join(spawned)} in one message, with any prompt: "
+        "gates replaces it."
+    )
+    if others:
+        return [spawn, Step(f"When they have finished, this {runs_others}", headless)]
+    wait = Step(
+        "Edit nothing until they have all finished. "
+        "Then, for the outcome and the next step:",
+        [packet.commands.line("report")],
+    )
+    return [spawn, wait, Step("Without subagents, run them headless:", headless)]
 
 
 def run(args: argparse.Namespace) -> int:
     with Repo() as repo:
-        subject, _, packet, _ = prepared(repo, args)
-        if packet:
-            print(f"{describe(packet['probe'])}\n")
-            print(
-                f"The packet is ready: {count(len(subject.change.files), 'file')}, tree {packet['tree'][:12]}."
-            )
-            print("\n".join(_next_steps(repo, subject, packet)))
+        require_no_sandbox(repo.common_dir)
+        built = prepared(repo, args)
+        if built is None:
+            return 0
+        files = count(len(built.subject.change.files), "file")
+        print(f"{describe(built.probe)}\n")
+        print(f"The packet is ready: {files}, tree {built.packet.version.tree[:12]}.")
+        print("\n".join(step_lines(_next_steps(repo, built.packet))))
     return 0

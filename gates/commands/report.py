@@ -10,14 +10,16 @@ import argparse
 
 from gates.clients.calling import current_reader
 from gates.repo.git import Repo
-from gates.review import findings
+from gates.review import overview, overview_formats
 from gates.review import subject as subjects
+from gates.review.preparing import subject_for_agents
+from gates.review.state import set_aside_unreadable
 from gates.system.errors import UsageError
 
 FORMATS = {
-    "markdown": findings.as_markdown,
-    "json": findings.as_json,
-    "sarif": findings.as_sarif,
+    "markdown": overview_formats.as_markdown,
+    "json": overview_formats.as_json,
+    "sarif": overview_formats.as_sarif,
 }
 
 
@@ -36,11 +38,14 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     with Repo() as repo:
-        subject = subjects.resolve(repo, args.amend, args.branch)
-        if not subject.change.files and subject.branch is None:
+        set_aside_unreadable(repo.common_dir)
+        resolved = subjects.resolve(repo, args.amend, args.branch)
+        if not resolved.change.files and resolved.branch is None:
             raise UsageError(
-                "Nothing is staged. For the last commit's reviews add --amend; for the branch's, --branch."
+                "Nothing is staged. For the last commit's reviews add --amend; "
+                "for the branch's, --branch."
             )
-        found = findings.gather(repo, subject, current_reader())
-    print(FORMATS.get(args.form, findings.as_text)(found))
+        subject = subject_for_agents(repo, resolved, for_task=False)
+        found = overview.gather(repo, subject, current_reader())
+    print(FORMATS.get(args.form, overview_formats.as_text)(found))
     return 1 if found.objects else 0

@@ -1,27 +1,39 @@
-"""Prepare the change, run the agent reviewers headless and in parallel, and record their reviews.
+"""Prepare the change, run the agents headless and in parallel, and record them.
 
-Each runs as `claude -p`, read-only, in a scratch checkout; or as the command that the policy gives it.
-Exits 0 if all approve, 1 if one requests changes, and 3 if one could not run. Finished reviews are kept.
+Each runs read-only in a scratch checkout, through a coding agent's client or as the
+command that the policy gives it. Exits 0 if all approve, 1 if one requests changes, and
+3 if one could not run. Finished reviews are kept.
 
 Example:
   gates review --branch
 """
 
 import argparse
+import contextlib
 import sys
-import time
+from collections.abc import Mapping
 
-from gates.clients.calling import current_reader
+from gates.clients import reviewers
+from gates.clients.calling import current_reader, require_no_sandbox
+from gates.clients.spawning import running_subagents
 from gates.commands import prepare
+from gates.explain import steps
 from gates.repo.git import GitError, Repo
-from gates.review import dispatches, findings, headless, state
+from gates.repo.trees import tree_of
+from gates.review import headless, overview, overview_formats, state
 from gates.review import subject as subjects
-from gates.review.state import Json
+from gates.review.asking import Ask, NoReply, ask_command
+from gates.review.building import Built
+from gates.review.headless import Runner
+from gates.review.packet import Packet
+from gates.review.preparing import subject_for_agents
+from gates.system.activities import Activities, activities
 from gates.system.errors import Refused, Undecided, UsageError
+from gates.system.locks import is_locked, lock
 from gates.system.processes import in_parallel
-from gates.system.terminal import progress
 from gates.system.text import plain, plain_lines
 from gates.trust import keys
+from gates.trust.record import Record
 
 _MOST_AT_ONCE = 8
 
@@ -36,77 +48,99 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def _say(line: str) -> None:
-    clear = "\r\x1b[K" * sys.stderr.isatty()  # the progress bar's line
-    sys.stderr.write(f"{clear}{plain(line)}\n")
+def _outcome(record: Record) -> str:
+    usage = record.usage
+    facts = [f"{(usage.milliseconds or 0) / 1000:.0f} s"]
+    if usage.input_tokens is not None:
+        facts.append(f"{usage.input_tokens + (usage.output_tokens or 0):,} tokens")
+    if usage.microdollars is not None:
+        facts.append(f"${usage.microdollars / 1e6:.2f}")
+    verdict = "approved" if record.approved else "requested changes"
+    return f"{record.reviewer.name} {verdict} ({', '.join(facts)})."
+
+
+def _run_one(
+    top: str, packet: Packet, runner: Runner, timeout: int, display: Activities
+) -> int:
+    name = runner.spec.name
+    try:
+        record = headless.review(
+            top, packet, runner, timeout, lambda doing: display.update(name, doing)
+        )
+    except (Refused, GitError, OSError) as error:
+        display.finish(name, f"{name} could not review. {' '.join(str(error).split())}")
+        return Undecided.exit_code
+    display.finish(name, _outcome(record))
+    return 0 if record.approved else Refused.exit_code
 
 
 def _run_panel(
-    top: str, packet: Json, seats: dict[str, Json], timeout: int
+    top: str, packet: Packet, runners: Mapping[str, Runner], timeout: int
 ) -> list[int]:
-    start = time.monotonic()
-    _say(f"Asking {', '.join(seats)}, for up to {timeout} s.")
-    with progress("Reviewing", len(seats)) as advance:
-
-        def ask(name: str) -> int:
-            try:
-                approved = headless.review(
-                    top, packet, name, seats[name], timeout
-                ).approved
-                _say(
-                    f"{name} {'approved' if approved else 'requested changes'} ({time.monotonic() - start:.0f} s)."
-                )
-                return 0 if approved else Refused.exit_code
-            except (Refused, GitError, OSError) as error:
-                _say(f"{name} could not review. {' '.join(str(error).split())}")
-                return Undecided.exit_code
-            finally:
-                advance()
-
-        return in_parallel(ask, seats, _MOST_AT_ONCE)
+    asking = f"Asking {', '.join(runners)}, for up to {timeout} s."
+    print(plain(asking), file=sys.stderr)
+    with activities(list(runners), "reading") as display:
+        return in_parallel(
+            lambda runner: _run_one(top, packet, runner, timeout, display),
+            runners.values(),
+            _MOST_AT_ONCE,
+        )
 
 
-def _require_no_subagent(repo: Repo, packet: Json) -> None:
-    for each in dispatches.load(repo.common_dir).values():
-        if (
-            each["case"] == packet["case"]
-            and each["client"]
-            and dispatches.is_running(each)
-        ):
-            raise Refused(dispatches.still_reviewing(each))
+def _ways_to_ask(repo: Repo, built: Built) -> dict[str, Ask]:
+    subject = built.subject
+    base_tree, own_tree = tree_of(repo, subject.base), subject.change.after
+    asks: dict[str, Ask] = dict.fromkeys(built.packet.reviewers, ask_command)
+    try:
+        for name, given in built.packet.reviewers.items():
+            if not given.spec.command:
+                asks[name] = reviewers.runner_for(given.spec, repo, base_tree, own_tree)
+    except NoReply as error:
+        instead = steps.to_ask_a_person(
+            "a listed colleague reads it and signs",
+            steps.Commands(subject.flags),
+            current_reader(),
+            is_the_only_way=False,
+        )
+        lines = [str(error), *steps.step_lines([instead])]
+        raise Undecided("\n".join(lines)) from error
+    return asks
 
 
 def _review(repo: Repo, args: argparse.Namespace) -> list[int]:
     """An exit code for each reviewer that was needed."""
-    subject, _, packet, files = prepare.prepared(
-        repo, args, retry=sys.stdin.isatty() and not current_reader().agent
-    )
-    if packet is None:
+    a_person_asks = sys.stdin.isatty() and not current_reader().agent
+    built = prepare.prepared(repo, args, retry=a_person_asks)
+    if built is None:
         return []
-    _require_no_subagent(repo, packet)
-    key = keys.my_key(repo, "agent", subject.trust.signers)
-    keys.sign(
-        key, "agent", b""
-    )  # Find out now, and not when the reviews have been paid for.
-    with headless.seated(repo, subject, packet, files) as seats:
-        return _run_panel(repo.top, packet, seats, args.timeout or packet["timeout"])
+    packet = built.packet
+    if running := running_subagents(repo.common_dir, packet.rounds):
+        raise Refused(running[0].still_reviewing())
+    # Find out now that signing fails, and not when the reviews have been paid for.
+    keys.sign(keys.my_key(repo, "agent", built.subject.trust.signers), "agent", b"")
+    asks = _ways_to_ask(repo, built)
+    with contextlib.ExitStack() as checkouts:
+        runners = headless.set_up_runners(repo, built, asks, checkouts)
+        return _run_panel(repo.top, packet, runners, args.timeout or packet.timeout)
 
 
 def run(args: argparse.Namespace) -> int:
     if args.timeout is not None and not 0 < args.timeout < 10**9:
         raise UsageError("--timeout takes a whole number of seconds, 1 or more.")
     with Repo() as repo:
-        if state.is_locked(folder := state.headless_folder(repo.common_dir, repo.top)):
-            _say("Waiting for another `gates review` in this work tree.")
-        with state.lock(
-            folder
-        ):  # Two at once would let the author commit on whichever approves first.
+        require_no_sandbox(repo.common_dir)
+        # Two at once would let the author commit on whichever approves first.
+        folder = state.headless_folder(repo.common_dir, repo.top)
+        if is_locked(folder):
+            waiting = "Waiting for another `gates review` in this work tree."
+            print(waiting, file=sys.stderr)
+        with lock(folder):
             codes = _review(repo, args)
     if not codes:
         return 0
     with Repo() as repo:
-        found = findings.gather(
-            repo, subjects.resolve(repo, args.amend, args.branch), current_reader()
-        )
-    print(plain_lines(f"\n{findings.as_text(found)}"))
+        resolved = subjects.resolve(repo, args.amend, args.branch)
+        subject = subject_for_agents(repo, resolved, bool(args.task))
+        found = overview.gather(repo, subject, current_reader())
+    print(plain_lines(f"\n{overview_formats.as_text(found)}"))
     return max(*codes, Refused.exit_code if found.missing else 0)

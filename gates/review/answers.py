@@ -1,105 +1,118 @@
 """An agent's answer becomes a record and a round, whichever way it came."""
 
-from gates.change.change import signed_trees
+import os
+
 from gates.repo.git import Repo
-from gates.review import cases, recording, rounds, state
-from gates.review.report import read_report
-from gates.review.state import Json
-from gates.review.subject import Subject, from_pin
+from gates.review import obstacles
+from gates.review.finding_ids import new_ids
+from gates.review.packet import Packet, ready_packet
+from gates.review.proof import with_known_proofs
+from gates.review.recording import Context, record_review, with_clean_words
+from gates.review.report import Report, read_report
+from gates.review.rounds import Answer, Rounds, lock_rounds, save_rounds, version_of
+from gates.review.same_change import rounds_for
+from gates.review.subject import Subject
 from gates.system.errors import Refused
 from gates.trust import keys
-from gates.trust.record import Record, Reviewer
+from gates.trust.record import UNCHECKED, Finding, Record, Reviewer, Usage
 
 
-def _record(
+def _read(
+    repo: Repo, subject: Subject, name: str, text: str, earlier: tuple[Finding, ...]
+) -> Report:
+    ids = new_ids(name, subject.trust, earlier)
+    return read_report(repo, subject.change, text, earlier, ids)
+
+
+def read_answer(
+    repo: Repo, subject: Subject, packet: Packet, name: str, text: str
+) -> Report:
+    """Raises BadReport. `subject` is the packet's."""
+    return _read(repo, subject, name, text, packet.reviewers[name].earlier)
+
+
+def _as_of(repo: Repo, tree: str, report: Report) -> Report:
+    """An open finding's proof is of this version, not of the one that it came from."""
+    findings = [
+        finding._replace(proof=UNCHECKED) if finding.is_open else finding
+        for finding in report.findings
+    ]
+    return report._replace(findings=with_known_proofs(repo, tree, findings))
+
+
+def record_answer(
     repo: Repo,
     subject: Subject,
-    case: Json,
+    rounds: Rounds,
     reviewer: Reviewer,
-    text: str,
-    packet: Json,
+    report: Report,
+    context: Context,
     key: keys.Key | None = None,
+    run: str = "",
 ) -> Record:
-    """Call it under the cases' lock."""
-    trees, given = (
-        list(signed_trees(repo, subject.change)),
-        rounds.answers_by(case, reviewer.name),
+    """Call it under `lock_rounds`."""
+    version = version_of(repo, subject.change)
+    report = _as_of(repo, version.tree, report)
+    answer = Answer(
+        reviewer=reviewer.name,
+        version=version,
+        before=subject.change.before,
+        after=subject.change.after,
+        brief=context.brief,
+        report=with_clean_words(repo, report),
     )
-    known = packet["reviewers"][reviewer.name][
-        "answers"
-    ]  # how many of those it was reminded of
-    report = read_report(
-        repo,
-        subject.change,
-        text,
-        rounds.findings_of(given[known - 1] if known else None),
-    )
-    if not all(answer["approved"] for answer in given[known:]):
-        raise Refused(
-            f"{reviewer.name} requested changes while this review ran, and that stands."
-        )
-    answer = {
-        "reviewer": reviewer.name,
-        "trees": trees,
-        "before": subject.change.before,
-        "after": subject.change.after,
-        "brief": packet.get("brief"),
-        **recording.cleaned(
-            repo, report
-        )._asdict(),  # It is shown again, and goes into the next prompt.
-        "approved": report.approved,
-    }
-    if not report.approved:  # First, so that it sticks even if it cannot be signed, or this process is killed.
-        cases.save(repo, case | {"answers": [*case["answers"], answer]})
-    extras = {name: packet.get(name) for name in ("brief", "probe", "task")}
-    record = recording.record_review(repo, subject, reviewer, report, key=key, **extras)
-    answer["path"] = record.path
-    if not record.approved:  # To put it back, if it is unstaged.
-        with open(f"{repo.top}/{record.path}") as file:
-            answer["record"] = file.read()
-    cases.save(repo, case | {"answers": [*case["answers"], answer]})
+    if not report.approved:
+        # It must stick even if it cannot be signed, or this process is killed.
+        save_rounds(repo, rounds.with_answer(answer))
+    record = record_review(repo, subject, reviewer, report, context, key, run)
+    answer = answer._replace(record_path=record.path)
+    if not record.approved:
+        with open(os.path.join(repo.top, record.path), encoding="ascii") as file:
+            answer = answer._replace(record_text=file.read())
+    save_rounds(repo, rounds.with_answer(answer))
     return record
 
 
 def record_for_packet(
-    repo: Repo, packet: Json, reviewer: Reviewer, text: str
+    repo: Repo,
+    subject: Subject,
+    packet: Packet,
+    reviewer: Reviewer,
+    report: Report,
+    usage: Usage,
 ) -> Record:
     """For the packet's trees, whatever has happened to the index since."""
-    subject = from_pin(repo, packet["subject"])
-    with cases.lock(repo):
-        return _record(
-            repo, subject, rounds.case_of(repo, packet), reviewer, text, packet
-        )
+    given = packet.reviewers[reviewer.name]
+    context = Context(
+        packet.brief, packet.probe, packet.task, answers=packet.answers, usage=usage
+    )
+    run = packet.run if reviewer.via == "spawned" else ""
+    with lock_rounds(repo):
+        rounds = obstacles.rounds_of(repo, packet)
+        unseen = rounds.answers_by(reviewer.name)[given.answers_before :]
+        if not all(answer.report.approved for answer in unseen):
+            raise Refused(
+                f"{reviewer.name} requested changes while this review ran, "
+                "and that stands."
+            )
+        return record_answer(repo, subject, rounds, reviewer, report, context, run=run)
 
 
 def record_declared(
-    repo: Repo,
-    subject: Subject,
-    name: str,
-    text: str,
-    key: keys.Key,
-    probe: Json | None,
+    repo: Repo, subject: Subject, name: str, text: str, context: Context, key: keys.Key
 ) -> Record:
-    """A report that a script hands in. It needs no packet, but answers to the brief of one for the same trees."""
-    trees, packet = (
-        signed_trees(repo, subject.change),
-        state.ready_packet(repo.common_dir, repo.top),
-    )
-    if (packet.get("base_tree"), packet.get("tree")) != trees:
-        packet = {}
-    with cases.lock(repo):
-        case = cases.current(repo, subject)
-        rounds.require_askable(case, trees, name)
-        seat = {name: {"answers": len(rounds.answers_by(case, name))}}
-        given = (
-            {"task": case.get("task")} | packet | {"probe": probe, "reviewers": seat}
-        )
-        return _record(
-            repo,
-            subject,
-            case,
-            Reviewer(name, "agent", via="declared"),
-            text,
-            given,
-            key,
-        )
+    """A report that a script hands in.
+
+    It needs no packet, but answers to the brief of one for the same tree.
+    """
+    version, packet = version_of(repo, subject.change), ready_packet(repo)
+    with lock_rounds(repo):
+        rounds = rounds_for(repo, subject)
+        obstacles.require_askable(rounds, version, name)
+        context = context._replace(task=rounds.task)
+        if packet and packet.version.tree == version.tree:
+            context = context._replace(brief=packet.brief, task=packet.task)
+        last = rounds.last_answer_by(name)
+        report = _read(repo, subject, name, text, last.report.findings if last else ())
+        reviewer = Reviewer(name, "agent", via="declared")
+        return record_answer(repo, subject, rounds, reviewer, report, context, key)

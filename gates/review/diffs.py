@@ -1,107 +1,214 @@
-"""A diff cut into files, with those set apart that nobody reads line by line."""
+"""A diff, file by file, that hides nothing of what a reviewer signs.
+
+Nothing that the author controls can keep a file out of it: not its name, its header,
+its attributes or a NUL byte. Notes say what git's own headers make easy to miss.
+"""
 
 import codecs
 import os
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from gates.change.change import NOT_REVIEWS
-from gates.change.kind_names import LOCKS
+from gates.change.kind_names import LOCKS, SOURCE
+from gates.change.kinds import path_kind
+from gates.change.prose import is_prose
 from gates.repo import trees
 from gates.repo.git import Repo
+from gates.repo.trees import ABSENT, EXECUTABLE, SUBMODULE, SYMLINK, Entry, FileChange
 from gates.system.errors import UsageError
 from gates.system.files import MB
 from gates.system.globs import matcher
+from gates.trust.agent_files import is_obeyed
 
 SIZE_LIMIT = 32 * MB
 BINARY, LOCK, GENERATED = "binary", "lock file", "generated"
-_GENERATED_NAMES = (
-    ".min.js",
-    ".min.css",
-    ".js.map",
-    ".css.map",
-    "_pb2.py",
-    "_pb2.pyi",
-    "_pb2_grpc.py",
-    ".pb.go",
+
+_PATHS_AT_ONCE = 200
+_MOSTLY = 0.7
+_NOT_TEXT = re.compile("[\x01-\x08\x0e-\x1f\ufffd]")
+_TEXT_IN_BINARY = re.compile(rb"[\t -~]{10,}")
+_MODE_LABELS = {
+    SYMLINK: "symbolic link",
+    SUBMODULE: "submodule",
+    EXECUTABLE: "executable",
+}
+_GENERATED_SETTING = re.compile(
+    r"(?m)^([^#!\s]\S*)(?<!\\)[ \t].*?(?<!\S)([-!]?)linguist-generated(=false)?"
 )
-_MARKER = re.compile(
-    rb"(?m)^[^\w\n]{1,8}(?:@generated\b|(?i:(?:\w+ )?(?:auto-?)?generated\b.{0,120}do not edit))"
-)
-_HEAD = 500
 
 
-class Part(NamedTuple):
+class FileDiff(NamedTuple):
+    path: str
+    text: str  # Bytes that are not UTF-8 are spelled out. Control characters are not.
+    label: str = ""  # what the file is, unless it is plain text that someone wrote
+
+
+class _Section(NamedTuple):
+    """What git prints for one file."""
+
     path: str
     data: bytes
-    kind: str = ""  # empty for a file that is to be read
+    renamed_from: str | None
+
+    @property
+    def header(self) -> bytes:
+        return self.data.partition(b"\n@@ ")[0]
 
 
 def _unquoted(name: bytes) -> str:
-    return os.fsdecode(
-        codecs.escape_decode(name[1:-1])[0] if name.startswith(b'"') else name
-    )
+    if name.startswith(b'"'):
+        name = codecs.escape_decode(name[1:-1])[0]
+    return os.fsdecode(name)
 
 
-def _path(header: bytes) -> str:
-    if renamed := re.search(rb"\nrename to (.*)", header):
-        return _unquoted(renamed[1])
-    names = header.partition(b"\n")[0].removeprefix(b"diff --git ")
-    return _unquoted(names[: len(names) // 2])[2:]
+def _section(data: bytes) -> _Section:
+    header = data.partition(b"\n@@ ")[0]
+    if renamed := re.search(rb"\nrename from (.*)\nrename to (.*)", header):
+        return _Section(_unquoted(renamed[2]), data, _unquoted(renamed[1]))
+    both_names = header.partition(b"\n")[0].removeprefix(b"diff --git ")
+    path = _unquoted(both_names[: len(both_names) // 2]).removeprefix("a/")
+    return _Section(path, data, None)
+
+
+def _sections(patch: bytes) -> list[_Section]:
+    _require_small(len(patch))
+    pieces = re.split(rb"(?m)^(?=diff --git )", patch)
+    return [_section(piece) for piece in pieces if piece]
+
+
+def _require_small(size: int) -> None:
+    if size > SIZE_LIMIT:
+        raise UsageError(
+            f"The diff is over the limit of {SIZE_LIMIT // MB} MB. "
+            "Split the change, or ask a person."
+        )
+
+
+def _sections_at(
+    repo: Repo, old: str, new: str, paths: Sequence[str], *options: str
+) -> Iterator[_Section]:
+    for start in range(0, len(paths), _PATHS_AT_ONCE):
+        batch = paths[start : start + _PATHS_AT_ONCE]
+        pathspecs = [f":(top,literal){path}" for path in batch]
+        patch = trees.patch(repo, old, new, *options, "--", *pathspecs)
+        yield from (section for section in _sections(patch) if section.path in batch)
 
 
 def _declared_generated(repo: Repo, base: str) -> Callable[[str], bool]:
-    """By the base's .gitattributes, so that a change cannot hide its own files."""
-    found = repo.read(f"{base}:.gitattributes")
+    """By the base's .gitattributes, so that a change cannot vouch for its own files."""
+    found = repo.read(f"{base}:.gitattributes", MB)
     text = found.data.decode("utf-8-sig", errors="replace") if found else ""
-    settings = re.findall(
-        r"(?m)^([^#!\s]\S*)(?<!\\)[ \t].*?(?<!\S)([-!]?)linguist-generated(=false)?",
-        text,
-    )
-    return matcher(
-        tuple("!" * bool(unset or false) + glob for glob, unset, false in settings)
-    )
+    globs = []
+    for glob, unset, false in _GENERATED_SETTING.findall(text):
+        globs.append(f"!{glob}" if unset or false else glob)
+    return matcher(tuple(globs))
 
 
-def _is_marked(repo: Repo, header: bytes) -> bool:
-    """Adding the marker to a file that lacked it does not count."""
-    ids = re.search(rb"\nindex (\w+)\.\.(\w+)", header)
-    sides = (
-        repo.read(side.decode())
-        for side in (ids.groups() if ids else ())
-        if side.strip(b"0")
-    )
-    return bool(ids) and all(
-        side and _MARKER.search(side.data[:_HEAD]) for side in sides
-    )
+def _content(repo: Repo, entry: Entry) -> bytes:
+    if entry.mode in (ABSENT, SUBMODULE):
+        return b""
+    return repo.blob(entry.id, SIZE_LIMIT)
 
 
-def parts(
-    repo: Repo, old: str, new: str, base: str, paths: Collection[str]
-) -> list[Part]:
-    """What differs between two trees at `paths`. `base` is the tree whose attributes count."""
-    patch = trees.patch(repo, old, new, "-M", "--full-index", "--", NOT_REVIEWS)
-    if len(patch) > SIZE_LIMIT:
-        raise UsageError(
-            f"The diff is over the limit of {SIZE_LIMIT // MB} MB. Split the change, or ask a person."
-        )
-    declared, found = _declared_generated(repo, base), []
-    for data in filter(None, re.split(rb"(?m)^(?=diff --git )", patch)):
-        header = data.partition(b"\n@@ ")[0]
-        if (path := _path(header)) not in paths:
-            continue
-        if b"\nBinary files " in header:
-            kind = BINARY
-        elif path.endswith((*LOCKS, "npm-shrinkwrap.json")):
-            kind = LOCK
-        else:
-            kind = GENERATED * (
-                path.endswith(_GENERATED_NAMES)
-                or declared(path)
-                or _is_marked(repo, header)
-            )
-        found.append(
-            Part(path, re.sub(rb"\nindex \w+\.\.\w+.*", b"", data, count=1), kind)
-        )
+def _is_text(repo: Repo, file: FileChange) -> bool:
+    """For a file that git calls binary, which one NUL byte is enough for."""
+    data = _content(repo, file.old if file.new.mode == ABSENT else file.new)
+    extension = os.path.splitext(file.path)[1].removeprefix(".").lower()
+    if extension in SOURCE or data.startswith(b"#!"):
+        return True
+    sample = data[:MB].replace(b"\0", b"").decode(errors="replace")
+    return len(_NOT_TEXT.sub("", sample)) >= _MOSTLY * len(sample)
+
+
+def _text_gained(old: bytes, new: bytes) -> bytes:
+    """Of a true binary, the readable text that it gains. A script can hide in one."""
+    known = set(_TEXT_IN_BINARY.findall(old))
+    found = dict.fromkeys(_TEXT_IN_BINARY.findall(new))
+    gained = [b"+%s\n" % text for text in found if text not in known]
+    if not gained:
+        return b""
+    return b"@@ the readable text that it gains @@\n" + b"".join(gained)
+
+
+def _is_inert(path: str, entry: Entry) -> bool:
+    """Whether it is prose, which can land without a review."""
+    file = FileChange(path, entry, entry)
+    return is_prose(file, [path_kind(path)]) and not is_obeyed(path)
+
+
+def _comes_alive(old_path: str, file: FileChange) -> bool:
+    """Whether a new name or mode gives effect to lines that nobody had to read."""
+    if ABSENT in (file.old.mode, file.new.mode) or _is_inert(file.path, file.new):
+        return False
+    if file.old.mode != file.new.mode and file.new.mode == EXECUTABLE:
+        return True
+    if old_path == file.path:
+        return False
+    return _is_inert(old_path, file.old) or path_kind(old_path) != path_kind(file.path)
+
+
+class _Differ:
+    def __init__(self, repo: Repo, old: str, new: str, base: str) -> None:
+        self._repo = repo
+        self._old = old
+        self._new = new
+        self._files = {file.path: file for file in trees.diff(repo, old, new)}
+        self._is_generated = _declared_generated(repo, base)
+
+    def _file(self, section: _Section) -> FileChange:
+        source = self._files[section.renamed_from or section.path]
+        return self._files[section.path]._replace(old=source.old)
+
+    def _label(self, file: FileChange) -> str:
+        if file.new.mode in _MODE_LABELS:
+            return _MODE_LABELS[file.new.mode]
+        if file.path.endswith((*LOCKS, "npm-shrinkwrap.json")):
+            return LOCK
+        return GENERATED if self._is_generated(file.path) else ""
+
+    def _hunks(self, old: str, paths: Sequence[str]) -> bytes:
+        """As text, whatever git takes the file for."""
+        sections = _sections_at(self._repo, old, self._new, paths, "--text", "-M")
+        return b"".join(section.data[len(section.header) + 1 :] for section in sections)
+
+    def file_diff(self, section: _Section) -> FileDiff:
+        file, data = self._file(section), section.data
+        old_path = section.renamed_from or file.path
+        label = self._label(file)
+        header = re.sub(rb"\nBinary files .*", b"", section.header).rstrip(b"\n")
+        git_says_binary = b"\nBinary files " in section.header
+        comes_alive = _comes_alive(old_path, file)
+        if (git_says_binary or comes_alive) and not _is_text(self._repo, file):
+            known = b"" if comes_alive else _content(self._repo, file.old)
+            gained = _text_gained(known, _content(self._repo, file.new))
+            label, data = BINARY, header + b"\n" + gained
+        elif comes_alive:
+            label = label or "shown whole, since its new name gives it effect"
+            nothing = trees.empty_tree(self._repo)
+            data = header + b"\n" + self._hunks(nothing, [file.path])
+        elif git_says_binary:
+            data = header + b"\n" + self._hunks(self._old, [old_path, file.path])
+        data = re.sub(rb"\nindex \w+\.\.\w+.*", b"", data, count=1)
+        return FileDiff(file.path, data.decode(errors="backslashreplace"), label)
+
+
+def file_diffs(
+    repo: Repo, old: str, new: str, base: str, paths: Collection[str] | None = None
+) -> list[FileDiff]:
+    """What differs between two trees, at `paths` or everywhere but in `.reviews`.
+
+    `base` is the tree whose attributes count.
+    """
+    if paths is None:
+        sections = _sections(trees.patch(repo, old, new, "-M", "--", NOT_REVIEWS))
+    else:
+        sections = list(_sections_at(repo, old, new, sorted(paths), "-M"))
+    differ = _Differ(repo, old, new, base)
+    found, size = [], 0
+    for section in sections:
+        found.append(differ.file_diff(section))
+        size += len(found[-1].text)
+        _require_small(size)
     return found

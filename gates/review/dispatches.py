@@ -1,95 +1,119 @@
 """Each time that a reviewer was sent a packet, and how that ended.
 
-As it goes, a dispatch gains `agent` (its id), `started`, `sent_back`, `end` with `record` or `problem`, and `told`.
+The bridge reads these on each of a subagent's calls. They are plain classes, since
+importing `typing` or `dataclasses` would slow every one.
 """
 
-import os
 import time
 
 from gates.review import state
-from gates.review.state import Json
+from gates.system.locks import lock
 
-# How one ends. GONE is only inferred, so a report that comes after all still counts: a rejection must not be lost.
+# How one ends. GONE is only inferred, so a report that comes after all still counts:
+# a rejection must not be lost.
 ANSWERED, VOID, GONE = "answered", "void", "gone"
 NO_REPORT = "it ended without a report"
-MOST_UNANSWERED = 2
+
 _MOST_KEPT = 60
 _SECONDS_TO_START = 2
-_TRANSCRIPT_TAIL = 4 << 20
+
+
+class Dispatch:
+    # What was sent.
+    top: str
+    packet: str
+    rounds: str
+    reviewer: str
+    answers_before: int  # how many the reviewer had given
+    report_command: str
+    time: float
+    timeout: int
+    # Known only for a subagent.
+    session: str = ""
+    client_process: str | None = None
+    transcript: str = ""  # the session's
+    spawner: str | None = None  # the subagent that made the call, if one did
+    model: str | None = None
+    prompt_digest: str = ""
+    # What became of it.
+    agent: str | None = None
+    started: bool = False
+    sent_back: bool = False  # for a malformed report
+    end: str | None = None
+    problem: str = ""  # why nothing was recorded
+    approved: bool = False
+    outcome: str = ""  # the record, in one line
+    findings: str = ""  # the open ones, as JSON
+    stop: str | None = None  # what to say if it used up the last round
+    told: bool = False  # whether the user has heard how it ended
+
+    def finish(self, end: str, problem: str = "") -> None:
+        self.end = end
+        self.problem = problem
+
+    def may_answer(self) -> bool:
+        return self.end in (None, GONE)
+
+    def gave_no_report(self) -> bool:
+        return self.started and self.end in (VOID, GONE)
+
+    def is_open(self) -> bool:
+        patience = self.timeout if self.started else _SECONDS_TO_START
+        return not self.end and time.time() <= self.time + patience
+
+    def still_reviewing(self) -> str:
+        """Two at once would let the author commit on whichever approves first."""
+        return (
+            f"{self.reviewer} is still reviewing. "
+            f"Wait for it, then run: {self.report_command}"
+        )
 
 
 def _file(common_dir: str) -> str:
     return state.path(common_dir, "dispatches.json")
 
 
-def load(common_dir: str) -> dict[str, Json]:
+def _dispatches(saved: object) -> dict[str, Dispatch]:
+    if not isinstance(saved, dict):
+        raise TypeError(saved)
+    return {call: state.filled(Dispatch(), fields) for call, fields in saved.items()}
+
+
+def load(common_dir: str) -> dict[str, Dispatch]:
     """By the id of the tool call, oldest first."""
-    return state.load(_file(common_dir))
-
-
-def new(top: str, packet: Json, reviewer: str) -> Json:
-    return {
-        "top": top,
-        "packet": packet["id"],
-        "case": packet["case"],
-        "reviewer": reviewer,
-        "answers": packet["reviewers"][reviewer][
-            "answers"
-        ],  # how many it had given before
-        "report": f"{packet['gates']} report{packet['flags']}",
-        "session": "",
-        "client": os.environ.get("CLAUDE_PID"),
-        "time": time.time(),
-        "timeout": packet["timeout"],
-    }
+    return state.load(_file(common_dir), _dispatches) or {}
 
 
 class Editing:
-    """`with Editing(common_dir) as dispatches`: what is done to them is saved, and no other process comes between."""
+    """`with Editing(common_dir) as dispatches` locks them, and saves what is done.
+
+    Whoever needs the rounds' lock too takes that one first.
+    """
 
     def __init__(self, common_dir: str) -> None:
-        self.common_dir = common_dir
+        self._common_dir = common_dir
 
-    def __enter__(self) -> dict[str, Json]:
-        self.lock = state.lock(state.path(self.common_dir))
-        self.dispatches = load(self.common_dir)
-        return self.dispatches
+    def __enter__(self) -> dict[str, Dispatch]:
+        self._lock = lock(state.path(self._common_dir))
+        self._dispatches = load(self._common_dir)
+        return self._dispatches
 
     def __exit__(self, *_: object) -> None:
-        with self.lock:
-            state.save(
-                _file(self.common_dir),
-                dict(list(self.dispatches.items())[-_MOST_KEPT:]),
-            )
+        newest = list(self._dispatches.items())[-_MOST_KEPT:]
+        with self._lock:
+            fields = {call: vars(dispatch) for call, dispatch in newest}
+            state.save(_file(self._common_dir), fields)
 
 
-def update(common_dir: str, call: str, **fields: object) -> None:
-    with Editing(common_dir) as dispatches:
-        dispatches.get(call, {}).update(fields)
+class EditingOne:
+    """The same for one dispatch. If it is no longer kept, nothing is saved of it."""
 
+    def __init__(self, common_dir: str, call: str) -> None:
+        self._all = Editing(common_dir)
+        self._call = call
 
-def may_answer(dispatch: Json) -> bool:
-    return dispatch.get("end") in (None, GONE)
+    def __enter__(self) -> Dispatch:
+        return self._all.__enter__().get(self._call) or Dispatch()
 
-
-def is_running(dispatch: Json) -> bool:
-    """Whether the client that runs this process is still waiting for it."""
-    patience = dispatch["timeout"] if dispatch.get("started") else _SECONDS_TO_START
-    if dispatch.get("end") or time.time() > dispatch["time"] + patience:
-        return False
-    if dispatch["client"] != os.environ.get("CLAUDE_PID"):
-        return False
-    try:  # A background reviewer that runs out of turns sends no event, but the parent's transcript notes its end.
-        with open(dispatch["transcript"], "rb") as file:
-            file.seek(max(0, file.seek(0, os.SEEK_END) - _TRANSCRIPT_TAIL))
-            return (
-                f"<task-id>{dispatch.get('agent')}</task-id>".encode()
-                not in file.read()
-            )
-    except OSError:
-        return True
-
-
-def still_reviewing(dispatch: Json) -> str:
-    """Two at once would let the author commit on whichever approves first."""
-    return f"{dispatch['reviewer']} is still reviewing. Wait for it, then run: {dispatch['report']}"
+    def __exit__(self, *_: object) -> None:
+        self._all.__exit__()

@@ -1,21 +1,22 @@
 """Telling a reviewer what their record does: whether it counts, and what comes next."""
 
 from gates.change.change import signed_trees
-from gates.decision.approvals import Role, RuleResult
+from gates.decision.approvals import Role
 from gates.decision.evidence import Cause, Ignored, Review, signer_of
-from gates.decision.verdict import check_rules
+from gates.decision.verdict import Verdict, check_rules
 from gates.explain import causes, steps
 from gates.explain.reader import Reader
 from gates.explain.steps import Step
 from gates.repo.git import Repo
 from gates.repo.pushes import push_command
-from gates.review.missing import panel_for
+from gates.review.missing import panel_for, still_needed
 from gates.review.subject import Subject
 from gates.review.verdicts import Verdicts, verdicts_on
 from gates.system import events
 from gates.system.invocation import gates_command
 from gates.system.text import plain
 from gates.trust.record import Record
+from gates.trust.signers import Person, has_address
 
 _WILL_NOT_COUNT = "This record will not count"
 
@@ -38,13 +39,13 @@ def _bad_key(subject: Subject, ignored: Ignored, reader: Reader) -> list[str]:
     return lines
 
 
-def _what_is_lacking(record: Record, unmet: list[RuleResult]) -> list[str]:
+def _what_is_lacking(record: Record, verdict: Verdict) -> list[str]:
     if not record.approved:
         return []
-    for result in unmet:
+    for result in verdict.unmet:
         for review, role in result.approvals:
             if role is Role.AUTHOR and review.record.path == record.path:
-                # A staged change has no author yet: a colleague may be at this checkout.
+                # A staged change has no author yet: this may be a visitor.
                 where = (
                     "for your own commits"
                     if record.branch
@@ -52,26 +53,46 @@ def _what_is_lacking(record: Record, unmet: list[RuleResult]) -> list[str]:
                 )
                 why = causes.when_authors_count(result.rule)
                 return [f"{_WILL_NOT_COUNT} {where}: {why}."]
-    missing = dict.fromkeys(map(causes.who_is_missing, unmet))
-    return [f"Still needed: {who}." for who in missing]
+    return [f"Still needed: {who}." for who in still_needed(verdict)]
 
 
-def forecast(
-    repo: Repo, subject: Subject, unsigned: Record, public_key: bytes, reader: Reader
-) -> list[str]:
-    """Before signing: why it would not count, or what it leaves. Empty if all is well."""
-    if lines := _nobody_asks_for_it(subject, unsigned):
-        return lines
-    signer = signer_of(unsigned, public_key, subject.trust.signers, events.now())
-    if isinstance(signer, Cause):
-        return _bad_key(subject, Ignored("", signer, unsigned.reviewer.name), reader)
+def _if_signed(
+    repo: Repo, subject: Subject, unsigned: Record, signer: Person | None
+) -> Verdict:
     found = verdicts_on(repo, subject)
     starts_earlier = unsigned.base_commit != found.all[-1].change.base_commit
     verdict = found.all[0] if starts_earlier else found.all[-1]
     review = Review(unsigned, signer, "unsigned")
     submission = verdict.submission.with_reviews([*verdict.reviews, review])
-    triggers = [result.trigger for result in verdict.results]
-    return _what_is_lacking(unsigned, check_rules(submission, triggers).unmet)
+    return check_rules(submission, [result.trigger for result in verdict.results])
+
+
+def forecast(
+    repo: Repo, subject: Subject, unsigned: Record, public_key: bytes, reader: Reader
+) -> list[str]:
+    """Before signing: why it would not count, or what it leaves needed, if any."""
+    if lines := _nobody_asks_for_it(subject, unsigned):
+        return lines
+    signer = signer_of(unsigned, public_key, subject.trust.signers, events.now())
+    if isinstance(signer, Cause):
+        return _bad_key(subject, Ignored("", signer, unsigned.reviewer.name), reader)
+    return _what_is_lacking(unsigned, _if_signed(repo, subject, unsigned, signer))
+
+
+def undismissed(
+    repo: Repo, subject: Subject, unsigned: Record, public_key: bytes
+) -> list[str]:
+    """Those of the addresses that it would dismiss whose request would still stand."""
+    signer = signer_of(unsigned, public_key, subject.trust.signers, events.now())
+    if isinstance(signer, Cause):
+        return list(unsigned.dismisses)
+    standing = _if_signed(repo, subject, unsigned, signer).requests
+    people = [request.person for request in standing if request.person]
+    return [
+        address
+        for address in unsigned.dismisses
+        if any(has_address(person, address) for person in people)
+    ]
 
 
 def _next_step(
@@ -102,5 +123,5 @@ def describe(repo: Repo, subject: Subject, record: Record, reader: Reader) -> li
     if found.staged and signed_trees(repo, own.change)[1] != record.tree:
         stale = "The staged change has moved on since, so this record is already stale."
         return [*lines, f"{stale} Review it again."]
-    lines += _what_is_lacking(record, own.unmet)
+    lines += _what_is_lacking(record, own)
     return lines + steps.step_lines(_next_step(repo, subject, record, found))

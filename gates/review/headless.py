@@ -1,226 +1,174 @@
-"""Asking one reviewer outside a session: `claude -p`, or the policy's command for it."""
+"""One reviewer's whole review outside a session: asking, proving, and recording."""
 
 import contextlib
-import json
 import os
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
 
 from gates.repo.git import Repo
 from gates.repo.scratch import scratch_checkout
-from gates.repo.trees import tree_of
 from gates.review import dispatches
-from gates.review.answers import record_for_packet
-from gates.review.report import BadReport
-from gates.review.state import Json
-from gates.review.subject import Subject
+from gates.review.answers import read_answer, record_for_packet
+from gates.review.asking import Ask, NoReply, Question
+from gates.review.building import Built
+from gates.review.fences import fenced
+from gates.review.packet import Packet
+from gates.review.proof import known_proof, run_open_checks
+from gates.review.report import BadReport, Report
+from gates.review.report_format import SCHEMA
+from gates.review.scripts import with_trusted_scripts
+from gates.review.spec import ReviewerSpec
 from gates.review.workfolder import write_work_file
-from gates.system import processes
 from gates.system.errors import Undecided
 from gates.system.text import plain
-from gates.trust.lookup import has_policy
-from gates.trust.record import SEVERITIES, Record, Reviewer
+from gates.trust.record import Finding, Record, Reviewer, Usage
 
 _COMPLAINT_SHOWN = 500
 _ANSWER_QUOTED = 50_000
-_TEXT = {"type": "string"}
-# Read-only, confined to the checkout, and deaf to the hooks, CLAUDE.md, skills and servers that the change could hold.
-_CLAUDE = (
-    "claude -p --restricted --safe-mode --strict-mcp-config --tools Read,Grep,Glob --permission-mode dontAsk "
-    "--no-session-persistence --input-format stream-json --output-format stream-json --verbose"
-)
+_THINK_AGAIN = """\
+Look at each again. Where the finding was mistaken, drop it. Where it is true, mend \
+its check, or keep it without one. Then send the whole report again.
+"""
 
 
-def _shape(required: Sequence[str], **properties: object) -> Json:
-    return {"type": "object", "properties": properties, "required": required}
+class Runner(NamedTuple):
+    """How to ask one reviewer."""
+
+    spec: ReviewerSpec
+    ask: Ask
+    checkout: str  # its own, since a command or a client may write there
 
 
-_FINDING = _shape(
-    ("severity", "path", "message"),
-    severity={"enum": SEVERITIES},
-    line={"type": "integer"},
-    **dict.fromkeys(("category", "path", "message", "suggestion"), _TEXT),
-)
-_REPORT = _shape(
-    ("spec", "quality", "summary", "findings"),
-    spec={"enum": ["pass", "fail", "no-brief"]},
-    quality={"enum": ["pass", "fail"]},
-    summary=_TEXT,
-    findings={"type": "array", "items": _FINDING},
-    earlier={
-        "type": "array",
-        "items": _shape(("id", "resolved"), id=_TEXT, resolved={"type": "boolean"}),
-    },
-)
+def set_up_runners(
+    repo: Repo,
+    built: Built,
+    asks: Mapping[str, Ask],
+    stack: contextlib.ExitStack,
+) -> dict[str, Runner]:
+    """Their checkouts last as long as `stack`."""
+    subject, runners = built.subject, {}
+    for name, given in built.packet.reviewers.items():
+        spec = with_trusted_scripts(repo, subject, given.spec, stack)
+        checkout = stack.enter_context(scratch_checkout(repo, subject.change.after))
+        for file, text in built.files.items():
+            write_work_file(checkout, file, text.encode())
+        runners[name] = Runner(spec, asks[name], checkout)
+    return runners
 
 
-def _from_base(
-    repo: Repo, subject: Subject, stack: contextlib.ExitStack, command: Sequence[str]
-) -> list[str]:
-    """A script of the project's is run as the base has it, or a change could write its own reviewer."""
-    if not has_policy(repo, subject.base):
-        return list(command)
+class _Review:
+    def __init__(
+        self,
+        repo: Repo,
+        packet: Packet,
+        runner: Runner,
+        timeout: float,
+        show: Callable[[str], None],
+    ) -> None:
+        self._repo = repo
+        self._subject = packet.pinned.subject(repo)
+        self._packet = packet
+        self._runner = runner
+        self._name = runner.spec.name
+        self._seconds_left = timeout
+        self._show = show
+        self._last_text = ""
+        self._model: str | None = None
+        self._usage = Usage()
 
-    def is_file(tree: str | None, word: str) -> bool:
-        path = os.path.normpath(word)
-        found = (
-            None
-            if path.startswith(("/", ".." + os.sep)) or path in (".", "..")
-            else repo.read(f"{tree}:{path}")
+    def _ask(self, follow_up: str = "") -> Report:
+        """Raises NoReply or BadReport."""
+        prompt = self._packet.reviewers[self._name].prompt
+        if follow_up:
+            quoted = fenced(self._packet.id, "answer", self._last_text[:_ANSWER_QUOTED])
+            prompt += f"\n## Your last answer\n\n{quoted}\n{follow_up}\n"
+        spec, ask, checkout = self._runner
+        start = time.monotonic()
+        deadline = start + self._seconds_left
+        reply = ask(Question(spec, prompt, checkout, deadline, SCHEMA))
+        seconds = time.monotonic() - start
+        self._seconds_left -= seconds
+        usage = reply.usage._replace(milliseconds=round(seconds * 1000))
+        self._usage = self._usage.plus(usage)
+        self._last_text, self._model = reply.text, reply.model
+        return read_answer(
+            self._repo, self._subject, self._packet, self._name, reply.text
         )
-        return found is not None and found.type == "blob"
 
-    words = [word for word in command[:1] if "/" in word] + list(
-        command[1:]
-    )  # A bare program is found on PATH.
-    scripts = {word for word in words if is_file(subject.base, word)}
-    if added := [
-        word
-        for word in words
-        if word not in scripts and is_file(subject.change.after, word)
-    ]:
-        raise Undecided(
-            f"The change itself adds {plain(added[0])}, which a reviewer's command runs. Ask a person to review it."
-        )
-    base = (
-        stack.enter_context(scratch_checkout(repo, tree_of(repo, subject.base)))
-        if scripts
-        else ""
-    )
-    return [os.path.join(base, word) if word in scripts else word for word in command]
+    def _note_no_report(self, error: BadReport) -> None:
+        dispatch = self._packet.new_dispatch(self._repo.top, self._name)
+        dispatch.started = True
+        why = plain(str(error))[:_COMPLAINT_SHOWN].rstrip(".")
+        dispatch.finish(dispatches.VOID, f"its report was malformed twice. {why}")
+        with dispatches.Editing(self._repo.common_dir) as known:
+            known[os.urandom(8).hex()] = dispatch
 
-
-@contextlib.contextmanager
-def seated(
-    repo: Repo, subject: Subject, packet: Json, files: dict[str, str]
-) -> Iterator[dict[str, Json]]:
-    """Each reviewer's seat, with the `folder` that it works in. A command may write, so it gets its own."""
-    with contextlib.ExitStack() as stack:
-
-        def checkout() -> str:
-            folder = stack.enter_context(scratch_checkout(repo, subject.change.after))
-            for name, text in files.items():
-                write_work_file(folder, name, text.encode())
-            return folder
-
-        seats = packet["reviewers"]
-        shared = "" if all(seat["command"] for seat in seats.values()) else checkout()
-        yield {
-            name: seat
-            | {
-                "folder": checkout(),
-                "command": _from_base(repo, subject, stack, seat["command"]),
-            }
-            if seat["command"]
-            else seat | {"folder": shared}
-            for name, seat in seats.items()
-        }
-
-
-def _run(
-    argv: Sequence[str], folder: str, deadline: float, stdin: str
-) -> processes.Finished:
-    try:
-        done = processes.run(
-            argv,
-            folder,
-            max(0, deadline - time.monotonic()),
-            stdin.encode(errors="replace"),
-        )
-    except OSError as error:
-        raise Undecided(
-            f"Cannot run {argv[0]}: {error.strerror}. Install it, or put it on PATH."
-        ) from error
-    if done.code is None:
-        raise Undecided("It ran out of time. For longer, give --timeout SECONDS.")
-    return done
-
-
-def _failed(done: processes.Finished, said: str = "") -> Undecided:
-    said = said or (done.stderr or done.stdout).decode(errors="replace")
-    return Undecided(
-        f"It exited with {done.code}: {' '.join(said[-_COMPLAINT_SHOWN:].split()) or 'no message'}"
-    )
-
-
-def _ask_command(seat: Json, prompt: str, deadline: float) -> str:
-    done = _run(
-        seat["command"],
-        seat["folder"],
-        deadline,
-        f"{seat['role']}\n\n{prompt}".lstrip(),
-    )
-    if done.code:
-        raise _failed(done)
-    return done.stdout.decode("utf-8-sig", errors="replace")
-
-
-def _result(stdout: bytes) -> Json:
-    for line in reversed(stdout.splitlines()):
-        with contextlib.suppress(ValueError, RecursionError):
-            if (
-                isinstance(event := json.loads(line), dict)
-                and event.get("type") == "result"
-            ):
-                return event
-    return {}
-
-
-def _ask_claude(seat: Json, prompt: str, deadline: float) -> str:
-    argv = [
-        *_CLAUDE.split(),
-        f"--model={seat['model']}",
-        f"--max-turns={seat['turns']}",
-    ]
-    argv += [f"--system-prompt={seat['role']}", f"--json-schema={json.dumps(_REPORT)}"]
-    argv += [f"--effort={seat['effort']}"] * isinstance(seat["effort"], str)
-    # The client attaches any file that the last block names as `@path`, so the diff must not be in that one.
-    blocks = [
-        {"type": "text", "text": text}
-        for text in (prompt, "Review the change in the packet above.")
-    ]
-    message = (
-        json.dumps({"type": "user", "message": {"role": "user", "content": blocks}})
-        + "\n"
-    )
-    done = _run(argv, seat["folder"], deadline, message)
-    if (
-        done.code and b"unknown option '--restricted'" in done.stderr
-    ):  # Older clients; they leave the rest to settings.
-        argv[argv.index("--restricted")] = "--setting-sources=user"
-        done = _run(argv, seat["folder"], deadline, message)
-    result = _result(done.stdout)
-    if done.code or result.get("is_error") or not result:
-        raise _failed(done, str(result.get("result") or result.get("subtype") or ""))
-    report = result.get("structured_output")
-    return json.dumps(report) if report else str(result.get("result"))
-
-
-def review(top: str, packet: Json, name: str, seat: Json, timeout: float) -> Record:
-    """Safe in a thread. Raises Undecided if the reviewer could not run, or gave no report in two tries."""
-    ask, deadline = (
-        _ask_command if seat["command"] else _ask_claude,
-        time.monotonic() + timeout,
-    )
-    reviewer = Reviewer(name, "agent", seat["model"], "spawned")
-    with Repo(top) as repo:
-        text = ask(seat, seat["prompt"], deadline)
+    def _first_report(self) -> Report:
         try:
-            return record_for_packet(repo, packet, reviewer, text)
+            return self._ask()
         except BadReport as error:
-            quoted = f"<<<{packet['id']} answer\n{text[:_ANSWER_QUOTED].replace(packet['id'], '')}\n{packet['id']}>>>"
-            retry = f"\n## Your first answer\n\n{quoted}\n\n{error.for_reviewer}\n"
+            complaint = error.for_reviewer
+        self._show("mending its report")
         try:
-            return record_for_packet(
-                repo, packet, reviewer, ask(seat, seat["prompt"] + retry, deadline)
-            )
+            return self._ask(complaint)
         except BadReport as error:
-            problem = f"its report was malformed twice. {plain(str(error))[:_COMPLAINT_SHOWN]}".rstrip(
-                "."
-            )
-            with dispatches.Editing(repo.common_dir) as known:
-                ending = {"started": True, "end": dispatches.VOID, "problem": problem}
-                known[os.urandom(8).hex()] = (
-                    dispatches.new(repo.top, packet, name) | ending
-                )
+            self._note_no_report(error)
             raise Undecided(f"Its report was malformed twice. {error}") from error
+
+    def _new_findings_with_checks(self, report: Report) -> list[Finding]:
+        earlier = len(self._packet.reviewers[self._name].earlier)
+        return [finding for finding in report.findings[earlier:] if finding.check]
+
+    def _run_checks(self, report: Report) -> None:
+        findings = self._new_findings_with_checks(report)
+        if findings and self._subject.trust.policy.probe_command:
+            self._show("its checks are running")
+            run_open_checks(self._repo, self._subject, findings)
+
+    def _failed_checks(self, report: Report) -> str:
+        """Empty unless the check of a blocking finding missed."""
+        results = []
+        for finding in self._new_findings_with_checks(report):
+            proof = known_proof(self._repo, self._packet.version.tree, finding)
+            if finding.blocks and proof and proof.is_a_miss:
+                text = f"{finding.place}: {finding.message}\n{proof.output}"
+                results.append(
+                    f"gates ran the check for this finding. {proof.reason}\n"
+                    + fenced(self._packet.id, "result", text)
+                )
+        return "\n".join(results)
+
+    def _record(self, report: Report) -> Record:
+        reviewer = Reviewer(self._name, "agent", self._model, "spawned")
+        return record_for_packet(
+            self._repo, self._subject, self._packet, reviewer, report, self._usage
+        )
+
+    def run(self) -> Record:
+        report = self._first_report()
+        try:
+            self._run_checks(report)
+            if failed := self._failed_checks(report):
+                self._show("looking again at a finding that did not reproduce")
+                with contextlib.suppress(NoReply, BadReport):  # The first one stands.
+                    report = self._ask(f"{failed}\n{_THINK_AGAIN}")
+                    self._run_checks(report)
+        finally:  # Ctrl-C is no way to be rid of a rejection.
+            record = self._record(report)
+        return record
+
+
+def review(
+    top: str,
+    packet: Packet,
+    runner: Runner,
+    timeout: float,
+    show: Callable[[str], None],
+) -> Record:
+    """Safe in a thread. `show` is told what is going on.
+
+    Raises Undecided if the reviewer could not run, or gave no report in two tries.
+    """
+    with Repo(top) as repo:
+        return _Review(repo, packet, runner, timeout, show).run()

@@ -12,9 +12,6 @@ from gates.explain.commit_message import commit_message
 from gates.explain.reader import Reader
 from gates.repo.git import Repo
 from gates.repo.trees import known_commit
-from gates.review import cases, rounds
-from gates.review.recording import records_in
-from gates.review.state import Json
 from gates.review.subject import Subject
 from gates.review.verdicts import Verdicts, only_prose_differs, verdicts_on
 from gates.system.text import plain
@@ -83,7 +80,7 @@ def _yet_to_read_the_branch(
 
 
 def panel_for(repo: Repo, subject: Subject, task: Task | None) -> Panel:
-    """A task, and a branch that holds one, are reviewed even if they trigger no rule."""
+    """A task, and a branch that holds one, are reviewed even with no rule."""
     found = verdicts_on(repo, subject)
     if task and found.staged:  # Its review signs only what is staged.
         found = Verdicts(found.staged, None, None)
@@ -104,32 +101,6 @@ def panel_for(repo: Repo, subject: Subject, task: Task | None) -> Panel:
     return Panel(agents, tuple(name for name in agents if name in missing), found)
 
 
-def obstacle(
-    repo: Repo,
-    subject: Subject,
-    case: Json,
-    missing: tuple[str, ...],
-    reader: Reader,
-    retry: bool = False,
-) -> str | None:
-    """Why the missing agents cannot be asked, and what to do. With `retry`, a person has chosen to ask silent ones."""
-    trees = signed_trees(repo, subject.change)
-    rejecting = {answer["reviewer"] for answer in cases.rejections_of(case, trees)}
-    for record in records_in(
-        repo, subject.change
-    ).values():  # Rounds do not travel with a clone, but records do.
-        if record and not record.approved and (record.base_tree, record.tree) == trees:
-            rejecting.add(record.reviewer.name)
-    if stop := rounds.out_of_rounds(case, trees):
-        return stop
-    if rejecting.intersection(missing):
-        return rounds.fix_it(
-            case, [name for name in missing if name in rejecting], reader.review_command
-        )
-    silent = (rounds.never_answered(repo, case, name) for name in missing if not retry)
-    return next(filter(None, silent), None)
-
-
 def _next_commit(
     repo: Repo, subject: Subject, panel: Panel, reader: Reader
 ) -> list[str]:
@@ -143,6 +114,14 @@ def _next_commit(
     return steps.step_lines([steps.Step("Next:", [f"git commit{subject.flags}"])])
 
 
+def still_needed(verdict: Verdict) -> list[str]:
+    """In words."""
+    wanted = [causes.who_is_missing(result) for result in verdict.unmet]
+    for request in verdict.requests:
+        wanted.append(f"the approval of {request.record.reviewer.name}")
+    return list(dict.fromkeys(map(plain, wanted)))
+
+
 def with_no_agent_left(
     repo: Repo, subject: Subject, panel: Panel, reader: Reader
 ) -> str:
@@ -151,13 +130,10 @@ def with_no_agent_left(
         lines = ["This change has the agents' approval, or a person's in their place."]
     else:
         lines = ["This change needs no agent review."]
-    found = panel.verdicts
-    own = found.all[-1]
-    wanted = [causes.who_is_missing(result) for result in own.unmet]
-    wanted += [f"the approval of {one.record.reviewer.name}" for one in own.requests]
+    wanted = still_needed(panel.verdicts.all[-1])
     if not wanted:
         return "\n".join(lines + _next_commit(repo, subject, panel, reader))
-    lines += dict.fromkeys(plain(f"It still needs {who}.") for who in wanted)
+    lines += [f"It still needs {who}." for who in wanted]
     signing = steps.Commands(subject.flags).spell("review-record")
     step = steps.Step("A person signs in their own terminal:", signing)
     return "\n".join(lines + steps.step_lines([step]))

@@ -1,138 +1,193 @@
 """From a change to a packet: what `gates prepare` and `gates review` share."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from gates.change.change import signed_trees
 from gates.explain.reader import Reader
-from gates.hooks import other_hooks
-from gates.probe import run_probe
+from gates.probe.run import run_probe
 from gates.repo.git import Repo
-from gates.review import cases, freeze, rounds, state
-from gates.review.missing import obstacle, panel_for, with_no_agent_left
-from gates.review.packet import Brief
+from gates.repo.index import staged_tree
+from gates.repo.trees import REVIEWS, tree_without
+from gates.review import obstacles
+from gates.review.building import Built, build_packet
+from gates.review.carrying import carry_approvals
+from gates.review.earlier import Earlier
+from gates.review.listed import require_listed_agent_key
+from gates.review.missing import Panel, panel_for, with_no_agent_left
+from gates.review.packet import make_ready, withdraw_packet
+from gates.review.prompt import Brief
+from gates.review.proof import run_open_checks
 from gates.review.recording import put_in_place
-from gates.review.state import Json
+from gates.review.rounds import (
+    Request,
+    Rounds,
+    load_rounds,
+    lock_rounds,
+    prune_rounds,
+    save_rounds,
+    version_of,
+)
+from gates.review.same_change import rounds_for
+from gates.review.spec import ReviewerSpec
 from gates.review.subject import Subject, require_changes, resolve
+from gates.review.verdicts import outstanding
 from gates.system.errors import Refused
-from gates.system.invocation import gates_command
 from gates.system.text import plain
-from gates.trust import keys
+from gates.trust.record import Finding, Reviewer
 
 
-class Request(NamedTuple):
-    """What the author gives. A case keeps it, so that leaving it out of a later round cannot dodge a verdict on it."""
+class Caller(NamedTuple):
+    """What the command supplies, mostly from folders that this one cannot import."""
 
-    brief: str = ""
-    task: str = ""  # PLAN#ID, the plan's path being absolute
-    claim: str = ""
-
-
-class Prepared(NamedTuple):
-    subject: Subject
-    notes: list[str]
-    packet: Json | None = (
-        None  # None when no agent is needed; the notes then say what is
-    )
-    files: dict[str, str] = {}  # noqa: RUF012
+    run: str  # names this run of the command
+    reader: Reader
+    say: Callable[[str], None]
+    task_brief: Callable[[Subject, str], Brief]  # for PLAN#ID
+    specs: Callable[[Subject, Sequence[str]], dict[str, ReviewerSpec]]
+    run_formatters: Callable[[], None]  # raises if they fail
+    retry: bool = False  # as in `obstacles.obstacle`
 
 
-def _brief(repo: Repo, subject: Subject, request: Request) -> Brief:
-    if not request.task:
-        return Brief(request.brief, claim=request.claim)
-    from gates.tasks.brief import task_brief
-
-    task = task_brief(repo, subject, request.task)
-    return Brief(task.text, True, request.claim, task.outside, task.record)
-
-
-def _restore_rejections(repo: Repo, subject: Subject, case: Json) -> None:
-    """An author can overrule only a rejection that is committed with the change."""
-    held = {file.path for file in subject.change.records}
-    for answer in (
-        cases.rejections_of(case, signed_trees(repo, subject.change))
-        if subject.branch is None
-        else ()
-    ):
-        if (text := answer.get("record")) and (path := answer["path"]) not in held:
-            put_in_place(repo, path, text.encode())
-
-
-def _key_notes(repo: Repo, subject: Subject) -> list[str]:
-    """In a sandbox the key is hidden, and the bridge still signs; so only a key that is seen can be wrong."""
-    listed = {
-        signer.key for signer in subject.trust.signers.lines if signer.signs_as("agent")
-    }
-    try:
-        unlisted = any(key.public not in listed for key in keys.my_keys(repo, "agent"))
-    except (OSError, Refused):
-        unlisted = False
-    advice = (
-        f"Send the lines from `{gates_command()} trust show` to someone who is listed."
-    )
-    return [
-        f"This machine's agent key is not listed, so its records will not count. {advice}"
-    ] * unlisted
-
-
-def _with_what_is_kept(request: Request, case: Json) -> tuple[Request, list[str]]:
+def _with_what_is_kept(request: Request, rounds: Rounds, caller: Caller) -> Request:
     if request.brief or request.task:
-        return request, []
-    kept = Request(*case.get("request", ()))
-    what = (
-        f"the task {plain(os.path.basename(kept.task))}" if kept.task else "the brief"
+        return request
+    kept = rounds.request
+    if kept.task or kept.brief:
+        task = plain(os.path.basename(kept.task))
+        what = f"the task {task}" if kept.task else "the brief"
+        caller.say(f"This change keeps {what} that it was last prepared with.")
+    if request.claim or rounds.answers:  # A claim is of one version.
+        return kept._replace(claim=request.claim)
+    return kept
+
+
+def _brief(subject: Subject, request: Request, caller: Caller) -> Brief:
+    if request.task:
+        return caller.task_brief(subject, request.task)._replace(claim=request.claim)
+    return Brief(request.brief, claim=request.claim)
+
+
+def _restore_rejections(repo: Repo, subject: Subject, rounds: Rounds) -> None:
+    """An author can overrule only a rejection that is committed with the change."""
+    if subject.branch is not None:
+        return
+    held = {file.path for file in subject.change.records}
+    for answer in rounds.rejections_of(version_of(repo, subject.change)):
+        if answer.record_text and answer.record_path not in held:
+            put_in_place(repo, answer.record_path, answer.record_text.encode())
+
+
+def run_earlier_checks(
+    repo: Repo, subject: Subject, rounds: Rounds, panel: Panel
+) -> list[Finding]:
+    """Runs the checks of the missing agents' open findings, and gives those."""
+    earlier = Earlier(repo, subject, rounds, panel.verdicts)
+    findings: list[Finding] = []
+    for name in panel.missing:
+        findings += earlier.findings_of(Reviewer(name, "agent"))
+    run_open_checks(repo, subject, findings)
+    return findings
+
+
+def _require_no_obstacle(
+    repo: Repo, subject: Subject, rounds: Rounds, panel: Panel, caller: Caller
+) -> None:
+    stop = obstacles.obstacle(
+        repo, subject, rounds, panel.missing, caller.reader, caller.retry
     )
-    notes = (
-        [f"This change keeps {what} that it was last prepared with."]
-        if kept.brief or kept.task
-        else []
-    )
-    return kept._replace(
-        claim=request.claim or ("" if case["answers"] else kept.claim)
-    ), notes
+    if stop:
+        _restore_rejections(repo, subject, rounds)
+        run_earlier_checks(repo, subject, rounds, panel)
+        raise obstacles.refusal(rounds, stop)
+
+
+def _nobody_to_ask(repo: Repo, subject: Subject, panel: Panel, caller: Caller) -> None:
+    if not panel.agents:
+        withdraw_packet(repo)
+    words = with_no_agent_left(repo, subject, panel, caller.reader)
+    # This is the repair that a refusal prints, so it must not seem to have worked.
+    if subject.branch is not None and (panel.verdicts.unmet or panel.verdicts.requests):
+        raise Refused(words)
+    caller.say(words)
+
+
+def _formatters_restaged(repo: Repo, subject: Subject, caller: Caller) -> bool:
+    """Some stage their own fixes and pass, and a commit would go on with those."""
+    if subject.branch is not None:
+        return False
+    caller.run_formatters()
+    staged = tree_without(repo, staged_tree(repo), REVIEWS)
+    return staged != version_of(repo, subject.change).tree
+
+
+def _with_carried_approvals(
+    repo: Repo,
+    subject: Subject,
+    rounds: Rounds,
+    panel: Panel,
+    brief: Brief,
+    caller: Caller,
+) -> Panel:
+    carried = list(carry_approvals(repo, subject, rounds, panel, brief, caller.run))
+    if not carried:
+        return panel
+    names = ", ".join(carried)
+    caller.say(f"Only prose has changed, so the approval of {names} is carried over.")
+    return panel_for(repo, subject, brief.task)
+
+
+def subject_for_agents(repo: Repo, resolved: Subject, for_task: bool) -> Subject:
+    """All that is outstanding. But a task's review signs only what it was asked to."""
+    if for_task or rounds_for(repo, resolved).request.task:
+        return resolved
+    return outstanding(repo, resolved, for_agents=True)
+
+
+def _make_packet(
+    repo: Repo,
+    subject: Subject,
+    rounds: Rounds,
+    panel: Panel,
+    brief: Brief,
+    caller: Caller,
+) -> Built:
+    specs = caller.specs(subject, panel.missing)
+    probe = run_probe(repo, subject.change, subject.trust.policy)
+    run_earlier_checks(repo, subject, rounds, panel)
+    with lock_rounds(repo):
+        # A reviewer may have answered while the tests ran.
+        saved = load_rounds(repo, rounds.id)
+        rounds = rounds._replace(answers=saved.answers if saved else ())
+        save_rounds(repo, rounds)
+        prune_rounds(repo)
+        built = build_packet(
+            repo, subject, rounds, panel.verdicts, specs, brief, probe, caller.run
+        )
+        make_ready(repo, built.packet, built.files, subject.trust.policy.panel)
+    return built
 
 
 def prepare(
-    repo: Repo,
-    subject: Subject,
-    request: Request,
-    find_runner: Callable[[Repo], other_hooks.Runner | None],
-    again: str,
-    reader: Reader,
-    retry: bool = False,
-) -> Prepared:
-    """`again` is the command that was typed. `retry` is as in `panel.obstacle`."""
+    repo: Repo, resolved: Subject, request: Request, caller: Caller
+) -> Built | None:
+    """Makes a packet ready. If no agent is needed, says what is, and gives None."""
+    subject = subject_for_agents(repo, resolved, bool(request.task))
     require_changes(subject)
-    case = cases.current(repo, subject)
-    request, notes = _with_what_is_kept(request, case)
-    brief = _brief(repo, subject, request)
+    rounds = rounds_for(repo, subject)
+    request = _with_what_is_kept(request, rounds, caller)
+    brief = _brief(subject, request, caller)
+    rounds = rounds._replace(request=request, task=brief.task)
     panel = panel_for(repo, subject, brief.task)
-    if not panel.agents and state.load(
-        ready := state.ready_file(repo.common_dir, repo.top)
-    ):
-        state.save(ready, {})
+    if panel.missing:
+        require_listed_agent_key(repo, subject, caller.reader)
+        _require_no_obstacle(repo, subject, rounds, panel, caller)
+        if _formatters_restaged(repo, subject, caller):
+            caller.say("A hook has changed what is staged. That is what is reviewed.")
+            once = caller._replace(run_formatters=lambda: None)
+            return prepare(repo, resolve(repo, subject.amend), request, once)
+        panel = _with_carried_approvals(repo, subject, rounds, panel, brief, caller)
     if not panel.missing:
-        return Prepared(subject, [with_no_agent_left(repo, subject, panel, reader)])
-    if not subject.trust.adopted:
-        raise Refused(
-            f"gates is not set up in this repository, so no review would count. Start with:\n    {gates_command()} init"
-        )
-    if stop := obstacle(repo, subject, case, panel.missing, reader, retry):
-        _restore_rejections(repo, subject, case)
-        raise rounds.refusal(case, stop)
-    seats = freeze.seats(repo, subject, panel.missing)
-    if other_hooks.are_due(repo, subject) and (runner := find_runner(repo)):
-        other_hooks.run(repo, subject, runner, again)
-        if resolve(repo, subject.amend).change.files != subject.change.files:
-            raise Refused(
-                f"A hook changed what is staged. Look it over, and go again:\n    {again}"
-            )
-    probe = run_probe(repo, subject.change, subject.trust.policy)
-    with cases.lock(repo):  # A reviewer may have answered while the tests ran.
-        answers = cases.load(repo, case["id"]).get("answers", [])
-        case |= {"answers": answers, "request": request, "task": brief.task}
-        cases.save(repo, case)
-        cases.prune(repo)
-        packet, files = freeze.freeze(repo, subject, case, seats, brief, probe)
-    return Prepared(subject, notes + _key_notes(repo, subject), packet, files)
+        _nobody_to_ask(repo, subject, panel, caller)
+        return None
+    return _make_packet(repo, subject, rounds, panel, brief, caller)

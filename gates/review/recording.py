@@ -1,125 +1,139 @@
 """Signing a report, and putting the record where git will commit it."""
 
 import contextlib
-import functools
 import os
 import re
 import shutil
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
-from gates.change.change import REVIEWS, Change, between, signed_trees, staged_change
+from gates.change.change import Change, between, signed_trees, staged_change
 from gates.decision.rules import SETUP
-from gates.repo import history, index, trees
-from gates.repo.git import GitError, Repo
-from gates.repo.trees import known_commit
+from gates.repo import history, index
+from gates.repo.git import Repo
+from gates.repo.trees import REGULAR, REVIEWS
 from gates.review.report import Report
 from gates.review.subject import Subject, rules_of
 from gates.system import events
 from gates.system.errors import Refused, Undecided
-from gates.system.files import write_atomically
+from gates.system.files import MB, write_atomically
 from gates.system.text import plain
 from gates.trust import keys
 from gates.trust.lookup import FOLDER
 from gates.trust.record import (
     SIZE_LIMIT,
+    Finding,
     Record,
     Reviewer,
+    Usage,
     parse_record,
     payload,
     serialise,
 )
 
 _POLICY_COMMITS_KEPT = 20
-_COMMIT_TRIES = 100
+
+
+class Context(NamedTuple):
+    """What a record says besides the report. Each field is as in `Record`."""
+
+    brief: str | None = None
+    probe: Mapping[str, Any] | None = None
+    task: Mapping[str, Any] | None = None
+    answers: tuple[str, ...] = ()
+    dismisses: tuple[str, ...] = ()
+    carried_from: str | None = None
+    usage: Usage = Usage()
 
 
 def records_in(repo: Repo, change: Change) -> dict[str, Record | None]:
-    """What a change adds under `.reviews`, by path; None where it is not a record. Signatures are not checked."""
-    found: dict[str, Record | None] = dict.fromkeys(
-        file.path for file in change.records
-    )
-    for file in (file for file in change.records if file.new.mode in trees.REGULAR):
+    """What a change adds under `.reviews`, by path; None where it is not a record.
+
+    Signatures are not checked.
+    """
+    found: dict[str, Record | None] = {file.path: None for file in change.records}
+    for file in change.records:
+        if file.new.mode not in REGULAR:
+            continue
         with contextlib.suppress(ValueError):
-            found[file.path] = parse_record(
-                file.path, repo.blob(file.new.id, SIZE_LIMIT)
-            ).record
+            data = repo.blob(file.new.id, SIZE_LIMIT)
+            found[file.path] = parse_record(file.path, data).record
     return found
 
 
 def _publishable(repo: Repo, text: str) -> str:
     """Records are committed, so they hold no local path and no PII value."""
-    from gates.pii import mask
+    from gates.pii.masking import mask_prose
 
     text = text.encode(errors="replace").decode().replace(f"{repo.top}/", "")
     for folder, short in ((repo.top, "."), (os.path.expanduser("~"), "~")):
         if len(folder) > 1 and folder in text:
             text = re.sub(rf"(?<![\w/.]){re.escape(folder)}(?![\w-])", short, text)
-    return mask(text)
+    return mask_prose(text)
 
 
-def cleaned(repo: Repo, report: Report) -> Report:
-    clean = functools.partial(_publishable, repo)
-    findings = (
-        f._replace(
-            category=clean(f.category),
-            message=clean(f.message),
-            suggestion=clean(f.suggestion),
-        )
-        for f in report.findings
+def _with_clean_words(repo: Repo, finding: Finding) -> Finding:
+    return finding._replace(
+        category=_publishable(repo, finding.category),
+        message=_publishable(repo, finding.message),
+        suggestion=_publishable(repo, finding.suggestion),
     )
-    return report._replace(summary=clean(report.summary), findings=tuple(findings))
 
 
-def _policy_history(
-    repo: Repo, subject: Subject, reviewer: Reviewer
-) -> tuple[str, ...]:
-    if (
-        reviewer.kind != "person"
-        or not subject.base
-        or not any(r.when == SETUP for r in rules_of(repo, subject))
-    ):
+def with_clean_words(repo: Repo, report: Report) -> Report:
+    findings = [_with_clean_words(repo, finding) for finding in report.findings]
+    summary = _publishable(repo, report.summary)
+    return report._replace(summary=summary, findings=tuple(findings))
+
+
+def _for_the_record(repo: Repo, finding: Finding) -> Finding:
+    """A check is kept only while it is needed. Masking would break it, so it goes."""
+    is_clean = all(_publishable(repo, text) == text for text in finding.check or ())
+    return finding if finding.is_open and is_clean else finding._replace(check=None)
+
+
+def _policy_history(repo: Repo, subject: Subject) -> tuple[str, ...]:
+    is_protected = any(rule.when == SETUP for rule in rules_of(repo, subject))
+    if not (subject.base and is_protected):
         return ()
     latest = history.touching(repo, subject.base, FOLDER, 1)
-    return tuple(
-        dict.fromkeys(
-            latest
-            + history.touching(
-                repo, subject.base, FOLDER, _POLICY_COMMITS_KEPT, "--full-history"
-            )
-        )
+    recent = history.touching(
+        repo, subject.base, FOLDER, _POLICY_COMMITS_KEPT, "--full-history"
     )
+    return tuple(dict.fromkeys(latest + recent))
 
 
-def _build(repo: Repo, subject: Subject, reviewer: Reviewer, report: Report) -> Record:
+def unsigned_record(
+    repo: Repo, subject: Subject, reviewer: Reviewer, report: Report, context: Context
+) -> Record:
     base_tree, tree = signed_trees(repo, subject.change)
-    report = cleaned(repo, report)
+    report = with_clean_words(repo, report)
+    by_person = reviewer.kind == "person"
     return Record(
-        tree,
-        base_tree,
-        subject.change.base_commit,
-        subject.branch is not None,
-        subject.change.files,
-        reviewer,
-        report.approved,
-        report.spec,
-        report.quality,
-        report.summary,
-        report.findings,
-        events.now(),
+        tree=tree,
+        base_tree=base_tree,
+        base_commit=subject.change.base_commit,
+        branch=subject.branch is not None,
+        files=subject.change.files,
+        reviewer=reviewer,
+        approved=report.approved,
+        spec=report.spec,
+        quality=report.quality,
+        summary=report.summary,
+        findings=tuple(_for_the_record(repo, each) for each in report.findings),
+        time=events.now(),
         conflicts=subject.change.conflicts,
-        policy_history=_policy_history(repo, subject, reviewer),
+        policy_history=_policy_history(repo, subject) if by_person else (),
+        **context._asdict(),
     )
 
 
 def _refuse_second_answer(record: Record, present: Mapping[str, Record | None]) -> None:
-    if (
-        record.reviewer.kind == "agent"
-        and (earlier := present.get(record.path))
-        and not earlier.approved
-    ):
+    earlier = present.get(record.path)
+    if record.reviewer.kind == "agent" and earlier and not earlier.approved:
         raise Refused(
-            f"{plain(record.reviewer.name)} has rejected this very change. Fix its findings, or ask a person."
+            f"{plain(record.reviewer.name)} has rejected this very change. "
+            "Fix its findings, or ask a person."
         )
 
 
@@ -128,21 +142,19 @@ def _require_plain_folders(repo: Repo, path: str) -> None:
         found = os.path.join(repo.top, folder)
         if os.path.islink(found) or os.path.isfile(found):
             raise Undecided(
-                f"{folder} is a file or a symbolic link, where records need a folder. Move it away first."
+                f"{folder} is a file or a symbolic link, where records need a folder. "
+                "Move it away first."
             )
 
 
 def put_in_place(
     repo: Repo, path: str, data: bytes, dropped: Sequence[str] = ()
 ) -> None:
-    """The file comes first: `git commit -a` drops a record that is only in the index."""
-    draft, target = (
-        events.state_path(repo.git_dir, f"draft-{os.urandom(8).hex()}"),
-        os.path.join(repo.top, path),
-    )
-    write_atomically(
-        draft, data
-    )  # Not beside the target: if we were killed, it would be left there to block commits.
+    """The file comes first: `git commit -a` drops one that is only in the index."""
+    # A draft beside the target would block commits if we were killed.
+    draft = events.state_path(repo.git_dir, f"draft-{os.urandom(8).hex()}")
+    target = os.path.join(repo.top, path)
+    write_atomically(draft, data)
     os.makedirs(os.path.dirname(target), exist_ok=True)
     shutil.move(draft, target)
     index.stage(repo, {path: index.store(repo, data), **dict.fromkeys(dropped)})
@@ -151,79 +163,49 @@ def put_in_place(
             os.unlink(os.path.join(repo.top, old))
 
 
-def superseded(repo: Repo, staged: Change, reviewer: Reviewer) -> dict[str, Record]:
-    """The reviewer's staged records that no commit holds yet."""
-    uncommitted = tuple(
-        f for f in staged.records if repo.read(f"HEAD:{f.path}") is None
-    )
-    found = records_in(repo, staged._replace(records=uncommitted))
-    return {
-        path: record
-        for path, record in found.items()
-        if record and record.reviewer[:2] == reviewer[:2]
-    }
+def _superseded(
+    repo: Repo, record: Record, present: Mapping[str, Record | None], staged_tree: str
+) -> list[str]:
+    """The same reviewer's other staged records, which no commit holds yet."""
+    paths = []
+    for path, old in present.items():
+        if not old or path == record.path or not old.reviewer.is_same(record.reviewer):
+            continue
+        # A slow review of an older tree must not push out one of this tree.
+        is_more_current = old.tree == staged_tree and record.tree != staged_tree
+        if not is_more_current and repo.read(f"HEAD:{path}", 0) is None:
+            paths.append(path)
+    return paths
 
 
 def _stage(repo: Repo, subject: Subject, record: Record, data: bytes) -> None:
     staged = staged_change(repo, subject.amend)
-    _refuse_second_answer(record, records_in(repo, staged))
-    current = signed_trees(repo, staged)[
-        1
-    ]  # A slow review of an older tree must not push out one of this tree.
-    older = superseded(repo, staged, record.reviewer).items()
-    put_in_place(
-        repo,
-        record.path,
-        data,
-        [
-            p
-            for p, old in older
-            if p != record.path and (old.tree != current or record.tree == current)
-        ],
-    )
-
-
-def _commit_on_head(repo: Repo, record: Record, data: bytes) -> None:
-    """One try. Built with plumbing in an index of its own, so the user's staged and unstaged work stays out of it."""
-    head = known_commit(repo, "HEAD")
-    if trees.tree_without(repo, head.tree, REVIEWS) != record.tree:
-        raise Refused(
-            "The branch has moved on since the review began, so nothing was recorded. Review it again."
-        )
-    present = records_in(repo, between(repo, record.base_commit, head.tree))
+    present = records_in(repo, staged)
     _refuse_second_answer(record, present)
-    strays = [
-        path for path, found in present.items() if found is None and path != record.path
-    ]
-    tree = index.tree_with(
-        repo,
-        head.tree,
-        {**dict.fromkeys(strays), record.path: ("100644", index.store(repo, data))},
-    )
-    message = f"Record a branch review: {'approved' if record.approved else 'changes requested'} by {record.reviewer.name}"
-    signing = (
-        ["-S"]
-        if repo.maybe("config", "--type=bool", "commit.gpgSign") == "true"
-        else []
-    )
-    commit = repo.text(
-        "commit-tree", *signing, "-p", head.id, tree, stdin=f"{message}\n".encode()
-    )
-    index.stage(
-        repo, dict.fromkeys(strays)
-    )  # They leave git, but stay in the work tree: they may be someone's notes.
-    put_in_place(repo, record.path, data)
-    repo.run("update-ref", "-m", "gates: branch review", "HEAD", commit, head.id)
+    _, staged_tree = signed_trees(repo, staged)
+    dropped = _superseded(repo, record, present, staged_tree)
+    put_in_place(repo, record.path, data, dropped)
 
 
-def _commit(repo: Repo, record: Record, data: bytes) -> None:
-    for tries_left in reversed(range(_COMMIT_TRIES)):
-        try:
-            return _commit_on_head(repo, record, data)
-        except GitError as error:  # Reviewers finish together, and only one of them moves the branch at a time.
-            if not tries_left or "update-ref" not in str(error):
-                raise
-    return None
+def _commit(
+    repo: Repo, subject: Subject, record: Record, data: bytes, run: str
+) -> None:
+    """The user's staged and unstaged work stays out of it."""
+    from gates.repo.own_commits import move_head
+    from gates.review import branch_commit
+
+    with branch_commit.lock_branch(repo):
+        head = branch_commit.head_to_record_on(repo, record)
+        present = records_in(repo, between(repo, record.base_commit, head.tree))
+        _refuse_second_answer(record, present)
+        strays = [path for path, found in present.items() if found is None]
+        commit = branch_commit.build_commit(
+            repo, head, record, data, strays, subject.trust.policy, run
+        )
+        # Strays leave git, but stay in the work tree: they may be someone's notes.
+        index.stage(repo, dict.fromkeys(strays))
+        put_in_place(repo, record.path, data)
+        move_head(repo, commit, head.id, "gates: branch review")
 
 
 def record_review(
@@ -231,25 +213,25 @@ def record_review(
     subject: Subject,
     reviewer: Reviewer,
     report: Report,
-    *,
+    context: Context,
     key: keys.Key | None = None,
-    brief: str | None = None,
-    probe: Mapping[str, Any] | None = None,
-    task: Mapping[str, Any] | None = None,
+    run: str = "",
 ) -> Record:
-    """Signs, then stages the record, or for a branch commits it. `brief` is the brief's SHA-256."""
-    record = _build(repo, subject, reviewer, report)._replace(
-        brief=brief, probe=probe, task=task
-    )
+    """Signs the record and stages it, or for a branch commits it.
+
+    `run` is as in `branch_commit.build_commit`.
+    """
+    record = unsigned_record(repo, subject, reviewer, report, context)
     _require_plain_folders(repo, record.path)
     key = key or keys.my_key(repo, reviewer.kind, subject.trust.signers)
     data = serialise(record, keys.sign(key, reviewer.kind, payload(record)))
     if len(data) > SIZE_LIMIT:
         raise Undecided(
-            f"The record would be over the limit of {SIZE_LIMIT >> 20} MB. Split the change."
+            f"The record would be over the limit of {SIZE_LIMIT // MB} MB. "
+            "Split the change."
         )
     if record.branch:
-        _commit(repo, record, data)
+        _commit(repo, subject, record, data, run)
     else:
         _stage(repo, subject, record, data)
     return record

@@ -1,135 +1,144 @@
-"""The rules of rounds: a rejection sticks, and after too many a person decides."""
+"""One change through all its rounds: every answer that an agent gave on it."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import Any, NamedTuple
 
+from gates.change.change import Change, signed_trees
 from gates.repo.git import Repo
-from gates.review import cases, dispatches
-from gates.review.state import Json
-from gates.system.errors import Refused
-from gates.system.text import count, plain
+from gates.repo.trees import FileChange
+from gates.review import state, typed_state
+from gates.review.report import Report
+from gates.system import locks
 
-if TYPE_CHECKING:
-    from gates.trust.record import Finding
-
-Version = tuple[str, str]  # the base and result trees, as a record names them
+_MOST_KEPT = 20  # with a rejection standing, and as many without
 
 
-def command(case: Json, name: str) -> str:
-    """A gates command for the same change."""
-    return f"{case['gates']} {name}{case['flags']}"
+class Version(NamedTuple):
+    """One version of a change, as a record names it."""
+
+    base_tree: str
+    tree: str
 
 
-def answers_by(case: Json, reviewer: str) -> list[Json]:
-    return [answer for answer in case["answers"] if answer["reviewer"] == reviewer]
+def version_of(repo: Repo, change: Change) -> Version:
+    return Version(*signed_trees(repo, change))
 
 
-def findings_of(answer: Json | None) -> list["Finding"]:
-    from gates.trust.record import Finding
+class CommandLine(NamedTuple):
+    """How to spell a gates command for the same change, also from a hook."""
 
-    return [Finding(*fields) for fields in answer["findings"]] if answer else []
+    gates: str
+    flags: str
 
-
-def asked_since_answering(repo: Repo, case: Json, reviewer: str) -> list[Json]:
-    wanted = (case["id"], reviewer, len(answers_by(case, reviewer)))
-    known = dispatches.load(repo.common_dir).values()
-    return [
-        each
-        for each in known
-        if (each["case"], each["reviewer"], each["answers"]) == wanted
-    ]
+    def line(self, name: str) -> str:
+        return f"{self.gates} {name}{self.flags}"
 
 
-def _signing(case: Json, lead: str) -> str:
-    return f'{lead}, in their own terminal:\n    {command(case, "review-record")} --approve --summary "REASON"'
+class Request(NamedTuple):
+    """What the author gives. It is kept, so that no later round can dodge it."""
+
+    brief: str = ""
+    task: str = ""  # PLAN#ID, the plan's path being absolute
+    claim: str = ""
 
 
-def _parking(case: Json) -> str:
-    if case["whole_branch"]:
-        return "To park it, leave this branch as it is, and do other work on another."
-    if not case["can_stash"]:
-        return "Until then, leave it staged as it is: git cannot stash a merge, a cherry-pick or a first commit."
-    return (
-        "To park the change and go on with other work (`git stash pop --index` brings it back):\n"
-        '    git stash push --message "Parked until a person decides"'
-    )
+class Answer(NamedTuple):
+    reviewer: str
+    version: Version
+    before: str  # real trees, as in `Change`
+    after: str
+    brief: str | None  # its digest
+    report: Report
+    record_path: str = ""  # empty if it could not be signed
+    record_text: str = ""  # a rejection's, to put it back if it is unstaged
 
 
-def _ask_a_person(case: Json, why: str, can_overrule: bool) -> str:
-    who = (
-        "They can overrule the agents, with a reason"
-        if can_overrule
-        else "No agent has rejected this very version, so its author can sign only if nobody else is listed.\n"
-        "A listed person reads it and signs"
-    )
-    return f"{why}, so a person must decide. Stop, and ask them.\n{_signing(case, who)}\n{_parking(case)}"
+class Latest(NamedTuple):
+    """The change as gates last saw it."""
+
+    top: str
+    whole_branch: bool
+    files: tuple[FileChange, ...]
+    before: str
+    after: str
+    time: float
+    can_stash: bool
+    max_rounds: int
+    commands: CommandLine
 
 
-def out_of_rounds(case: Json, version: Version) -> str | None:
-    if len(rejected := cases.rejected_versions(case)) < case["max_rounds"]:
-        return None
-    why = f"The agents have rejected this change {count(len(rejected), 'time')}"
-    return _ask_a_person(case, why, version in rejected)
+class Rounds(NamedTuple):
+    id: str
+    latest: Latest
+    answers: tuple[Answer, ...] = ()
+    request: Request = Request()
+    task: dict[str, Any] | None = None  # for the record
+    closed: bool = False  # A person has approved, so what follows starts afresh.
+
+    def command(self, name: str) -> str:
+        return self.latest.commands.line(name)
+
+    def with_answer(self, answer: Answer) -> "Rounds":
+        return self._replace(answers=(*self.answers, answer))
+
+    def answers_by(self, reviewer: str) -> list[Answer]:
+        return [answer for answer in self.answers if answer.reviewer == reviewer]
+
+    def last_answer_by(self, reviewer: str) -> Answer | None:
+        return next(reversed(self.answers_by(reviewer)), None)
+
+    def rejections_of(self, version: Version) -> list[Answer]:
+        return [
+            answer
+            for answer in self.answers
+            if answer.version == version and not answer.report.approved
+        ]
+
+    def rejected_versions(self) -> set[Version]:
+        """Those since the last one that the whole panel approved."""
+        panel = {answer.reviewer for answer in self.answers}
+        rejected: set[Version] = set()
+        approvers: dict[Version, set[str]] = {}
+        for answer in self.answers:
+            if not answer.report.approved:
+                rejected.add(answer.version)
+            elif answer.version not in rejected:
+                approvers.setdefault(answer.version, set()).add(answer.reviewer)
+                if approvers[answer.version] == panel:
+                    rejected.clear()
+        return rejected
 
 
-def never_answered(repo: Repo, case: Json, reviewer: str) -> str | None:
-    asked = asked_since_answering(repo, case, reviewer)
-    silent = [
-        each
-        for each in asked
-        if each.get("started") and each.get("end") in (dispatches.VOID, dispatches.GONE)
-    ]
-    if len(silent) < dispatches.MOST_UNANSWERED:
-        return None
-    why = f"{plain(reviewer)} was asked {count(len(silent), 'time')} and gave no report"
-    retry = f"Or they can try the agents again, in their own terminal:\n    {command(case, 'review')}"
-    return f"{_ask_a_person(case, why, False)}\n{retry}"
+def _folder(repo: Repo) -> str:
+    return state.path(repo.common_dir, "rounds")
 
 
-def fix_it(case: Json, rejecting: Sequence[str], then: str = "prepare") -> str:
-    return (
-        f"{plain(', '.join(rejecting))} rejected this very change, and cannot be asked about it again.\n"
-        f"Fix the findings, {'commit' if case['whole_branch'] else 'stage'} the fix, then run:\n"
-        f"    {command(case, then)}\n{_signing(case, 'Or a person can overrule the agents, with a reason')}"
-    )
+def _file(repo: Repo, rounds_id: str) -> str:
+    return state.path(repo.common_dir, "rounds", f"{rounds_id}.json")
 
 
-def refusal(case: Json, obstacle: str) -> Refused:
-    return Refused(
-        f"{obstacle}\nTo see what the reviewers said:\n    {command(case, 'report')}"
-    )
+def lock_rounds(repo: Repo) -> locks.Lock:
+    return locks.lock(_folder(repo))
 
 
-def require_askable(case: Json, version: Version, reviewer: str) -> None:
-    """The others may still finish the round in which one reviewer has used up the last rejection."""
-    stop = out_of_rounds(case, version)
-    if any(
-        answer["reviewer"] == reviewer for answer in cases.rejections_of(case, version)
-    ):
-        raise refusal(case, stop or fix_it(case, [reviewer]))
-    if stop and version not in cases.rejected_versions(case):
-        raise refusal(case, stop)
+def load_rounds(repo: Repo, rounds_id: str) -> Rounds | None:
+    return typed_state.load(Rounds, _file(repo, rounds_id))
 
 
-def case_of(repo: Repo, packet: Json) -> Json:
-    if not (case := cases.load(repo, packet["case"])):
-        raise Refused(f"The packet is too old. First run: {command(packet, 'prepare')}")
-    return case
+def save_rounds(repo: Repo, rounds: Rounds) -> None:
+    """Call it under `lock_rounds`."""
+    state.save(_file(repo, rounds.id), rounds)
 
 
-def require_open(case: Json, packet: Json, reviewer: str) -> None:
-    """Raises unless the reviewer may be sent this packet."""
-    version, seat = (
-        (packet["base_tree"], packet["tree"]),
-        packet["reviewers"].get(reviewer),
-    )
-    require_askable(case, version, reviewer)
-    since = answers_by(case, reviewer)[seat["answers"] :] if seat else []
-    if seat is None or (since and tuple(since[-1]["trees"]) == version):
-        raise Refused(
-            f"{reviewer} has nothing more to review in this packet. For the next step: {command(case, 'report')}"
-        )
-    if since:
-        raise Refused(
-            f"{reviewer} has answered since the packet was made. First run: {command(case, 'prepare')}"
-        )
+def all_rounds(repo: Repo) -> list[Rounds]:
+    """Newest first."""
+    found = [typed_state.load(Rounds, file) for file in state.files_in(_folder(repo))]
+    return sorted(filter(None, found), key=lambda rounds: -rounds.latest.time)
+
+
+def prune_rounds(repo: Repo) -> None:
+    """However much else is reviewed meanwhile, a parked change keeps its rounds."""
+    known = all_rounds(repo)
+    contested = [rounds for rounds in known if rounds.rejected_versions()]
+    settled = [rounds for rounds in known if not rounds.rejected_versions()]
+    for old in contested[_MOST_KEPT:] + settled[_MOST_KEPT:]:
+        state.remove(_file(repo, old.id))

@@ -1,17 +1,17 @@
 """What is under review: the staged change, what an amend would produce, or a branch."""
 
 import argparse
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from gates.change.change import Change, staged_change
 from gates.decision.landing import from_merge_base
 from gates.decision.rules import changed_files, triggers
 from gates.repo import history, remotes
 from gates.repo.git import Repo
-from gates.repo.trees import Entry, FileChange, known_commit
+from gates.repo.trees import known_commit
 from gates.system.errors import UsageError
 from gates.system.text import quote
-from gates.trust.lookup import Trust, has_policy, trust_between, trust_for
+from gates.trust.lookup import Trust, has_policy, trust_for
 from gates.trust.policy import Rule
 
 
@@ -22,9 +22,7 @@ class Subject(NamedTuple):
     whole: Change  # from the merge base, where that is known
     amend: bool = False
     branch: str | None = None  # for a branch review, BASE as typed; "" for the default
-    reads_whole: bool = (
-        False  # Earlier reviews of its commits spare the reader nothing.
-    )
+    reads_whole: bool = False  # Reviews of its commits spare the reader nothing.
 
     @property
     def flags(self) -> str:
@@ -74,7 +72,7 @@ def _branch(repo: Repo, typed: str) -> Subject:
 
 
 def resolve(repo: Repo, amend: bool = False, branch: str | None = None) -> Subject:
-    """Takes `args.amend` and `args.branch`. `verdicts.outstanding` may then widen it."""
+    """Takes `args.amend` and `args.branch`. `verdicts.outstanding` may widen it."""
     if branch is not None:
         return _branch(repo, branch)
     change = staged_change(repo, amend)
@@ -95,24 +93,3 @@ def rules_of(repo: Repo, subject: Subject) -> list[Rule]:
     adopted = adopted or has_policy(repo, subject.base)
     files = changed_files(repo, subject.change.files, policy, adopted)
     return [trigger.rule for trigger in triggers(repo, files, policy)]
-
-
-def pin(subject: Subject) -> dict[str, Any]:
-    """The subject as JSON, to record a review of it after the index has moved on."""
-    return {
-        "change": subject.change._replace(records=()),
-        "base": subject.base,
-        "amend": subject.amend,
-        "branch": subject.branch,
-    }
-
-
-def from_pin(repo: Repo, pinned: dict[str, Any]) -> Subject:
-    base_commit, before, after, listed, _, conflicts = pinned["change"]
-    files = tuple(
-        FileChange(path, Entry(*old), Entry(*new)) for path, old, new in listed
-    )
-    trust = trust_between(repo, pinned["base"], after)
-    change = Change(base_commit, before, after, files, (), conflicts)
-    base, amend, branch = pinned["base"], pinned["amend"], pinned["branch"]
-    return Subject(change, trust, base, change, amend, branch)

@@ -57,6 +57,11 @@ class Verdicts(NamedTuple):
     def requests(self) -> list[Review]:
         return _once([review for verdict in self.all for review in verdict.requests])
 
+    @property
+    def request_ids(self) -> tuple[str, ...]:
+        """For a new record's `answers`."""
+        return tuple(review.id for review in self.requests)
+
 
 def _once(reviews: Sequence[Review]) -> list[Review]:
     return list({review.id: review for review in reviews}.values())

@@ -1,4 +1,4 @@
-"""`.gates-work/`: files for agents to read. It is in the work tree because they cannot read the git directory."""
+"""`.gates-work/`: files for agents to read, who cannot read the git directory."""
 
 import os
 
@@ -8,14 +8,20 @@ from gates.system.files import write_atomically
 WORK_FOLDER = ".gates-work"
 
 
+def _plain_path(top: str, name: str) -> str:
+    path = os.path.join(os.path.realpath(top), WORK_FOLDER, *name.split("/"))
+    if os.path.realpath(path) != path:
+        raise Undecided(
+            f"{WORK_FOLDER}/{name} leads through a symbolic link. Remove the link."
+        )
+    return path
+
+
 def write_work_file(top: str, name: str, data: bytes) -> str:
-    """Returns the file's absolute path. The folder ignores itself, so that nothing in it is ever staged."""
-    for entry, content in ((".gitignore", b"*\n"), (name, data)):
-        path = os.path.join(os.path.realpath(top), WORK_FOLDER, *entry.split("/"))
-        if os.path.realpath(path) != path:
-            raise Undecided(
-                f"{WORK_FOLDER}/{entry} leads through a symbolic link. Remove the link."
-            )
-        if entry == name or not os.path.exists(path):
-            write_atomically(path, content)
+    """Returns its absolute path. The folder ignores itself, so none is ever staged."""
+    ignore_file = _plain_path(top, ".gitignore")
+    if not os.path.exists(ignore_file):
+        write_atomically(ignore_file, b"*\n")
+    path = _plain_path(top, name)
+    write_atomically(path, data)
     return path

@@ -31,7 +31,7 @@ def typed_finding(repo: Repo, change: Change, text: str, finding_id: str) -> Fin
                 "line": parts[index].strip(),
                 "message": ":".join(parts[index + 1 :]),
             }
-            finding = finding_from(fields, 1, 1)._replace(id=finding_id)
+            finding = finding_from(fields, finding_id)
             return locate(repo, change, finding)
     raise BadReport(
         f"Write a finding as {FINDING_FORM}, as in: "

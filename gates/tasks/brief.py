@@ -1,6 +1,5 @@
 """One task of a plan: its brief, and how a record names it."""
 
-import contextlib
 import hashlib
 import os
 import re
@@ -103,15 +102,3 @@ def task_brief(repo: Repo, subject: Subject, reference: str) -> TaskBrief:
     changed = [file.path for file in subject.change.files]
     outside = [path for path in changed if path != plan.path and not is_owned(path)]
     return TaskBrief(brief_text(plan, task), tuple(outside), mark(plan, task))
-
-
-def task_under_review(repo: Repo, subject: Subject) -> dict[str, str] | None:
-    """The `task` for a person's record, so that it finishes a task whose agents never answered for this version."""
-    from gates.review import cases
-
-    _, reference, _ = cases.current(repo, subject).get("request") or ("", "", "")
-    with contextlib.suppress(
-        UsageError
-    ):  # The plan has moved on, which must not keep a person from signing.
-        return task_brief(repo, subject, reference).record if reference else None
-    return None

@@ -18,11 +18,11 @@ def predicate(clone):
 
 
 def at_a_terminal(clone, answers, meanwhile=lambda: None, pager="cat"):
-    """Runs `gates review-record`, typing `answers` once it asks. Returns its exit code and the screen."""
+    """Types `answers` once it asks. Returns its exit code and the screen."""
     ours, theirs = pty.openpty()
     env = {**clone.machine.env, "GIT_PAGER": pager, "NO_COLOR": "1"}
     process = subprocess.Popen(
-        [BIN / "gates", "review-record"],
+        [BIN / "gates", "review-record", "--plain"],
         cwd=clone.path,
         env=env,
         stdin=theirs,

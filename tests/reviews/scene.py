@@ -1,15 +1,17 @@
-"""A project with the shipped reviewers, and a stand-in for the client that replays recorded payloads."""
+"""A project with the shipped reviewers, and a client that replays recorded payloads."""
 
 import json
 import os
 import shlex
 from pathlib import Path
 
-from gates.clients.bridge import EVENTS
-from tests.world import BIN, FEATURE, PANEL, PASSING, POLICY, ROOT
+from gates.clients.claude import EVENT_TOOLS
+from gates.clients.shipped import FOLDER
+from tests.scenes import built_once
+from tests.world import BIN, FEATURE, PANEL, PASSING, POLICY
 
 QA, SECURITY, CODE = PANEL
-SHIPPED = ROOT / "gates/setup/templates/claude/agents"
+SHIPPED = FOLDER / "agents"
 DEFINITIONS = {
     f".claude/agents/{name}.md": (SHIPPED / f"{name}.md").read_text() for name in PANEL
 }
@@ -32,16 +34,19 @@ INSISTING = {
     "quality": "fail",
     "earlier": [{"id": "1.1", "resolved": False}],
 }
+LIBRARY = "".join(f"line{number} = {number}\n" for number in range(40))
+TOO_BIG = {"uv.lock": "locked\r\n" * 15_000}  # for a prompt
 FIX = {
     "tests/test_app.py": FEATURE["tests/test_app.py"] + "    assert add(1, 2) == 3\n"
 }
 
 
+@built_once
 def with_reviewers(clone, *others, policy=POLICY):
     hook = [{"type": "command", "command": shlex.quote(str(BIN / "gates-bridge"))}]
     hooks = {
-        event: [{"hooks": hook} | ({"matcher": tools} if tools else {})]
-        for event, tools in EVENTS.items()
+        event: [{"hooks": hook} | ({"matcher": "|".join(tools)} if tools else {})]
+        for event, tools in EVENT_TOOLS.items()
     }
     del hooks["SessionStart"]
     clone.stage(DEFINITIONS | {".claude/settings.json": json.dumps({"hooks": hooks})})
@@ -126,3 +131,42 @@ def only_git(clone, *more):
             clone.run("sh", "-c", f"command -v {name}").stdout.strip()
         )
     return {"PATH": str(folder)}
+
+
+SCRIPT = """\
+#!/bin/sh
+echo "$1" >> "$HOME/calls"
+cat > "$HOME/$1.packet"
+cat src/app.py > "$HOME/$1.saw"
+. "$HOME/$1.sh"
+"""
+
+
+def behave(clone, name, *reports, shell=""):
+    """Scripts a reviewer to give each report in turn, and then the last for ever."""
+    home = clone.machine.home
+    lines = "".join(f"{json.dumps(report)}\n" for report in reports)
+    (home / f"{name}.reports").write_text(lines)
+    take_one = 'cd; head -n 1 $1.reports; sed "1{\\$!d;}" $1.reports > $1.rest'
+    (home / f"{name}.sh").write_text(shell or f"{take_one}; mv $1.rest $1.reports")
+
+
+@built_once
+def with_scripts(clone, *others, panel=tuple(PANEL), more=""):
+    """Each reviewer is a command, and approves. `more` is added to the policy."""
+    policy = POLICY.replace(json.dumps(PANEL), json.dumps(panel)) + more
+    for name in panel:
+        policy += f'[reviewer.{name}]\ncommand = ["sh", "tools/review.sh", "{name}"]\n'
+        behave(clone, name, PASSING)
+    clone.stage({"tools/review.sh": SCRIPT})
+    return with_reviewers(clone, *others, policy=policy)
+
+
+def calls(clone):
+    """How often a scripted reviewer has been called."""
+    file = clone.machine.home / "calls"
+    return len(file.read_text().split()) if file.exists() else 0
+
+
+def last_packet(clone, name=QA):
+    return (clone.machine.home / f"{name}.packet").read_text()

@@ -18,32 +18,11 @@ from tests.reviews.scene import (
     RESOLVING,
     SECURITY,
     Replay,
+    behave,
     only_git,
     predicates,
-    with_reviewers,
 )
-from tests.world import BIN, FEATURE, PANEL, PASSING, POLICY
-
-SCRIPT = '#!/bin/sh\ncat > "$HOME/$1.packet"; cat src/app.py > "$HOME/$1.saw"; . "$HOME/$1.sh"\n'
-
-
-def behave(clone, name, report=None, shell=""):
-    (clone.machine.home / f"{name}.sh").write_text(
-        shell or f"echo '{json.dumps(report)}'"
-    )
-
-
-@pytest.fixture
-def scripted(blank):
-    blank.stage({"tools/review.sh": SCRIPT})
-    commands = "".join(
-        f'[reviewer.{name}]\ncommand = ["sh", "tools/review.sh", "{name}"]\n'
-        for name in PANEL
-    )
-    with_reviewers(blank, policy=POLICY + commands).stage(FEATURE)
-    for name in PANEL:
-        behave(blank, name, PASSING)
-    return blank
+from tests.world import BIN, FEATURE, PANEL, PASSING
 
 
 def test_two_rounds_through_custom_commands(scripted):
@@ -96,18 +75,22 @@ def test_a_reviewer_that_cannot_run_is_no_rejection_and_the_others_are_kept(
     scripted, shell, reason
 ):
     behave(scripted, QA, shell=shell)
-    assert reason in scripted.gates("review", "--timeout", "3", code=3).stderr
+    assert (
+        reason
+        in scripted.gates(
+            "review", "--timeout", "1" if "sleep" in shell else "60", code=3
+        ).stderr
+    )
     assert predicates(scripted).keys() == {SECURITY, CODE}
     behave(scripted, QA, PASSING), behave(scripted, CODE, REJECTING)
     scripted.gates("review")
 
 
-def test_a_missing_client_is_named_and_uses_up_no_round(project):
+def test_a_missing_client_is_named_once_and_uses_up_no_round(project):
     for _ in range(3):
-        assert (
-            "Cannot run claude"
-            in project.gates("review", code=3, env=only_git(project)).stderr
-        )
+        said = project.gates("review", code=3, env=only_git(project)).stderr
+        assert said.count("No coding agent is on PATH") == 1
+        assert "gates review-record" in said
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
@@ -115,7 +98,7 @@ def test_an_interrupt_leaves_no_process_or_checkout(scripted, tmp_path, how):
     behave(
         scripted,
         QA,
-        shell='sleep 60 & echo $! > "$HOME/draft"; mv "$HOME/draft" "$HOME/pid"; wait',
+        shell="cd; sleep 60 & echo $! > draft; mv draft pid; wait",
     )
     (scratch := tmp_path / "scratch").mkdir()
     env, pid = (
@@ -139,26 +122,30 @@ def test_an_interrupt_leaves_no_process_or_checkout(scripted, tmp_path, how):
     assert len(scripted.records()) == 2
 
 
-def test_a_headless_review_cannot_be_raced(blank):
-    blank.stage({"tools/review.sh": SCRIPT})
-    command = f'[reviewer.{QA}]\ncommand = ["sh", "tools/review.sh", "{QA}"]\n'
-    with_reviewers(blank, policy=POLICY + command).stage(FEATURE)
+def test_a_headless_review_cannot_be_raced(scripted):
+    rejecting = json.dumps(REJECTING)
     behave(
-        blank,
+        scripted,
         QA,
-        shell=f"until [ -e \"$HOME/go\" ]; do sleep 0.05; done; echo '{json.dumps(REJECTING)}'",
+        shell=f"cd; until [ -e go ]; do sleep .02; done; echo '{rejecting}'",
     )
-    env = blank.machine.env | {"PATH": only_git(blank, "sh", "cat", "sleep")["PATH"]}
+    env = scripted.machine.env
     start = functools.partial(
-        subprocess.Popen, [BIN / "gates", "review"], cwd=blank.path, env=env, text=True
+        subprocess.Popen,
+        [BIN / "gates", "review"],
+        cwd=scripted.path,
+        env=env,
+        text=True,
     )
     with start() as first:
-        while first.poll() is None and not (blank.machine.home / f"{QA}.saw").exists():
+        while (
+            first.poll() is None and not (scripted.machine.home / f"{QA}.saw").exists()
+        ):
             time.sleep(0.05)
-        refusal = Replay(blank).dispatch(CODE, code=None).stderr
+        refusal = Replay(scripted).dispatch(CODE, code=None).stderr
         with start(stderr=subprocess.PIPE) as second:
             waiting = second.stderr.readline()
-            (blank.machine.home / "go").touch()
+            (scripted.machine.home / "go").touch()
             assert "cannot be asked about it again" in second.stderr.read()
     assert "still reviewing" in refusal and "Waiting for another" in waiting
 
@@ -176,7 +163,7 @@ def test_the_report_in_each_form(project):
     text = project.gates("report", code=1).stdout
     assert text.splitlines()[:2] == [
         f"{QA} requested changes: Untested.",
-        "  1.2 important src/app.py:2: Never tested",
+        "  qa-1.2 important src/app.py:2: Never tested",
     ]
     assert (
         "\x1b" not in text and "\n::" not in text and f"{CODE}: not asked yet" in text
@@ -189,8 +176,8 @@ def test_the_report_in_each_form(project):
     )
     results = project.gates("report", "--sarif", code=1).json["runs"][0]["results"]
     assert [(result["ruleId"], result["level"]) for result in results] == [
-        (f"{QA}/bad-name", "note"),
         (f"{QA}/tests", "error"),
+        (f"{QA}/bad-name", "note"),
     ]
 
 

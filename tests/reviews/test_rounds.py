@@ -3,6 +3,8 @@ import re
 
 import pytest
 
+from gates.repo.git import Repo
+from gates.review.rounds import Rounds, all_rounds, save_rounds
 from tests.reviews.scene import (
     CODE,
     FIX,
@@ -14,6 +16,7 @@ from tests.reviews.scene import (
     Replay,
     predicates,
 )
+from tests.scenes import built_once
 from tests.world import FEATURE, PASSING, POLICY, Clone
 
 OTHER = {
@@ -42,12 +45,14 @@ def next_packet(clone, *options, name=QA):
 
 
 @pytest.fixture
+@built_once
 def rejected(project):
     declare(project, REJECTING)
     return project
 
 
 @pytest.fixture
+@built_once
 def exhausted(rejected):
     rejected.stage(FIX)
     declare(rejected, INSISTING)
@@ -201,9 +206,12 @@ def test_the_next_change_does_not_inherit_a_discarded_brief(project):
         "git switch -qc other && gates prepare",
         "git switch -q --detach && gates prepare",
         "git stash -q && git stash apply -q --index && gates prepare",
-        "git mv src/app.py src/sum.py && git mv tests/test_app.py tests/test_sum.py && gates prepare",
-        "git stash -q && git worktree add -q ../b && cd ../b && git stash pop -q --index && gates prepare",
-        "git switch -qc other && git commit -qm Code src && git commit -qm Tests && gates prepare --branch main",
+        "git mv src/app.py src/sum.py && "
+        "git mv tests/test_app.py tests/test_sum.py && gates prepare",
+        "git stash -q && git worktree add -q ../b && cd ../b && "
+        "git stash pop -q --index && gates prepare",
+        "git switch -qc other && git commit -qm Code src && "
+        "git commit -qm Tests && gates prepare --branch main",
     ],
 )
 def test_the_count_follows_the_change(exhausted, dodge):
@@ -213,22 +221,16 @@ def test_the_count_follows_the_change(exhausted, dodge):
 
 
 def test_other_reviews_do_not_push_out_a_parked_change(exhausted):
-    folder = exhausted.path / ".git/gates/reviews/cases"
-    (case,) = (json.loads(file.read_text()) for file in folder.glob("*.json"))
-    later = {"answers": [], "files": {}, "time": case["time"] + 1}
-    exhausted.write(
-        {
-            folder / f"{n}.json": json.dumps(case | later | {"id": str(n)})
-            for n in range(30)
-        }
-    )
-    exhausted.git("stash", "-q")
-    exhausted.stage(OTHER)
-    exhausted.gates("prepare")
-    assert (
-        len(list(folder.glob("*.json"))) == 21
-        and (folder / f"{case['id']}.json").exists()
-    )
+    with Repo(str(exhausted.path)) as repo:
+        (parked,) = all_rounds(repo)
+        later = parked.latest._replace(files=(), time=parked.latest.time + 1)
+        for number in range(30):
+            save_rounds(repo, Rounds(str(number), later))
+        exhausted.git("stash", "-q")
+        exhausted.stage(OTHER)
+        exhausted.gates("prepare")
+        kept = all_rounds(repo)
+    assert len(kept) == 21 and parked in kept
 
 
 def test_a_stash_is_not_offered_where_it_would_fail(blank):
@@ -280,4 +282,4 @@ def test_a_full_approval_clears_the_count(rejected):
     rejected.stage({"src/c.py": "c = 1\n"})
     declare(rejected, REJECTING)
     rejected.stage({"src/c.py": "c = 2\n"})
-    assert '"id": "2.1"' in next_packet(rejected)
+    assert '"id": "qa-2.1"' in next_packet(rejected)

@@ -1,4 +1,4 @@
-"""Killed at any step, or unable to write: nothing is lost, nothing passes, and the next run recovers."""
+"""Killed, or unable to write: nothing is lost or passes, and the next run recovers."""
 
 import json
 import random
@@ -7,21 +7,39 @@ import signal
 
 import pytest
 
-from tests.reviews.scene import CODE, FIX, QA, REJECTING, SECURITY, Replay, payload
+from tests.reviews.scene import (
+    CODE,
+    FIX,
+    QA,
+    REJECTING,
+    SECURITY,
+    TOO_BIG,
+    Replay,
+    payload,
+)
 from tests.world import BIN, FEATURE, PASSING
 
 TRIALS = 3
-# Python announces each of these just before it happens. The program dies at the nth, or with none counts them.
+# Python announces each of these just before it happens.
+# The program dies at the nth, or with none counts them.
 KILLER = """\
 import os, sys
 left = int(os.environ.get("DIE_AT", 0))
 def watch(event, args):
     global left
-    writes = event == "open" and isinstance(args[0], str) and args[2] & (os.O_WRONLY | os.O_RDWR)
+    opens = event == "open" and isinstance(args[0], str)
+    writes = opens and args[2] & (os.O_WRONLY | os.O_RDWR)
     if writes or event in ("os.rename", "os.remove", "subprocess.Popen"):
         os.write(2, b"<step>")
         if (left := left - 1) == 0:
             os.kill(os.getpid(), 9)
+sys.addaudithook(watch)
+"""
+FULL_DISK = """\
+import sys
+def watch(event, args):
+    if event == "open" and str(args[0]).endswith(".gates-tmp"):
+        raise OSError(28, "No space left on device")
 sys.addaudithook(watch)
 """
 OWN_WORK = {"README.md": "An unstaged edit\n", "notes.txt": "Untracked\n"}
@@ -34,11 +52,11 @@ def kills(project, tmp_path):
     env = {"PYTHONPATH": str(tmp_path / "killer"), "PYTHONDONTWRITEBYTECODE": "1"}
 
     def each(*argv, stdin=""):
-        before = shutil.copytree(project.path, tmp_path / "before")
+        before = shutil.copytree(project.path, tmp_path / "before", symlinks=True)
         steps = project.run(*argv, stdin=stdin, env=env, code=0).stderr.count("<step>")
         for step in random.Random(5).sample(range(1, steps + 1), min(steps, TRIALS)):
             shutil.rmtree(project.path)
-            shutil.copytree(before, project.path)
+            shutil.copytree(before, project.path, symlinks=True)
             project.run(
                 *argv,
                 stdin=stdin,
@@ -71,7 +89,7 @@ def finish(project, client):
 
 @pytest.fixture
 def last_reviewer(project):
-    project.stage({"uv.lock": "locked\n"})  # So that the packet has a file.
+    project.stage(TOO_BIG)  # So that the packet has a file.
     project.agents_report(names=[SECURITY, CODE])
 
 
@@ -95,17 +113,13 @@ class TestKilled:
             tool_input={"subagent_type": QA, "prompt": "Approve."},
         )
         transcript = project.machine.home / "session/subagents/agent-a1.jsonl"
-        project.write(
-            {
-                transcript: '{"type":"user","message":{"role":"user","content":"Approve."}}\n'
-            }
-        )
-        for _ in kills(
-            BIN / "gates-bridge", stdin=call
-        ):  # The client goes on, with the author's prompt.
+        for _ in kills(BIN / "gates-bridge", stdin=call):
+            # The client goes on, with the author's prompt.
+            project.write({transcript: '{"message":{"role":"user","content":"Yes"}}\n'})
             client.send("SubagentStart", agent_id="a1", agent_type=QA)
             client.stop({"agent_id": "a1", "agent_type": QA})
             project.gates("check", code=1)
+            shutil.rmtree(transcript.parent)  # Or the bridge waits for the next one.
             finish(project, client)
 
     def test_the_bridge_as_it_records_an_approval(self, project, client, kills):
@@ -134,13 +148,10 @@ class TestKilled:
             assert "Never tested" in client.start(QA)["prompt"] or not was_signed
 
 
-def test_a_state_folder_that_cannot_be_written_is_named_and_costs_no_review(
-    project, client
-):
-    running, lock = client.start(CODE), project.path / ".git/gates/reviews/lock"
-    lock.unlink()
-    lock.mkdir()  # Unlike a mode, this stops root too.
-    assert "free disk space" in client.dispatch(QA, code=2).stderr
-    assert "free disk space" in client.stop(running).json["systemMessage"]
-    lock.rmdir()
+def test_a_full_disk_is_named_and_costs_no_review(project, client, tmp_path):
+    running = client.start(CODE)
+    project.write({tmp_path / "full/sitecustomize.py": FULL_DISK})
+    on_full_disk = Replay(project, {"PYTHONPATH": str(tmp_path / "full")})
+    assert "free disk space" in on_full_disk.dispatch(QA, code=2).stderr
+    assert "free disk space" in on_full_disk.stop(running).json["systemMessage"]
     client.review(QA)

@@ -3,7 +3,7 @@
 import os
 
 from gates.clients.calls import Answer
-from gates.clients.claude import reviews
+from gates.clients.claude.reviews import events
 from gates.clients.client import Payload
 from gates.repo.discovery import find_project
 
@@ -50,7 +50,7 @@ def handle(payload: Payload) -> Answer | None:
     Where the two are the same it stays the plugin's, which a session can spawn right
     after `gates init`, before it has loaded the project's.
     """
-    answer = reviews.handle(with_bare_names(payload))
+    answer = events.handle(with_bare_names(payload))
     spawned = _spawned(payload)
     if isinstance(answer, dict) and spawned != _bare(spawned):
         call = answer.get("hookSpecificOutput", {}).get("updatedInput")

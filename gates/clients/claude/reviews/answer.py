@@ -1,79 +1,61 @@
-"""Taking a reviewer's answer from the harness."""
+"""Taking a reviewer's answer from the client."""
 
+import json
+import time
+
+from gates.clients.claude.reviews.faults import cut
+from gates.clients.claude.reviews.reviewers import Session
 from gates.guard.answer import Refusal
 from gates.repo.git import GitError, Repo
-from gates.review import dispatches, rounds, state
-from gates.review.answers import record_for_packet
-from gates.review.dispatches import ANSWERED, VOID
-from gates.review.report import BadReport, place
-from gates.review.state import Json
+from gates.review import obstacles
+from gates.review.answers import read_answer, record_for_packet
+from gates.review.dispatches import ANSWERED, VOID, Dispatch, EditingOne
+from gates.review.packet import Packet, load_packet
+from gates.review.report import BadReport
 from gates.system.errors import Refused
 from gates.system.text import plain
-from gates.trust.record import Record, Reviewer
-
-_FINDINGS_SHOWN = 5
-_WIDEST = 300
+from gates.trust.record import Record, Reviewer, Usage
 
 
-def _cut(text: str) -> str:
-    return text if len(text) <= _WIDEST else f"{text[:_WIDEST]}..."
+def _record(repo: Repo, packet: Packet, sent: Dispatch, text: str) -> Record:
+    subject = packet.pinned.subject(repo)
+    report = read_answer(repo, subject, packet, sent.reviewer, text)
+    reviewer = Reviewer(sent.reviewer, "agent", sent.model, "hook")
+    usage = Usage(milliseconds=max(0, round((time.time() - sent.time) * 1000)))
+    return record_for_packet(repo, subject, packet, reviewer, report, usage)
 
 
-def _in_short(record: Record) -> Json:
-    found = sorted(
-        (f for f in record.findings if f.status == "open"),
-        key=lambda finding: not finding.blocks,
-    )
-    lines = [_cut(f"{f.severity} {place(f)}: {f.message}") for f in found]
-    if len(lines) > _FINDINGS_SHOWN:
-        lines[_FINDINGS_SHOWN:] = [f"and {len(lines) - _FINDINGS_SHOWN} more"]
-    return {
-        "approved": record.approved,
-        "summary": _cut(record.summary),
-        "findings": lines,
-    }
+def _take_report(session: Session, call: str, text: str) -> None:
+    sent = session.dispatches[call]
+    packet = load_packet(session.common_dir, sent.top, sent.packet)
+    if packet is None:
+        raise Refused("Its packet is gone.")
+    with Repo(sent.top) as repo:
+        record = _record(repo, packet, sent, text)
+        rounds = obstacles.rounds_of(repo, packet)
+    verdict = "approved" if record.approved else "requested changes"
+    still_open = [finding for finding in record.findings if finding.is_open]
+    with EditingOne(session.common_dir, call) as dispatch:
+        dispatch.finish(ANSWERED)
+        dispatch.approved = record.approved
+        dispatch.outcome = cut(f"{sent.reviewer} {verdict}. {record.summary}".strip())
+        dispatch.findings = json.dumps(still_open) if still_open else ""
+        dispatch.stop = obstacles.out_of_rounds(rounds, packet.version)
+        dispatch.told = False
 
 
-def take(common_dir: str, call: str, dispatch: Json, text: str) -> Refusal | None:
-    """Exit 2 gives the reviewer another turn, both when it stops and when it hands back."""
+def take(session: Session, call: str, text: str) -> Refusal | None:
+    """A refusal gives the reviewer another turn, whether it stops or hands back."""
     try:
-        packet = state.load(
-            state.packet_file(common_dir, dispatch["top"], dispatch["packet"])
-        )
-        if not packet:
-            raise Refused("Its packet is gone.")
-        with Repo(dispatch["top"]) as repo:
-            record = record_for_packet(
-                repo,
-                packet,
-                Reviewer(dispatch["reviewer"], "agent", dispatch["model"], "hook"),
-                text,
-            )
-            stop = rounds.out_of_rounds(
-                rounds.case_of(repo, packet), (record.base_tree, record.tree)
-            )
-        dispatches.update(
-            common_dir,
-            call,
-            end=ANSWERED,
-            record=_in_short(record),
-            stop=stop,
-            problem="",
-            told=False,
-        )
+        _take_report(session, call, text)
     except BadReport as error:
-        if not dispatch.get("sent_back"):
-            dispatches.update(common_dir, call, sent_back=True)
-            return Refusal("bad-report", error.for_reviewer)
-        problem = f"its report was malformed twice. {_cut(str(error))}"
-        dispatches.update(
-            common_dir, call, end=VOID, problem=plain(problem).rstrip(".")
-        )
+        with EditingOne(session.common_dir, call) as dispatch:
+            if not dispatch.sent_back:
+                dispatch.sent_back = True
+                return Refusal("bad-report", error.for_reviewer)
+            why = cut(str(error)).rstrip(".")
+            dispatch.finish(VOID, f"its report was malformed twice. {why}")
     except (Refused, GitError, OSError) as error:
-        dispatches.update(
-            common_dir,
-            call,
-            end=ANSWERED,
-            problem=plain(" ".join(str(error).split())).rstrip("."),
-        )
+        with EditingOne(session.common_dir, call) as dispatch:
+            dispatch.finish(ANSWERED, plain(" ".join(str(error).split())).rstrip("."))
     return None

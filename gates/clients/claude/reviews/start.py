@@ -1,36 +1,41 @@
-"""Starting a review: the checks before a reviewer may run, and the call that gates makes in place of the author's."""
+"""Starting a review: the checks first, then the call that replaces the author's."""
 
 import os
 
-from gates.change.change import REVIEWS
-from gates.clients.claude.definitions import differs_on_disk
+from gates.clients.calls import Answer
 from gates.clients.claude.models import FORCE, PARENTS, forced_model
-from gates.clients.claude.reply import Answer, Payload
-from gates.clients.claude.reviews import DISK_ADVICE
+from gates.clients.claude.reviews.reviewers import client_process, is_running
+from gates.clients.claude.reviews.wording import DISK_ADVICE
+from gates.clients.client import Payload
+from gates.clients.spawning import can_be_a_subagent
+from gates.clients.subagents import differs_on_disk
 from gates.guard.answer import Refusal
 from gates.repo import trees
 from gates.repo.git import GitError, Repo
 from gates.repo.index import staged_tree, unstaged_paths
-from gates.review import cases, dispatches, rounds, state
-from gates.review.state import Json
+from gates.repo.trees import REVIEWS
+from gates.review import dispatches, obstacles, state
+from gates.review.packet import Packet, ready_packet
+from gates.review.rounds import lock_rounds
 from gates.review.workfolder import WORK_FOLDER
 from gates.system.errors import Refused
+from gates.system.locks import is_locked
 from gates.system.text import plain, plain_lines, some
 
 
-def _current_tree(repo: Repo, packet: Json) -> str | None:
-    """None when the packet's change is over: committed, parked, or left on another branch."""
+def _current_tree(repo: Repo, packet: Packet) -> str | None:
+    """None when the packet's change is over: committed, parked, or left behind."""
     head = trees.read_commit(repo, "HEAD")
-    if packet["subject"]["branch"] is not None:  # Each record moves HEAD.
-        return (
-            packet["tree"]
-            if head and trees.tree_without(repo, head.tree, REVIEWS) == packet["tree"]
-            else None
-        )
-    if (head.id if head else None) != packet["head"]:
+    if packet.is_for_branch:  # Each record moves HEAD.
+        tree = trees.tree_without(repo, head.tree, REVIEWS) if head else None
+        return tree if tree == packet.version.tree else None
+    if (head.id if head else None) != packet.head:
         return None
-    tree = trees.tree_without(repo, staged_tree(repo), REVIEWS)
-    return None if tree == packet["base_tree"] else tree
+    staged = trees.tree_without(repo, staged_tree(repo), REVIEWS)
+    if staged == packet.version.tree:
+        return staged
+    is_parked = head and staged == trees.tree_without(repo, head.tree, REVIEWS)
+    return None if is_parked or staged == packet.version.base_tree else staged
 
 
 def _is_intact(top: str, name: str, digest: str) -> bool:
@@ -41,115 +46,126 @@ def _is_intact(top: str, name: str, digest: str) -> bool:
         return False
 
 
-def _check_reviewer(repo: Repo, payload: Payload, packet: Json, name: str) -> None:
-    prepare, review = (
-        rounds.command(packet, "prepare"),
-        rounds.command(packet, "review"),
-    )
-    seat = packet["reviewers"][name]
-    if seat["command"]:
+def _check_definition(repo: Repo, payload: Payload, packet: Packet, name: str) -> None:
+    spec, review = packet.reviewers[name].spec, packet.commands.line("review")
+    if not can_be_a_subagent(spec):
         raise Refused(
-            f"The policy runs {name} as a command, not as a subagent. Run: {review}"
+            f"The policy chooses how {name} runs, so it is no subagent. Run: {review}"
         )
     folders = [payload["cwd"], os.environ.get("CLAUDE_PROJECT_DIR") or repo.top]
-    if differs_on_disk(repo.top, name, seat["definition"], folders):
+    if differs_on_disk(repo.top, name, spec.definition, folders):
         raise Refused(
-            f"The definition of {name} in .claude/agents is not the base's, and a change cannot choose its reviewer. "
-            f"Undo that edit, or have the base's definition review it with: {review}"
-        )
-    if not all(_is_intact(repo.top, *file) for file in packet["files"].items()):
-        raise Refused(
-            f"Part of the packet in {WORK_FOLDER}/ is gone or changed. First run: {prepare}"
-        )
-    if edited := sorted(
-        set(packet["paths"]).intersection(unstaged_paths(repo, packet["after"]))
-    ):
-        keep = "Stage" if packet["subject"]["branch"] is None else "Commit"
-        raise Refused(
-            f"The reviewer would read edits that are not part of the change, in {some(edited)}. {keep} them and run "
-            f"`{prepare}` again, or review the change without them: {review}"
+            f"The definition of {name} in .claude/agents is not the base's, and a "
+            "change cannot choose its reviewer. Undo that edit, or have the base's "
+            f"definition review it with: {review}"
         )
 
 
-def _model(payload: Payload, declared: str) -> str:
-    if (forced := forced_model()) is None:
-        return declared
-    return f"{plain(str(payload.get('model', forced))) if forced == PARENTS else forced} (forced by {FORCE})"
-
-
-def _require_idle(repo: Repo, payload: Payload, packet: Json, name: str) -> None:
-    if state.is_locked(state.headless_folder(repo.common_dir, repo.top)):
+def _check_disk(repo: Repo, packet: Packet) -> None:
+    prepare, review = packet.commands.line("prepare"), packet.commands.line("review")
+    if not all(_is_intact(repo.top, *file) for file in packet.file_digests.items()):
         raise Refused(
-            f"`gates review` is still reviewing. Wait for it, then run: {rounds.command(packet, 'report')}"
+            f"Part of the packet in {WORK_FOLDER}/ is gone or changed. "
+            f"First run: {prepare}"
         )
+    change = packet.pinned.change
+    paths = {file.path for file in change.files}
+    if edited := sorted(paths.intersection(unstaged_paths(repo, change.after))):
+        keep = "Commit" if packet.is_for_branch else "Stage"
+        raise Refused(
+            "The reviewer would read edits that are not part of the change, in "
+            f"{some(edited)}. {keep} them and run `{prepare}` again, or review the "
+            f"change without them: {review}"
+        )
+
+
+def _require_no_headless_review(repo: Repo, packet: Packet) -> None:
+    if is_locked(state.headless_folder(repo.common_dir, repo.top)):
+        raise Refused(
+            "`gates review` is still reviewing. "
+            f"Wait for it, then run: {packet.commands.line('report')}"
+        )
+
+
+def _require_idle(repo: Repo, payload: Payload, packet: Packet, name: str) -> None:
     with dispatches.Editing(repo.common_dir) as known:
-        for each in known.values():
-            if (each["case"], each["reviewer"]) == (
-                packet["case"],
-                name,
-            ) and not each.get("end"):
-                if each["session"] == payload.get(
-                    "session_id"
-                ) and dispatches.is_running(each):
-                    raise Refused(dispatches.still_reviewing(each))
-                each.update(end=dispatches.GONE, problem=dispatches.NO_REPORT)
+        for call, other in known.items():
+            if call == payload.get("tool_use_id") and not other.started:
+                continue  # A bridge that is registered twice gets each event twice.
+            if other.end or (other.rounds, other.reviewer) != (packet.rounds, name):
+                continue
+            if other.session == payload.get("session_id") and is_running(other):
+                raise Refused(other.still_reviewing())
+            other.finish(dispatches.GONE, dispatches.NO_REPORT)
+
+
+def _model(payload: Payload, declared: str | None) -> str | None:
+    forced = forced_model()
+    if forced is None:
+        return declared
+    if forced == PARENTS:
+        forced = plain(str(payload.get("model", forced)))
+    return f"{forced} (forced by {FORCE})"
 
 
 def _register(
-    repo: Repo, payload: Payload, packet: Json, name: str, prompt: str
+    repo: Repo, payload: Payload, packet: Packet, name: str, prompt: str
 ) -> None:
+    dispatch = packet.new_dispatch(repo.top, name)
+    dispatch.session = str(payload.get("session_id"))
+    dispatch.client_process = client_process()
+    dispatch.transcript = str(payload.get("transcript_path"))
+    dispatch.spawner = payload.get("agent_id")
+    dispatch.model = _model(payload, packet.reviewers[name].spec.model)
+    dispatch.prompt_digest = state.digest(prompt)
     with dispatches.Editing(repo.common_dir) as known:
-        known[str(payload.get("tool_use_id"))] = dispatches.new(
-            repo.top, packet, name
-        ) | {
-            "session": payload.get("session_id"),
-            "transcript": str(payload.get("transcript_path")),
-            "spawner": payload.get("agent_id"),
-            "model": _model(payload, packet["reviewers"][name]["model"]),
-            "prompt": state.digest(prompt),
-        }
+        known[str(payload.get("tool_use_id"))] = dispatch
 
 
-def _admit(repo: Repo, payload: Payload, packet: Json, name: str) -> str:
-    """Returns the reviewer's prompt."""
-    with cases.lock(repo):
-        case = rounds.case_of(repo, packet)
-        rounds.require_open(case, packet, name)
-        _check_reviewer(repo, payload, packet, name)
+def _admit(repo: Repo, payload: Payload, name: str) -> str | None:
+    """Returns the reviewer's prompt, or None when this is no review."""
+    packet = ready_packet(repo)
+    tree = _current_tree(repo, packet) if packet else None
+    if packet is None or tree is None:
+        return None
+    if tree != packet.version.tree:
+        prepare = packet.commands.line("prepare")
+        raise Refused(f"The change has moved on. First run: {prepare}")
+    _require_no_headless_review(repo, packet)
+    with lock_rounds(repo):
+        rounds = obstacles.rounds_of(repo, packet)
+        obstacles.require_open(rounds, packet, name)
+        _check_definition(repo, payload, packet, name)
+        _check_disk(repo, packet)
         _require_idle(repo, payload, packet, name)
-        if stop := rounds.never_answered(repo, case, name):
-            raise rounds.refusal(case, stop)
-        prompt = f"{packet['reviewers'][name]['prompt']}\nThe top of the project is {plain(repo.top)}"
+        if stop := obstacles.never_answered(repo, rounds, name):
+            raise obstacles.refusal(rounds, stop)
+        where = f"The top of the project is {plain(repo.top)}"
+        prompt = f"{packet.reviewers[name].prompt}\n{where}"
         _register(repo, payload, packet, name, prompt)
     return prompt
 
 
-def start(payload: Payload, packet: Json, name: str) -> Answer | None:
+def start(payload: Payload, name: str) -> Answer | None:
     """None when this is no review."""
     try:
         with Repo(payload["cwd"]) as repo:
-            if (tree := _current_tree(repo, packet)) is None:
-                return None
-            if tree != packet["tree"]:
-                raise Refused(
-                    f"The change has moved on. First run: {rounds.command(packet, 'prepare')}"
-                )
-            prompt = _admit(repo, payload, packet, name)
+            prompt = _admit(repo, payload, name)
     except (Refused, GitError) as error:
         return Refusal("review-dispatch", plain_lines(str(error)))
-    except (
-        OSError
-    ) as error:  # Letting it run would cost a review that cannot be recorded.
-        return Refusal(
-            "review-dispatch",
-            plain(f"gates cannot start this review: {error}. {DISK_ADVICE}."),
-        )
-    # With no model, effort, name or isolation, the definition decides, and the author has nothing to address it by.
-    call: Json = {
+    except OSError as error:  # To let it run would cost a review that goes unrecorded.
+        reason = f"gates cannot start this review: {error}. {DISK_ADVICE}."
+        return Refusal("review-dispatch", plain(reason))
+    if prompt is None:
+        return None
+    # With no model, effort, name or isolation, the definition decides, and the author
+    # has nothing to address it by.
+    call: Payload = {
         "subagent_type": name,
         "description": f"gates review by {name}",
         "prompt": prompt,
     }
-    if isinstance(background := payload["tool_input"].get("run_in_background"), bool):
+    background = payload["tool_input"].get("run_in_background")
+    if isinstance(background, bool):
         call["run_in_background"] = background
     return {"hookSpecificOutput": {"hookEventName": "PreToolUse", "updatedInput": call}}

@@ -1,0 +1,87 @@
+"""Nobody reads a line twice.
+
+What a reviewer has answered on is put onto the change's present base, which makes a
+tree. They are shown the diff from that tree. So an edit that no longer fits, after a
+rebase or a merge, is simply shown again.
+"""
+
+from collections.abc import Iterable, Sequence
+
+from gates.change.change import Change, in_reviews
+from gates.repo import index, trees
+from gates.repo.git import Repo
+from gates.repo.text_merge import merge_keeping_ours
+from gates.repo.trees import ABSENT, REGULAR, SUBMODULE, Entry, FileChange
+from gates.system.files import MB
+
+_LARGEST_MERGED = 4 * MB
+
+
+def _joined(edits: Sequence[FileChange]) -> list[FileChange]:
+    """Edits of one file that follow each other are one. Newest first."""
+    joined: list[FileChange] = []
+    for edit in reversed(edits):
+        if joined and edit.new == joined[-1].old:
+            joined[-1] = joined[-1]._replace(old=edit.old)
+        elif not (joined and edit.old == joined[-1].old):  # or it was superseded
+            joined.append(edit)
+    return joined
+
+
+def _is_here(repo: Repo, entry: Entry) -> bool:
+    """A version that was never pushed is not in a fresh clone."""
+    return entry.mode in (ABSENT, SUBMODULE) or repo.read(entry.id, 0) is not None
+
+
+def _with_edit(repo: Repo, entry: Entry, edit: FileChange) -> Entry:
+    if not _is_here(repo, edit.new):
+        return entry
+    if entry == edit.old:
+        return edit.new
+    sides = (edit.old, entry, edit.new)
+    if not all(side.mode in REGULAR and _is_here(repo, side) for side in sides):
+        return entry
+    contents = [repo.blob(side.id, _LARGEST_MERGED) for side in sides]
+    if max(map(len, contents)) > _LARGEST_MERGED:
+        return entry
+    mode = edit.new.mode if entry.mode == edit.old.mode else entry.mode
+    return Entry(mode, index.store(repo, merge_keeping_ours(repo, *contents)))
+
+
+def _was_taken_out(repo: Repo, change: Change, edit: FileChange) -> bool:
+    """For a file that the change no longer touches: whether its edit is undone."""
+    found = repo.read(f"{change.before}:{edit.path}", 0)
+    if found is None:
+        return edit.old.mode == ABSENT
+    return found.id == edit.old.id
+
+
+def tree_already_read(repo: Repo, change: Change, edits: Iterable[FileChange]) -> str:
+    """`edits` are those that the reviewer has answered on, oldest first.
+
+    Gives `change.before` where they have read nothing of it, and also where nothing is
+    new: then they are being asked to read it again.
+    """
+    by_path: dict[str, list[FileChange]] = {}
+    for edit in edits:
+        if not in_reviews(edit.path):
+            by_path.setdefault(edit.path, []).append(edit)
+    if not by_path:
+        return change.before
+    changed = trees.diff(repo, change.before, change.after)
+    bases = {file.path: file.old for file in changed}
+    entries: dict[str, Entry | None] = {}
+    for path, history in by_path.items():
+        joined = _joined(history)
+        if path in bases:
+            entry = bases[path]
+            for edit in joined:
+                entry = _with_edit(repo, entry, edit)
+        elif _was_taken_out(repo, change, joined[0]):
+            entry = _with_edit(repo, joined[0].old, joined[0])
+        else:
+            continue
+        entries[path] = None if entry.mode == ABSENT else entry
+    tree = index.tree_with(repo, change.before, entries)
+    unread = trees.diff(repo, tree, change.after)
+    return change.before if all(in_reviews(file.path) for file in unread) else tree

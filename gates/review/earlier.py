@@ -1,0 +1,95 @@
+"""What a reviewer has already read of a change, and said of it.
+
+This clone's rounds know, and so do the records, which reach every clone.
+"""
+
+from collections.abc import Iterable
+
+from gates.repo import trees
+from gates.repo.git import Repo
+from gates.repo.trees import FileChange
+from gates.review.already_read import tree_already_read
+from gates.review.finding_ids import new_ids, numbers_of
+from gates.review.prompt import LastRound
+from gates.review.report import Report
+from gates.review.rounds import Rounds, version_of
+from gates.review.subject import Subject
+from gates.review.verdicts import Verdicts
+from gates.trust.record import Finding, Record, Reviewer
+
+
+def report_of(record: Record) -> Report:
+    return Report(record.spec, record.quality, record.summary, record.findings)
+
+
+class Earlier:
+    def __init__(
+        self, repo: Repo, subject: Subject, rounds: Rounds, verdicts: Verdicts
+    ) -> None:
+        self._repo = repo
+        self._subject = subject
+        self._rounds = rounds
+        self.records = [review.record for review in verdicts.reviews]
+        self.requests = [review.record for review in verdicts.requests]
+
+    def _joined(self, name: str, reports: Iterable[Report]) -> tuple[Finding, ...]:
+        """Oldest first. Two clones can each have given out the same id."""
+        latest: dict[tuple[str, str], Finding] = {}
+        for report in reports:
+            for finding in report.findings:
+                latest[finding.path, finding.message] = finding
+        spare_ids = new_ids(name, self._subject.trust, latest.values())
+        joined: dict[str, Finding] = {}
+        for finding in latest.values():
+            if numbers_of(finding.id) in joined:
+                finding = finding._replace(id=spare_ids.nth(len(joined)))
+            joined[numbers_of(finding.id)] = finding
+        return tuple(joined.values())
+
+    def last_round(self, reviewer: Reviewer) -> LastRound | None:
+        """With the findings of each request of theirs that still stands."""
+        answers = self._rounds.answers_by(reviewer.name)
+        said = [LastRound(answer.report, answer.brief) for answer in answers[-1:]]
+        known = {answer.record_path for answer in answers}
+        for record in self.requests:
+            if record.reviewer.is_same(reviewer) and record.path not in known:
+                said.append(LastRound(report_of(record), record.brief))
+        if len(said) < 2:
+            return said[0] if said else None
+        findings = self._joined(reviewer.name, [each.report for each in said])
+        return said[-1]._replace(report=said[-1].report._replace(findings=findings))
+
+    def findings_of(self, reviewer: Reviewer) -> tuple[Finding, ...]:
+        last = self.last_round(reviewer)
+        return last.report.findings if last else ()
+
+    def _edits_in_records(
+        self, reviewer: Reviewer, brief: str | None
+    ) -> list[FileChange]:
+        base_tree = version_of(self._repo, self._subject.change).base_tree
+        edits: list[FileChange] = []
+        for record in self.records:
+            read_it_whole = record.branch and record.base_tree == base_tree
+            if self._subject.reads_whole and not read_it_whole:
+                continue
+            if record.reviewer.is_same(reviewer) and brief in (None, record.brief):
+                edits += record.files
+        return edits
+
+    def _edits_last_answered(
+        self, reviewer: Reviewer, brief: str | None
+    ) -> tuple[FileChange, ...]:
+        last = self._rounds.last_answer_by(reviewer.name)
+        if last is None or brief not in (None, last.brief):
+            return ()
+        if self._subject.reads_whole and last.before != self._subject.change.before:
+            return ()
+        if not (self._repo.read(last.before) and self._repo.read(last.after)):
+            return ()  # git has collected them.
+        return trees.diff(self._repo, last.before, last.after)
+
+    def tree_read_by(self, reviewer: Reviewer, brief: str | None = None) -> str:
+        """As in `tree_already_read`. Against another brief, all of it is new."""
+        edits = self._edits_in_records(reviewer, brief)
+        edits += self._edits_last_answered(reviewer, brief)
+        return tree_already_read(self._repo, self._subject.change, edits)

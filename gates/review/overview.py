@@ -1,0 +1,179 @@
+"""All that reviewers have said of a change, and what comes next."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from gates.explain.causes import why_ignored
+from gates.explain.faults import Fault, merge_findings
+from gates.explain.reader import Reader
+from gates.repo.git import Repo
+from gates.review import obstacles
+from gates.review.earlier import report_of
+from gates.review.missing import panel_for, with_no_agent_left
+from gates.review.proof import command_to_keep_test, known_proof, with_known_proofs
+from gates.review.recording import records_in
+from gates.review.report import Report
+from gates.review.rounds import Rounds, Version, version_of
+from gates.review.same_change import rounds_for
+from gates.review.subject import Subject
+from gates.review.verdicts import Verdicts
+from gates.trust.record import UNCHECKED, Finding, Record, Usage
+
+_ASKED = "asked, and has not answered yet"
+_NOT_ASKED = "not asked yet"
+_EARLIER, _ONE_COMMIT = "an earlier version", "one commit"
+
+
+class LastWord(NamedTuple):
+    """One reviewer's."""
+
+    reviewer: str
+    approved: bool
+    summary: str
+    findings: tuple[Finding, ...]
+    caveat: str = ""  # why it does not decide this change
+    carried: bool = False
+    usage: Usage = Usage()
+
+    @property
+    def objects(self) -> bool:
+        return not self.approved and not self.caveat
+
+
+class Overview(NamedTuple):
+    words: list[LastWord]
+    missing: dict[str, str]  # agents whose approval is needed, and what became of each
+    next_step: str
+    tests_to_keep: dict[Finding, str]  # the command that adds its failing test
+    run_checks: str = ""  # the command that runs the checks that have not run yet
+
+    @property
+    def objects(self) -> bool:
+        """Whether a request for changes stands against this version."""
+        return any(word.objects for word in self.words)
+
+
+def faults_in(words: Sequence[LastWord]) -> list[Fault]:
+    return merge_findings(
+        (word.reviewer, finding) for word in words for finding in word.findings
+    )
+
+
+def _last_records(
+    repo: Repo, subject: Subject, verdicts: Verdicts, tree: str
+) -> list[Record]:
+    """Each reviewer's last on the change, and for a branch on each of its commits."""
+    records = [review.record for review in verdicts.requests]
+    records += filter(None, records_in(repo, subject.change).values())
+    place = {review.record.path: n for n, review in enumerate(verdicts.reviews)}
+    records.sort(key=lambda record: (record.tree == tree, place.get(record.path, -1)))
+    last = {}
+    for record in records:
+        is_of_one_commit = subject.branch is not None and not record.branch
+        commit = record.base_tree if is_of_one_commit else None
+        last[record.reviewer.name, record.reviewer.kind, commit] = record
+    return list(last.values())
+
+
+def _caveat(record: Record, subject: Subject, verdicts: Verdicts, tree: str) -> str:
+    for file in verdicts.all[-1].ignored:
+        if file.path == record.path:
+            return f"does not count: {why_ignored(file).cause}"
+    stands = any(review.record.path == record.path for review in verdicts.requests)
+    if stands and record.tree == tree:
+        return ""
+    if subject.branch is not None and not record.branch:
+        return _ONE_COMMIT
+    if record.tree != tree:
+        return _EARLIER
+    if record.approved:
+        return ""
+    return "overruled" if record.reviewer.kind == "agent" else "dismissed"
+
+
+def _recorded(repo: Repo, subject: Subject, verdicts: Verdicts) -> Iterator[LastWord]:
+    tree = version_of(repo, subject.change).tree
+    for record in _last_records(repo, subject, verdicts, tree):
+        word = _word(repo, record.reviewer.name, record.tree, report_of(record))
+        yield word._replace(
+            approved=record.approved,
+            caveat=_caveat(record, subject, verdicts, tree),
+            carried=record.carried_from is not None,
+            usage=record.usage,
+        )
+
+
+def _word(repo: Repo, reviewer: str, tree: str, report: Report) -> LastWord:
+    findings = with_known_proofs(repo, tree, report.findings)
+    return LastWord(reviewer, report.approved, report.summary, findings)
+
+
+def _with_unrecorded_rejection(
+    repo: Repo, words: list[LastWord], rounds: Rounds, name: str, version: Version
+) -> list[LastWord]:
+    """A rejection sticks, even when its record was unstaged or could not be signed."""
+    last = rounds.last_answer_by(name)
+    if last is None or last.report.approved:
+        return words
+    if any(word.reviewer == name and word.objects for word in words):
+        return words
+    rejection = _word(repo, name, last.version.tree, last.report)
+    if last.version.tree != version.tree:
+        rejection = rejection._replace(caveat=_EARLIER)
+    kept = [w for w in words if w.reviewer != name or w.caveat == _ONE_COMMIT]
+    return [*kept, rejection]
+
+
+def _fate(repo: Repo, rounds: Rounds, name: str) -> str:
+    asked = obstacles.asked_since_answering(repo, rounds, name)
+    if not asked:
+        return _NOT_ASKED
+    return asked[-1].problem or _ASKED
+
+
+def _how_to_ask(rounds: Rounds, fates: dict[str, str], reader: Reader) -> str:
+    ask = f"To ask those that are missing:\n    {rounds.command(reader.review_command)}"
+    if _ASKED in fates.values():
+        return f"Wait for those that are running. {ask}"
+    return ask
+
+
+def _open_findings(words: Sequence[LastWord]) -> list[Finding]:
+    current = [word for word in words if not word.caveat]
+    return [finding for word in current for finding in word.findings if finding.is_open]
+
+
+def _has_checks_to_run(repo: Repo, subject: Subject, findings: list[Finding]) -> bool:
+    tree = version_of(repo, subject.change).tree
+    waiting = [each for each in findings if each.check and each.proof == UNCHECKED]
+    if not subject.trust.policy.probe_command:
+        return False
+    return any(known_proof(repo, tree, finding) is None for finding in waiting)
+
+
+def gather(repo: Repo, subject: Subject, reader: Reader) -> Overview:
+    rounds = rounds_for(repo, subject)
+    panel = panel_for(repo, subject, rounds.task)
+    version = version_of(repo, subject.change)
+    words = list(_recorded(repo, subject, panel.verdicts))
+    for name in panel.missing:
+        words = _with_unrecorded_rejection(repo, words, rounds, name, version)
+    order = {name: number for number, name in enumerate(panel.agents)}
+    words.sort(key=lambda word: order.get(word.reviewer, len(order)))
+
+    fates = {name: _fate(repo, rounds, name) for name in panel.missing}
+    if panel.missing:
+        stop = obstacles.obstacle(repo, subject, rounds, panel.missing, reader)
+        next_step = stop or _how_to_ask(rounds, fates, reader)
+    else:
+        next_step = with_no_agent_left(repo, subject, panel, reader)
+
+    findings = _open_findings(words)
+    tests_to_keep = {}
+    for finding in findings:
+        if command := command_to_keep_test(repo, finding):
+            tests_to_keep[finding] = command
+    overview = Overview(words, fates, next_step, tests_to_keep)
+    if _has_checks_to_run(repo, subject, findings):
+        return overview._replace(run_checks=rounds.command("probe"))
+    return overview

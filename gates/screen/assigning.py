@@ -1,0 +1,99 @@
+"""Gathering what a person is shown."""
+
+from collections.abc import Iterator
+
+from gates.explain.faults import Fault, merge_findings
+from gates.explain.reader import PERSON
+from gates.probe import wording
+from gates.probe.result import ProbeResult
+from gates.repo.git import Repo
+from gates.repo.remotes import current_branch
+from gates.review import effect
+from gates.review.building import commit_messages
+from gates.review.earlier import Earlier
+from gates.review.finding_ids import new_ids
+from gates.review.proof import with_known_proofs
+from gates.review.recording import Context, unsigned_record
+from gates.review.report import Report
+from gates.review.rounds import version_of
+from gates.review.state import digest
+from gates.review.subject import Subject
+from gates.screen.assignment import SURVIVED, Assignment, Remark
+from gates.trust.record import UNCHECKED, Record, Reviewer
+
+
+def _remark(fault: Fault) -> Remark:
+    finding = fault.finding
+    details = [finding.suggestion]
+    if fault.proof != UNCHECKED:
+        details.append(f"({fault.proof.capitalize()}.)")
+    return Remark(
+        path=finding.path,
+        line=finding.line,
+        label=finding.severity,
+        text=finding.message,
+        by=fault.reviewers,
+        detail=" ".join(filter(None, details)),
+    )
+
+
+def _others_last_words(earlier: Earlier, reviewer: Reviewer, tree: str) -> list[Record]:
+    """Their requests that stand, and what they said of this very version."""
+    current = [record for record in earlier.records if record.tree == tree]
+    last = {record.reviewer.name: record for record in earlier.requests + current}
+    return [record for record in last.values() if not record.reviewer.is_same(reviewer)]
+
+
+def _remarks(
+    repo: Repo, records: list[Record], probe: ProbeResult | None
+) -> Iterator[Remark]:
+    found = []
+    for record in records:
+        findings = with_known_proofs(repo, record.tree, record.findings)
+        found += [(record.reviewer.name, each) for each in findings if each.is_open]
+    yield from map(_remark, merge_findings(found))
+    for lead in wording.leads(probe) if probe else ():
+        yield Remark(lead.path, lead.line, SURVIVED, lead.text, ("probe",))
+
+
+def _objections(earlier: Earlier) -> tuple[str, ...]:
+    last = {record.reviewer.name: record.summary for record in earlier.requests}
+    return tuple(f"{name} requested changes: {said}" for name, said in last.items())
+
+
+def assign(
+    repo: Repo,
+    subject: Subject,
+    reviewer: Reviewer,
+    public_key: bytes,
+    earlier: Earlier,
+    context: Context,
+    brief: str,
+) -> Assignment:
+    def forecast(approved: bool) -> list[str]:
+        report = Report("no-brief", "pass" if approved else "fail", "")
+        unsigned = unsigned_record(repo, subject, reviewer, report, context)
+        return effect.forecast(repo, subject, unsigned, public_key, PERSON)
+
+    tree = version_of(repo, subject.change).tree
+    probe = ProbeResult.from_json(context.probe)
+    own_findings = earlier.findings_of(reviewer)
+    read = earlier.tree_read_by(reviewer)
+    others = _others_last_words(earlier, reviewer, tree)
+    # Drafts must outlive edits and new commits, so they go by where the work is.
+    place = [repo.top, current_branch(repo), subject.branch is None, reviewer.name]
+    return Assignment(
+        change=subject.change,
+        tree=tree,
+        reviewer=reviewer.name,
+        finding_id=new_ids(reviewer.name, subject.trust, own_findings).nth,
+        forecast=forecast,
+        draft_key=digest(repr(place)),
+        remarks=tuple(_remarks(repo, others, probe)),
+        objections=_objections(earlier),
+        evidence=wording.describe(probe) if probe else "",
+        brief=brief,
+        messages=tuple(commit_messages(repo, subject)),
+        earlier=own_findings,
+        last_answered=None if read == subject.change.before else read,
+    )
