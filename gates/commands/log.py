@@ -59,7 +59,7 @@ def _commits(repo: Repo, text: str | None) -> list[Logged]:
 
 
 def _with_bypasses(repo: Repo, found: Sequence[Entry]) -> list[log_message.Row]:
-    """Only the clone that bypassed knows, by the tree committed or the commit pushed."""
+    """Only the clone that bypassed knows: by the tree, or by the commit pushed."""
     reasons = {
         str(event.get("tree") or event.get("commit")): str(event.get("reason"))
         for event in events.read(repo.common_dir, "bypass")

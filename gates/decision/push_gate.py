@@ -53,7 +53,7 @@ def _sends_only_records(repo: Repo, remote: str, ref: PushedRef, tip: str) -> bo
 
 
 def _a_colleague_waits(verdict: Verdict) -> bool:
-    """They asked for changes, so they have to be sent the fix before they approve it."""
+    """They asked for changes, so they must be sent the fix before they approve."""
     authors, scope = (
         Authors(verdict.submission),
         verdict.submission.scope(all_but_prose()),

@@ -43,7 +43,7 @@ class Trigger(NamedTuple):
 def changed_files(
     repo: Repo, files: Iterable[FileChange], policy: Policy, adopted: bool = True
 ) -> list[ChangedFile]:
-    """Adopting gates needs no review, so nothing is set-up until the base has done so."""
+    """Adopting gates needs no review, so until then nothing is set-up."""
     return [
         ChangedFile(
             file,

@@ -56,8 +56,8 @@ def summary(changes: Sequence[Landed]) -> str:
     return (
         f"{len(gated)} of {count(len(changes), 'change')} would have needed a review, "
         f"over {count(round(weeks), 'week')}.\n"
-        f"That is {len(gated) / weeks:.1f} reviews a week: {calls / weeks:.1f} calls to "
-        f"an agent, and {people / weeks:.1f} approvals that only a person can give."
+        f"That is {len(gated) / weeks:.1f} reviews a week: {calls / weeks:.1f} calls "
+        f"to an agent, and {people / weeks:.1f} approvals that only a person can give."
     )
 
 

@@ -177,7 +177,7 @@ def named_range(repo: Repo, text: str) -> tuple[Base | None, str]:
     if not base.strip() or not tip.strip():
         raise UsageError(
             f"The range {quote(text)} lacks its {'TIP' if base.strip() else 'BASE'}. "
-            "Give both ends, as in origin/main..HEAD. In CI, look for an unset variable."
+            "Give both, as in origin/main..HEAD. In CI, look for an unset variable."
         )
     if is_zeros(base):  # That is how code hosts say that a branch is new.
         return None, tip

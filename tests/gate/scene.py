@@ -204,7 +204,7 @@ def passes(clone):
 
 
 def fails(clone, cause):
-    """Returns what CI says. The push comes first, as it passes once it has been sent."""
+    """Returns what CI says. The push is first: it passes once it has been sent."""
     assert cause in at_push(clone, 1)
     message = in_ci(clone, 1)
     assert cause in message

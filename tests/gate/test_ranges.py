@@ -72,9 +72,10 @@ def test_replace_refs_cannot_hide_a_commit(work):
 
 
 def test_grafts_cannot_hide_a_commit(work):
+    graft = f"{work.git('rev-parse', 'main')} {work.commit(FEATURE)}\n"
     work.write(
         {
-            ".git/info/grafts": f"{work.git('rev-parse', 'main')} {work.commit(FEATURE)}\n"
+            ".git/info/grafts": graft
         }
     )
     work.gates("verify", code=1)
@@ -117,7 +118,7 @@ def test_a_branch_that_forks_in_two_places_is_told_to_merge_first(work, bob):
     fails_until_repaired(work, "missing", bob)
 
 
-def test_a_shallow_base_cannot_be_decided_and_a_missing_branch_can_be_fetched_as_printed(
+def test_a_missing_base_is_fetched_as_printed_and_a_shallow_one_is_undecided(
     work,
 ):
     work.commit({"notes.md": "x"})

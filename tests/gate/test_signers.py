@@ -141,7 +141,7 @@ def test_a_key_counts_only_while_it_is_valid(solo, option, counts):
     assert ("expired key" in solo.gates("check", code=int(not counts)).stderr) != counts
 
 
-def test_a_signature_for_another_namespace_does_not_count_though_its_key_may_sign_anything(
+def test_a_signature_for_another_namespace_does_not_count_with_any_key(
     solo,
 ):
     solo.commit(

@@ -24,7 +24,8 @@ def test_an_edit_after_review_is_stale_and_names_the_file(solo):
     solo.approve()
     solo.stage({"src/app.py": "evil = 1\n"})
     assert (
-        "stale: alice@example.com approved an earlier version. Changed since: src/app.py\n"
+        "stale: alice@example.com approved an earlier version. "
+        "Changed since: src/app.py\n"
         in refusal(solo)
     )
     solo.approve()
