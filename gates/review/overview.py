@@ -10,13 +10,19 @@ from gates.repo.git import Repo
 from gates.review import obstacles
 from gates.review.earlier import report_of
 from gates.review.missing import panel_for, with_no_agent_left
-from gates.review.proof import command_to_keep_test, known_proof, with_known_proofs
+from gates.review.proof import (
+    command_to_keep_test,
+    known_proof,
+    run_open_checks,
+    with_known_proofs,
+)
 from gates.review.recording import records_in
 from gates.review.report import Report
 from gates.review.rounds import Rounds, Version, version_of
 from gates.review.same_change import rounds_for
 from gates.review.subject import Subject
-from gates.review.verdicts import Verdicts
+from gates.review.verdicts import Verdicts, verdicts_on
+from gates.system.text import plain
 from gates.trust.record import UNCHECKED, Finding, Record, Usage
 
 _ASKED = "asked, and has not answered yet"
@@ -149,6 +155,25 @@ def _has_checks_to_run(repo: Repo, subject: Subject, findings: list[Finding]) ->
     if not subject.trust.policy.probe_command:
         return False
     return any(known_proof(repo, tree, finding) is None for finding in waiting)
+
+
+def check_findings(repo: Repo, subject: Subject) -> list[str]:
+    """Runs the checks of the open findings on this version. A line for each."""
+    if not subject.trust.policy.probe_command:
+        return []
+    tree, rounds = version_of(repo, subject.change).tree, rounds_for(repo, subject)
+    # A check is code, so it is taken only from a record whose signature is good.
+    records = [review.record for review in verdicts_on(repo, subject).reviews]
+    reports = [report_of(record) for record in records if record.tree == tree]
+    reports += [each.report for each in rounds.answers if each.version.tree == tree]
+    findings = [finding for report in reports for finding in report.findings]
+    run_open_checks(repo, subject, findings)
+    lines = {}
+    for finding in findings:
+        if proof := known_proof(repo, tree, finding):
+            where = f"{finding.id} at {finding.place}"
+            lines[finding.id] = plain(f"{where}: {proof.status}. {proof.reason}")
+    return list(lines.values())
 
 
 def gather(repo: Repo, subject: Subject, reader: Reader) -> Overview:

@@ -78,16 +78,14 @@ def _restore_rejections(repo: Repo, subject: Subject, rounds: Rounds) -> None:
             put_in_place(repo, answer.record_path, answer.record_text.encode())
 
 
-def run_earlier_checks(
+def _run_earlier_checks(
     repo: Repo, subject: Subject, rounds: Rounds, panel: Panel
-) -> list[Finding]:
-    """Runs the checks of the missing agents' open findings, and gives those."""
+) -> None:
     earlier = Earlier(repo, subject, rounds, panel.verdicts)
     findings: list[Finding] = []
     for name in panel.missing:
         findings += earlier.findings_of(Reviewer(name, "agent"))
     run_open_checks(repo, subject, findings)
-    return findings
 
 
 def _require_no_obstacle(
@@ -98,7 +96,7 @@ def _require_no_obstacle(
     )
     if stop:
         _restore_rejections(repo, subject, rounds)
-        run_earlier_checks(repo, subject, rounds, panel)
+        _run_earlier_checks(repo, subject, rounds, panel)
         raise obstacles.refusal(rounds, stop)
 
 
@@ -154,7 +152,7 @@ def _make_packet(
 ) -> Built:
     specs = caller.specs(subject, panel.missing)
     probe = run_probe(repo, subject.change, subject.trust.policy)
-    run_earlier_checks(repo, subject, rounds, panel)
+    _run_earlier_checks(repo, subject, rounds, panel)
     with lock_rounds(repo):
         # A reviewer may have answered while the tests ran.
         saved = load_rounds(repo, rounds.id)
