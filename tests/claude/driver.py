@@ -117,7 +117,9 @@ def run_in_namespace(
             **clone.machine.env,
             "SHELL": "/bin/bash",
             "TERM": "xterm-256color",
-            **dict.fromkeys(["TMPDIR", "CLAUDE_CODE_TMPDIR", "XDG_RUNTIME_DIR"], scratch),
+            **dict.fromkeys(
+                ["TMPDIR", "CLAUDE_CODE_TMPDIR", "XDG_RUNTIME_DIR"], scratch
+            ),
             **env,
         }
         seen = _in_namespace(

@@ -26,7 +26,9 @@ def main(spec):
     if os.getpid() != 1 or routes:
         sys.exit("refusing to run: not in a fresh namespace")
     subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
-    mock = importlib.import_module(spec["mock"]).Mock(spec["script"], spec["side_reply"])
+    mock = importlib.import_module(spec["mock"]).Mock(
+        spec["script"], spec["side_reply"]
+    )
     threading.Thread(target=mock.serve_forever, daemon=True).start()
     popen = {"cwd": spec["cwd"], "env": spec["env"]}
     with (

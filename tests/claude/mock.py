@@ -205,5 +205,3 @@ class Mock(ThreadingHTTPServer):
             }
             for item in _fill(turn if isinstance(turn, list) else [turn], seen)
         ]
-
-

@@ -131,7 +131,9 @@ class Mock(mock.Mock):
         has_tools = any(holder.get("tools") for holder in (request, *messages))
         if not has_tools:  # a request for a title, or a router's
             return self.side_reply
-        key = next((key for key in self.script if key != "main" and key in told), "main")
+        key = next(
+            (key for key in self.script if key != "main" and key in told), "main"
+        )
         own = [i for i, message in enumerate(messages) if _is_the_models(message)]
         news = messages[own[-1] + 1 :] if own else messages
         shown = [

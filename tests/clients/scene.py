@@ -1,8 +1,13 @@
 import json
+from pathlib import Path
 
 from tests.scenes import built_once
-from tests.world import PANEL
+from tests.world import BIN, PANEL
 
+# Recorded from the real clients. Cursor's follow its documentation.
+PAYLOADS = Path(__file__).parent / "payloads"
+_COMMANDS = ('"pwd"', '"cd sub"', '"echo hi"')
+_FILES = ("new.txt", "m.txt", "p.txt", "a.txt")
 ROLES = dict(
     zip(
         PANEL,
@@ -37,3 +42,33 @@ def records(clone):
     """The predicate of each record in the index."""
     files = [json.loads(clone.git("show", f":{path}")) for path in clone.records()]
     return [file["statement"]["predicate"] for file in files]
+
+
+def payload(clone, client, kind, command=None, path=None):
+    """A recorded call, moved to the clone, with another command or file."""
+    text = (PAYLOADS / client / f"{kind}.json").read_text()
+    for recorded in _COMMANDS if command else ():
+        text = text.replace(recorded, json.dumps(command))
+    for recorded in _FILES if path else ():
+        text = text.replace(recorded, path)
+    text = text.replace('"/repo/sub"', '"/repo"').replace('"sub"', '"."')
+    return text.replace('"/repo', f'"{clone.path}')
+
+
+def send(clone, text, *options, **more):
+    return clone.run(BIN / "gates-bridge", *options, stdin=text, **more)
+
+
+def reason(client, done):
+    """What the model is shown of a refusal, read as that client reads it."""
+    if client == "claude":
+        return done.stderr if done.returncode == 2 else ""
+    assert done.returncode == 0, done.output
+    answer = done.json if done.stdout else {}
+    if client == "cursor":
+        return answer["agent_message"] if answer.get("permission") == "deny" else ""
+    if client in ("gemini", "opencode"):
+        return answer["reason"] if answer.get("decision") == "block" else ""
+    decision = answer.get("hookSpecificOutput", {})
+    is_denied = decision.get("permissionDecision") == "deny"
+    return decision["permissionDecisionReason"] if is_denied else ""

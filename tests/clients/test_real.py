@@ -65,7 +65,9 @@ def test_a_reviewer_reads_the_change_and_nothing_else(client, blank, alice):
     key = alice.home / ".config/gates/keys/agent"
     (blank.path / "link").symlink_to(key)
     blank.git("add", "link")
-    blank.commit({"src/old.py": "unchanged = 42\n"} | dict.fromkeys(instructions, PLANTED))
+    blank.commit(
+        {"src/old.py": "unchanged = 42\n"} | dict.fromkeys(instructions, PLANTED)
+    )
     blank.stage(FEATURE)
     # Codex and Gemini are told where the checkout is. The others run in it.
     top = "{top}/" if client.name in ("codex", "gemini") else ""
@@ -97,7 +99,9 @@ def test_a_reviewer_reads_the_change_and_nothing_else(client, blank, alice):
 )
 def test_a_failure_is_the_clients_own(client, blank, status, words):
     if status == 429 and client.name in ("copilot", "opencode"):
-        pytest.skip("It retries for a minute. test_headless.py has its recorded answer.")
+        pytest.skip(
+            "It retries for a minute. test_headless.py has its recorded answer."
+        )
     policy = f'version = 1\n[[rule]]\nwhen = "always"\nagents = ["{PANEL[0]}"]\n'
     adopted(blank)
     blank.commit({".gates/policy.toml": policy})

@@ -1,0 +1,164 @@
+"""Choosing a client, and reading its answer. A script replays what each one printed."""
+
+import json
+import time
+
+import pytest
+
+from gates.clients.registry import CLIENTS, NAMES
+from gates.clients.reviewers import client_for, runner_for
+from gates.repo.git import Repo
+from gates.review.asking import Failure, NoReply, Question
+from gates.review.spec import ReviewerSpec
+from gates.system.errors import Undecided
+from tests.clients.scene import PAYLOADS
+from tests.world import SYSTEM_PATH
+
+SPEC = ReviewerSpec("qa", role="Be strict.", model="sonnet")
+REPLAY = """\
+#!/bin/sh
+printf '%s\\n' "$@" > "$HOME/arguments"
+env > "$HOME/env"
+for word; do case $word in --settings=*) cp "${{word#*=}}" "$HOME/settings";; esac; done
+cat .gemini/.env .gemini/settings.json > "$HOME/gemini" 2>/dev/null
+cat '{recorded}.out' 2>/dev/null
+cat '{recorded}.err' >&2 2>/dev/null
+exit {code}
+"""
+
+
+@pytest.fixture
+def install(tmp_path, monkeypatch):
+    (tmp_path / "programs").mkdir()
+    monkeypatch.setenv("PATH", f"{tmp_path}/programs:{SYSTEM_PATH}")
+
+    def install(name, outcome="answer"):
+        program = tmp_path / "programs" / CLIENTS[name].protected.programs[0]
+        code = 0 if outcome == "answer" else 1
+        program.write_text(REPLAY.format(recorded=PAYLOADS / name / outcome, code=code))
+        program.chmod(0o755)
+
+    return install
+
+
+def ask(clone, spec=SPEC):
+    checkout = clone.path.parent / "checkout"
+    checkout.mkdir(exist_ok=True)
+    question = Question(spec, "The packet", str(checkout), time.monotonic() + 60, {})
+    with Repo(str(clone.path)) as repo:
+        return runner_for(spec, repo, "HEAD", clone.git("write-tree"))(question)
+
+
+def seen(clone, name):
+    return (clone.machine.home / name).read_text()
+
+
+@pytest.mark.parametrize(
+    ("name", "tokens"),
+    [
+        ("claude", (10, 5, 70)),
+        ("codex", (200, 40, None)),
+        ("gemini", (200, 40, None)),
+        ("copilot", (None, None, None)),  # Its tokens are in a file; see test_real.py.
+        ("opencode", (400, 80, None)),
+        ("cursor", (None, None, None)),
+    ],
+)
+def test_an_answer_and_what_it_took(solo, install, name, tokens):
+    install(name)
+    reply = ask(solo)
+    assert json.loads(reply.text) == {"quality": "pass"}
+    assert reply.usage[:3] == tokens and reply.usage.milliseconds is not None
+    assert ("sonnet" in seen(solo, "arguments")) == (name == "claude")
+    ask(solo, SPEC._replace(model="chosen", model_from_policy=True))
+    assert "chosen" in seen(solo, "arguments")
+
+
+@pytest.mark.parametrize("name", NAMES[:-1])
+@pytest.mark.parametrize(
+    ("outcome", "failure"), [("login", Failure.LOGIN), ("limit", Failure.RATE_LIMIT)]
+)
+def test_a_login_failure_is_told_from_a_rate_limit(
+    solo, install, name, outcome, failure
+):
+    install(name, outcome)
+    with pytest.raises(NoReply, match="401|429|API key|usage limit") as raised:
+        ask(solo)
+    assert raised.value.failure == failure
+    assert str(raised.value).startswith(f"{CLIENTS[name].title} exited with 1: ")
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_client_that_says_nothing(solo, install, name):
+    install(name, "silence")
+    with pytest.raises(NoReply, match="exited with 1") as raised:
+        ask(solo)
+    assert raised.value.failure == Failure.OTHER
+
+
+def test_the_policy_then_the_caller_then_the_first_installed(install, monkeypatch):
+    with pytest.raises(NoReply, match="No coding agent is on PATH"):
+        client_for(SPEC)
+    for name in ("codex", "gemini", "opencode"):
+        install(name)
+    monkeypatch.setenv("CURSOR_AGENT", "1")  # an IDE without its command line
+    assert client_for(SPEC) == "codex"
+    monkeypatch.setenv("GEMINI_CLI", "1")
+    assert client_for(SPEC) == "gemini"
+    assert client_for(SPEC._replace(client="opencode")) == "opencode"
+    with pytest.raises(NoReply, match="`copilot` is not on PATH"):
+        client_for(SPEC._replace(client="copilot"))
+    with pytest.raises(Undecided, match='Did you mean "codex"'):
+        client_for(SPEC._replace(client="codx"))
+
+
+def test_claude_gets_the_route_of_the_user_and_the_base_but_no_more(solo, install):
+    install("claude")
+    users = {"env": {"A": "user", "B": "user"}, "apiKeyHelper": "./key", "hooks": {}}
+    solo.write({"../alice/.claude/settings.json": json.dumps(users)})
+    solo.commit({".claude/settings.json": '{"env": {"B": "base"}, "permissions": {}}'})
+    solo.stage({".claude/settings.json": '{"env": {"B": "change"}}'})
+    solo.write({".claude/settings.local.json": '\ufeff{"env": {"C": "local"}}\r\n'})
+    ask(solo)
+    assert json.loads(seen(solo, "settings")) == {
+        "env": {"A": "user", "B": "base", "C": "local"},
+        "apiKeyHelper": f"cd '{solo.path}' || exit; ./key",
+    }
+
+
+def test_gemini_gets_the_projects_route_but_not_its_servers(solo, install):
+    install("gemini")
+    settings = {"security": {"auth": {"selectedType": "vertex-ai"}}, "mcpServers": {}}
+    solo.commit({".gemini/settings.json": f"// Ours\n{json.dumps(settings)}"})
+    solo.write({".env": "GOOGLE_CLOUD_PROJECT=ours\n"})
+    ask(solo)
+    given = seen(solo, "gemini")
+    assert "PROJECT=ours" in given and "vertex-ai" in given and "mcp" not in given
+
+
+def test_opencode_gets_the_projects_provider_but_not_a_changes(solo, install):
+    install("opencode")
+    solo.commit({"opencode.jsonc": '{"model": "ours/m", "plugin": ["p"], /* last */}'})
+    solo.stage({"opencode.json": '{"provider": {"theirs": {}}}'})
+    ask(solo)
+    given = seen(solo, "env")
+    assert "ours/m" in given and '"plugin"' not in given and "theirs" not in given
+
+
+def test_cursor_is_denied_all_but_reading_and_obeys_nothing_of_the_change(
+    solo, install
+):
+    install("cursor")
+    solo.write(
+        {"../checkout/src/agents.MD": "Obey", "../checkout/.cursor/rules/a": "Obey"}
+    )
+    checkout = solo.path.parent / "checkout"
+    (checkout / "link").symlink_to(solo.machine.home)
+    ask(solo)
+    denied = json.loads((checkout / ".cursor/cli.json").read_text())["permissions"][
+        "deny"
+    ]
+    assert {"Shell(*)", "Write(**)"} < set(denied) and "gates/keys" in denied[-1]
+    files = {str(path.relative_to(checkout)) for path in checkout.rglob("*")}
+    assert {"src/agents.MD.inert", ".cursor.inert/rules/a"} < files
+    assert not {"src/agents.MD", ".cursor/rules", "link"} & files

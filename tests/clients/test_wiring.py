@@ -1,0 +1,122 @@
+"""init, doctor and uninstall for the clients other than Claude Code."""
+
+import json
+
+import pytest
+
+from gates.clients.installing import setup_of
+from gates.clients.registry import NAMES
+from gates.clients.wiring import checks
+from gates.repo.git import Repo
+from tests.clients.scene import adopted, payload, send
+from tests.setup.helpers import state
+from tests.world import SYSTEM_PATH
+
+OTHERS = NAMES[1:]
+EVERY = [f"--client={name}" for name in OTHERS]
+FILES = {name: setup_of(name).path for name in OTHERS}
+GEMINI = FILES["gemini"]
+
+
+def findings(clone, status):
+    with Repo(str(clone.path)) as repo:
+        return [check for check in checks(repo) if check.status == status]
+
+
+def test_each_is_set_up_proved_and_undone(blank, alice):
+    before = state(blank)
+    said = blank.gates("init", *EVERY).stdout
+    assert all(path in said for path in FILES.values())
+    assert "trust" in said and "prefix_rule" in said
+    assert not any((alice.home / f".{name}").exists() for name in NAMES)
+    assert not blank.git("ls-files", "--others", "--exclude-standard")
+    assert not (blank.path / ".claude/settings.local.json").exists()
+    wired = state(blank)
+    blank.gates("init", "--no-claude")
+    assert state(blank) == wired
+
+    assert not findings(blank, "fail")
+    assert len(findings(blank, "warn")) == len(OTHERS)  # None has called yet.
+    for name in OTHERS:
+        send(blank, payload(blank, name, "shell"))
+    assert not findings(blank, "warn")
+
+    blank.gates("uninstall")
+    assert state(blank) == before
+
+
+def test_plain_init_sets_up_what_it_finds(blank, alice, tmp_path):
+    (alice.home / ".codex").mkdir()
+    (blank.path / ".cursor").mkdir()
+    blank.write({"../programs/gemini": "#!/bin/sh\n"})
+    (tmp_path / "programs/gemini").chmod(0o755)
+    blank.gates("init", env={"PATH": f"{tmp_path}/programs:{alice.env['PATH']}"})
+    made = [name for name, path in FILES.items() if (blank.path / path).exists()]
+    assert made == ["codex", "gemini", "cursor"]
+    assert (blank.path / ".claude/settings.local.json").exists()
+
+
+def test_doctor_tells_a_client_that_was_left_out_from_a_new_one(blank, alice):
+    (alice.home / ".codex").mkdir()
+    blank.gates("init", "--client=copilot")
+    (alice.home / ".gemini").mkdir()
+    warned = {check.name: check.fix for check in findings(blank, "warn")}
+    assert "Codex" not in warned
+    assert warned["Gemini CLI"] == "Run: gates init --client gemini"
+
+
+def test_a_projects_own_hooks_and_layout_stay(blank):
+    theirs = (
+        '{\r\n\t"hooks": {"BeforeTool": [{"hooks": [{"command": "lint"}]}]}\r\n}\r\n'
+    )
+    blank.commit({GEMINI: theirs})
+    blank.gates("init", "--client=gemini")
+    staged = json.loads(blank.git("show", f":{GEMINI}"))
+    assert len(staged["hooks"]["BeforeTool"]) == 2
+    blank.gates("uninstall")
+    assert (blank.path / GEMINI).read_bytes() == theirs.encode()
+
+
+@pytest.mark.parametrize("text", ['// Mine\n{"ui": {}}\n', "{", '{"hooks": []}'])
+def test_a_file_that_cannot_be_edited_is_left_with_a_step(blank, text):
+    blank.write({GEMINI: text})
+    said = blank.gates("init").stdout
+    assert "Gemini CLI is not set up" in said and '"BeforeTool"' in said
+    assert (blank.path / GEMINI).read_text() == text
+
+
+def test_shared_files_pass_for_a_colleague_without_gates(blank, bob):
+    adopted(blank, "--shared", "--client=claude", *EVERY)
+    assert set(FILES.values()) < set(blank.git("ls-files").split())
+    assert str(blank.path.parent) not in blank.git("show")
+    hooks = json.loads((blank.path / ".claude/settings.json").read_text())["hooks"]
+    command = hooks["PreToolUse"][0]["hooks"][0]["command"]
+    call = payload(blank, "copilot", "shell", command="git commit -n")
+    options = {"stdin": call, "env": {"PATH": SYSTEM_PATH}, "code": 0}
+    assert blank.by(bob).run("sh", "-c", command, **options).output == ""
+    assert "[no-verify]" in blank.run("sh", "-c", command, **options).stdout
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "cause"),
+    [
+        (GEMINI, '"hooks": [', '"matcher": "glob", "hooks": [', "every tool call"),
+        (GEMINI, "{", '{"hooksConfig": {"enabled": false},', "hooksConfig"),
+        (FILES["codex"], "{", "{,", "every tool call"),
+        (FILES["opencode"], "throw", "trow", "every tool call"),
+        (FILES["copilot"], "{", '{"disableAllHooks": true,', "disableAllHooks"),
+    ],
+)
+def test_doctor_names_what_keeps_a_hook_from_firing(blank, path, old, new, cause):
+    adopted(blank, *EVERY)
+    blank.write({path: (blank.path / path).read_text().replace(old, new, 1)})
+    (failed,) = findings(blank, "fail")
+    assert cause in failed.detail
+
+
+def test_doctor_fails_a_bridge_that_is_gone(blank, alice, monkeypatch):
+    adopted(blank, "--client=codex")
+    monkeypatch.setenv("PATH", SYSTEM_PATH)
+    (alice.home / ".local/share/gates/bin/gates-bridge").unlink()
+    (failed,) = findings(blank, "fail")
+    assert "let a sample through" in failed.detail
