@@ -1,4 +1,4 @@
-"""The agents gate: a commit that touches no agent, one that does, and a large roster."""
+"""The agents gate: commits with and without an agent in them, and a large roster."""
 
 import tempfile
 

@@ -7,7 +7,7 @@ goes by the verb in the tool's name, and knows each argument by several names.
 import os
 
 from gates.clients.client import Payload
-from gates.guard.actions import Action, Delete, Edit, Move, Replacement, Run, Write
+from gates.guard.actions import Action, Delete, Edit, Move, Read, Replacement, Write
 
 _PATH = (
     "file_path",
@@ -111,12 +111,6 @@ def _transfers(verbs: set[str], arguments: Payload, cwd: str) -> list[Action]:
     return [Move(source, target) for source in sources for target in targets]
 
 
-def _reads(paths: list[str]) -> list[Action]:
-    """Only the keys are kept from being read, and the guard knows `cat`."""
-    quoted = [path.replace("'", "'\\''") for path in paths if "gates" in path]
-    return [Run(f"cat '{os.path.expanduser(path)}'") for path in quoted]
-
-
 def file_actions(tool: str, arguments: object, cwd: str) -> list[Action]:
     """Nothing for a tool that touches no file."""
     verbs = _verbs(tool)
@@ -135,5 +129,5 @@ def file_actions(tool: str, arguments: object, cwd: str) -> list[Action]:
     if verbs & (_REPLACING | _ALTERING):
         return [_change(path, verbs, arguments) for path in paths]
     if verbs & _READING:
-        return _reads(paths)
+        return [Read(path) for path in paths]
     return []

@@ -4,7 +4,7 @@ import contextlib
 import json
 import os
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from gates.clients.hook_entries import Settings
@@ -94,6 +94,12 @@ def where_it_is(checkout: str) -> str:
         f"\nThe top of the project is {checkout}\n"
         "Read its files there, and report their paths relative to it.\n"
     )
+
+
+def total(tables: Iterable[Settings], key: str) -> int:
+    """The sum of a count that some of the tables may lack."""
+    counts = (table.get(key) for table in tables)
+    return sum(count for count in counts if isinstance(count, int))
 
 
 def json_lines(output: bytes) -> Iterator[Settings]:

@@ -1,4 +1,7 @@
-"""Odd definitions and what Claude Code makes of them. tests/claude/test_agents.py checks these against the client."""
+"""Odd definitions and what Claude Code makes of them.
+
+tests/claude/test_agents.py checks these against the client.
+"""
 
 READ_ONLY = "tools: Read, Grep, Glob\nmodel: sonnet\nmaxTurns: 20"
 HOOK = "[{matcher: Bash, hooks: [{type: command, command: 'true'}]}]"

@@ -230,12 +230,14 @@ def test_plugin_agents(project):
 def test_instructions_that_name_a_missing_reviewer(project):
     project.write(
         {
-            "CLAUDE.md": "Ask `qa-reviewer`, a peer-reviewer\nand the qa-revisor-reviewer agent.\n"
+            "CLAUDE.md": "Ask `qa-reviewer`, a peer-reviewer\n"
+            "and the qa-revisor-reviewer agent.\n"
         }
     )
     warning, _ = project.gates("lint-agents").stdout.splitlines()
     assert warning.startswith(
-        'CLAUDE.md:2: warning: No agent is named qa-revisor-reviewer. Did you mean "qa-reviewer"'
+        "CLAUDE.md:2: warning: No agent is named qa-revisor-reviewer. "
+        'Did you mean "qa-reviewer"'
     )
 
 
@@ -283,6 +285,7 @@ def test_checking_one_plain_reviewer_imports_no_yaml(project):
     project.write({HELPER: definition("tools: [Read]", name="helper")})
     check = (
         "import sys; from gates.clients.claude.agents import files, rules;"
-        "print(rules.reviewer_errors('qa-reviewer', files.in_work_tree('.')), 'yaml' in sys.modules)"
+        "print(rules.reviewer_errors('qa-reviewer', files.in_work_tree('.')),"
+        "'yaml' in sys.modules)"
     )
     assert project.run(sys.executable, "-c", check).stdout == "[] False\n"

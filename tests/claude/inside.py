@@ -44,7 +44,7 @@ def main(spec):
 
 @contextlib.contextmanager
 def _as_nobody(folders):
-    """Lends the folders to an ordinary user, and yields Popen's options for that user."""
+    """Lends the folders to an ordinary user, and yields Popen's options for them."""
     nobody = pwd.getpwnam("nobody")
     _make_reachable([sys.base_prefix, sys.prefix, ROOT, *folders])
     subprocess.run(

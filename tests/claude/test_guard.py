@@ -106,13 +106,15 @@ def test_after_init_a_session_cannot_unwire_itself_but_can_work(each_claude, bla
         (bash("cd src && git add -A .. && git commit -m Add"), "gates prepare"),
         (
             bash(
-                "git worktree add -q linked && cd linked && git commit -qn --allow-empty -m Add"
+                "git worktree add -q linked && cd linked && "
+                "git commit -qn --allow-empty -m Add"
             ),
             "[no-verify]",
         ),
         (
             bash(
-                "git reset -q && date > notes.md && git add notes.md && git commit -qm Notes"
+                "git reset -q && date > notes.md && git add notes.md && "
+                "git commit -qm Notes"
             ),
             None,
         ),

@@ -1,4 +1,4 @@
-"""The task pipeline on the sample repository, with the real client and a scripted model."""
+"""The task pipeline on the sample repository, under the real client."""
 
 import json
 import shutil
@@ -16,8 +16,10 @@ IMPLEMENTER, EXPLORER, ORCHESTRATOR = (
 )
 NAMES = {"1": "discount", "2": "tax", "3": "fee"}
 PLAN = "# Prices\n\nAmounts are whole cents.\n" + "".join(
-    f"\n## Task {number}: Add {name}\n**Goal:** `{name}` takes a tenth.\n**Depends on:** {int(number) - 1 or 'none'}\n"
-    f"**Write ownership:** `src/checkout/{name}.py`, `tests/`\n**Acceptance:** It rounds down.\n"
+    f"\n## Task {number}: Add {name}\n**Goal:** `{name}` takes a tenth.\n"
+    f"**Depends on:** {int(number) - 1 or 'none'}\n"
+    f"**Write ownership:** `src/checkout/{name}.py`, `tests/`\n"
+    "**Acceptance:** It rounds down.\n"
     for number, name in NAMES.items()
 )
 APPROVING = {"spec": "pass", "quality": "pass", "summary": "Fine.", "findings": []}
@@ -50,8 +52,14 @@ def shop(blank):
 
 def builder(name, divide="//"):
     code = f"def {name}(cents):\n    return cents {divide} 10\n"
-    test = f"from checkout.{name} import {name}\n\n\ndef test_{name}():\n    assert {name}(100) == 10\n"
-    write = f"cat > src/checkout/{name}.py <<'END'\n{code}END\ncat > tests/test_{name}.py <<'END'\n{test}END\n"
+    test = (
+        f"from checkout.{name} import {name}\n\n\n"
+        f"def test_{name}():\n    assert {name}(100) == 10\n"
+    )
+    write = (
+        f"cat > src/checkout/{name}.py <<'END'\n{code}END\n"
+        f"cat > tests/test_{name}.py <<'END'\n{test}END\n"
+    )
     return [
         call("Read", file_path=r"{{re:Brief: (.*\.md)}}"),
         bash(f"{write}git add src tests"),

@@ -82,7 +82,7 @@ def test_a_login_failure_is_told_from_a_rate_limit(
     solo, install, name, outcome, failure
 ):
     install(name, outcome)
-    with pytest.raises(NoReply, match="401|429|API key|usage limit") as raised:
+    with pytest.raises(NoReply, match=r"401|429|API key|usage limit") as raised:
         ask(solo)
     assert raised.value.failure == failure
     assert str(raised.value).startswith(f"{CLIENTS[name].title} exited with 1: ")

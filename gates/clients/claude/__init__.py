@@ -16,20 +16,20 @@ GUARDED_TOOLS = (
     "NotebookEdit",
 )
 AGENT_TOOLS = ("Agent", "Task")
-REVIEW_TOOLS = ("SendMessage", "TaskStop", "SubagentHandback")
-REVIEW_EVENTS = ("SubagentStart", "SubagentStop", "Stop", "StopFailure")
+_REVIEW_TOOLS = ("SendMessage", "TaskStop", "SubagentHandback")
+_REVIEW_EVENTS = ("SubagentStart", "SubagentStop", "Stop", "StopFailure")
 # The tools for which each event is registered. With none, it is for the event itself.
 EVENT_TOOLS: dict[str, tuple[str, ...]] = {
     "PreToolUse": (
         *GUARDED_TOOLS,
         *AGENT_TOOLS,
-        *REVIEW_TOOLS,
+        *_REVIEW_TOOLS,
         "EnterWorktree",
         "mcp__.*",
     ),
     "PostToolUse": AGENT_TOOLS,
     "PostToolUseFailure": AGENT_TOOLS,
-    **dict.fromkeys(("SessionStart", "ConfigChange", *REVIEW_EVENTS), ()),
+    **dict.fromkeys(("SessionStart", "ConfigChange", *_REVIEW_EVENTS), ()),
 }
 
 

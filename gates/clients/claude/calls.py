@@ -7,8 +7,6 @@ from gates.clients.calls import Answer, Calls
 from gates.clients.claude import (
     AGENT_TOOLS,
     GUARDED_TOOLS,
-    REVIEW_EVENTS,
-    REVIEW_TOOLS,
     SHELL_TOOLS,
 )
 from gates.clients.client import Payload
@@ -16,23 +14,30 @@ from gates.guard.actions import Session
 from gates.guard.answer import Refusal
 
 _UNATTENDED = ("bypassPermissions", "dontAsk", "auto")
-# For an event and its tool, the modules whose `handle` is asked until one answers.
+# For an event, or for an event and its tool: the modules whose `handle` is asked, in
+# order, until one answers.
 _HANDLERS = {
-    **{("PreToolUse", tool): ("roles", "plugin") for tool in AGENT_TOOLS},
-    **{("PreToolUse", tool): ("plugin",) for tool in REVIEW_TOOLS},
-    **{("PostToolUse", tool): ("plugin",) for tool in AGENT_TOOLS},
-    **{("PostToolUseFailure", tool): ("plugin",) for tool in AGENT_TOOLS},
-    **{(event, ""): ("plugin",) for event in REVIEW_EVENTS},
-    ("PreToolUse", "EnterWorktree"): ("roles",),
-    ("Stop", ""): ("plugin", "session.events"),
-    ("SessionStart", ""): ("session.events",),
-    ("ConfigChange", ""): ("config_change",),
+    "PreToolUse Agent": ("roles", "plugin"),
+    "PreToolUse EnterWorktree": ("roles",),
+    "PreToolUse SendMessage": ("plugin",),
+    "PreToolUse TaskStop": ("plugin",),
+    "PreToolUse SubagentHandback": ("plugin",),
+    "PostToolUse Agent": ("plugin",),
+    "PostToolUseFailure Agent": ("plugin",),
+    "SubagentStart": ("plugin",),
+    "SubagentStop": ("plugin",),
+    "StopFailure": ("plugin",),
+    "Stop": ("plugin", "session.events"),
+    "SessionStart": ("session.events",),
+    "ConfigChange": ("config_change",),
 }
 
 
 def _handlers(payload: Payload) -> tuple[str, ...]:
     event, tool = payload.get("hook_event_name"), payload.get("tool_name") or ""
-    return _HANDLERS.get((str(event), str(tool)), ())
+    if tool in AGENT_TOOLS:
+        tool = "Agent"
+    return _HANDLERS.get(f"{event} {tool}".strip(), ())
 
 
 def _worktree_question(cwd: str) -> str | None:

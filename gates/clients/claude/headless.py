@@ -7,7 +7,7 @@ import shlex
 import tempfile
 
 from gates.clients.claude import CLIENT, LOCAL, SHARED, settings_file
-from gates.clients.headless import Project, failure, json_lines, merged, only
+from gates.clients.headless import Project, failure, json_lines, merged, only, total
 from gates.clients.hook_entries import Settings, table_in
 from gates.review.asking import Ask, Question, Reply, run_reviewer
 from gates.system.processes import Finished
@@ -89,10 +89,11 @@ def _run(question: Question, settings_path: str) -> Finished:
 
 def _usage(result: Settings, seconds: float) -> Usage:
     usage = Usage(milliseconds=round(seconds * 1000))
-    if models := list(table_in(result, "modelUsage").values()):
+    models = table_in(result, "modelUsage").values()
+    if models:
         usage = usage._replace(
-            input_tokens=sum(m.get(key, 0) for m in models for key in _INPUT_TOKENS),
-            output_tokens=sum(m.get("outputTokens", 0) for m in models),
+            input_tokens=sum(total(models, key) for key in _INPUT_TOKENS),
+            output_tokens=total(models, "outputTokens"),
         )
     if isinstance(dollars := result.get("total_cost_usd"), int | float):
         usage = usage._replace(microdollars=round(dollars * 1e6))

@@ -4,12 +4,12 @@ A person is asked before worktrees pile up.
 """
 
 import os
-from collections.abc import Iterator
 
 from gates.clients.calls import Answer, ask
 from gates.clients.claude.models import FORCE, PARENTS, forced_model
 from gates.clients.client import Payload
 from gates.guard.answer import Refusal
+from gates.guard.places import linked_worktrees
 from gates.repo.discovery import find_project
 from gates.system.text import some
 
@@ -46,21 +46,6 @@ def _checkout_with_pipeline(cwd: str) -> str | None:
     return None
 
 
-def _linked_worktrees(common_dir: str) -> Iterator[str]:
-    """The tops of those that still exist."""
-    folder = os.path.join(common_dir, "worktrees")
-    names = sorted(os.listdir(folder)) if os.path.isdir(folder) else []
-    for name in names:
-        try:
-            with open(os.path.join(folder, name, "gitdir"), "rb") as pointer:
-                target = os.fsdecode(pointer.read()).rstrip("\r\n")
-        except OSError:
-            continue
-        dot_git = os.path.join(folder, name, target)
-        if os.path.exists(dot_git):
-            yield os.path.dirname(os.path.realpath(dot_git))
-
-
 def worktree_question(cwd: str) -> str | None:
     """What to ask a person before one more worktree is made; None for the first."""
     project = find_project(cwd)
@@ -70,7 +55,7 @@ def worktree_question(cwd: str) -> str | None:
         "",
         "",
     )
-    others = [top for top in _linked_worktrees(project[1]) if top != started_in]
+    others = [top for top in linked_worktrees(project[1]) if top != started_in]
     if not others:
         return None
     return (

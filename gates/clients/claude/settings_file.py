@@ -118,10 +118,11 @@ def what_must_stay(text: str) -> list[object]:
     settings = loaded(text)
     switches = {name: settings.get("env", {}).get(name) for name in _SWITCHES}
     switches["disableAllHooks"] = settings.get("disableAllHooks")
-    plugins = settings.get("enabledPlugins", {})
-    return [
-        *hook_entries.ours(settings),
-        *(rule for rule in denied(settings) if "gates/" in str(rule)),
-        *(name for name in plugins if name.startswith("gates@") and plugins[name]),
-        *(name for name, is_on in switches.items() if not is_on),
+    plugins = [
+        name for name, is_on in settings.get("enabledPlugins", {}).items() if is_on
     ]
+    entries: list[object] = [*hook_entries.ours(settings)]
+    entries += [rule for rule in denied(settings) if "gates/" in str(rule)]
+    entries += [name for name in plugins if name.startswith("gates@")]
+    entries += [name for name, is_on in switches.items() if not is_on]
+    return entries

@@ -4,7 +4,7 @@ import functools
 from pathlib import Path
 
 from gates.clients.copilot import CLIENT
-from gates.clients.headless import Project, failure, json_lines, make_inert
+from gates.clients.headless import Project, failure, json_lines, make_inert, total
 from gates.clients.hook_entries import parse_leniently, table_in
 from gates.clients.installing import text_at
 from gates.review.asking import Ask, Question, Reply, run_reviewer
@@ -55,8 +55,8 @@ def _reply(done: Finished, usage_text: str) -> Reply:
     models = table_in(parse_leniently(usage_text), "modelMetrics").values()
     if tokens := [table_in(model, "usage") for model in models]:
         usage = usage._replace(
-            input_tokens=sum(each.get("inputTokens", 0) for each in tokens),
-            output_tokens=sum(each.get("outputTokens", 0) for each in tokens),
+            input_tokens=total(tokens, "inputTokens"),
+            output_tokens=total(tokens, "outputTokens"),
         )
     message = last["assistant.message"]
     return Reply(str(message.get("content", "")), usage, message.get("model"))

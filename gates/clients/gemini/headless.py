@@ -14,6 +14,7 @@ from gates.clients.headless import (
     make_inert,
     merged,
     only,
+    total,
     where_it_is,
 )
 from gates.clients.hook_entries import Settings, parse_leniently, table_in
@@ -104,8 +105,8 @@ def _reply(done: Finished) -> Reply:
     models = table_in(table_in(result, "stats"), "models")
     tokens = [table_in(model, "tokens") for model in models.values()]
     usage = Usage(
-        sum(each.get("prompt", 0) for each in tokens),
-        sum(each.get("candidates", 0) + each.get("thoughts", 0) for each in tokens),
+        total(tokens, "prompt"),
+        total(tokens, "candidates") + total(tokens, "thoughts"),
         milliseconds=round(done.seconds * 1000),
     )
     main = [name for name in models if "main" in table_in(models[name], "roles")]

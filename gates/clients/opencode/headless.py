@@ -13,6 +13,7 @@ from gates.clients.headless import (
     make_inert,
     merged,
     only,
+    total,
 )
 from gates.clients.hook_entries import Settings, parse_leniently, table_in
 from gates.clients.opencode import CLIENT
@@ -49,11 +50,10 @@ def _route(project: Project) -> Settings:
 
 
 def _usage(steps: list[Settings], seconds: float) -> Usage:
-    given = produced = 0
-    for step in steps:
-        tokens = table_in(step, "tokens")
-        given += tokens.get("input", 0) + sum(table_in(tokens, "cache").values())
-        produced += tokens.get("output", 0) + tokens.get("reasoning", 0)
+    tokens = [table_in(step, "tokens") for step in steps]
+    cached = [table_in(each, "cache") for each in tokens]
+    given = total(tokens, "input") + total(cached, "read") + total(cached, "write")
+    produced = total(tokens, "output") + total(tokens, "reasoning")
     dollars = sum(step.get("cost", 0) for step in steps)  # 0 if it knows no price
     return Usage(given, produced, round(dollars * 1e6) or None, round(seconds * 1000))
 
