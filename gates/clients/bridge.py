@@ -3,6 +3,7 @@
 It runs on every tool call, so each import here is paid for.
 """
 
+import gc
 import json
 import os
 import sys
@@ -125,7 +126,7 @@ def _answer(calls: "Calls", payload: Payload, clone: _Clone) -> int:
     return calls.reply(answer)
 
 
-def main() -> int:
+def _run() -> int:
     options = {f"--client {name}": name for name in registry.NAMES}
     name = options.get(" ".join(sys.argv[1:]))
     if (sys.argv[1:] and not name) or sys.stdin.isatty():
@@ -142,3 +143,13 @@ def main() -> int:
         _report_crash(_Clone(with_folder(payload), raw_payload), error)
         # Claude Code shows exit 1 and goes on. Copilot would refuse every call.
         return 1 if name == registry.DEFAULT else 0
+
+
+def main() -> int:
+    # Python's search for garbage, during imports and at exit, would be a third of what
+    # an ordinary call adds to its start.
+    gc.disable()
+    try:
+        return _run()
+    finally:
+        gc.freeze()
