@@ -275,6 +275,7 @@ def _mentions_tests(repo: Repo, side: Entry) -> bool:
     return False
 
 
+@functools.lru_cache(maxsize=256)
 def _inline_kinds(repo: Repo, file: FileChange, language: str) -> tuple[str, ...]:
     from gates.change.inline_tests import split
 

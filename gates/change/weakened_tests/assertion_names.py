@@ -1,0 +1,126 @@
+"""What the names of assertions and matchers mean, in any framework.
+
+A name is looked up without its filler words: `assertEquals`, `toEqual` and `isEqualTo`
+are `equals`, `equal` and `equal`.
+"""
+
+from gates.change.kind_names import words
+from gates.change.weakened_tests.words import FALSE, NULL, TRUE, Words
+
+EQUAL = "equal"
+ALIKE = "alike"  # equal but for type, order or letter case
+NEAR = "near"
+PART = "part"  # contains, matches, starts with
+TRUTHY = "truthy"
+TYPE = "type"
+EITHER = "either"
+RAISES = "raises"
+SNAPSHOT = "snapshot"
+CALLED = "called"
+FAIL = "fail"
+OTHER = "other"  # a helper, or a matcher that is not listed here
+BOUNDS = ("<", "<=", ">", ">=")
+
+# How much a relation pins down. The others cannot be ranked.
+STRENGTH = {
+    EQUAL: 7,
+    ALIKE: 6,
+    NEAR: 5,
+    PART: 4,
+    **dict.fromkeys(BOUNDS, 4),
+    EITHER: 3,
+    TRUTHY: 3,
+    TYPE: 3,
+    CALLED: 2,
+}
+# That of "is not this one value".
+WEAKEST = 1
+
+# The first part of a name that starts an assertion.
+STARTS = words("assert refute expect xct verify check require should must wont")
+FILLER = STARTS | words("""
+    a an and assertions be been boost debug deep deeply does eventually has have is of
+    resolves soft softly t that to which will""")
+NEGATIONS = words("not never refute wont no")
+# These describe an assertion, or lead to its subject.
+IGNORED = words("""
+    all as describedas withmessage withfailmessage because withcontext messagethat
+    message causethat end then catch finally set send timeout get post
+    usingrecursivecomparison""")
+
+_RELATIONS = {
+    EQUAL: """
+        eq eql equal equals same sameas sameinstanceas strictequal strictequals streq
+        arrayequals iterableequals listequal dictequal tupleequal setequal sequenceequal
+        multilineequal containsexactlyelementsin containsexactly exactly identical diff
+        calledoncewith awaitedoncewith calledexactlyoncewith hasvalue jsoneq
+        floateq doubleeq arrayequal frameequal elementsare""",
+    ALIKE: """
+        equalvalues equalsignorecase equalignoringcase equalfold strcaseeq countequal
+        elementsmatch matcharray containexactly containsexactlyinanyorder members
+        equivalent looseequal calledwith lastcalledwith nthcalledwith awaitedwith
+        unorderedelementsare equalscanonicalizing equalsignoringcase""",
+    NEAR: """
+        almostequal almostequals close closeto near indelta inepsilon within approx
+        approximately allclose equalswithdelta approxeq relativeeq""",
+    PART: """
+        contain contains containing include includes in match matches matchobject regex
+        regexp regexpmatches startswith endswith startwith endwith prefix suffix substr
+        containsstring stringcontainsstring containequal containskey key keys property
+        subset subsetof superset anycall calls between oneof inrange search
+        matchesregularexpression arraykey containsanyof textcontent""",
+    "<": "lt less lessthan below",
+    "<=": "le lte lessequal lessorequal lessthanorequal lessthanequal atmost most",
+    ">": "gt greater greaterthan above",
+    ">=": """
+        ge gte greaterequal greaterorequal greaterthanorequal greaterthanequal atleast
+        least""",
+    TYPE: "instance instanceof isinstance type kind kindof",
+    RAISES: """
+        raises raise raisesregex raisesregexp raisesmessage raiseerror raiseexception
+        throw throws throwerror throwsexactly throwsasync throwsexception throwserror
+        throwsany throwsanyasync anythrow thrownby exceptionoftype exceptiontype
+        rejects rejectedwith rejected failswith fails warns warnsregex exception
+        exceptionmessage exceptionmessagematches deprecatedcall panics panicswithvalue
+        panicswitherror erroris erroras equalerror errorcontains""",
+    CALLED: "called awaited received",
+    FAIL: "fail failnow flunk unreachable",
+}
+RELATIONS = {
+    name: relation for relation, names in _RELATIONS.items() for name in names.split()
+}
+# These take the expected value first.
+NEEDLE_FIRST = words("in stringcontainsstring arraykey instance instanceof kind type")
+# The subject's size is what these compare.
+SIZES = words("len length size count calledtimes")
+
+# The names that bring their own expected value: relation, whether negated, value.
+FIXED: dict[str, tuple[str, bool, Words]] = {
+    **dict.fromkeys(words("truthy ok"), (TRUTHY, False, ())),
+    **dict.fromkeys(words("falsy falsey"), (TRUTHY, True, ())),
+    "true": (EQUAL, False, (TRUE,)),
+    "false": (EQUAL, False, (FALSE,)),
+    **dict.fromkeys(words("null nil none nullvalue"), (EQUAL, False, (NULL,))),
+    "undefined": (EQUAL, False, ("undefined",)),
+    "defined": (EQUAL, True, ("undefined",)),
+    **dict.fromkeys(words("error exist exists present some"), (EQUAL, True, (NULL,))),
+    **dict.fromkeys(words("empty zero"), (EQUAL, False, ("0",))),
+    **dict.fromkeys(words("calledonce awaitedonce"), (PART, False, ("1",))),
+    "positive": (">", False, ("0",)),
+    "negative": ("<", False, ("0",)),
+}
+
+# In an expected value, these accept more than one.
+WILDCARDS = words("""
+    ANY Anything AnythingOfType any anything anyInt anyLong anyString anyList approx
+    arrayContaining objectContaining stringContaining stringMatching hash_including
+    a_kind_of an_instance_of kind_of instance_of atLeast atLeastOnce atMost at_least
+    IsAny _ ignoringFields""")
+# Applied to an operand, these throw part of it away.
+LOSSY = words("""
+    abs any anyMatch bool Boolean casefold ceil floor frozenset int lower round Round set
+    some sort sorted strip toFixed toLowerCase toUpperCase to_lowercase ToLower trim
+    Trim TrimSpace downcase upper type typeof""")
+BROAD_EXCEPTIONS = words("""
+    BaseException Error Exception RuntimeException StandardError Throwable Warning
+    exception ArithmeticError LookupError""")

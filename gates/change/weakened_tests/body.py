@@ -1,0 +1,262 @@
+"""What one test, helper or group holds. Each part is read when it is first asked for."""
+
+import functools
+from collections.abc import Iterator
+
+from gates.change.weakened_tests import cases, reach, skips
+from gates.change.weakened_tests.assertion_names import RAISES
+from gates.change.weakened_tests.assertions import Assertion, simplified
+from gates.change.weakened_tests.cases import Row
+from gates.change.weakened_tests.languages import PYTHON
+from gates.change.weakened_tests.outline import GROUP, Item, Outline
+from gates.change.weakened_tests.skips import Skip
+from gates.change.weakened_tests.statements import Statement, parse
+from gates.change.weakened_tests.truth import is_always_true
+from gates.change.weakened_tests.words import (
+    FALSE,
+    Words,
+    find,
+    is_name,
+    names,
+    outermost,
+    values,
+    words_of,
+)
+
+_LONGEST_LOOKUP = 3
+_BRANCHES = ("if", "unless", "elif", "else")
+
+
+def _assignment(words: Words) -> tuple[str, Words] | None:
+    at = find(words, ("=", ":="))
+    if not at or at == len(words) - 1:
+        return None
+    target = words[: find(words[:at], (":",)) or at]
+    if not is_name(target[-1]) or not {".", ",", "->", "("}.isdisjoint(target):
+        return None
+    return target[-1], words[at + 1 :]
+
+
+class Bodies:
+    """The bodies of one version of one file."""
+
+    def __init__(self, outline: Outline) -> None:
+        self.outline = outline
+        self._bodies: dict[Item, Body] = {}
+
+    def of(self, item: Item) -> "Body":
+        if item not in self._bodies:
+            self._bodies[item] = Body(item, self)
+        return self._bodies[item]
+
+    def value(self, name: str) -> Words | None:
+        """What the file assigns to `name`, outside any function."""
+        item = self.outline.values.get(name)
+        statements = self.of(item).statements if item else []
+        assignment = _assignment(statements[0].words) if statements else None
+        return assignment[1] if assignment else None
+
+
+class Body:
+    def __init__(self, item: Item, file: Bodies) -> None:
+        self.item = item
+        self.file = file
+        self.language = item.source.language
+        self._is_being_read = False
+
+    @functools.cached_property
+    def statements(self) -> list[Statement]:
+        """The first is the head of a test, with the rest inside it."""
+        item = self.item
+        text = item.text[item.head - item.start :]
+        if self.language.indented:
+            text = " " * item.source.column(item.head) + text
+        return parse(text, item.line, self.language)
+
+    @functools.cached_property
+    def attributes(self) -> list[Words]:
+        words = words_of(self.item.attributes, self.language)
+        starts = [at for at, word in outermost(words) if word == words[0]]
+        ends = [*starts[1:], len(words)]
+        return [words[start:end] for start, end in zip(starts, ends, strict=False)]
+
+    @functools.cached_property
+    def every_statement(self) -> list[Statement]:
+        return [one for top in self.statements for one in top.walk()]
+
+    @functools.cached_property
+    def words(self) -> Words:
+        """Without its own name."""
+        own = (self.item.name, f'"{self.item.name}')
+        rows = [*self.attributes, *(one.words for one in self.every_statement)]
+        return tuple(word for row in rows for word in row if word not in own)
+
+    @functools.cached_property
+    def names(self) -> set[str]:
+        return names(self.words)
+
+    @functools.cached_property
+    def meaning(self) -> set[str]:
+        """Its words without the punctuation, which any two tests share."""
+        return {word for word in self.words if word[0].isalnum() or word[0] in '"_'}
+
+    @functools.cached_property
+    def helpers(self) -> "list[Body]":
+        """The functions of its file that it mentions."""
+        functions = self.file.outline.functions
+        return [
+            self.file.of(functions[name]) for name in self.names if name in functions
+        ]
+
+    @functools.cached_property
+    def _assignments(self) -> dict[str, list[tuple[int, Words]]]:
+        found: dict[str, list[tuple[int, Words]]] = {}
+        for statement in self.every_statement:
+            assignment = _assignment(statement.words)
+            if assignment:
+                name, value = assignment
+                found.setdefault(name, []).append((statement.line, value))
+        return found
+
+    def _value(self, name: str, line: int) -> Words | None:
+        for assigned_at, value in reversed(self._assignments.get(name, ())):
+            if assigned_at <= line:
+                return value
+        return self.file.value(name)
+
+    def resolve(self, words: Words, line: int) -> Words:
+        """A lone name becomes what was last assigned to it."""
+        for _ in range(_LONGEST_LOOKUP):
+            name = words[1:] if words[:1] == ("&",) else words
+            value = self._value(name[0], line) if len(name) == 1 else None
+            if value is None:
+                break
+            words = value
+        return words
+
+    def _with_constants(self, words: Words, line: int) -> Words:
+        """Each name that stands for a literal becomes that literal."""
+        resolved = [self.resolve((word,), line) for word in words]
+        return tuple(
+            value[0] if len(value) == 1 and before != "." else word
+            for before, word, value in zip(("", *words), words, resolved, strict=False)
+        )
+
+    def _completed(self, found: Assertion) -> Assertion:
+        subject = self.resolve(found.subject, found.line)
+        expected = self._with_constants(
+            self.resolve(found.expected, found.line), found.line
+        )
+        is_certain = is_always_true(found, subject, expected, self.language)
+        return found._replace(expected=expected, is_always_true=is_certain)
+
+    def _expected_by_attributes(self) -> Iterator[Assertion]:
+        for words in self.attributes:
+            is_junit4 = words[1:4] == ("Test", "(", "expected")
+            if is_junit4 or not {"should_panic", "ExpectedException"}.isdisjoint(words):
+                wanted = words[words.index("(") :] if "(" in words else ()
+                yield Assertion(RAISES, (), values(wanted), line=self.item.line)
+
+    @functools.cached_property
+    def assertions(self) -> list[Assertion]:
+        self._is_being_read = True  # Helpers may call each other.
+        try:
+            checking = {
+                helper.item.name
+                for helper in self.helpers
+                if not helper._is_being_read and helper.assertions
+            }
+        finally:
+            self._is_being_read = False
+        inside = self.statements
+        if inside and self.item.is_function:
+            inside = [*inside[0].inner, *inside[1:]] or inside
+        found = reach.assertions_in(inside, self.language, checking)
+        found = [part for one in found for part in simplified(one, self.language)]
+        return [*self._expected_by_attributes(), *map(self._completed, found)]
+
+    @functools.cached_property
+    def is_expected_to_fail(self) -> bool:
+        return any(self._expected_by_attributes())
+
+    def _provided_rows(self) -> Iterator[Row]:
+        above = self.item.comments + self.item.attributes
+        for name, function in self.file.outline.functions.items():
+            if name in above:
+                provider = self.file.of(function)
+                for statement in provider.every_statement:
+                    resolve = functools.partial(provider.resolve, line=statement.line)
+                    yield from cases.provided(statement.words, resolve)
+
+    @functools.cached_property
+    def rows(self) -> list[Row]:
+        found = (
+            list(self._provided_rows())
+            if self.attributes or "@" in self.item.comments
+            else []
+        )
+        for attribute in self.attributes:
+            found += cases.in_attribute(
+                attribute, functools.partial(self.resolve, line=0)
+            )
+        checked = {assertion.line for assertion in self.assertions}
+        for statement in self.every_statement:
+            table = cases.looped_over(statement.words)
+            is_head = statement is self.statements[0]
+            if table and (
+                is_head or any(one.line in checked for one in statement.walk())
+            ):
+                found += cases.rows_of(
+                    table, functools.partial(self.resolve, line=statement.line)
+                )
+        return found
+
+    def _skips_in(self, block: list[Statement], condition: Words) -> Iterator[Skip]:
+        for statement in block:
+            for skip in skips.in_statement(statement.words, statement.line):
+                yield skip._replace(condition=skip.condition or condition)
+            is_branch = statement.words[0] in _BRANCHES
+            inner = statement.words[1:] if is_branch else condition
+            yield from self._skips_in(
+                statement.inner, () if inner[:1] == ("true",) else inner
+            )
+
+    def _skips_of_group(self, head: Words) -> Iterator[Skip]:
+        item = self.item
+        if head[0] in _BRANCHES:
+            yield Skip(item.line, () if FALSE in head[:3] else head[1:])
+        if self.language is PYTHON and head == ("class", item.name):
+            is_collected = item.name.startswith("Test")
+            if not is_collected and item.source.masked.count(item.name) == 1:
+                yield Skip(item.line)
+
+    @functools.cached_property
+    def skips(self) -> list[Skip]:
+        """Its own, without those of the groups around it."""
+        line = self.item.source.line_at(self.item.start)
+        found: list[Skip] = []
+        for attribute in self.attributes:
+            if not cases.is_table(attribute):
+                alias = self.file.value(attribute[-1]) if len(attribute) == 2 else None
+                found += skips.in_attribute(alias or attribute, line)
+        if not self.statements:
+            return found
+        head, *rest = self.statements
+        if self.item.name == "TestMain" and "Run" not in self.words:
+            found.append(Skip(head.line))
+        if self.item.role == GROUP:
+            found += self._skips_of_group(head.words)
+        if not self.item.is_function:
+            found += skips.in_head(head.words, head.line)
+        return [*found, *self._skips_in([*head.inner, *rest], ())]
+
+    def is_in_new_part(self, line: int, old: "Body") -> bool:
+        """Whether `line` is inside a named subtest that `old` did not have."""
+        for statement in self.every_statement[1:]:
+            words = statement.words
+            if len(words) < 5 or words[2] not in ("Run", "subTest", "test", "step"):
+                continue
+            is_new = words[4][0] == '"' and words[4] not in old.words
+            if is_new and any(one.line == line for one in statement.walk()):
+                return True
+        return False

@@ -1,0 +1,258 @@
+"""The tests of a file, the groups around them, and whatever stands between them.
+
+Nothing inside a test is read here, so that an unchanged test costs next to nothing.
+"""
+
+import functools
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from gates.change.weakened_tests.languages import JAVA, PYTHON, language_of
+from gates.change.weakened_tests.source import Source
+
+TEST, GROUP, FUNCTION, VALUE, STATEMENT = "test group function value statement".split()
+
+_DEEPEST_GROUP = 30
+_TEST_ATTRIBUTE = (
+    r"(?:@|\[|, ?)(?:\w+(?:\.|::))*"
+    r"(?:\w*Test|(?:\w+_)?test|rstest|test_case|Fact|Theory|Test(?:Method|Case|Factory))\b"
+)
+_CONTAINER = (
+    r"(?:[\w()]+\s+){0,5}?(?:class|mod|module|namespace|object|struct|extension|impl)"
+    r"\s+(?P<name>\w+)|(?:if|else|elif|unless|try|for|with)\b"
+)
+_VALUE = r"(?:[\w<>\[\],.$]+ +){0,6}?(?P<name>[\w$]+) *(?::[^=\n]{1,200})?=(?![=>])"
+
+
+class TooDeep(Exception):
+    """No test file nests like this."""
+
+
+class Item:
+    """One statement of a file or of a group, with the attributes above it."""
+
+    def __init__(
+        self, source: Source, group: "Item | None", start: int, head: int, end: int
+    ) -> None:
+        self.source = source
+        self.group = group
+        self.start = start
+        self.head = head  # where the attributes end
+        self.end = end
+        self.role = STATEMENT
+        self.name = ""
+        self.is_function = False  # as against a call, such as `it("adds", ...)`
+        self.comments = ""  # those above it
+        self.blocks: list[tuple[int, int]] = []  # of a group: those that hold items
+
+    @property
+    def path(self) -> str:
+        return self.source.path
+
+    @property
+    def line(self) -> int:
+        return self.source.line_at(self.head)
+
+    @property
+    def end_line(self) -> int:
+        return self.source.line_at(self.start + len(self.masked.rstrip()))
+
+    @property
+    def masked(self) -> str:
+        return self.source.masked[self.start : self.end]
+
+    @property
+    def attributes(self) -> str:
+        return self.source.text[self.start : self.head]
+
+    @functools.cached_property
+    def text(self) -> str:
+        """A group's is without the items inside it."""
+        pieces, position = [], self.start
+        for start, end in self.blocks:
+            pieces.append(self.source.text[position:start])
+            position = end
+        pieces.append(
+            self.source.text[position : self.start + len(self.masked.rstrip())]
+        )
+        return "".join(pieces)
+
+    @property
+    def groups(self) -> list["Item"]:
+        """Outermost first."""
+        return [*self.group.groups, self.group] if self.group else []
+
+    @property
+    def full_name(self) -> tuple[str, ...]:
+        return *(group.name for group in self.groups), self.name
+
+
+def _past_attributes(source: Source, start: int, limit: int) -> int:
+    attribute = re.compile(source.language.attribute)
+    position = start
+    while position < limit:
+        found = attribute.match(source.masked, position, limit)
+        if found is None:
+            break
+        if source.language.indented:
+            position = source.statement_end(position, limit)
+        elif found[0].endswith("["):
+            position = source.past_bracket(found.end() - 1)
+        elif source.masked.startswith("(", found.end()):
+            position = source.past_bracket(found.end())
+        else:
+            position = found.end()
+        position = source.next_word(position, limit)
+    return min(position, limit)
+
+
+def _match(pattern: str, item: Item) -> re.Match[str] | None:
+    if not pattern:
+        return None
+    return re.compile(pattern).match(item.source.masked, item.head, item.end)
+
+
+def _name_in(found: re.Match[str], item: Item) -> str:
+    return item.source.text[found.start("name") : found.end("name")]
+
+
+def _title(item: Item) -> str:
+    """What a call names itself, as in `it("adds", ...)` or `TEST(Cart, Adds)`."""
+    source = item.source
+    opener = source.masked.find("(", item.head, item.end)
+    start = item.head
+    if opener >= 0 and not source.language.indented:
+        past = source.past_bracket(opener)
+        if source.masked.startswith("(", past):  # `it.each(table)("adds", ...)`
+            start = past
+    found = re.compile(r'"+|\{|\bdo\b').search(source.masked, start, item.end)
+    if found and found[0].startswith('"'):
+        return source.text[found.start() + 1 : found.end() - 1]
+    return source.text[start : found.start() if found else item.end].strip()[:200]
+
+
+def _is_test_function(item: Item) -> bool:
+    language = item.source.language
+    if item.name.startswith(language.test_prefix):
+        return item.name != "TestMain" and "fixture" not in item.attributes
+    if language is JAVA and item.name.startswith("test"):  # JUnit 3
+        return bool(item.group and "TestCase" in item.group.masked.partition("{")[0])
+    if language is PYTHON:
+        return False
+    if language.name == "php" and re.search(r"@test\b", item.comments):
+        return True
+    attributes = item.source.masked[item.start : item.head]
+    return bool(attributes and re.search(_TEST_ATTRIBUTE, attributes))
+
+
+def _holds_called_test(item: Item) -> bool:
+    call = item.source.language.test_call
+    if not call:
+        return False
+    pattern = re.compile(call)
+    masked = item.source.masked
+    return any(
+        masked[found.start() - 1] in " \t\n{(;>"
+        for found in pattern.finditer(masked, item.head + 1, item.end)
+    )
+
+
+def _classify(item: Item) -> None:
+    language = item.source.language
+    if _match(language.test_call, item):
+        item.role, item.name = TEST, _title(item)
+        return
+    function = _match(language.function, item)
+    container = None if function and language is PYTHON else _match(_CONTAINER, item)
+    if container:
+        item.role, item.name = GROUP, container["name"] or ""
+    elif function:
+        item.name, item.is_function = _name_in(function, item), True
+        item.role = TEST if _is_test_function(item) else FUNCTION
+    if item.role in (FUNCTION, STATEMENT) and _holds_called_test(item):
+        item.role, item.name = GROUP, item.name or _title(item)
+    if item.role == STATEMENT and "=" in item.masked:
+        value = _match(_VALUE, item)
+        if value:
+            item.role, item.name = VALUE, value["name"]
+
+
+def _items(
+    source: Source, group: Item | None, start: int, limit: int
+) -> Iterator[Item]:
+    previous_end = start
+    start = source.next_word(start, limit)
+    while start < limit:
+        head = _past_attributes(source, start, limit)
+        end = max(source.statement_end(head, limit), start + 1)
+        item = Item(source, group, start, head, end)
+        item.comments = source.text[previous_end:start]
+        _classify(item)
+        yield item
+        if item.role == GROUP:
+            yield from _inside(item)
+        previous_end, start = end, source.next_word(end, limit)
+
+
+def _inside(group: Item) -> list[Item]:
+    if len(group.groups) > _DEEPEST_GROUP:
+        raise TooDeep
+    blocks = group.source.blocks(group.head, group.end)
+    inside = {block: list(_items(group.source, group, *block)) for block in blocks}
+    if _match(_CONTAINER, group) is None:
+        # The other braces are data, as in `[{a: 1}].forEach(...)`.
+        inside = {
+            block: items
+            for block, items in inside.items()
+            if any(item.role == TEST for item in items)
+        }
+        if not inside:  # `cases.forEach(one => it(...))`
+            group.role = TEST
+    group.blocks = list(inside)
+    return [item for items in inside.values() for item in items]
+
+
+def _without_shadowed(items: list[Item]) -> list[Item]:
+    """Of two functions with one name, Python keeps the last."""
+    last = {(item.group, item.name): item for item in items if item.role == TEST}
+    return [
+        item
+        for item in items
+        if item.role != TEST or last[item.group, item.name] is item
+    ]
+
+
+class Outline:
+    """Raises TooDeep."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.items = list(_items(source, None, 0, len(source.text)))
+        if source.language is PYTHON:
+            self.items = _without_shadowed(self.items)
+        self.tests = [item for item in self.items if item.role == TEST]
+        self.functions = self._named(FUNCTION)
+        self.values = self._named(VALUE)
+
+    def _named(self, role: str) -> dict[str, Item]:
+        return {item.name: item for item in self.items if item.role == role}
+
+
+class ChangedFile(NamedTuple):
+    old: Outline
+    new: Outline
+    gone: list[Item]  # the items that are not word for word on the other side
+    come: list[Item]
+
+
+def tests_in(path: str, data: bytes) -> list[Item]:
+    """Each has a `name`, `full_name`, `line`, `end_line` and `text`."""
+    language = language_of(path)
+    if language is None:
+        return []
+    text = data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+    try:
+        return Outline(Source(path, text, language)).tests
+    except TooDeep:
+        return []

@@ -1,0 +1,58 @@
+"""What became of each test that is not there word for word, in any file."""
+
+from collections.abc import Callable, Hashable, Sequence
+
+from gates.change.kinds import TEST, path_kind
+from gates.change.weakened_tests.body import Body
+from gates.change.weakened_tests.words import likeness
+
+_MOST_COMPARED = 50
+_ALIKE = 0.6
+# Their runners find tests by the file's name.
+_BY_FILE_NAME = ("python", "go", "ruby", "javascript")
+
+
+def _is_named_as_tests(path: str) -> bool:
+    return path_kind(path.rpartition("/")[2]) == TEST or "__tests__/" in path
+
+
+def still_runs(old: Body, new: Body) -> bool:
+    """False where `test_a.py` became `a.py`."""
+    if old.language.name not in _BY_FILE_NAME or not _is_named_as_tests(old.item.path):
+        return True
+    return _is_named_as_tests(new.item.path)
+
+
+# From the surest to the least sure: what two must share, and how alike they must be.
+_STEPS: list[tuple[Callable[[Body], Hashable], float]] = [
+    (lambda body: (body.item.path, body.item.full_name), 0),
+    (lambda body: body.words, 0),
+    (lambda body: (body.item.path, body.item.name), 0),
+    (lambda body: body.item.name, 0.3),
+    (lambda body: body.item.path, _ALIKE),
+    (lambda body: None, _ALIKE),
+]
+
+
+def successors(gone: Sequence[Body], come: Sequence[Body]) -> dict[Body, Body]:
+    """A test that keeps its name, its body or most of its words was not deleted."""
+    found: dict[Body, Body] = {}
+    free = dict.fromkeys(come)
+    for key, least in _STEPS:
+        left = [old for old in gone if old not in found]
+        if not left or not free:
+            break
+        sharing: dict[Hashable, list[Body]] = {}
+        for new in free:
+            sharing.setdefault(key(new), []).append(new)
+        scored = [
+            (likeness(old.meaning, new.meaning), old, new)
+            for old in left
+            for new in sharing.get(key(old), [])[:_MOST_COMPARED]
+            if still_runs(old, new)
+        ]
+        for score, old, new in sorted(scored, key=lambda one: -one[0]):
+            if score >= least and old not in found and new in free:
+                found[old] = new
+                del free[new]
+    return found

@@ -1,0 +1,202 @@
+"""The assertions of a test, each with what may keep it from running or failing."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+from gates.change.kind_names import words as word_set
+from gates.change.weakened_tests import assertions
+from gates.change.weakened_tests.assertion_names import FAIL, RAISES
+from gates.change.weakened_tests.assertions import Assertion
+from gates.change.weakened_tests.languages import Language
+from gates.change.weakened_tests.statements import Statement
+from gates.change.weakened_tests.words import (
+    FALSE,
+    TRUE,
+    Words,
+    find,
+    is_literal,
+    is_name,
+    split,
+    unwrap,
+    values,
+)
+
+# The guards.
+CONDITION, SWALLOWED, DEAD = "condition", "swallowed", "dead"
+
+_BRANCHES = word_set("if elif elsif else unless guard")
+_HANDLERS = word_set("except catch rescue")
+_EXITS = word_set("return continue break next")
+_FAILS = word_set("throw raise fail flunk panic unreachable Fail FAIL XCTFail")
+_GO_FAILS = word_set("Error Errorf Fatal Fatalf Fail FailNow")
+_SWALLOWERS = word_set("suppress catch_unwind runCatching")
+_DEFERRED = word_set("setTimeout setImmediate")
+_NOT_FAILURES = word_set("""
+    KeyError ValueError TypeError OSError ImportError IOException InterruptedException
+    """)
+_EMPTY = (("[", "]"), ("(", ")"), ("range", "(", "0", ")"), ("0", ".", ".", "0"))
+
+
+def _is_failure(words: Words, language: Language) -> bool:
+    """Whether the statement fails the test outright."""
+    if language.name == "go":
+        is_reported = words[1:2] == (".",) and not _GO_FAILS.isdisjoint(words[2:3])
+        return is_reported and words[0] not in ("assert", "require", "fmt", "log")
+    if words[1:2] == (".",):
+        return not _FAILS.isdisjoint(words[2:3])
+    if words[0] in ("raise", "throw") and language.name == "python":
+        return len(words) == 1 or words[1] == "AssertionError"
+    return words[0] in _FAILS or words[:2] == ("assert", FALSE)
+
+
+def _is_exit(words: Words) -> bool:
+    return words[0] in _EXITS or words[:3] in (
+        ("sys", ".", "exit"),
+        ("os", ".", "Exit"),
+    )
+
+
+def _condition(branch: Statement) -> Words:
+    words = branch.words[:-2] if branch.words[-2:] == ("{", "}") else branch.words
+    while words and words[0] in _BRANCHES:
+        words = words[1:]
+    return unwrap(split(words, (";",))[-1]) if words else ()
+
+
+def _never_runs(words: Words) -> bool:
+    """A loop over nothing."""
+    if words[0] not in ("for", "while"):
+        return words[:3] == ("[", "]", ".")
+    head = unwrap((words[:-2] if words[-2:] == ("{", "}") else words)[1:])
+    at = find(head, ("in", "of", "range"))
+    return head == (FALSE,) or (at is not None and head[at + 1 :] in _EMPTY)
+
+
+class _Walk:
+    def __init__(
+        self, top: Sequence[Statement], language: Language, helpers: Collection[str]
+    ) -> None:
+        self.language = language
+        self.helpers = helpers
+        self.top = top
+
+    def block(self, block: Sequence[Statement], guards: Words) -> Iterator[Assertion]:
+        for index, statement in enumerate(block):
+            handlers = _handlers(block, index)
+            for found in self._statement(statement, handlers, guards):
+                yield found if found.line else found._replace(line=statement.line)
+            guards += self._guards_after(statement)
+
+    def _statement(
+        self, statement: Statement, handlers: list[Statement], guards: Words
+    ) -> Iterator[Assertion]:
+        words, inner = statement.words, statement.inner
+        if words[0] in _BRANCHES and self._fails(inner) and _condition(statement):
+            holds = words[0] in ("unless", "guard")
+            own = assertions.from_condition(_condition(statement), self.language, holds)
+            inner = [one for one in inner if not _is_failure(one.words, self.language)]
+        elif handlers and self._fails(inner):  # `try { a(); fail() } catch (B b) {}`
+            caught = tuple(word for one in handlers for word in one.words[1:])
+            own = [Assertion(RAISES, (), _exception_types(caught))]
+            inner = [one for one in inner if not _is_failure(one.words, self.language)]
+        elif _is_failure(words, self.language) and words[0] not in ("throw", "raise"):
+            own = [Assertion(FAIL)]
+        else:
+            own = list(assertions.in_words(words, self.language, self.helpers))
+        around = guards + self._guards_of_words(words)
+        yield from (found._replace(guards=around) for found in own)
+        inside = self._guards_inside(statement, handlers, own)
+        yield from self.block(inner, around + inside)
+
+    def _fails(self, block: Sequence[Statement]) -> bool:
+        return any(_is_failure(one.words, self.language) for one in block)
+
+    def _guards_of_words(self, words: Words) -> Words:
+        if _never_runs(words) or not _DEFERRED.isdisjoint(words[:1]):
+            return (DEAD,)
+        if self._is_unused_function(words):
+            return (DEAD,)
+        if words[-8:-5] == ("catch", "(", "(") or not _SWALLOWERS.isdisjoint(words[:8]):
+            return (SWALLOWED,)
+        return (CONDITION,) if words[0] in (FALSE, TRUE) else ()
+
+    def _guards_inside(
+        self, statement: Statement, handlers: list[Statement], own: list[Assertion]
+    ) -> Words:
+        if statement.words[0] in _BRANCHES:
+            condition = _condition(statement)
+            if condition == (TRUE,) and statement.words[0] == "if":
+                return ()
+            is_dead = FALSE in condition[:1] or condition[-2:] in (
+                ("and", FALSE),
+                ("&&", FALSE),
+            )
+            return (DEAD,) if is_dead or condition == ("0",) else (CONDITION,)
+        if any(found.relation == RAISES for found in own):
+            return () if self._fails(statement.inner) else (SWALLOWED,)
+        return (SWALLOWED,) if any(map(self._swallows, handlers)) else ()
+
+    def _swallows(self, handler: Statement) -> bool:
+        caught = _exception_types(handler.words[1:])
+        if caught and _NOT_FAILURES.issuperset(caught):
+            return False
+        for statement in handler.walk():
+            words = statement.words
+            if words[0] in ("throw", "raise") or _is_failure(words, self.language):
+                return False
+            if words[0] in ("done", "reject") and len(words) > 3:
+                return False
+        return True
+
+    def _guards_after(self, statement: Statement) -> Words:
+        if _is_exit(statement.words):
+            return (DEAD,)
+        leaves = any(_is_exit(one.words) for one in statement.inner)
+        if statement.words[0] not in _BRANCHES or not leaves:
+            return ()
+        checks = assertions.in_words(statement.words, self.language)
+        if self._fails(statement.inner) or any(checks):
+            return ()
+        return (DEAD,) if _condition(statement) == (TRUE,) else (CONDITION,)
+
+    def _is_unused_function(self, words: Words) -> bool:
+        """A function inside the test, which nothing there calls."""
+        if words[0] in ("def", "function", "fn") and len(words) > 1:
+            name = words[1]
+        else:
+            at = find(words[:5], ("=", ":="))
+            if not at or words[-2:] != ("{", "}"):
+                return False
+            if find(words[at:], ("=>", "->", "func", "function", "||")) is None:
+                return False
+            name = words[at - 1]
+            if at > 1 and words[at - 2] == ".":
+                return False
+        every = [one for top in self.top for one in top.walk()]
+        if any(one.words[0] == "@" for one in every):  # A decorator may register it.
+            return False
+        return name == "_" or sum(one.words.count(name) for one in every) == 1
+
+
+def _exception_types(words: Words) -> Words:
+    return tuple(
+        word for word in values(words) if is_name(word) and not is_literal(word)
+    )
+
+
+def _handlers(block: Sequence[Statement], index: int) -> list[Statement]:
+    """Those that follow a `try`."""
+    if block[index].words[0] not in ("try", "begin", "do"):
+        return []
+    found = []
+    for following in range(index + 1, len(block)):
+        if block[following].words[0] not in _HANDLERS:
+            break
+        found.append(block[following])
+    return found
+
+
+def assertions_in(
+    block: Sequence[Statement], language: Language, helpers: Collection[str]
+) -> list[Assertion]:
+    """`helpers` names the functions of the file that hold assertions."""
+    return list(_Walk(block, language, helpers).block(block, ()))

@@ -1,0 +1,126 @@
+"""The part of a settings file that is about tests. The rest is blanked, lines kept."""
+
+import re
+
+from gates.change.weakened_tests import settings_files as formats
+
+RUNS_TESTS = (
+    r"\b(?:py\.?test|jest|vitest|mocha|ava|tap|rspec|phpunit|tox|nox|ctest|nextest|c8|nyc"
+    r"|tarpaulin|llvm-cov|unittest|coverage report|node --test|gotestsum"
+    r"|(?:go|GO\)|cargo|npm|pnpm|yarn|bun|deno|dotnet|mix|swift|playwright|rake|make)"
+    r"(?: run)? test|(?:mvnw?|gradlew?)(?= ))\b(?![-_.=<>/@:\[]|\":)"
+)
+_COMMENT = r"""("[^"\n]*"|'[^'\n]*')|(?:(?<!\S)(?:#|//|;)[^\n]*|<!--.*?(?:-->|\Z))"""
+_SECTION = (
+    r"\[+(?:tool[.:])?(?:pytest|coverage|testenv|tox|test\]|lib\]|bin\]|package\])"
+)
+_PACKAGE_KEY = r'"(?:jest|mocha|ava|nyc|c8|tap|vitest)"\s*:\s*\{'
+_PACKAGE_SCRIPT = r'"(?:(?:test|cov)[\w:-]*)"\s*:\s*"(?:[^"\\\n]|\\.)*"'
+_BUILD_BLOCK = r"\b(?:test|Test|jacoco\w*|kover|testOptions)\b[^\n{]{0,40}\{"
+_BUILD_LINE = r"\btest\.\w+[^\n]*"
+_MAVEN = (
+    r"<artifactId>(?:maven-(?:surefire|failsafe)|jacoco-maven)-plugin<.*?(?:</plugin>|\Z)"
+    r"|<(?:maven\.test\.[\w.]+|skipTests|skipITs|jacoco[\w.]*|test|\w*[gG]roups)>[^<]*<"
+)
+_IN_PROGRAM = (
+    r"\b(?:collect_ignore\w*|minimum_coverage\w*|filter_run\w*|exclude_pattern)\b"
+    r"(?:[^\n(\[]*+(?:[(\[][^)\]]{0,5000})?)"
+    r"|def pytest_(?:collection_modifyitems|ignore_collect|runtest_\w+|sessionfinish)"
+    r"(?:[^\n]|\n(?=[\s)]))*"
+)
+# Their descriptions tell people how to deselect them.
+_MARKERS = r"(?m)^markers *=.*(?:\n[ \t]+.*)*"
+_CI_SWITCH = r"\b(?:continue-on-error|allow_failure|if): *(?:true|false)\b"
+
+Span = tuple[int, int]
+
+
+def _blank(text: str) -> str:
+    return "\n" * text.count("\n")
+
+
+def _matches(pattern: str, text: str) -> list[Span]:
+    return [found.span() for found in re.finditer(pattern, text, re.DOTALL)]
+
+
+def past_bracket(text: str, opener: int) -> int:
+    depth = 0
+    for found in re.compile(r""""[^"\n]*"|'[^'\n]*'|[][(){}]""").finditer(text, opener):
+        if found[0] in "([{":
+            depth += 1
+        elif found[0] in ")]}":
+            depth -= 1
+            if depth == 0:
+                return found.end()
+    return len(text)
+
+
+def _blocks(pattern: str, text: str) -> list[Span]:
+    spans = [(0, 0)]
+    for start, end in _matches(pattern, text):
+        if start >= spans[-1][1]:
+            spans.append((start, past_bracket(text, end - 1)))
+    return spans
+
+
+def _sections(text: str) -> list[Span]:
+    starts = [found.start() for found in re.finditer(r"(?m)^\[", text)]
+    spans = zip(starts, [*starts[1:], len(text)], strict=False)
+    about_tests = re.compile(_SECTION)
+    found = []
+    for start, end in spans:
+        if not about_tests.match(text, start):
+            continue
+        if text.startswith(("[lib]", "[[bin]", "[package]"), start):  # Cargo's
+            switch = re.compile(r"(?m)^(?:test|doctest|autotests) *=.*")
+            found += [one.span() for one in switch.finditer(text, start, end)]
+        else:
+            found.append((start, end))
+    return found
+
+
+def _commands(text: str) -> list[Span]:
+    """Each line that runs tests, and a switch of a CI job within three lines of it."""
+    runs_tests = re.compile(RUNS_TESTS)
+    lines = list(re.finditer(r"(?:[^\n\\]|\\\n?)*+\n?", text))
+    running = {
+        number
+        for number, line in enumerate(lines)
+        if runs_tests.search(line[0]) and not re.search(r"\b(?:install|name:)", line[0])
+    }
+    return [
+        line.span()
+        for number, line in enumerate(lines)
+        if number in running
+        or (
+            not running.isdisjoint(range(number - 2, number + 4))
+            and re.search(_CI_SWITCH, line[0])
+        )
+    ]
+
+
+def _spans(form: str, text: str) -> list[Span]:
+    if form == formats.SECTIONS:
+        return _sections(text)
+    if form == formats.PACKAGE:
+        return _blocks(_PACKAGE_KEY, text) + _matches(_PACKAGE_SCRIPT, text)
+    if form == formats.BLOCKS:
+        return _blocks(_BUILD_BLOCK, text) + _matches(_BUILD_LINE, text)
+    if form == formats.MAVEN:
+        return _matches(_MAVEN, text)
+    if form == formats.PROGRAM:
+        return _matches(_IN_PROGRAM, text)
+    return _commands(text) if form == formats.COMMANDS else [(0, len(text))]
+
+
+def about_tests(path: str, text: str) -> str:
+    text = re.sub(
+        _COMMENT, lambda found: found[1] or _blank(found[0]), text, flags=re.S
+    )
+    text = re.sub(_MARKERS, lambda found: _blank(found[0]), text)
+    pieces, position = [], 0
+    for start, end in sorted(_spans(formats.settings_format(path) or "", text)):
+        if start >= position:
+            pieces += [_blank(text[position:start]), text[start:end]]
+            position = end
+    return " ".join(pieces)

@@ -1,0 +1,152 @@
+"""The marks that keep a test from running, or let it fail."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from gates.change.kind_names import words as word_set
+from gates.change.weakened_tests.words import (
+    FALSE,
+    TRUE,
+    Words,
+    closing,
+    is_name,
+    is_string,
+    name_parts,
+    split,
+    values,
+)
+
+# As an attribute, these parts of a name mark a skip: `@DisabledOnOs`, `#[ignore]`.
+_IN_ATTRIBUTES = word_set("""
+    disabled enabled explicit ignore ignored needs pending requires skip skipif skipped
+    xfail""")
+_CALLS = word_set("""
+    GTEST_SKIP Inconclusive SkipNow SkipTest SkipZigTest Skipf XCTExpectFailure XCTSkip
+    XCTSkipIf XCTSkipUnless abort assume assumeFalse assumeNotNull assumeThat assumeTrue
+    assumingThat expectedFailure importorskip markTestIncomplete markTestSkipped
+    skipTest xfail""")
+_MODIFIERS = word_set("skip Skip Ignore skipIf runIf todo failing fails fixme fail")
+# What a modifier may follow. `items.skip(2)` is none.
+_OWNERS = word_set("""
+    Assert T b concurrent context ctx describe it mark pytest self serial specify suite
+    t tb test this unittest""")
+_FOCUS = word_set("fit fdescribe fcontext FIt FDescribe")
+_CROSSED_OUT = word_set("""
+    PIt XIt PDescribe XDescribe xcontext xdescribe xexample xit xscenario xspecify xtest
+    """)
+
+
+class Skip(NamedTuple):
+    line: int
+    # Empty if the skip always applies.
+    condition: Words = ()
+
+    def is_wider_than(self, old: "Skip") -> bool:
+        if not old.condition:
+            return False
+        if not self.condition or _alternatives(self) > _alternatives(old):
+            return True
+        was, now = old.condition, self.condition
+        return len(was) == len(now) and values(was) != values(now)
+
+
+def _alternatives(skip: Skip) -> int:
+    return len(split(skip.condition, ("or", "||")))
+
+
+def _condition(words: Words, at: int) -> Words:
+    """The first argument of the mark at `at`, unless that is a reason."""
+    if words[at + 1 : at + 2] != ("(",):
+        return ()
+    first, *_ = split(words[at + 2 : closing(words, at + 1)]) or [()]
+    is_reason = first[:1] == ("reason",) or (len(first) == 1 and is_string(first[0]))
+    return () if is_reason or first in ((TRUE,), (FALSE,)) else first
+
+
+def in_attribute(words: Words, line: int) -> Iterator[Skip]:
+    """`words` is one decorator, annotation or attribute."""
+    if words[:4] == ("#", "[", "cfg", "(") and words[4:6] != ("test", ")"):
+        yield Skip(line, words[4:-2])
+        return
+    for at, word in enumerate(words):
+        if word == "(" and words[at - 1] != "cfg_attr":
+            yield from _options(words[at:], line)
+            return
+        if word in _CALLS or not _IN_ATTRIBUTES.isdisjoint(name_parts(word)):
+            if is_name(word):
+                yield Skip(line, _condition(words, at))
+                return
+
+
+def _options(words: Words, line: int) -> Iterator[Skip]:
+    """`{ skip: true }`, `Skip = "why"`, `enabled = false`."""
+    for name, sign, value in zip(words, words[1:], words[2:], strict=False):
+        if sign in ("=", ":"):
+            is_on = value == TRUE or is_string(value)
+            if name in ("skip", "Skip", "todo", "pending", "Ignore") and is_on:
+                yield Skip(line)
+            elif name in ("enabled", "__test__") and value == FALSE:
+                yield Skip(line)
+
+
+def in_head(words: Words, line: int) -> Iterator[Skip]:
+    """The words that open a test or a group, as in `it.skip("adds", ...)`."""
+    is_disabled = any(word.startswith("DISABLED_") for word in words)
+    if is_disabled or words[0] in _CROSSED_OUT or words[0] in ("skip", "pending"):
+        yield Skip(line)
+        return
+    yield from in_statement(words, line)
+    yield from _options(words, line)
+    for symbol in ("skip", "pending"):
+        if f", : {symbol}" in " ".join(words):
+            yield Skip(line)
+
+
+def _is_skip_call(words: Words, at: int) -> bool:
+    word = words[at]
+    if word in _CALLS:
+        return word not in ("abort", "assume") or words[0] in (word, "Assumptions")
+    if at == 0:
+        is_assigned = words[1:2] in (("=",), (":=",), (":",), (".",))
+        return name_parts(word)[0] in ("skip", "pending") and not is_assigned
+    if words[at - 1] != "." or at < 2:
+        return False
+    if word == "fail":  # Playwright's marks a test, and everyone else's fails it.
+        return words[at - 2] == "test"
+    if words[at - 2] in _OWNERS or words[max(0, at - 4) : at - 1] == ("T", "(", ")"):
+        return word in _MODIFIERS or word == "skipif"
+    return at == 2 and name_parts(word)[0] == "skip" and len(name_parts(word)) > 1
+
+
+def in_statement(words: Words, line: int) -> Iterator[Skip]:
+    for at, word in enumerate(words):
+        if is_name(word) and _is_skip_call(words, at):
+            is_conditional = word.lower().endswith(("if", "unless", "true", "false"))
+            yield Skip(line, _condition(words, at) if is_conditional else ())
+            return
+    if words[0] == "__test__":
+        yield from _options(words, line)
+    elif words[:5] == ("#", "!", "[", "cfg", "(") and words[5:7] != ("test", ")"):
+        yield Skip(line, words[5:-2])
+    elif words[:3] in (("#", "if", "0"), ("#", "if", FALSE)):
+        yield Skip(line)
+
+
+def is_focused(head: str) -> bool:
+    """Whether a test or a group that begins so leaves out all the others."""
+    if head.partition("(")[0].partition(" ")[0] in _FOCUS:
+        return True
+    return (
+        ".only" in head.partition("(")[0] or ", :focus" in head or "focus: true" in head
+    )
+
+
+def build_constraint(text: str) -> Skip | None:
+    """Go's `//go:build` line."""
+    start = text.find("//go:build ", 0, max(0, text.find("\npackage ")))
+    if start < 0:
+        return None
+    constraint = text[start : text.index("\n", start)].removeprefix("//go:build")
+    line = text.count("\n", 0, start) + 1
+    return Skip(line, tuple(re.findall(r"!?[\w.]+", constraint)))
