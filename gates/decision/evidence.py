@@ -10,11 +10,13 @@ from gates.change.change import Change
 from gates.repo.git import GitError, Repo
 from gates.repo.history import Written
 from gates.repo.trees import REGULAR
+from gates.system.cores import on_every_core
 from gates.trust import sshsig
 from gates.trust.record import SIZE_LIMIT, NewerFormat, Record, Signed, parse_record
 from gates.trust.signers import NAMESPACES, Person, Signers, has_address
 
 _MOST_READ_ONE_BY_ONE = 20  # More are worth a git process of their own.
+_WORTH_A_THREAD = 100  # signatures
 
 
 class Review(NamedTuple):
@@ -85,33 +87,53 @@ def signer_of(
     return person
 
 
-def _verified_signer(
-    signed: Signed, signers: Signers, now: str
-) -> Person | Cause | None:
+def _parsed(file: Written, data: bytes) -> Signed | Ignored:
     try:
-        signature = sshsig.parse_signature(signed.signature)
-    except ValueError:
-        return Cause.BAD_SIGNATURE
-    if not sshsig.signs(signature, signed.payload):
-        return Cause.BAD_SIGNATURE
-    if signature.namespace != NAMESPACES[signed.record.reviewer.kind]:
-        return Cause.WRONG_KIND_OF_KEY
-    return signer_of(signed.record, signature.key, signers, now)
-
-
-def verify_record(
-    file: Written, data: bytes, signers: Signers, now: str
-) -> Review | Ignored:
-    try:
-        signed = parse_record(file.path, data)
+        return parse_record(file.path, data)
     except NewerFormat:
         return Ignored(file.path, Cause.NEWER_FORMAT)
     except ValueError as error:
         return Ignored(file.path, Cause.STRAY, complaint=str(error))
-    signer = _verified_signer(signed, signers, now)
+
+
+def _good_signature(signed: Signed | Ignored) -> sshsig.Signature | None:
+    if isinstance(signed, Ignored):
+        return None
+    try:
+        signature = sshsig.parse_signature(signed.signature)
+    except ValueError:
+        return None
+    return signature if sshsig.signs(signature, signed.payload) else None
+
+
+class Opened(NamedTuple):
+    """A file under `.reviews/`, before it is known whose keys count."""
+
+    file: Written
+    content: Signed | Ignored
+    signature: sshsig.Signature | None  # if it is good
+
+
+def open_records(repo: Repo, files: Sequence[Written]) -> list[Opened]:
+    parsed = list(map(_parsed, files, contents(repo, files)))
+    # Checking signatures is most of the time that a long range takes.
+    signatures = on_every_core(_good_signature, parsed, _WORTH_A_THREAD)
+    return list(map(Opened, files, parsed, signatures))
+
+
+def verify_record(opened: Opened, signers: Signers, now: str) -> Review | Ignored:
+    file, signed, signature = opened
+    if isinstance(signed, Ignored):
+        return signed
+    record = signed.record
+    if signature is None:
+        return Ignored(file.path, Cause.BAD_SIGNATURE, record.reviewer.name)
+    if signature.namespace != NAMESPACES[record.reviewer.kind]:
+        return Ignored(file.path, Cause.WRONG_KIND_OF_KEY, record.reviewer.name)
+    signer = signer_of(record, signature.key, signers, now)
     if isinstance(signer, Cause):
-        return Ignored(file.path, signer, signed.record.reviewer.name)
-    return Review(signed.record, signer, record_id(signed), file.commit)
+        return Ignored(file.path, signer, record.reviewer.name)
+    return Review(record, signer, record_id(signed), file.commit)
 
 
 def contents(repo: Repo, files: Sequence[Written]) -> Iterator[bytes]:
@@ -150,6 +172,5 @@ def added_by(change: Change, commit: str = "") -> list[Written]:
 
 def evidence_of(repo: Repo, change: Change, signers: Signers, now: str) -> Evidence:
     """The records that one change adds."""
-    files = added_by(change)
-    pairs = zip(files, contents(repo, files), strict=True)
-    return sorted_out([verify_record(*pair, signers, now) for pair in pairs])
+    opened = open_records(repo, added_by(change))
+    return sorted_out([verify_record(one, signers, now) for one in opened])

@@ -13,7 +13,7 @@ from gates.decision.evidence import (
     Evidence,
     Review,
     added_by,
-    contents,
+    open_records,
     sorted_out,
     verify_record,
 )
@@ -83,12 +83,11 @@ class Past:
             added_by(change, commit.id)
             for commit, change in zip(commits, changes, strict=True)
         ]
-        texts = contents(repo, [file for files in added for file in files])
+        opened = iter(open_records(repo, [file for files in added for file in files]))
         for commit, change, records in zip(commits, changes, added, strict=True):
             trust, then = self.trust_for(commit), timestamp(commit.time)
             verified = [
-                verify_record(file, next(texts), trust.signers, then)
-                for file in records
+                verify_record(next(opened), trust.signers, then) for _ in records
             ]
             adopted = self._was_adopted(commit)
             files = changed_files(repo, change.files, trust.policy, adopted)

@@ -11,6 +11,7 @@ from gates.decision.evidence import (
     Review,
     added_by,
     contents,
+    open_records,
     record_id,
     sorted_out,
     verify_record,
@@ -38,15 +39,14 @@ def _older_than_all(
     repo: Repo, landing: Landing, base: str, approvals: Sequence[Review]
 ) -> str | None:
     """A commit whose history cannot hold any of them, as they name its descendants."""
-    own = {commit.id for commit in landing.commits}
     named = {review.record.base_commit for review in approvals}
-    parents = {parent for commit in landing.commits for parent in commit.parents}
-    starts = (named | parents) - own
-    if starts == {base} and all(commit.parents for commit in landing.commits):
+    for commit in landing.commits:
+        named.update(commit.parents or [None])
+    starts = named - {commit.id for commit in landing.commits}
+    if starts == {base}:
         return base
-    known = [start for start in starts if start and read_commit(repo, start)]
-    if len(known) == len(starts) and all(commit.parents for commit in landing.commits):
-        return history.merge_base(repo, base, *known)
+    if all(start and read_commit(repo, start) for start in starts):
+        return history.merge_base(repo, base, *filter(None, starts))
     return before_adoption(repo, base)
 
 
@@ -85,13 +85,12 @@ def _files_added(repo: Repo, landing: Landing) -> list[Written]:
 
 
 def evidence_in(repo: Repo, landing: Landing, now: str) -> Evidence:
-    files = _files_added(repo, landing)
     landed = {(file.path, file.new) for file in landing.change.records}
     verified: list[Review | Ignored] = []
-    for file, data in zip(files, contents(repo, files), strict=True):
-        found = verify_record(file, data, landing.trust.signers, now)
+    for opened in open_records(repo, _files_added(repo, landing)):
+        found = verify_record(opened, landing.trust.signers, now)
         is_stray = isinstance(found, Ignored) and found.cause is Cause.STRAY
-        if not is_stray or (file.path, file.entry) in landed:
+        if not is_stray or (opened.file.path, opened.file.entry) in landed:
             verified.append(found)
     reviews, ignored = sorted_out(verified)
     approvals = [review for review in reviews if review.record.approved]

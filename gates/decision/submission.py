@@ -120,7 +120,7 @@ class Submission:
             if any(not any(map(scope, review.record.files)) for review in one_of):
                 one_of = None  # It has seen this tree, and adds no step.
         # The signers' clocks only say what to try first.
-        newest_first = sorted(approvals, key=_time, reverse=True)
+        newest_first = sorted(approvals, key=_time)[::-1]
         for review in newest_first[:1] if one_of is None else one_of:
             if self._is_of_the_change(review, scope):
                 return Chain((review,))

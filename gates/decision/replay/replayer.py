@@ -148,6 +148,8 @@ class Replayer:
             return Outcome(None)
         steps = [_step(approval, renamed) for approval in approvals]
         goal = Goal(edits, self._unchanged, self._undoer)
+        if used := search(goal._replace(undoer=_NoMerges()), steps, required, tries=1):
+            return Outcome(tuple(used))
         if failed := _unapproved(goal, steps):
             paths = {path for file in failed for path in file}
             return Outcome(None, tuple(f.path for f in wanted if f.path in paths))

@@ -180,7 +180,10 @@ def _suspects(attempt: _Attempt, steps: Sequence[Step]) -> Iterable[int]:
 
 
 def search(
-    goal: Goal, steps: Sequence[Step], one_of: Collection[int] | None = None
+    goal: Goal,
+    steps: Sequence[Step],
+    one_of: Collection[int] | None = None,
+    tries: int | None = None,
 ) -> list[int] | None:
     """The numbers of steps that lead there, each used once; None if none are found.
 
@@ -192,7 +195,7 @@ def search(
     queue = deque([frozenset[int]()])
     seen = set(queue)
     merges_allowed = None
-    for _ in range(1 + _MOST_RETRIED_STEPS // max(1, len(steps))):
+    for _ in range(tries or 1 + _MOST_RETRIED_STEPS // max(1, len(steps))):
         left_out = queue.popleft()
         attempt = _Attempt(goal, steps, left_out)
         arrived = attempt.reaches_the_base()
