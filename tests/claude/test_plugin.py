@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from tests.claude.driver import DUMMY_KEY
-from tests.claude.mock import URL, agent, bash
+from tests.claude.mock import URL, agent, bash, call
 from tests.clients.scene import ROLES, adopted, printed_commands, records
 from tests.world import FEATURE, PANEL, PASSING, PIP_ENV, ROOT, SYSTEM_PATH, Clone
 
@@ -65,7 +65,7 @@ def test_alone_it_leads_from_no_gates_to_a_reviewed_commit(
         blank.run("sh", "-c", command, env=PIP_ENV, code=0)
     blank.write(FEATURE)
     adopt = [bash(init), bash("{{re:Next: (.*)}}"), bash("git add src tests")]
-    script = {"main": [*adopt, *review_and_commit("gates:")], **APPROVING}
+    script = {"main": [*adopt, *review_and_commit("")], **APPROVING}
     assert_reviewed_once(blank, claude.session(blank, script))
 
 
@@ -112,7 +112,8 @@ def test_a_review_takes_the_route_in_the_users_settings(each_claude, blank, alic
     }
     blank.write({"../alice/.claude/settings.json": json.dumps(settings)})
     env = {"ANTHROPIC_BASE_URL": None, "ANTHROPIC_API_KEY": None}
-    run = each_claude.run(blank, APPROVING, "gates", "review", env=env, code=0)
+    script = {role: [call("StructuredOutput", **PASSING)] for role in ROLES.values()}
+    run = each_claude.run(blank, script, "gates", "review", env=env, code=0)
     assert {step["model"] for step in run.steps} == {"our-sonnet", "our-opus"}
     assert {request["key"] for request in run.requests} == {
         f"from-the-helper-{DUMMY_KEY}"

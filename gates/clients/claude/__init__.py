@@ -5,6 +5,7 @@ from gates.guard.actions import CodingAgent, HookFile
 
 LOCAL = ".claude/settings.local.json"
 SHARED = ".claude/settings.json"
+PLUGIN_ROOT = "CLAUDE_PLUGIN_ROOT"  # set only for a plugin's own hooks
 
 SHELL_TOOLS = ("Bash", "Monitor")
 GUARDED_TOOLS = (

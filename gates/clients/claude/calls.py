@@ -7,6 +7,7 @@ from gates.clients.calls import Answer, Calls
 from gates.clients.claude import (
     AGENT_TOOLS,
     GUARDED_TOOLS,
+    PLUGIN_ROOT,
     SHELL_TOOLS,
 )
 from gates.clients.client import Payload
@@ -44,6 +45,11 @@ def _worktree_question(cwd: str) -> str | None:
     from gates.clients.claude.roles import worktree_question
 
     return worktree_question(cwd)
+
+
+def _may_prepare_a_review(payload: Payload) -> bool:
+    is_shell = payload.get("tool_name") in SHELL_TOOLS
+    return is_shell and " prepare" in str(payload.get("tool_input"))
 
 
 def _reviewer_refusal(payload: Payload) -> Refusal | None:
@@ -85,6 +91,10 @@ class ClaudeCalls(Calls):
         tool = str(payload.get("tool_name"))
         is_guarded = tool in GUARDED_TOOLS or tool.startswith("mcp__")
         if is_guarded and payload.get("hook_event_name") == self.tool_event:
+            if PLUGIN_ROOT in os.environ and _may_prepare_a_review(payload):
+                from gates.clients.claude.plugin import note_that_it_is_loaded
+
+                note_that_it_is_loaded(payload)
             return self.guard(payload)
         for name in _handlers(payload):
             module = __import__(f"{__package__}.{name}", fromlist=["handle"])

@@ -3,6 +3,7 @@
 import os
 
 from gates.clients import hook_entries
+from gates.clients.claude import PLUGIN_ROOT
 from gates.clients.claude.settings_file import loaded_from, user_folder
 from gates.clients.client import Payload
 from gates.guard.answer import Refusal
@@ -20,7 +21,7 @@ def _guards_shell(path: str) -> bool:
 
 
 def _stays_registered(path: str, payload: Payload) -> bool:
-    if payload["source"] == "user_settings" or "CLAUDE_PLUGIN_ROOT" in os.environ:
+    if payload["source"] == "user_settings" or PLUGIN_ROOT in os.environ:
         return True
     project = os.environ.get("CLAUDE_PROJECT_DIR") or payload["cwd"]
     folders = (os.path.dirname(path), os.path.join(project, ".claude"), user_folder())
