@@ -123,6 +123,8 @@ def _answer(calls: "Calls", payload: Payload, clone: _Clone) -> int:
     answer = calls.answer(payload)
     if isinstance(answer, Refusal):
         clone.log("refusal", rule=answer.rule)
+    elif answer and not clone.is_my_call():  # The other one asks the person.
+        return 0
     return calls.reply(answer)
 
 

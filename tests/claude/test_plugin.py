@@ -101,6 +101,7 @@ def test_a_review_takes_the_route_in_the_users_settings(each_claude, blank, alic
             ".claude/settings.json": json.dumps({"hooks": planted}),
         }
     )
+    blank.git("push", "-q", "--no-verify")  # or the review would show that commit too
     blank.stage(FEATURE)
     settings = {
         "apiKeyHelper": f"echo from-the-helper-{DUMMY_KEY}",

@@ -197,6 +197,13 @@ def test_a_crash_does_not_lock_copilot_out(solo):
     assert done.returncode == 0 and "gates doctor" in done.json["systemMessage"]
 
 
+def test_under_gemini_a_crash_stops_commits_and_nothing_else(solo):
+    broken = "sys.modules['gates.shell.walk'] = None"
+    for command, is_refused in (("git commit -m Add", True), ("ls", False)):
+        done = run_main(solo, broken, payload(solo, "gemini", "shell", command=command))
+        assert bool(reason("gemini", done)) == is_refused
+
+
 @pytest.mark.parametrize(("client", "kind"), [("gemini", "edit"), ("codex", "patch")])
 def test_an_ordinary_call_loads_nothing_heavy(solo, client, kind):
     call = payload(solo, client, kind)

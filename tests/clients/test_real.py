@@ -26,7 +26,7 @@ def texts(run, agent="main"):
 
 
 def test_blocked_refused_reviewed_committed_and_pushed(client, blank):
-    said = adopted(blank, "--client", client.name)
+    said = adopted(blank, "--client=claude", "--client", client.name)
     blank.stage(FEATURE)
     for command in printed_commands(said, "mkdir"):  # The user loosens the sandbox.
         blank.run("sh", "-c", command, code=0)
@@ -53,7 +53,9 @@ def test_blocked_refused_reviewed_committed_and_pushed(client, blank):
     assert blank.git("rev-parse", "origin/main") == blank.git("rev-parse", "HEAD"), got
     assert [record["outcome"] for record in records(blank)] == ["approved"] * 3
     blank.gates("verify", "HEAD~1..HEAD")
-    assert "warn" not in blank.gates("doctor").stdout
+    checks = blank.gates("doctor", "--json").json["checks"]
+    warned = [check["detail"] for check in checks if check["status"] != "ok"]
+    assert warned == ["Claude Code has not called the bridge in this clone yet"]
     if client.name != "opencode":
         assert run.steps[0]["told"].count("This repository uses gates") == 1
 
@@ -68,6 +70,7 @@ def test_a_reviewer_reads_the_change_and_nothing_else(client, blank, alice):
     blank.commit(
         {"src/old.py": "unchanged = 42\n"} | dict.fromkeys(instructions, PLANTED)
     )
+    blank.git("push", "-q", "--no-verify")  # or the review would show that commit too
     blank.stage(FEATURE)
     # Codex and Gemini are told where the checkout is. The others run in it.
     top = "{top}/" if client.name in ("codex", "gemini") else ""

@@ -23,7 +23,7 @@ CLIENT = Client(
             )
         ),
         programs=("copilot",),
-        shell_variables=("COPILOT_CLI",),
+        shell_variables=("COPILOT_CLI", "COPILOT_AGENT"),
         reviewer_variables=("COPILOT_HOME", "COPILOT_MODEL", "COPILOT_PROVIDER"),
         notes_folders=("~/.copilot/session-state",),
     ),
