@@ -12,7 +12,9 @@ def _sent(payload: Payload) -> bool:
     if payload.get("hook_event_name") in ("BeforeTool", "AfterTool"):
         return True
     in_its_home = "/.gemini/" in str(payload.get("transcript_path"))
-    return "timestamp" in payload and (in_its_home or "GEMINI_PROJECT_DIR" in os.environ)
+    return "timestamp" in payload and (
+        in_its_home or "GEMINI_PROJECT_DIR" in os.environ
+    )
 
 
 CLIENT = Client(

@@ -4,7 +4,10 @@ The audit of unpushed commits starts then too, and its result comes at the next 
 start. Stop comes after every turn, so it does not import what only a start needs.
 """
 
+import os
+
 from gates.clients.claude import CLIENT
+from gates.clients.claude.roles import SKILL
 from gates.clients.claude.session import audit
 from gates.clients.client import Payload
 from gates.repo.discovery import find_project
@@ -16,9 +19,16 @@ def _turn_ended(payload: Payload) -> Payload | None:
     return {"systemMessage": unreviewed} if unreviewed else None
 
 
+def _unfinished_plan(top: str) -> str:
+    if not os.path.exists(os.path.join(top, SKILL)):
+        return ""
+    from gates.clients.claude.roles_note import next_task_note
+
+    return next_task_note(top)
+
+
 def _started(payload: Payload) -> Payload | None:
     from gates.clients.calling import reader_for
-    from gates.clients.claude.roles_note import next_task_note
     from gates.clients.claude.settings_checks import faults
     from gates.clients.note import note_for
 
@@ -27,7 +37,7 @@ def _started(payload: Payload) -> Payload | None:
         return None
     unreviewed = audit.take(note.top, note.common_dir)
     news = "\n".join(filter(None, (note.faults, unreviewed)))
-    context = "\n".join(filter(None, (note.guidance, next_task_note(note.top), news)))
+    context = "\n".join(filter(None, (note.guidance, _unfinished_plan(note.top), news)))
     if payload.get("source") != "compact":
         audit.start(note.top)
     output = {"hookEventName": "SessionStart", "additionalContext": context}
