@@ -102,7 +102,7 @@ def _ways_to_ask(repo: Repo, built: Built) -> dict[str, Ask]:
             current_reader(),
             is_the_only_way=False,
         )
-        lines = [str(error), *steps.step_lines([instead])]
+        lines = [str(error), *steps.step_lines(instead)]
         raise Undecided("\n".join(lines)) from error
     return asks
 

@@ -3,7 +3,7 @@
 import contextlib
 import enum
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from gates.change.change import Change
@@ -114,11 +114,15 @@ class Opened(NamedTuple):
     signature: sshsig.Signature | None  # if it is good
 
 
-def open_records(repo: Repo, files: Sequence[Written]) -> list[Opened]:
-    parsed = list(map(_parsed, files, contents(repo, files)))
+def open_texts(files: Sequence[Written], texts: Iterable[bytes]) -> list[Opened]:
+    parsed = list(map(_parsed, files, texts))
     # Checking signatures is most of the time that a long range takes.
     signatures = on_every_core(_good_signature, parsed, _WORTH_A_THREAD)
     return list(map(Opened, files, parsed, signatures))
+
+
+def open_records(repo: Repo, files: Sequence[Written]) -> list[Opened]:
+    return open_texts(files, contents(repo, files))
 
 
 def verify_record(opened: Opened, signers: Signers, now: str) -> Review | Ignored:

@@ -1,7 +1,7 @@
 """Which rules a change triggers, and which of its files each then covers."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from gates.change.covering import covers
 from gates.change.kinds import CODE, TEST, file_kinds, path_kind
@@ -10,7 +10,17 @@ from gates.decision.review_setup import is_setup, is_setup_path
 from gates.repo.git import Repo
 from gates.repo.trees import FileChange
 from gates.trust.agent_files import is_obeyed
-from gates.trust.policy import ALWAYS, STAGES, TESTS_AND_CODE, Policy, Rule
+from gates.trust.policy import (
+    ALWAYS,
+    STAGES,
+    TESTS_AND_CODE,
+    WEAKENED_TESTS,
+    Policy,
+    Rule,
+)
+
+if TYPE_CHECKING:
+    from gates.change.weakened_tests.places import Weakening
 
 SETUP = "set-up"  # the `when` of the built-in rule
 
@@ -38,6 +48,7 @@ class Trigger(NamedTuple):
 
     rule: Rule
     files: tuple[ChangedFile, ...] = ()
+    weakenings: tuple["Weakening", ...] = ()
 
 
 def changed_files(
@@ -69,25 +80,42 @@ def setup_rule(policy: Policy) -> Rule:
     return Rule(SETUP, people=people, enforce=min(stages, key=STAGES.index))
 
 
-def _triggering(rule: Rule, files: Sequence[ChangedFile]) -> list[ChangedFile]:
+def _by_kinds(rule: Rule, files: Sequence[ChangedFile]) -> Trigger:
     if rule.when == SETUP:
-        return [file for file in files if file.is_setup]
-    if rule.paths:
-        files = [file for file in files if covers(rule.paths, file.change)]
-    if rule.when == TESTS_AND_CODE:
-        kinds = {kind for file in files for kind in file.kinds}
-        if not {TEST, CODE} <= kinds:
-            return []
-        return [file for file in files if TEST in file.kinds or CODE in file.kinds]
-    return list(files) if rule.when == ALWAYS else []
+        return Trigger(rule, tuple(file for file in files if file.is_setup))
+    if rule.when == ALWAYS:
+        return Trigger(rule, tuple(files))
+    tests_and_code = [file for file in files if {TEST, CODE} & set(file.kinds)]
+    kinds = {kind for file in tests_and_code for kind in file.kinds}
+    return Trigger(rule, tuple(tests_and_code) if {TEST, CODE} <= kinds else ())
+
+
+def _weakenings(
+    repo: Repo, files: Sequence[ChangedFile], policy: Policy
+) -> list["Weakening"]:
+    from gates.change.weakened_tests.find import weakenings
+
+    return weakenings(repo, [file.change for file in files], policy.kinds)
+
+
+def _trigger(
+    repo: Repo, rule: Rule, files: Sequence[ChangedFile], policy: Policy
+) -> Trigger:
+    """It has no files if the rule does not apply."""
+    looked_at = [f for f in files if not rule.paths or covers(rule.paths, f.change)]
+    if rule.when != WEAKENED_TESTS:
+        return _by_kinds(rule, looked_at)
+    paths = {file.path for file in looked_at}
+    # All files are read, so that a test which moves out of `paths` is not a lost one.
+    places = [one for one in _weakenings(repo, files, policy) if one.path in paths]
+    weakened = {place.path for place in places}
+    return Trigger(rule, tuple(f for f in files if f.path in weakened), tuple(places))
 
 
 def triggers(repo: Repo, files: Sequence[ChangedFile], policy: Policy) -> list[Trigger]:
-    found = []
-    for rule in (*policy.rules, setup_rule(policy)):
-        if triggering := _triggering(rule, files):
-            found.append(Trigger(rule, tuple(triggering)))
-    return found
+    rules = (*policy.rules, setup_rule(policy))
+    found = [_trigger(repo, rule, files, policy) for rule in rules]
+    return [trigger for trigger in found if trigger.files]
 
 
 def in_scope(rule: Rule, file: ChangedFile) -> bool:

@@ -21,6 +21,7 @@ from gates.trust.signers import SIGNERS_PATH, has_address
 UNKNOWN_KEY = "unknown key"
 
 _FINDINGS_SHOWN = 10
+_PLACES_SHOWN = 50
 # Each cause's label, and what it says.
 _IGNORED = {
     Cause.STRAY: (
@@ -119,22 +120,25 @@ def why_ignored(file: Ignored) -> Problem:
     return Problem(label, wording.format(**file._asdict()))
 
 
-def what_triggers(trigger: Trigger) -> str:
-    """It follows "It changes"."""
-
+def trigger_line(trigger: Trigger) -> str:
     def paths(kind: str | None = None) -> str:
         files = [file for file in trigger.files if kind in (None, *file.kinds)]
         return some([file.path for file in files], 3)
 
     if trigger.rule.when == TESTS_AND_CODE:
-        return f"tests ({paths(TEST)}) and code ({paths(CODE)})"
+        return f"It changes tests ({paths(TEST)}) and code ({paths(CODE)})."
     if trigger.rule.when == SETUP:
-        return f"the review set-up ({paths()})"
-    return paths()
+        return f"It changes the review set-up ({paths()})."
+    if trigger.weakenings:
+        return f"It weakens tests ({paths()})."
+    return f"It changes {paths()}."
 
 
-def trigger_lines(trigger: Trigger) -> list[str]:
-    return [f"It changes {what_triggers(trigger)}."]
+def _weakened_places(trigger: Trigger) -> Problem:
+    lines = [f"{one.path}:{one.line}: {one.description}" for one in trigger.weakenings]
+    return Problem(
+        "weakened", count(len(lines), "place"), shortened(lines, _PLACES_SHOWN)
+    )
 
 
 def who_is_missing(result: RuleResult) -> str:
@@ -206,6 +210,8 @@ def _why_not_enough(
 
 def why_unmet(verdict: Verdict, result: RuleResult) -> Iterator[Problem]:
     """What is wrong with each approval that might have met it, and who is silent."""
+    if result.trigger.weakenings:
+        yield _weakened_places(result.trigger)
     enough = {review.who for review, _ in result.counted}
     agents = () if result.missing_people else result.missing_agents
     latest = {

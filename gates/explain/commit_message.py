@@ -58,7 +58,7 @@ def _ask_a_colleague(
         yield Step(text, [steps.LET_CI_DECIDE])
         is_the_only_way = False
     who = "have a colleague read the diff here, and sign with their key"
-    yield steps.to_ask_a_person(who, commands, reader, is_the_only_way)
+    yield from steps.to_ask_a_person(who, commands, reader, is_the_only_way)
 
 
 def _review(
@@ -70,7 +70,7 @@ def _review(
         yield Step("Fix the findings and stage the fix.")
     if people:
         who = f"have {some(people)} read the fix and sign"
-        yield steps.to_ask_a_person(who, commands, reader, is_the_only_way=True)
+        yield from steps.to_ask_a_person(who, commands, reader, is_the_only_way=True)
         return
     if agents:
         yield from steps.to_ask_agents(agents, commands, reader)
@@ -78,7 +78,7 @@ def _review(
         yield from _ask_a_colleague(repo, commands, reader, not agents)
     else:
         who = "read the diff and sign it"
-        yield steps.to_ask_a_person(who, commands, reader, not agents)
+        yield from steps.to_ask_a_person(who, commands, reader, not agents)
     if agents and verdict.requests and not reader.agent:
         yield steps.to_overrule(commands)
 
@@ -86,7 +86,7 @@ def _review(
 def _blocked(repo: Repo, staged: StagedVerdict, reader: Reader) -> str:
     verdict, due = staged.verdict, staged.due
     commands = Commands(" --amend" if staged.amend else "")
-    why = [f"  {line}" for one in due for line in causes.trigger_lines(one.trigger)]
+    why = [f"  {causes.trigger_line(result.trigger)}" for result in due]
     problems = [causes.why_ignored(file) for file in verdict.ignored]
     problems += causes.rejections(verdict.requests)
     real = staging.in_real_index(repo, verdict.change, staged.amend)

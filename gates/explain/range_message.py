@@ -89,7 +89,7 @@ def _unmet(verdict: Verdict, result: RuleResult) -> Objection:
     ignored = [file for file in verdict.ignored if file.cause is not Cause.STRAY]
     problems = [unapproved, *map(causes.why_ignored, ignored)]
     problems += causes.why_unmet(verdict, result)
-    title = " ".join(causes.trigger_lines(result.trigger))
+    title = causes.trigger_line(result.trigger)
     commits = dict.fromkeys(commit.id for commit in last.values())
     return Objection(title, list(dict.fromkeys(problems)), paths, tuple(commits))
 

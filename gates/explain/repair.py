@@ -90,7 +90,7 @@ def _review(refusal: Refusal, commands: Commands, reader: Reader) -> Iterator[St
     yield Step("One review of the branch repairs all of it.")
     if agents:
         yield from steps.to_ask_agents(list(dict.fromkeys(agents)), commands, reader)
-    yield steps.to_ask_a_person(_who_signs(refusal), commands, reader, not agents)
+    yield from steps.to_ask_a_person(_who_signs(refusal), commands, reader, not agents)
     if logins := list(refusal.verdict.trust.policy.github_approvers):
         yield Step(f"An approval on GitHub counts too, from: {some(logins)}.")
     if agents and requests and not reader.agent:

@@ -56,18 +56,18 @@ def to_ask_agents(
 
 def to_ask_a_person(
     who: str, commands: Commands, reader: Reader, is_the_only_way: bool
-) -> Step:
-    """`who` says what they do, as in "a listed colleague reads it and signs"."""
+) -> Iterator[Step]:
+    """`who` says what they do. An agent hears of it only when it can do no more."""
+    signing = commands.spell("review-record")
     if not reader.agent:
         text = f"{who[0].upper()}{who[1:]}:" if is_the_only_way else f"Or {who}:"
+        yield Step(text, signing)
     elif is_the_only_way:
-        text = (
+        yield Step(
             "Only a person can approve this. "
-            "Stop, and ask them to run this in their own terminal:"
+            "Stop, and ask them to run this in their own terminal:",
+            signing,
         )
-    else:
-        text = "Or a person approves it, in their own terminal:"
-    return Step(text, commands.spell("review-record"))
 
 
 def to_overrule(commands: Commands) -> Step:

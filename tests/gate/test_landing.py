@@ -20,7 +20,7 @@ from tests.gate.scene import (
     reviewed,
     upstream,
 )
-from tests.world import FEATURE, PANEL, Machine
+from tests.world import FEATURE, PANEL, POLICY, Machine
 
 
 def replace_branch(clone, files):
@@ -376,4 +376,22 @@ def test_a_second_branch_review_may_start_where_the_first_ended(work, bob):
     work.by(bob).approve("--branch")
     work.commit(EDITED)
     work.by(bob).approve("--branch", first)
+    passes(work)
+
+
+def test_a_weakened_test_needs_a_review_however_the_commits_were_cut(blank, bob):
+    rule = '[[rule]]\nwhen = "weakened-tests"\nagents = ["gates-qa-engineer"]\n'
+    strong = "def test_add():\n    assert add(1, 1) == 2\n    assert add(0, 0) == 0\n"
+    blank.commit({"tests/test_app.py": strong})
+    work = publish(blank.adopt(bob, policy=POLICY + rule))
+    work.stage({"tests/test_more.py": strong.replace("add", "plus")})
+    work.gates("check")
+    work.stage({"tests/test_app.py": strong.replace("    assert add(0, 0) == 0\n", "")})
+    message = refusal(work)
+    assert "It weakens tests (tests/test_app.py)." in message
+    assert "- tests/test_app.py:" in message
+    assert "missing: gates-qa-engineer, or one person" in message
+    work.commit()
+    fails(work, "weakened: 1 place")
+    work.commit({"tests/test_app.py": strong})
     passes(work)

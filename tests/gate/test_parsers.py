@@ -6,8 +6,9 @@ import random
 import pytest
 
 from gates.change.change import staged_change
-from gates.decision.evidence import weigh
+from gates.decision.evidence import Cause, open_texts, sorted_out, verify_record
 from gates.repo.git import Repo
+from gates.repo.history import Written
 from gates.review.report import BadReport, read_report
 from gates.system import text
 from gates.system.errors import Undecided
@@ -153,17 +154,17 @@ def test_no_fuzzed_record_counts_unless_it_says_the_same(solo):
     swapped = [
         json.dumps(document).encode() for document in wrong_types(json.loads(data))
     ]
-    (original,) = weigh([(path, data)], signers, "2030").reviews
-    evidence = weigh(
-        [(path, d) for d in [*mutations(data, 2000), *swapped, b"[" * 100_000]],
-        signers,
-        "2030",
-    )
+
+    def verified(*texts):
+        files = [Written("", path, None)] * len(texts)
+        opened = open_texts(files, texts)
+        return sorted_out([verify_record(one, signers, "2030") for one in opened])
+
+    (original,) = verified(data).reviews
+    evidence = verified(*mutations(data, 2000), *swapped, b"[" * 100_000)
     assert set(evidence.reviews) == {original}
-    assert {problem.cause for _, problem in evidence.ignored} == {
-        "not a record",
-        "bad signature",
-    }
+    causes = {file.cause for file in evidence.ignored} - {Cause.NEWER_FORMAT}
+    assert causes == {Cause.STRAY, Cause.BAD_SIGNATURE}
 
 
 @pytest.fixture
