@@ -14,6 +14,11 @@ _WOULD_REMOVE = "Would remove "
 _MOST_COMMITS = 1000
 
 
+def staged_paths(repo: Repo, folder: str) -> list[str]:
+    listing = ("diff", "--cached", "--name-only", "-z", "--no-renames")
+    return repo.names(*listing, "--", folder)
+
+
 class UnsavedWork:
     """Each question raises GitError if git cannot answer it by `deadline`."""
 

@@ -32,6 +32,13 @@ for _module, _names in _PROGRAMS.items():
     for _name in _names.split():
         RULES_FOR.setdefault(_name, []).append(_module)
 
+PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun", "uv", "go", "gem", "bundle")
+# What these run is on another machine or in a container, away from the project.
+RUN_ELSEWHERE = (
+    *("ssh", "mosh", "autossh", "sshpass", "docker", "docker-compose", "podman"),
+    *("nerdctl", "kubectl", "oc", "vagrant", "lxc", "incus", "multipass", "limactl"),
+    *("gcloud", "az", "aws", "heroku", "fly", "flyctl", "adb", "chroot", "ansible"),
+)
 GIT_PROGRAMS = ("git", "hub", "gt")
 GIT_READERS = (
     *("status", "log", "diff", "show", "rev-parse", "ls-files", "grep", "blame"),
@@ -44,7 +51,7 @@ _KEEP_THE_INDEX = (
     *("which", "exit", "pytest", "ruff", "mypy", "black", "eslint", "tsc"),
 )
 # None of these runs its arguments as a command, or the shell's reader has followed it.
-_TAKE_ONLY_DATA = (
+TAKE_ONLY_DATA = (
     *_KEEP_THE_INDEX,
     *SHELLS,
     *("man", "info", "help", "tldr", "whatis", "apropos", "type", "whereis", "hash"),
@@ -74,41 +81,49 @@ def _is_git(call: Call) -> bool:
     return computed or call.program == "git"
 
 
-def _may_wrap(args: list[str]) -> bool:
-    programs = {"--", *GIT_PROGRAMS, *SHELLS}
-    return any(program_name(word) in programs or word[:4] == "git " for word in args)
+def _modules_by_arguments(call: Call) -> list[str]:
+    """For a program that no rule knows by name."""
+    modules = []
+    if call.has("--no-verify"):
+        modules.append("git_front_ends")
+    inner = {"--", *GIT_PROGRAMS, *SHELLS}
+    names = [program_name(word.partition(" ")[0]) for word in call.args]
+    if call.program not in RUN_ELSEWHERE and not inner.isdisjoint(names):
+        modules.append("unknown_wrappers")
+    return modules
+
+
+def _may_reach_a_service(call: Call) -> bool:
+    from gates.guard.command_rules.services_table import SERVICE_PROGRAMS
+
+    names = [program_name(word).partition("@")[0] for word in call.words]
+    return call.program == "ssh" or not SERVICE_PROGRAMS.isdisjoint(names)
+
+
+def _modules_for(call: Call, inspection: Inspection) -> list[str]:
+    if _is_git(call):
+        return ["git"] if call.args and call.args[0] not in GIT_READERS else []
+    if any(call.program in agent.programs for agent in inspection.session.agents):
+        return ["gates_itself"]
+    modules = [*rules_for(call.program)]
+    if call.program in TAKE_ONLY_DATA or modules == ["files"]:
+        return modules
+    modules = modules or _modules_by_arguments(call)
+    if call.program in PACKAGE_MANAGERS and call.has("husky", "lefthook"):
+        modules.append("hook_managers")
+    if _may_reach_a_service(call):
+        modules.append("services")
+    return modules
 
 
 class CommandWatcher(Watcher):
     def __init__(self, inspection: Inspection) -> None:
         self.inspection = inspection
 
-    def _modules(self, call: Call) -> list[str]:
-        if _is_git(call):
-            return ["git"] if call.args and call.args[0] not in GIT_READERS else []
-        modules = [*rules_for(call.program)]
-        agents = self.inspection.session.agents
-        if any(call.program in agent.programs for agent in agents):
-            return ["gates_itself"]
-        if call.program in _TAKE_ONLY_DATA:
-            return modules
-        if not modules and call.has("--no-verify"):
-            modules.append("git_front_ends")
-        if not modules and _may_wrap(call.args):
-            modules.append("unknown_wrappers")
-        if not modules and call.has("husky", "lefthook"):
-            modules.append("hook_managers")
-        from gates.guard.command_rules.services_table import SERVICE_PROGRAMS
-
-        names = [program_name(word).partition("@")[0] for word in call.words]
-        if "files" not in modules and not SERVICE_PROGRAMS.isdisjoint(names):
-            modules.append("services")
-        return modules
-
     def runs(self, call: Call, shell: Shell) -> None:
         if call.env.get("GATES_BYPASS"):
             self.inspection.report("bypass", "GATES_BYPASS")
-        modules = self._modules(call)
+        modules = _modules_for(call, self.inspection)
         if _may_name_keys(" ".join([call.cwd, *call.args])):
             modules.insert(0, "keys")
         for name in modules:

@@ -9,12 +9,18 @@ from gates.shell.walk import Shell
 _ENDPOINTS = (
     *("contents", "git/refs", "merges", "merge-upstream", "pulls/*/merge"),
     *("branches/*/protection", "branches/*/*/protection", "branches/*/rename"),
-    *("rulesets", "pulls/*/reviews/*/dismissals", "statuses", "check-runs"),
+    *("rulesets", "pulls/*/reviews/*/dismissals"),
     *("actions/workflows/*/disable", "actions/permissions"),
     # GitLab's
     *("repository/files", "repository/commits", "protected_branches"),
     *("merge_requests/*/merge", "merge_requests/*/approve", "approval_rules"),
 )
+# These count only if the call sends the word.
+_ENDPOINTS_BY_WORD = {
+    "pulls/*/reviews": "APPROVE",
+    "statuses": "success",
+    "check-runs": "success",
+}
 # What starts a path, and how many parts then name the owner or the repository.
 _SCOPES = {"repos": 2, "repositories": 1, "orgs": 1, "projects": 1}
 _MUTATIONS = (
@@ -72,8 +78,9 @@ def _starts_with(parts: list[str], endpoint: str) -> bool:
 def _rule(parts: list[str], method: str, sent: str) -> str | None:
     if any(_starts_with(parts, endpoint) for endpoint in _ENDPOINTS):
         return "code-host"
-    if _starts_with(parts, "pulls/*/reviews") and "APPROVE" in sent:
-        return "code-host"
+    for endpoint, word in _ENDPOINTS_BY_WORD.items():
+        if _starts_with(parts, endpoint) and word in sent:
+            return "code-host"
     if not parts and "default_branch" in sent:
         return "code-host"
     return "destroy-cloud" if not parts and method == "DELETE" else None

@@ -162,19 +162,18 @@ def _check_stash(git: GitCommand, inspection: Inspection) -> None:
         earlier.stashed[top] = kinds
 
 
-def _named_worktrees(git: GitCommand) -> list[str]:
+def _may_name(word: str, top: str, cwd: str) -> bool:
     """git takes a worktree's path, or its last parts."""
-    cwd = git.call.cwd
+    if UNKNOWN in word:
+        return all(known.strip("./") in top for known in word.split(UNKNOWN))
+    return top.endswith(f"/{word}") or holds(real(absolute(word, cwd)), top)
+
+
+def _named_worktrees(git: GitCommand) -> list[str]:
+    cwd, words = git.call.cwd, git.operands[1:]
     project = None if UNKNOWN in cwd else find_project(cwd)
-    worktrees = linked_worktrees(project[1]) if project else []
-    return [
-        top
-        for top in worktrees
-        for word in git.operands[1:]
-        if UNKNOWN in word
-        or top.endswith(f"/{word}")
-        or holds(real(absolute(word, cwd)), top)
-    ]
+    tops = linked_worktrees(project[1]) if project else []
+    return [top for top in tops if any(_may_name(word, top, cwd) for word in words)]
 
 
 def _check_removed_checkouts(git: GitCommand, inspection: Inspection) -> None:

@@ -2,6 +2,7 @@
 
 import os
 
+from gates.guard.command_rules import PACKAGE_MANAGERS
 from gates.guard.inspection import Inspection
 from gates.guard.places import text_of
 from gates.repo.argv import parse
@@ -18,6 +19,7 @@ from gates.trust.hook_names import (
 )
 
 _MANAGERS = ("pre-commit", "pre_commit", "prek", "husky", "lefthook")
+_UNINSTALLING = {"uninstall", "remove", "rm", "un"}
 _OFF_SWITCHES = {
     "PRE_COMMIT_ALLOW_NO_CONFIG": ("1", "true"),
     "PREK_ALLOW_NO_CONFIG": ("1", "true"),
@@ -84,17 +86,26 @@ def _takes_the_hooks(name: str, call: Call) -> bool:
     return folders == ["init"] or not _leads_on([f"{top}/{folders[0]}/{PRE_COMMIT}"])
 
 
+def _check_package_manager(call: Call, shell: Shell, inspection: Inspection) -> None:
+    """As in `npm uninstall lefthook` and `pnpm husky init`."""
+    at = next((at for at, word in enumerate(call.args) if word in _MANAGERS), None)
+    if at is None:
+        return
+    before = call.args[:at]
+    if before in ([], ["run"], ["tool"], ["x"]):
+        check(call.running(call.args[at:]), shell, inspection)
+    elif _UNINSTALLING.intersection(before) and _gated_project(call.cwd):
+        inspection.report("uninstall", f"uninstalling {call.args[at]}")
+
+
 def check(call: Call, shell: Shell, inspection: Inspection) -> None:
     name = call.program.partition("@")[0]
     if call.only_shows_help:
         return
-    if name not in _MANAGERS:  # A package manager, with one of them among its words.
-        at = next(at for at, word in enumerate(call.args) if word in _MANAGERS)
-        if {"uninstall", "remove", "rm", "un"} & {*call.args[:at]}:
-            if _gated_project(call.cwd):
-                inspection.report("uninstall", f"uninstalling {call.args[at]}")
-        elif call.args[:at] in ([], ["run"], ["tool"], ["x"]):
-            check(call.running(call.args[at:]), shell, inspection)
+    if name in PACKAGE_MANAGERS:
+        _check_package_manager(call, shell, inspection)
+    elif name not in _MANAGERS:  # Only named like one, as `pre-commit.sh` is.
+        return
     elif call.has("uninstall") and not call.has("run"):
         inspection.report("uninstall", f"{name} uninstall")
     elif _takes_the_hooks(name, call):

@@ -4,10 +4,13 @@ The program may stand after any other, as in `docker compose exec db psql ...`: 
 database is as lost from a container or another machine as from here.
 """
 
+from itertools import pairwise
+
+from gates.guard.command_rules import RUN_ELSEWHERE, TAKE_ONLY_DATA
 from gates.guard.command_rules.services_table import SERVICE_PROGRAMS, SERVICES, SQL
 from gates.guard.inspection import Inspection
 from gates.shell.calls import Call, program_name
-from gates.shell.walk import Shell
+from gates.shell.walk import Shell, Watcher
 
 _TRIAL_OPTIONS = (
     *("--help", "-help", "--dry-run", "--dryrun", "--what-if", "--preview-only"),
@@ -104,6 +107,33 @@ def _check_program(name: str, call: Call, shell: Shell, inspection: Inspection) 
                 return
 
 
+class _ElsewhereWatcher(Watcher):
+    """In a script for another machine, no other rule applies."""
+
+    def __init__(self, inspection: Inspection) -> None:
+        self.inspection = inspection
+
+    def runs(self, call: Call, shell: Shell) -> None:
+        if call.program not in TAKE_ONLY_DATA:
+            check(call, shell, self.inspection)
+
+
+def _check_remote_scripts(call: Call, shell: Shell, inspection: Inspection) -> None:
+    """As in `ssh host 'dropdb x'` and `docker exec db sh -c 'dropdb x'`."""
+    if call.program == "ssh":
+        scripts = [*call.args[-1:], shell.read(call.stdin)]
+    else:
+        scripts = [
+            text for option, text in pairwise(call.args) if option in ("-c", "-lc")
+        ]
+    elsewhere = shell.fork()
+    elsewhere.watcher = _ElsewhereWatcher(inspection)
+    elsewhere.files = {}
+    for script in scripts:
+        if " " in script:
+            elsewhere.child(call, script, [])
+
+
 def check(call: Call, shell: Shell, inspection: Inspection) -> None:
     names = [program_name(word).partition("@")[0] for word in call.words]
     starts = [at for at, name in enumerate(names) if name in SERVICE_PROGRAMS]
@@ -112,3 +142,5 @@ def check(call: Call, shell: Shell, inspection: Inspection) -> None:
     for at in starts[:_MOST_PROGRAMS]:
         inner = call.running(call.words[at : at + _MOST_WORDS])
         _check_program(names[at], inner, shell, inspection)
+    if call.program in RUN_ELSEWHERE:
+        _check_remote_scripts(call, shell, inspection)

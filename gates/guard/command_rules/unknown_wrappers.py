@@ -9,24 +9,21 @@ from gates.shell.calls import Call, program_name
 from gates.shell.walk import Shell
 from gates.shell.wrappers import SHELLS, WRAPPERS
 
-# What these run is on another machine or in a container, away from the project.
-_RUN_ELSEWHERE = (
-    *("ssh", "mosh", "autossh", "sshpass", "docker", "docker-compose", "podman"),
-    *("nerdctl", "kubectl", "oc", "vagrant", "lxc", "incus", "multipass", "limactl"),
-    *("gcloud", "az", "aws", "heroku", "fly", "flyctl", "adb", "chroot", "ansible"),
-)
 # What follows their `--` are the arguments of the project's own program.
 _PASS_ARGUMENTS = ("cargo", "go", "dotnet", "swift", "bazel", "npm", "tox", "nox")
 _SCRIPT_OPTIONS = ("-c", "--command", "--cmd", "--run", "--exec")
+_MOST_WORDS = 100  # of the wrapper's own
 
 
-def _is_watched(words: list[str]) -> bool:
+def _is_watched(words: list[str], inspection: Inspection) -> bool:
     """Whether these start with a program that a rule or the shell's reader knows."""
     if not words:
         return False
     name = program_name(words[0])
-    is_wrapper = any(each.partition(" ")[0] == name for each in WRAPPERS)
-    return is_wrapper or name in SHELLS or "=" in words[0] or bool(rules_for(name))
+    known = [*SHELLS, *(wrapper.partition(" ")[0] for wrapper in WRAPPERS)]
+    for agent in inspection.session.agents:
+        known += agent.programs
+    return name in known or "=" in words[0] or bool(rules_for(name))
 
 
 def _starts_command(args: list[str], at: int) -> bool:
@@ -42,21 +39,20 @@ def _with_assignments(args: list[str], at: int) -> list[str]:
     return ["env", *args[at:]]
 
 
-def _inner_command(call: Call) -> list[str]:
-    args = call.args
+def _inner_command(call: Call, inspection: Inspection) -> list[str]:
+    args = call.args[:_MOST_WORDS]
     for at, word in enumerate(args):
-        if word == "--" and call.program not in _PASS_ARGUMENTS:
-            if _is_watched(args[at + 1 :]):
-                return ["env", *args[at + 1 :]]
-        elif word in _SCRIPT_OPTIONS and "".join(args[at + 1 : at + 2]).startswith(
-            "git "
-        ):
-            return ["sh", "-c", args[at + 1]]
-        elif _starts_command(args, at):
-            return _with_assignments(args, at)
+        rest = call.args[at + 1 :]
+        runs_the_rest = word == "--" and call.program not in _PASS_ARGUMENTS
+        if runs_the_rest and _is_watched(rest, inspection):
+            return ["env", *rest]
+        if word in _SCRIPT_OPTIONS and "".join(rest[:1]).startswith("git "):
+            return ["sh", "-c", rest[0]]
+        if _starts_command(call.args, at):
+            return _with_assignments(call.args, at)
     return []
 
 
 def check(call: Call, shell: Shell, inspection: Inspection) -> None:
-    if call.program not in _RUN_ELSEWHERE and (words := _inner_command(call)):
+    if words := _inner_command(call, inspection):
         shell.fork().start(call.running(words))

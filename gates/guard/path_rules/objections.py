@@ -3,8 +3,9 @@
 Other records may be deleted, since they count in the commit that adds them.
 """
 
-from gates.change.change import REVIEWS
 from gates.repo.git import GitError, Repo
+from gates.repo.trees import REVIEWS
+from gates.repo.unsaved import staged_paths
 from gates.trust.record import parse_record
 
 
@@ -21,9 +22,7 @@ def staged_objections(top: str) -> list[str]:
     """Their paths. An agent's request needs no guard: it sticks through the rounds."""
     try:
         with Repo(top) as repo:
-            staged = repo.names(
-                "diff", "--cached", "--name-only", "-z", "--no-renames", "--", REVIEWS
-            )
+            staged = staged_paths(repo, REVIEWS)
             return [f"{top}/{name}" for name in staged if _is_objection(repo, name)]
     except (GitError, ValueError):
         return []
