@@ -47,7 +47,7 @@ def commit_messages(repo: Repo, subject: Subject) -> list[str]:
 def _opening(repo: Repo, subject: Subject) -> str:
     change = subject.change
     if subject.branch is not None:
-        return prompt.BRANCH
+        return prompt.WHOLE_BRANCH if subject.reads_whole else prompt.BRANCH
     if change.before == tree_of(repo, change.base_commit):
         return prompt.COMMIT
     return prompt.MERGE

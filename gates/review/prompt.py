@@ -24,7 +24,8 @@ MERGE = (
     "markers included. Look hardest for work of either side that was dropped, and for "
     "sides that no longer fit together."
 )
-BRANCH = (
+BRANCH = "Review this branch."
+WHOLE_BRANCH = (
     "Review this whole branch. Its commits may have been reviewed one by one, so look "
     "hardest at what no single commit owns: how the parts fit together, what is "
     "written twice, and what was left behind or left out."
@@ -73,7 +74,7 @@ class Brief(NamedTuple):
 class Material(NamedTuple):
     """What is the same for every reviewer."""
 
-    opening: str  # COMMIT, MERGE or BRANCH
+    opening: str  # one of those above
     whole: Sequence[FileDiff]
     brief: Brief
     messages: Sequence[str]  # the commits', oldest first
