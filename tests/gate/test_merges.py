@@ -277,3 +277,28 @@ def test_keeping_what_git_left_of_a_conflict_is_a_change(blank, bob, ours, their
     work.by(bob).approve()
     work.git("commit", "--no-edit")
     passes(work)
+
+
+@pytest.mark.parametrize("who_renames", ["the branch", "the other side"])
+def test_a_resolution_does_not_vouch_for_edits_that_a_rename_brought(
+    work, bob, who_renames
+):
+    def renamed(text):
+        return {"src/long.py": None, "src/moved.py": text}
+
+    unseen = {"src/long.py": THEIRS}  # Line 30 is far from the conflict.
+    if who_renames == "the branch":
+        work.git("switch", "-qc", "side")
+        work.commit(unseen)
+        work.git("switch", "-q", "topic")
+        reviewed(work, {**TEST, **renamed(OURS)})
+    else:
+        reviewed(work, TEST)
+        work.commit(unseen)
+        upstream(work, renamed(OURS))
+        work.git("branch", "side", "main")
+    work.run("git", "merge", "side", code=1)
+    work.stage({"src/moved.py": edit_line(30, OURS)})
+    work.by(bob).approve()
+    work.commit()
+    fails_until_repaired(work, "src/moved.py", bob)

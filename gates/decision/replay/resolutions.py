@@ -12,9 +12,11 @@ from gates.change.change import Change, by_hand
 from gates.repo import history, trees
 from gates.repo.git import Repo
 from gates.repo.history import Logged
-from gates.repo.merges import auto_merges
-from gates.repo.trees import FileChange
+from gates.repo.merges import AutoMerge, auto_merges
+from gates.repo.trees import ABSENT, FileChange
 from gates.trust.record import Record
+
+_Side = dict[str, FileChange]  # by path, from a parent back to the merge base
 
 
 class Resolution(NamedTuple):
@@ -27,15 +29,39 @@ def resolves(record: Record | Change, merge: Change) -> bool:
     return record.conflicts == merge.conflicts and set(merge.files) <= set(record.files)
 
 
+def _followed_a_rename(ours: _Side, theirs: _Side, conflicts: frozenset[str]) -> bool:
+    """Whether git carried one side's edit to a path that the other side gave it."""
+    for path in (ours.keys() & theirs.keys()) - conflicts:
+        if (ours[path].old.mode == ABSENT) != (theirs[path].old.mode == ABSENT):
+            return True
+    return False
+
+
+def _conflicts_in_place(ours: _Side, theirs: _Side, conflicts: frozenset[str]) -> bool:
+    """Not where a rename brought edits from another path, which nothing pairs with."""
+    if not conflicts <= ours.keys() & theirs.keys():
+        return False
+    is_new = any(ours[path].new.mode == ABSENT for path in conflicts)
+    return not (is_new and _followed_a_rename(ours, theirs, conflicts))
+
+
+def _reversed_side(repo: Repo, parent: str, fork: str) -> _Side:
+    return {file.path: file for file in trees.diff(repo, parent, fork)}
+
+
+def _resolution(repo: Repo, merge: Logged, auto: AutoMerge) -> Resolution | None:
+    forks = history.merge_bases(repo, *merge.parents) if auto.conflicts else []
+    if len(forks) != 1:
+        return None
+    ours, theirs = (_reversed_side(repo, parent, forks[0]) for parent in merge.parents)
+    if not _conflicts_in_place(ours, theirs, auto.conflicts):
+        return None
+    change = by_hand(repo, merge.parents, auto, merge.tree)
+    return Resolution(change, tuple(theirs[path] for path in sorted(auto.conflicts)))
+
+
 def resolutions_in(repo: Repo, commits: Sequence[Logged]) -> list[Resolution]:
     merges = [commit for commit in commits if len(commit.parents) == 2]
     merged = auto_merges(repo, [merge.parents for merge in merges])
-    found = []
-    for merge, auto in zip(merges, merged, strict=True):
-        forks = history.merge_bases(repo, *merge.parents) if auto.conflicts else []
-        if len(forks) == 1:
-            reverse = trees.diff(repo, merge.parents[1], forks[0])
-            conflicted = tuple(file for file in reverse if file.path in auto.conflicts)
-            change = by_hand(repo, merge.parents, auto, merge.tree)
-            found.append(Resolution(change, conflicted))
-    return found
+    found = (_resolution(repo, *pair) for pair in zip(merges, merged, strict=True))
+    return [resolution for resolution in found if resolution]
