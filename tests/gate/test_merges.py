@@ -81,7 +81,7 @@ def test_a_file_that_is_no_record_cannot_hide_in_a_merge_of_two_edits(work, bob)
     fails_until_repaired(work, "not a record", bob)
 
 
-def test_a_commit_inside_a_span_cannot_serve_as_a_merge_base_to_revert_upstream(
+def test_a_commit_that_nobody_saw_cannot_be_a_merge_base_to_revert_upstream(
     work, bob
 ):
     copy = work.commit(UNSEEN)
@@ -93,10 +93,10 @@ def test_a_commit_inside_a_span_cannot_serve_as_a_merge_base_to_revert_upstream(
     work.git("merge", "--no-edit", "main")
     work.git("merge", "--no-edit", approved)
     assert not (work.path / "src/unseen.py").exists()
-    fails_until_repaired(work, "fork from the middle", bob)
+    fails_until_repaired(work, "src/unseen.py", bob)
 
 
-def test_a_span_cannot_be_replayed_from_a_side_commit(work, bob):
+def test_a_branch_review_cannot_be_replayed_from_a_side_commit(work, bob):
     hidden = work.commit(UNSEEN)
     work.commit({**dict.fromkeys(UNSEEN), **FEATURE})
     work.by(bob).approve("--branch")
@@ -112,7 +112,7 @@ def test_a_span_cannot_be_replayed_from_a_side_commit(work, bob):
     in_ci(work, 1)
 
 
-def test_two_spans_that_share_a_commit_cannot_be_merged_to_drop_a_hunk(work, bob):
+def test_two_reviews_that_share_a_commit_cannot_be_merged_to_drop_a_hunk(work, bob):
     shared = work.commit({"src/long.py": edit_line(1)})
     work.commit({**TEST, "src/long.py": edit_line(30, edit_line(1))})
     work.by(bob).approve("--branch")
