@@ -118,7 +118,7 @@ def file_actions(tool: str, arguments: object, cwd: str) -> list[Action]:
     if verbs & _ALTERING and isinstance(patch, str) and "*** " in patch:
         from gates.guard.patches import patch_actions
 
-        return patch_actions(patch)
+        return list(patch_actions(patch))
     if not isinstance(arguments, dict):
         return []
     paths = _paths(arguments, _PATH)
