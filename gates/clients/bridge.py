@@ -9,7 +9,6 @@ import os
 import sys
 
 from gates.clients import registry
-from gates.clients.claude import EVENT_TOOLS, GUARDED_TOOLS  # noqa: F401
 from gates.clients.client import Payload
 from gates.guard.answer import Refusal
 from gates.repo.discovery import find_project
@@ -18,7 +17,6 @@ from gates.system.imports import TYPE_CHECKING
 if TYPE_CHECKING:
     from gates.clients.calls import Calls
 
-EVENTS = {event: "|".join(tools) or None for event, tools in EVENT_TOOLS.items()}
 # A payload with this session id leaves no heartbeat and no entry in the log.
 SAMPLE_SESSION = "gates-doctor"
 _USAGE = (

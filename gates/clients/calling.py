@@ -2,7 +2,7 @@
 
 import os
 
-from gates.clients.registry import CLIENTS, DEFAULT, OTHER_SHELLS, PROTECTED
+from gates.clients.registry import CLIENTS, DEFAULT, OTHER_SHELLS
 from gates.explain.reader import PERSON, Reader
 from gates.guard.actions import CodingAgent
 from gates.system.errors import Undecided
@@ -57,6 +57,3 @@ def require_no_sandbox(common_dir: str) -> None:
     if name and not os.access(common_dir, os.W_OK):
         advice = CLIENTS[name].advice or "Ask the user to run this command."
         raise Undecided(f"This shell cannot write to {plain(common_dir)}. {advice}")
-
-
-AGENT_VARIABLES = [name for each in PROTECTED for name in each.shell_variables]

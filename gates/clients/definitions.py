@@ -24,11 +24,6 @@ from gates.trust.policy import POLICY_PATH
 _WHOLE = {".", ".claude", FOLDER, POLICY_PATH}
 
 
-def check_staged(repo: Repo, amend: bool = False) -> str | None:
-    problems = gate.lint_change(repo, staged_change(repo, amend))
-    return gate.refusal(problems) if gate.has_errors(problems) else None
-
-
 def reviewer_errors(top: str, names: Iterable[str]) -> list[str]:
     """Why these may not review as the work tree defines them, one line for each."""
     files = in_work_tree(top)

@@ -13,7 +13,6 @@ from gates.system.launchers import LAUNCHERS
 if TYPE_CHECKING:
     from gates.repo.git import Repo
 
-registrations = hook_entries.ours
 __all__ = ["LAUNCHERS", "LOCAL", "SHARED", "Settings"]
 # One wrongly typed value makes Claude Code drop the whole file. These are the keys
 # that people most often edit.
