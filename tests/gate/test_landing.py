@@ -336,7 +336,7 @@ def test_an_approved_change_may_be_cut_into_commits(work):
     passes(work)
 
 
-def test_a_branch_review_does_not_span_a_copy_of_the_commit_that_it_began_after(
+def test_a_branch_review_does_not_cover_a_copy_of_the_commit_that_it_began_after(
     work, bob
 ):
     draft = work.commit(FEATURE, "Draft")
@@ -358,9 +358,7 @@ def test_a_stacked_branch_review_survives_a_rebase(work, bob):
     passes(work)
 
 
-def test_a_branch_review_cannot_be_added_again_to_start_midway_through_its_own_span(
-    work, bob
-):
+def test_a_branch_review_that_is_added_again_covers_nothing_more(work, bob):
     sly = work.commit(FEATURE)
     work.git("revert", "--no-edit", "HEAD")
     work.commit({"README.md": "A typo less\n"})
@@ -368,7 +366,7 @@ def test_a_branch_review_cannot_be_added_again_to_start_midway_through_its_own_s
     work.git("cherry-pick", sly)
     (path,) = work.records()
     work.commit({path: (work.path / path).read_text() + "\n"})
-    fails_until_repaired(work, "starts midway", bob)
+    fails_until_repaired(work, "src/app.py", bob)
 
 
 def test_a_second_branch_review_may_start_where_the_first_ended(work, bob):
