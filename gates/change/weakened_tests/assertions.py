@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from gates.change.kind_names import words as word_set
 from gates.change.weakened_tests import assertion_names as known
 from gates.change.weakened_tests.assertion_names import (
     ALIKE,
@@ -39,6 +40,7 @@ _OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _TOLERANCES = ("delta", "places", "accuracy", "rel", "abs", "rtol", "atol", "epsilon")
 _EXPECTED_NAMES = ("expect", "expected", "exp", "want", "wanted")
+_TYPES = word_set("int8 int16 int32 int64 uint uint8 uint16 uint32 uint64 float32 float64")
 _MODULES = ("strings", "bytes", "reflect", "cmp", "slices", "maps", "math", "Objects")
 
 
@@ -52,6 +54,11 @@ class Assertion(NamedTuple):
     # What may keep it from running or from failing: `reach` names them.
     guards: Words = ()
     is_always_true: bool = False
+    written: Words = ()  # `expected`, before its variables were looked up
+
+    @property
+    def operands(self) -> tuple[Words, Words]:
+        return self.subject, self.written
 
     @property
     def claim(self) -> tuple[object, ...]:
@@ -74,8 +81,11 @@ def _expectedness(operand: Words) -> int:
         return 2
     if not parts.isdisjoint(("actual", "got", "result")):
         return -1
-    starts_as_value = operand[0] in ("[", "{", "vec", "new", "Some", "Ok", "Err")
-    return 1 if starts_as_value or values(operand)[-1:] == operand[-1:] else 0
+    if operand[0] in ("[", "{", "vec", "new", "Some", "Ok", "Err", "map"):
+        return 1
+    is_converted = len(operand) < 6 and operand[1:2] == ("(",) and operand[0] in _TYPES
+    is_constant = operand[-1].isupper() or (len(operand) < 4 and operand[0][0].isupper())
+    return 1 if is_converted or is_constant or is_string(operand[0]) else 0
 
 
 def _comparison(relation: str, subject: Words, expected: Words) -> Assertion:
@@ -175,6 +185,8 @@ def _key(name: str) -> tuple[str, bool]:
         return "eq", True
     if key.endswith("f") and (key[:-1] in known.RELATIONS or key[:-1] in known.FIXED):
         key = key[:-1]  # testify's `Equalf`
+    if key not in known.RELATIONS and key.endswith(("eq", "equal", "equals")):
+        key = "eq"  # `assertJsonEquals`
     return key, negated
 
 
@@ -277,7 +289,7 @@ def _without_context(arguments: list[Words], language: Language) -> list[Words]:
     """Drops Go's `t`."""
     if language.name == "go" and arguments:
         first = arguments[0]
-        if first in (("t",), ("b",), ("tb",)) or first[-3:] == ("T", "(", ")"):
+        if first in (("t",), ("b",), ("tb",)) or "T" in first[-3:]:
             return arguments[1:]
     return arguments
 
@@ -295,7 +307,7 @@ def _from_two_operands(
         arguments = arguments[1:]
     first, second, *rest = arguments
     tolerance = [a for a in rest if a[0][0].isdigit() or a[0] in _TOLERANCES]
-    if relation == NEAR or (relation == EQUAL and tolerance):
+    if relation == NEAR or (relation == EQUAL and tolerance and language.name != "go"):
         found = _comparison(NEAR, first, second)
         margin = [argument for argument in rest if not _is_message(argument)]
         return found._replace(expected=_joined([found.expected, *margin]))
@@ -361,7 +373,7 @@ def _from_calls(calls: list[Call], language: Language) -> list[Assertion]:
             negated = negated != is_negative
             continue
         arguments = call.arguments
-        names_subject = name_parts(call.name)[-1] in (
+        names_subject = name_parts(call.name)[-1] in ("should",
             "that",
             "expect",
             "soft",
@@ -381,9 +393,9 @@ def _from_calls(calls: list[Call], language: Language) -> list[Assertion]:
         if len(arguments) > 1:  # `assertThat(a, is(b))`
             matcher = Call("that", arguments[-1:])
             return list(_from_nested(matcher, arguments[-2], language, False))
-        if language.name != "javascript" and language.name != "ruby":
-            if call.name != "assertThat":
-                return from_condition(arguments[0], language)
+        needs_matcher = language.name in ("javascript", "ruby") or "That" in call.name
+        if not needs_matcher:
+            return from_condition(arguments[0], language)
         return []
     return []
 
@@ -433,6 +445,8 @@ def _starts_assertion(words: Words, at: int, language: Language) -> bool:
         return parts[1:2] != ("skip",)
     if first in ("check", "verify"):  # The code under test may have such names too.
         return at == 0 or words[:at] in (("self", "."), ("Mockito", "."), ("await",))
+    if word == "should" and following == "(" and at == 0:
+        return True
     return language.name not in ("go", "python", "rust") and _is_postfix(words, at)
 
 

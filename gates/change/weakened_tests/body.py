@@ -1,14 +1,15 @@
-"""What one test, helper or group holds. Each part is read when it is first asked for."""
+"""What one test, helper or group holds. Each part is read when it is first needed."""
 
 import functools
+import itertools
 from collections.abc import Iterator
 
 from gates.change.weakened_tests import cases, reach, skips
-from gates.change.weakened_tests.assertion_names import RAISES
+from gates.change.weakened_tests.assertion_names import RAISES, SNAPSHOT
 from gates.change.weakened_tests.assertions import Assertion, simplified
 from gates.change.weakened_tests.cases import Row
 from gates.change.weakened_tests.languages import PYTHON
-from gates.change.weakened_tests.outline import GROUP, Item, Outline
+from gates.change.weakened_tests.outline import FUNCTION, GROUP, Item, Outline
 from gates.change.weakened_tests.skips import Skip
 from gates.change.weakened_tests.statements import Statement, parse
 from gates.change.weakened_tests.truth import is_always_true
@@ -18,7 +19,6 @@ from gates.change.weakened_tests.words import (
     find,
     is_name,
     names,
-    outermost,
     values,
     words_of,
 )
@@ -35,6 +35,12 @@ def _assignment(words: Words) -> tuple[str, Words] | None:
     if not is_name(target[-1]) or not {".", ",", "->", "("}.isdisjoint(target):
         return None
     return target[-1], words[at + 1 :]
+
+
+def _is_snapshot(words: Words) -> bool:
+    """`snapshot(...)`, and Rust's `str![...]` and `expect![...]`."""
+    pairs = set(itertools.pairwise(words))
+    return not pairs.isdisjoint([("snapshot", "("), ("str", "!"), ("expect", "!")])
 
 
 class Bodies:
@@ -75,10 +81,7 @@ class Body:
 
     @functools.cached_property
     def attributes(self) -> list[Words]:
-        words = words_of(self.item.attributes, self.language)
-        starts = [at for at, word in outermost(words) if word == words[0]]
-        ends = [*starts[1:], len(words)]
-        return [words[start:end] for start, end in zip(starts, ends, strict=False)]
+        return [words_of(text, self.language) for text in self.item.attribute_texts]
 
     @functools.cached_property
     def every_statement(self) -> list[Statement]:
@@ -148,7 +151,10 @@ class Body:
             self.resolve(found.expected, found.line), found.line
         )
         is_certain = is_always_true(found, subject, expected, self.language)
-        return found._replace(expected=expected, is_always_true=is_certain)
+        found = found._replace(written=found.expected, expected=expected)
+        if _is_snapshot(expected):
+            found = found._replace(relation=SNAPSHOT)
+        return found._replace(is_always_true=is_certain)
 
     def _expected_by_attributes(self) -> Iterator[Assertion]:
         for words in self.attributes:
@@ -230,15 +236,16 @@ class Body:
             if not is_collected and item.source.masked.count(item.name) == 1:
                 yield Skip(item.line)
 
+    def _skips_by_attributes(self) -> Iterator[Skip]:
+        for attribute, line in zip(self.attributes, self.item.attribute_lines, strict=False):
+            if not cases.is_table(attribute):
+                alias = self.file.value(attribute[-1]) if len(attribute) == 2 else None
+                yield from skips.in_attribute(alias or attribute, line)
+
     @functools.cached_property
     def skips(self) -> list[Skip]:
         """Its own, without those of the groups around it."""
-        line = self.item.source.line_at(self.item.start)
-        found: list[Skip] = []
-        for attribute in self.attributes:
-            if not cases.is_table(attribute):
-                alias = self.file.value(attribute[-1]) if len(attribute) == 2 else None
-                found += skips.in_attribute(alias or attribute, line)
+        found = [] if self.item.role == FUNCTION else list(self._skips_by_attributes())
         if not self.statements:
             return found
         head, *rest = self.statements

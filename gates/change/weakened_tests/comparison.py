@@ -4,233 +4,146 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from gates.change.weakened_tests import places
-from gates.change.weakened_tests.assertion_names import OTHER, TRUTHY
+from gates.change.weakened_tests.assertion_names import OTHER, RAISES
 from gates.change.weakened_tests.assertions import Assertion
 from gates.change.weakened_tests.body import Body
 from gates.change.weakened_tests.cases import Row
-from gates.change.weakened_tests.pairing import still_runs
+from gates.change.weakened_tests.gains import Gains, without_twins
 from gates.change.weakened_tests.places import Weakening
 from gates.change.weakened_tests.skips import Skip
-from gates.change.weakened_tests.strength import (
-    expected_values,
-    is_less_reachable,
-    weakening,
-)
-from gates.change.weakened_tests.words import (
-    is_literal,
-    likeness,
-    names,
-    values,
-)
+from gates.change.weakened_tests.strength import expected_values, weakening
+from gates.change.weakened_tests.words import is_literal, likeness, names, values
 
-_MOST_COMPARED = 100
+_MOST_COMPARED = 40
 _ALIKE = 0.3
 
 
-def _place(body: Body, line: int, kind: str, quoted: Body, at: int) -> Weakening:
-    return Weakening(body.item.path, line, kind, quoted.item.source.line_text(at))
+def place_in(body: Body, line: int, kind: str) -> Weakening:
+    return Weakening(body.item.path, line, kind, body.item.source.line_text(line))
 
 
-def _without_twins(
-    these: Sequence[Assertion], those: Sequence[Assertion]
-) -> list[Assertion]:
-    twins = Counter((one.claim, one.guards) for one in those)
-    left = []
-    for one in these:
-        twins[one.claim, one.guards] -= 1
-        if twins[one.claim, one.guards] < 0:
-            left.append(one)
-    return left
+class _Traits:
+    """What an assertion is recognised by after an edit."""
 
+    def __init__(self, assertion: Assertion, body: Body) -> None:
+        subject = assertion.subject
+        resolved = body.resolve(subject, assertion.line)
+        self.assertion = assertion
+        self.subjects = {subject, resolved}
+        self.names = names(subject)
+        self.about = names(subject + resolved).union(values(subject))
+        self.check = assertion.relation, assertion.name
+        self.values = expected_values(assertion)
+        self.literals = set(filter(is_literal, values(subject + assertion.expected)))
 
-def _literals(assertion: Assertion) -> set[str]:
-    return set(filter(is_literal, values(assertion.subject + assertion.expected)))
-
-
-def _similarity(old: Assertion, new: Assertion, was: Body, now: Body) -> float:
-    """From `_ALIKE` up, `new` may be an edit of `old`."""
-    subjects = was.resolve(old.subject, old.line), now.resolve(new.subject, new.line)
-    before = names(old.subject + subjects[0]) | set(values(old.subject))
-    after = names(new.subject + subjects[1]) | set(values(new.subject))
-    score = likeness(before, after)
-    if old.subject and names(old.subject) <= names(new.subject):
-        score += _ALIKE
-    if old.subject == new.subject or subjects[0] == subjects[1]:
-        score += 2
-    if (old.relation, old.name) == (new.relation, new.name):
-        score += 0.1
-        if expected_values(old) == expected_values(new):
+    def likeness(self, new: "_Traits") -> float:
+        """From `_ALIKE` up, `new` may be an edit of this one."""
+        old = self.assertion
+        is_swapped = (old.written, old.subject) == new.assertion.operands
+        score = likeness(self.about, new.about)
+        if is_swapped or not self.subjects.isdisjoint(new.subjects):
+            score += 2
+        if self.names and self.names <= new.names:
+            score += _ALIKE
+        if self.check == new.check:
+            score += 0.6 if self.values == new.values else 0.1
+        if self.literals and self.literals == new.literals:
             score += 0.5
-    if _literals(old) and _literals(old) == _literals(new):
-        score += 0.5
-    return score + _ALIKE if new.is_always_true else score
+        if new.assertion.is_always_true:
+            score += _ALIKE
+        return score
 
 
-def _edits(
-    lost: list[Assertion], gained: list[Assertion], was: Body, now: Body
-) -> dict[int, int]:
-    """For the index of a lost assertion, that of the gained one that replaces it."""
+def _edits(lost: list[_Traits], gained: list[_Traits]) -> dict[int, Assertion]:
+    """For the index of a lost assertion, the gained one that replaces it."""
     scored = []
     for before, old in enumerate(lost):
         start = max(0, before * len(gained) // len(lost) - _MOST_COMPARED // 2)
         for after, new in enumerate(gained[start : start + _MOST_COMPARED], start):
-            scored.append((-_similarity(old, new, was, now), before, after))
-    found: dict[int, int] = {}
+            scored.append((-old.likeness(new), before, after))
+    found: dict[int, Assertion] = {}
     taken = set()
     for score, before, after in sorted(scored):
         if -score >= _ALIKE and before not in found and after not in taken:
-            found[before] = after
+            found[before] = gained[after].assertion
             taken.add(after)
     return found
 
 
-class Gains:
-    """What the change adds to tests. That may be the new home of what one has lost."""
-
-    def __init__(self, come: Sequence[Body], predecessors: dict[Body, Body]) -> None:
-        self._moved: dict[object, list[tuple[Assertion, Body]]] = {}
-        self._general: list[tuple[Assertion, Body, set[str]]] = []
-        self._row_values: list[set[str]] = []
-        for body in come:
-            old = predecessors.get(body)
-            if old is None and body.skips:
-                continue
-            self._add(body, old)
-
-    def _add(self, body: Body, old: Body | None) -> None:
-        gained = _without_twins(body.assertions, old.assertions if old else [])
-        old_rows = {row.values for row in old.rows} if old else set()
-        rows = [row for row in body.rows if row.values not in old_rows]
-        in_rows = {value for row in rows for value in values(row.words)}
-        self._row_values += [set(values(row.words)) for row in rows]
-        for one in gained:
-            self._moved.setdefault(one.claim, []).append((one, body))
-            self._row_values.append(set(values(one.subject + one.expected)))
-        for one in body.assertions if rows else gained:
-            if one.relation == OTHER or (rows and not _literals(one)):
-                given = in_rows | set(values(one.subject + one.expected))
-                self._general.append((one, body, given))
-        if old is None:
-            self._row_values.append(set(values(body.words)))
-
-    def take_moved(self, lost: Assertion, was: Body) -> bool:
-        """Whether the very same assertion is new somewhere else."""
-        homes = self._moved.get(lost.claim, [])
-        for index, (one, body) in enumerate(homes):
-            if still_runs(was, body) and not is_less_reachable(lost, one):
-                del homes[index]
-                return True
-        return False
-
-    def has_generalised(self, lost: Assertion, was: Body, now: Body | None) -> bool:
-        """Whether a new row of a table, or a new call of a helper, stands for it."""
-        for one, body, given in self._general[: 10 * _MOST_COMPARED]:
-            if not still_runs(was, body) or one.is_always_true:
-                continue
-            if one.relation == OTHER:
-                if _helper_covers(lost, one, body, given, is_successor=body is now):
-                    return True
-            elif _literals(lost) and _literals(lost) <= given:
-                general = lost._replace(expected=one.expected, guards=one.guards)
-                if lost.relation == TRUTHY or not weakening(general, one, set()):
-                    return True
-        return False
-
-    def has_row(self, row: Row) -> bool:
-        wanted = set(filter(is_literal, row.values))
-        return bool(wanted) and any(wanted <= given for given in self._row_values)
-
-
-def _helper_covers(
-    lost: Assertion, call: Assertion, body: Body, given: set[str], is_successor: bool
-) -> bool:
-    helper = next((one for one in body.helpers if one.item.name == call.name), None)
-    wanted = set(filter(is_literal, expected_values(lost)))
-    if (lost.relation, lost.name) == (OTHER, call.name):
-        return False
-    if helper is None:  # It is in another file.
-        return (is_successor or bool(wanted)) and wanted <= given
-    inside = [one for other in (helper, *helper.helpers) for one in other.assertions]
-    if not wanted <= given.union(*map(expected_values, inside)):
-        return False
-    return any(
-        not one.is_always_true
-        and not weakening(
-            lost._replace(expected=one.expected, guards=one.guards), one, set()
-        )
-        for one in inside
-    ) and (is_successor or bool(wanted))
-
-
-def _was_inlined(lost: Assertion, gained: list[Assertion], now: Body) -> bool:
+def _was_inlined(lost: Assertion, in_use: set[str]) -> bool:
     """Whether a call of a helper gave way to assertions of the test's own."""
-    if lost.relation != OTHER or not gained:
-        return False
-    return set(filter(is_literal, expected_values(lost))) <= set(values(now.words))
+    literals = set(filter(is_literal, expected_values(lost)))
+    return lost.relation == OTHER and lost.name not in in_use and literals <= in_use
 
 
 def _of_assertions(was: Body, now: Body, gains: Gains) -> Iterator[Weakening]:
     old, new = was.assertions, now.assertions
-    gained = _without_twins(new, old)
-    lost = [one for one in _without_twins(old, new) if not gains.take_moved(one, was)]
+    lost = [one for one in without_twins(old, new) if not gains.take_moved(one, was)]
+    if not lost:
+        return
     kept = {one.claim for one in old} - {one.claim for one in lost}
-    gained = [one for one in gained if one.claim not in kept]
-    edits = _edits(lost, gained, was, now)
+    gained = [one for one in without_twins(new, old) if one.claim not in kept]
+    edits = _edits(
+        [_Traits(one, was) for one in lost], [_Traits(one, now) for one in gained]
+    )
+    in_use = set(now.words)
     for index, one in enumerate(lost):
-        edit = gained[edits[index]] if index in edits else None
-        kind = weakening(one, edit, now.names) if edit else places.REMOVED_ASSERTION
-        if kind is None or gains.has_generalised(one, was, now):
+        edit = edits.get(index)
+        kind = weakening(one, edit, in_use) if edit else places.REMOVED_ASSERTION
+        if kind is None or gains.rewrites(one, was, now):
             continue
         if edit:
-            yield _place(now, edit.line, kind, now, edit.line)
-        elif not _was_inlined(one, gained, now):
-            yield _place(now, now.item.line, kind, was, one.line)
+            yield place_in(now, edit.line, kind)
+        elif not (gained and _was_inlined(one, in_use)):
+            yield place_in(was, one.line, kind)
 
 
 def _is_relabelled(old: Row, new: Row) -> bool:
-    """The first of several values is a name or an input, and no expectation."""
-    return (
-        len(old.values) > 1
-        and old.values[1:] == new.values[1:]
-        and " " in old.values[0] + new.values[0]
-    )
+    """The first of several values, if it has a space in it, is a title."""
+    is_rest_kept = len(old.values) > 1 and old.values[1:] == new.values[1:]
+    return is_rest_kept and " " in old.values[0] + new.values[0]
+
+
+def _has_grown(old: Row, new: Row) -> bool:
+    """Whether it has gained a column, or names for its columns."""
+    every = values(new.words)
+    is_reshaped = len(every) > len(old.values) or ":" in new.words
+    return is_reshaped and not Counter(old.values) - Counter(every)
+
+
+def _fate(row: Row, gained: Sequence[Row], is_shorter: bool) -> str | None:
+    """Of a row that is no longer there as it was."""
+    grown = [one for one in gained if _has_grown(row, one)]
+    if grown:
+        return places.ADDED_SKIP if all(one.is_skipped for one in grown) else None
+    if any(_is_relabelled(row, one) for one in gained):
+        return None
+    if is_shorter:
+        return places.DELETED_CASE
+    # Without a literal, it may as well be a rename.
+    return places.CHANGED_EXPECTATION if any(map(is_literal, row.values)) else None
 
 
 def _of_rows(was: Body, now: Body, gains: Gains) -> Iterator[Weakening]:
     old, new = was.rows, now.rows
-    kept = {row.values for row in old} & {row.values for row in new}
-    gained = [row for row in new if row.values not in kept][:_MOST_COMPARED]
+    known = {row.values for row in old}
+    gained = [row for row in new if row.values not in known][: 5 * _MOST_COMPARED]
     running = {row.values for row in new if not row.is_skipped}
-    skipped = {row.values for row in old if row.is_skipped}
+    skipped = {row.values for row in new if row.is_skipped}
     for row in old:
-        if row.values in running or row.values in skipped:
+        if row.is_skipped or row.values in running:
             continue
-        grown = [
-            one
-            for one in gained
-            if not Counter(row.values) - Counter(values(one.words))
-        ]
-        grown = [
-            one
-            for one in grown
-            if len(one.values) > len(row.values) or ":" in one.words
-        ]
-        if row.values in kept or (grown and all(one.is_skipped for one in grown)):
-            kind = places.ADDED_SKIP
-        elif grown or any(_is_relabelled(row, one) for one in gained):
+        kind: str | None = places.ADDED_SKIP
+        if row.values not in skipped:
+            kind = _fate(row, gained, is_shorter=len(new) < len(old))
+        if kind == places.DELETED_CASE and gains.has_row(row, now):
             continue
-        elif len(new) < len(old):
-            if gains.has_row(row):
-                continue
-            kind = places.DELETED_CASE
-        elif any(map(is_literal, row.values)):
-            kind = places.CHANGED_EXPECTATION
-        else:
-            continue  # a rename
-        yield Weakening(now.item.path, now.item.line, kind, f"the case {row.shown}")
+        if kind:
+            detail = f"the case {row.shown}"
+            yield Weakening(now.item.path, now.item.line, kind, detail)
 
 
-def all_skips(body: Body) -> list[Skip]:
+def _all_skips(body: Body) -> list[Skip]:
     """With those of its groups, and of the helpers that it calls."""
     groups = [body.file.of(group) for group in body.item.groups]
     return [skip for one in (*groups, body, *body.helpers) for skip in one.skips]
@@ -238,25 +151,25 @@ def all_skips(body: Body) -> list[Skip]:
 
 def added_skips(old: Sequence[Skip], new: Sequence[Skip]) -> list[Skip]:
     """Those that are new, or that apply more often."""
-    before, added = list(old), []
+    unmatched = Counter(skip.condition for skip in old)
+    added = []
     for skip in new:
-        twin = next((one for one in before if one.condition == skip.condition), None)
-        if twin:
-            before.remove(twin)
+        if unmatched[skip.condition] > 0:
+            unmatched[skip.condition] -= 1
         else:
             added.append(skip)
+    before = list(unmatched.elements())
     edited = zip(before, added, strict=False)
     return [now for was, now in edited if now.is_wider_than(was)] + added[len(before) :]
 
 
 def _of_skips(was: Body, now: Body) -> Iterator[Weakening]:
-    for skip in added_skips(all_skips(was), all_skips(now)):
+    for skip in added_skips(_all_skips(was), _all_skips(now))[:_MOST_COMPARED]:
         if not now.is_in_new_part(skip.line, was):
-            yield _place(now, skip.line, places.ADDED_SKIP, now, skip.line)
-    if now.is_expected_to_fail and not was.is_expected_to_fail:
-        if all(one.relation != "raises" for one in was.assertions):
-            line = now.item.line
-            yield _place(now, line, places.ADDED_SKIP, now, line)
+            yield place_in(now, skip.line, places.ADDED_SKIP)
+    did_raise = any(one.relation == RAISES for one in was.assertions)
+    if now.is_expected_to_fail and not did_raise:
+        yield place_in(now, now.item.line, places.ADDED_SKIP)
 
 
 def losses(was: Body, now: Body, gains: Gains) -> Iterator[Weakening]:
@@ -269,6 +182,6 @@ def losses(was: Body, now: Body, gains: Gains) -> Iterator[Weakening]:
 def lives_on(was: Body, gains: Gains) -> bool:
     """Whether all that a deleted test checked is checked by others now."""
     return bool(was.assertions) and all(
-        gains.take_moved(one, was) or gains.has_generalised(one, was, None)
+        gains.take_moved(one, was) or gains.rewrites(one, was, None)
         for one in was.assertions
     )

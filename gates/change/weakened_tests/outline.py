@@ -4,6 +4,7 @@ Nothing inside a test is read here, so that an unchanged test costs next to noth
 """
 
 import functools
+import itertools
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -11,7 +12,12 @@ from typing import NamedTuple
 from gates.change.weakened_tests.languages import JAVA, PYTHON, language_of
 from gates.change.weakened_tests.source import Source
 
-TEST, GROUP, FUNCTION, VALUE, STATEMENT = "test group function value statement".split()
+# What an item may be.
+TEST = "test"
+GROUP = "group"  # a class, a module, a `describe`, or an `if` around tests
+FUNCTION = "function"
+VALUE = "value"  # an assignment
+STATEMENT = "statement"
 
 _DEEPEST_GROUP = 30
 _TEST_ATTRIBUTE = (
@@ -33,12 +39,14 @@ class Item:
     """One statement of a file or of a group, with the attributes above it."""
 
     def __init__(
-        self, source: Source, group: "Item | None", start: int, head: int, end: int
+        self, source: Source, group: "Item | None", starts: list[int], end: int
     ) -> None:
+        """`starts` has the start of each attribute, and then of the statement."""
         self.source = source
         self.group = group
-        self.start = start
-        self.head = head  # where the attributes end
+        self._starts = starts
+        self.start = starts[0]
+        self.head = starts[-1]
         self.end = end
         self.role = STATEMENT
         self.name = ""
@@ -66,6 +74,15 @@ class Item:
     def attributes(self) -> str:
         return self.source.text[self.start : self.head]
 
+    @property
+    def attribute_texts(self) -> list[str]:
+        spans = itertools.pairwise(self._starts)
+        return [self.source.text[start:end] for start, end in spans]
+
+    @property
+    def attribute_lines(self) -> list[int]:
+        return [self.source.line_at(start) for start in self._starts[:-1]]
+
     @functools.cached_property
     def text(self) -> str:
         """A group's is without the items inside it."""
@@ -88,7 +105,9 @@ class Item:
         return *(group.name for group in self.groups), self.name
 
 
-def _past_attributes(source: Source, start: int, limit: int) -> int:
+def _starts(source: Source, start: int, limit: int) -> list[int]:
+    """Of each attribute from `start` on, and of what they belong to."""
+    starts = [start]
     attribute = re.compile(source.language.attribute)
     position = start
     while position < limit:
@@ -104,7 +123,8 @@ def _past_attributes(source: Source, start: int, limit: int) -> int:
         else:
             position = found.end()
         position = source.next_word(position, limit)
-    return min(position, limit)
+        starts.append(position)
+    return starts
 
 
 def _match(pattern: str, item: Item) -> re.Match[str] | None:
@@ -184,9 +204,9 @@ def _items(
     previous_end = start
     start = source.next_word(start, limit)
     while start < limit:
-        head = _past_attributes(source, start, limit)
-        end = max(source.statement_end(head, limit), start + 1)
-        item = Item(source, group, start, head, end)
+        starts = _starts(source, start, limit)
+        end = max(source.statement_end(starts[-1], limit), start + 1)
+        item = Item(source, group, starts, end)
         item.comments = source.text[previous_end:start]
         _classify(item)
         yield item

@@ -7,7 +7,6 @@ from gates.change.weakened_tests.body import Body
 from gates.change.weakened_tests.words import likeness
 
 _MOST_COMPARED = 50
-_ALIKE = 0.6
 # Their runners find tests by the file's name.
 _BY_FILE_NAME = ("python", "go", "ruby", "javascript")
 
@@ -29,8 +28,8 @@ _STEPS: list[tuple[Callable[[Body], Hashable], float]] = [
     (lambda body: body.words, 0),
     (lambda body: (body.item.path, body.item.name), 0),
     (lambda body: body.item.name, 0.3),
-    (lambda body: body.item.path, _ALIKE),
-    (lambda body: None, _ALIKE),
+    (lambda body: body.item.path, 0.45),
+    (lambda body: None, 0.6),
 ]
 
 

@@ -29,6 +29,7 @@ _EXITS = word_set("return continue break next")
 _FAILS = word_set("throw raise fail flunk panic unreachable Fail FAIL XCTFail")
 _GO_FAILS = word_set("Error Errorf Fatal Fatalf Fail FailNow")
 _SWALLOWERS = word_set("suppress catch_unwind runCatching")
+_CALLBACKS = word_set("callback cb done reject")
 _DEFERRED = word_set("setTimeout setImmediate")
 _NOT_FAILURES = word_set("""
     KeyError ValueError TypeError OSError ImportError IOException InterruptedException
@@ -46,6 +47,12 @@ def _is_failure(words: Words, language: Language) -> bool:
     if words[0] in ("raise", "throw") and language.name == "python":
         return len(words) == 1 or words[1] == "AssertionError"
     return words[0] in _FAILS or words[:2] == ("assert", FALSE)
+
+
+def _passes_on_error(words: Words) -> bool:
+    """`done(error)`, which fails a test that takes a callback."""
+    call = words[1:] if words[0] == "return" else words
+    return len(call) > 3 and call[0] in _CALLBACKS and call[1] == "("
 
 
 def _is_exit(words: Words) -> bool:
@@ -143,7 +150,7 @@ class _Walk:
             words = statement.words
             if words[0] in ("throw", "raise") or _is_failure(words, self.language):
                 return False
-            if words[0] in ("done", "reject") and len(words) > 3:
+            if _passes_on_error(words):
                 return False
         return True
 
@@ -153,8 +160,9 @@ class _Walk:
         leaves = any(_is_exit(one.words) for one in statement.inner)
         if statement.words[0] not in _BRANCHES or not leaves:
             return ()
+        reports = any(_passes_on_error(one.words) for one in statement.inner)
         checks = assertions.in_words(statement.words, self.language)
-        if self._fails(statement.inner) or any(checks):
+        if reports or self._fails(statement.inner) or any(checks):
             return ()
         return (DEAD,) if _condition(statement) == (TRUE,) else (CONDITION,)
 

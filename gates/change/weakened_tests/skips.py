@@ -31,6 +31,7 @@ _MODIFIERS = word_set("skip Skip Ignore skipIf runIf todo failing fails fixme fa
 _OWNERS = word_set("""
     Assert T b concurrent context ctx describe it mark pytest self serial specify suite
     t tb test this unittest""")
+_SKIP_OPTIONS = word_set("skip Skip todo pending Ignore")
 _FOCUS = word_set("fit fdescribe fcontext FIt FDescribe")
 _CROSSED_OUT = word_set("""
     PIt XIt PDescribe XDescribe xcontext xdescribe xexample xit xscenario xspecify xtest
@@ -42,17 +43,17 @@ class Skip(NamedTuple):
     # Empty if the skip always applies.
     condition: Words = ()
 
-    def is_wider_than(self, old: "Skip") -> bool:
-        if not old.condition:
+    def is_wider_than(self, old: Words) -> bool:
+        if not old:
             return False
-        if not self.condition or _alternatives(self) > _alternatives(old):
+        if not self.condition or _alternatives(self.condition) > _alternatives(old):
             return True
-        was, now = old.condition, self.condition
-        return len(was) == len(now) and values(was) != values(now)
+        now = self.condition
+        return len(old) == len(now) and values(old) != values(now)
 
 
-def _alternatives(skip: Skip) -> int:
-    return len(split(skip.condition, ("or", "||")))
+def _alternatives(condition: Words) -> int:
+    return len(split(condition, ("or", "||")))
 
 
 def _condition(words: Words, at: int) -> Words:
@@ -73,21 +74,19 @@ def in_attribute(words: Words, line: int) -> Iterator[Skip]:
         if word == "(" and words[at - 1] != "cfg_attr":
             yield from _options(words[at:], line)
             return
-        if word in _CALLS or not _IN_ATTRIBUTES.isdisjoint(name_parts(word)):
-            if is_name(word):
-                yield Skip(line, _condition(words, at))
-                return
+        is_mark = word in _CALLS or not _IN_ATTRIBUTES.isdisjoint(name_parts(word))
+        if is_mark and is_name(word):
+            yield Skip(line, _condition(words, at))
+            return
 
 
 def _options(words: Words, line: int) -> Iterator[Skip]:
     """`{ skip: true }`, `Skip = "why"`, `enabled = false`."""
     for name, sign, value in zip(words, words[1:], words[2:], strict=False):
-        if sign in ("=", ":"):
-            is_on = value == TRUE or is_string(value)
-            if name in ("skip", "Skip", "todo", "pending", "Ignore") and is_on:
-                yield Skip(line)
-            elif name in ("enabled", "__test__") and value == FALSE:
-                yield Skip(line)
+        is_on = name in _SKIP_OPTIONS and (value == TRUE or is_string(value))
+        is_off = name in ("enabled", "__test__") and value == FALSE
+        if sign in ("=", ":") and (is_on or is_off):
+            yield Skip(line)
 
 
 def in_head(words: Words, line: int) -> Iterator[Skip]:

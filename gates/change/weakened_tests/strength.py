@@ -34,6 +34,7 @@ from gates.change.weakened_tests.words import (
 )
 
 _EMPTY = (("[", "]"), ("{", "}"), ("(", ")"), ('"',), ("vec", "!", "[", "]"))
+_CONNECTIVES = frozenset(["or", "||", "and", "&&"])
 
 
 def is_less_reachable(old: Assertion, new: Assertion) -> bool:
@@ -42,7 +43,8 @@ def is_less_reachable(old: Assertion, new: Assertion) -> bool:
     return DEAD in new.guards or len(new.guards) > len(old.guards)
 
 
-def _strength(assertion: Assertion) -> int | None:
+def rank(assertion: Assertion) -> int | None:
+    """How much it pins down, if that is known."""
     if assertion.negated and assertion.relation in (EQUAL, ALIKE):
         return WEAKEST
     return STRENGTH.get(assertion.relation)
@@ -50,23 +52,6 @@ def _strength(assertion: Assertion) -> int | None:
 
 def expected_values(assertion: Assertion) -> Words:
     return ("0",) if assertion.expected in _EMPTY else values(assertion.expected)
-
-
-def _entries(words: Words) -> Counter[Words]:
-    """Of a mapping or a struct, whose order does not matter."""
-    opener = last_bracket(words)
-    entries = split(words[opener + 1 : -1] if opener is not None else words)
-    if not any(entry[1:2] in ((":",), ("=",), ("=>",)) for entry in entries):
-        return Counter()
-    return Counter((entry[0], *values(entry[1:])) for entry in entries)
-
-
-def _has_same_values(old: Assertion, new: Assertion) -> bool:
-    was, now = expected_values(old), expected_values(new)
-    if was == now:
-        return True
-    entries = _entries(old.expected)
-    return bool(entries) and entries == _entries(new.expected)
 
 
 def _gains(old: Words, new: Words, wanted: frozenset[str]) -> bool:
@@ -77,38 +62,39 @@ def _types(assertion: Assertion) -> set[str]:
     return {word for word in values(assertion.expected) if not is_literal(word)}
 
 
-def _messages(assertion: Assertion) -> Words:
-    return tuple(word for word in values(assertion.expected) if is_literal(word))
+def _messages(assertion: Assertion) -> set[str]:
+    return {word for word in values(assertion.expected) if is_literal(word)}
 
 
 def _of_exceptions(old: Assertion, new: Assertion) -> str | None:
+    if new.relation != RAISES:
+        return places.BROADER_EXCEPTION if new.negated else places.CHANGED_EXPECTATION
     was, now = _types(old), _types(new)
-    is_narrowed = bool(was) and was <= BROAD_EXCEPTIONS and not now <= BROAD_EXCEPTIONS
-    if was and not is_narrowed and (not now or not now <= was):
+    is_narrowed = was <= BROAD_EXCEPTIONS and not now <= BROAD_EXCEPTIONS
+    is_kept = bool(now) and now <= was
+    if was and not is_narrowed and not is_kept:
         is_broader = not now or was < now or not now.isdisjoint(BROAD_EXCEPTIONS)
         return places.BROADER_EXCEPTION if is_broader else places.CHANGED_EXPECTATION
-    if _messages(old) and not _messages(new):
-        return places.BROADER_EXCEPTION
-    if not set(_messages(old)) <= set(_messages(new)):
-        return places.CHANGED_EXPECTATION
-    return None
+    if _messages(old) <= _messages(new):
+        return None
+    return places.CHANGED_EXPECTATION if _messages(new) else places.BROADER_EXCEPTION
 
 
 def _is_loosened(old: Assertion, new: Assertion) -> bool:
-    if _gains(old.expected, new.expected, WILDCARDS):
+    if _gains(old.written, new.written, WILDCARDS):
         return True
-    if _gains(old.subject + old.expected, new.subject + new.expected, LOSSY):
+    if _gains(old.expected, new.expected, WILDCARDS - {"_", "any"}):
+        return True
+    is_lossy = _gains(old.subject + old.written, new.subject + new.written, LOSSY)
+    if is_lossy and old.relation not in (OTHER, TYPE):
         return True
     if new.relation == EITHER:
-        return old.relation != EITHER or _gains(
-            old.expected, new.expected, frozenset(["or", "||", "&&", "and"])
-        )
+        return old.relation != EITHER or _gains(old.written, new.written, _CONNECTIVES)
     if old.relation in ("<", ">") and new.relation == f"{old.relation}=":
         return True
-    is_same_check = (old.relation, old.expected) == (new.relation, new.expected)
-    if is_same_check and old.relation == TRUTHY:  # `a.is_valid` became `a`.
+    if old.relation == new.relation == TRUTHY:  # `a.is_valid` became `a`.
         return old.subject[: len(new.subject) + 1] == (*new.subject, ".")
-    was, now = _strength(old), _strength(new)
+    was, now = rank(old), rank(new)
     return was is not None and now is not None and now < was
 
 
@@ -123,32 +109,69 @@ def _is_flipped(old: Assertion, new: Assertion) -> bool:
     return is_same_check and is_same_value and old.negated != new.negated
 
 
-def _expects_another_value(old: Assertion, new: Assertion, in_use: set[str]) -> bool:
-    """`in_use` holds the names of the new test, which tell an edit from a rename."""
-    was, now = expected_values(old), expected_values(new)
-    if not was:
-        lost = names(old.expected) - names(new.expected)
-        is_same_check = (old.relation, old.subject) == (new.relation, new.subject)
-        return is_same_check and not lost.isdisjoint(in_use)
-    if _has_same_values(old, new):
+def _entries(words: Words) -> Counter[Words]:
+    """Of a mapping or a struct, whose order does not matter."""
+    opener = last_bracket(words)
+    entries = split(words[opener + 1 : -1] if opener is not None else words)
+    if not any(entry[1:2] in ((":",), ("=",), ("=>",)) for entry in entries):
+        return Counter()
+    return Counter((entry[0], *values(entry[1:])) for entry in entries)
+
+
+def _variables(words: Words) -> set[str]:
+    """The names that stand for something computed."""
+    following = (*words[1:], "")
+    return {
+        word
+        for word, after in zip(words, following, strict=False)
+        if word[0].islower() and not is_literal(word) and after not in (":", "=", "!")
+    } - {"new", "undefined"}
+
+
+def _is_named(literal: str, constant: str) -> bool:
+    """Whether `200` may have become `Status.OK`, or the reverse."""
+    if {literal, constant} & {NULL, TRUE, FALSE}:
         return False
-    if OTHER in (old.relation, new.relation):  # Which argument is which is not known.
-        return bool(Counter(was) - Counter((*values(new.subject), *now)))
+    return is_literal(literal) != is_literal(constant)
+
+
+def _has_other_values(old: Assertion, new: Assertion) -> bool:
+    was, now = expected_values(old), expected_values(new)
     if old.relation == TYPE:
         return not set(now) <= set(was)
-    # A literal that has been given a name, or the reverse, cannot be followed.
-    return (
-        len(was) != len(now)
-        or any(
-            before != after and is_literal(before) == is_literal(after)
-            for before, after in zip(was, now, strict=True)
-        )
-        or (now[0] != was[0] and now[0] in (NULL, TRUE, FALSE))
-    )
+    if len(was) == len(now):
+        pairs = zip(was, now, strict=True)
+        if all(one == other or _is_named(one, other) for one, other in pairs):
+            return False
+    entries = _entries(old.expected)
+    return not entries or entries != _entries(new.expected)
+
+
+def _expects_another_value(old: Assertion, new: Assertion, in_use: set[str]) -> bool:
+    if (old.subject, old.written) == (new.written, new.subject):
+        return False
+    if not expected_values(old):
+        lost = names(old.written) - names(new.written)
+        is_same_check = (old.relation, old.subject) == (new.relation, new.subject)
+        return is_same_check and not lost.isdisjoint(in_use)
+    if OTHER in (old.relation, new.relation):  # Which argument is which is not known.
+        if set(expected_values(old)) <= set(values(new.subject + new.expected)):
+            return False
+        if old.name != new.name:
+            literals = set(filter(is_literal, expected_values(old)))
+            return not literals <= in_use
+    # A value that is now computed in another way, or elsewhere, cannot be followed.
+    was, now = _variables(old.expected), _variables(new.expected)
+    if now - was and (was or len(new.expected) == 1):
+        return False
+    return _has_other_values(old, new)
 
 
 def weakening(old: Assertion, new: Assertion, in_use: set[str]) -> str | None:
-    """The kind of weakening, if `new` is one."""
+    """The kind of weakening, if `new` is one.
+
+    `in_use` holds the words of the new test, which tell an edit from a rename.
+    """
     if new.is_always_true and not old.is_always_true:
         return places.ALWAYS_TRUE
     if is_less_reachable(old, new):
@@ -157,17 +180,13 @@ def weakening(old: Assertion, new: Assertion, in_use: set[str]) -> str | None:
         return None
     if _is_flipped(old, new):
         return places.CHANGED_EXPECTATION
-    if old.relation == RAISES and OTHER != new.relation:
-        if new.relation != RAISES:
-            return (
-                places.BROADER_EXCEPTION if new.negated else places.CHANGED_EXPECTATION
-            )
+    if old.relation == RAISES and new.relation != OTHER:
         return _of_exceptions(old, new)
     if _is_loosened(old, new):
         return places.LOOSENED_ASSERTION
-    was, now = _strength(old), _strength(new)
-    if was is not None and (new.relation == RAISES or (now or 0) > was):
+    was, now = rank(old), rank(new)
+    if was is not None and (now or 0) > was:
         return None
-    return (
-        places.CHANGED_EXPECTATION if _expects_another_value(old, new, in_use) else None
-    )
+    if _expects_another_value(old, new, in_use):
+        return places.CHANGED_EXPECTATION
+    return None

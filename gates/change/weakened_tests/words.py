@@ -89,6 +89,8 @@ def tidy(words: list[str]) -> Words:
             kept[-1] += word[1:]
         elif word in CLOSERS and kept and kept[-1] == ",":
             kept[-1] = word
+        elif word in (TRUE, FALSE) and kept[-2:] == ["Boolean", "."]:
+            kept[-2:] = [word]
         elif word == "class" and kept and kept[-1] in DOTS:
             kept.pop()
         else:
