@@ -1,3 +1,14 @@
+- id: commit-gates
+  name: commit gates
+  description: The agents gate, the PII gate and the review gate, in one process.
+  entry: gates check --all-gates
+  args: [--]  # A file's name may start with a dash.
+  language: python
+  stages: [pre-commit]
+  always_run: true
+  require_serial: true
+
+# The next three are for those who want one gate alone.
 # `verbose` because a passing hook's output is otherwise hidden, and a pass can carry a notice.
 - id: agents-gate
   name: agents gate
@@ -32,7 +43,7 @@
 
 - id: push-gate
   name: push gate
-  description: Blocks a push that holds a commit without the reviews it needs.
+  description: Blocks a push that lands a change without the reviews it needs.
   entry: gates verify
   language: python
   stages: [pre-push]

@@ -1,7 +1,8 @@
 """Prove that each gate is wired and really fires. Exits 1 if one would not.
 
-It sends a sample change through pre-commit or prek, and a sample call through the command that Claude Code has
-registered. Your index and files are not touched.
+It sends a sample change through the hooks that git would run in this work tree, and a
+sample call through the command that each coding agent has registered. Your index and
+files are not touched.
 
 Example:
   gates doctor --explain 'git commit --no-verify'
@@ -11,9 +12,15 @@ import argparse
 import json
 import os
 
+from gates.clients.explaining import explain
 from gates.hooks.checks import Check
 from gates.repo.git import Repo
+from gates.repo.hooks import ignore_hooks_path_of_this_shell
+from gates.setup.doctor.examine import examine
 from gates.system.text import count, plain_lines
+
+_STATUS_WIDTH = 6
+_NAME_WIDTH = 17
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,59 +32,41 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def _explain(command: str, as_json: bool) -> int:
-    from gates.clients.claude.guard import explain
-
+def _explain(command: str, as_json: bool) -> None:
     found = explain(command, os.getcwd())
     if as_json:
-        print(
-            json.dumps(
-                {"answer": found.answer, "rule": found.rule, "reason": found.reason},
-                indent=2,
-            )
-        )
-    else:
-        print(
-            plain_lines(
-                f"{found.answer}{f' (rule {found.rule})' if found.rule else ''}\n{found.reason}".strip()
-            )
-        )
-    return 0
+        fields = {"answer": found.answer, "rule": found.rule, "reason": found.reason}
+        print(json.dumps(fields, indent=2))
+        return
+    rule = f" (rule {found.rule})" if found.rule else ""
+    print(plain_lines(f"{found.answer}{rule}\n{found.reason}".strip()))
 
 
 def _show(check: Check) -> None:
-    text = "\n".join(filter(None, (check.detail, check.fix))).replace(
-        "\n", "\n" + " " * 23
-    )
-    print(
-        plain_lines(f"{check.status.replace('fail', 'FAIL'):6}{check.name:17}{text}"),
-        flush=True,
-    )
+    status = check.status.replace("fail", "FAIL")
+    text = f"{check.detail}\n{check.fix}".strip("\n")
+    text = text.replace("\n", "\n" + " " * (_STATUS_WIDTH + _NAME_WIDTH))
+    line = f"{status:{_STATUS_WIDTH}}{check.name + ' ':{_NAME_WIDTH}}{text}"
+    print(plain_lines(line), flush=True)
 
 
 def run(args: argparse.Namespace) -> int:
     if args.explain is not None:
-        return _explain(args.explain, args.json)
-    from gates.setup.doctor import examine
-
+        _explain(args.explain, args.json)
+        return 0
+    ignore_hooks_path_of_this_shell()
     checks = []
     with Repo() as repo:
         for check in examine(repo):
             checks.append(check)
             if not args.json:
                 _show(check)
-    failed = sum(check.status == "fail" for check in checks)
+    failed = [check for check in checks if check.status == "fail"]
     if args.json:
-        print(
-            json.dumps(
-                {"ok": not failed, "checks": [check._asdict() for check in checks]},
-                indent=2,
-            )
-        )
+        listed = [check._asdict() for check in checks]
+        print(json.dumps({"ok": not failed, "checks": listed}, indent=2))
+    elif failed:
+        print(f"\n{count(len(failed), 'fault')}: a gate would not fire.")
     else:
-        print(
-            f"\n{count(failed, 'fault')}: a gate would not fire."
-            if failed
-            else "\nEvery gate is wired."
-        )
-    return int(bool(failed))
+        print("\nEvery gate is wired.")
+    return 1 if failed else 0

@@ -227,22 +227,3 @@ def config_checks(repo: Repo) -> list[Check]:
 
 def quick_checks(repo: Repo) -> list[Check]:
     return [*config_checks(repo), *(git_hook_check(repo, hook) for hook in GIT_HOOKS)]
-
-
-def hook_config(repo: Repo) -> list[Check]:
-    return config_checks(repo)
-
-
-def git_hooks(repo: Repo) -> list[Check]:
-    return [git_hook_check(repo, hook) for hook in GIT_HOOKS]
-
-
-CLAUDE_SETTING = "gates.claude"
-
-
-def wants_claude(repo: Repo) -> bool:
-    return repo.config(CLAUDE_SETTING) != "false"
-
-
-def saved_config(repo: Repo) -> dict[str, object]:
-    return managers.saved_config(repo, ".pre-commit-config.yaml").settings

@@ -12,7 +12,7 @@ from gates.system import events
 from gates.system.files import write_atomically
 from gates.trust.hook_configs import gates_run_by
 
-_STARTS_FRAMEWORK = r"""\bhook-impl\b|(pre[-_]commit|prek)(\.exe)?["']?\s+run\b"""
+STARTS_FRAMEWORK = r"""\bhook-impl\b|(pre[-_]commit|prek)(\.exe)?["']?\s+run\b"""
 _STARTS_LEFTHOOK = r"""lefthook(\.exe)?["']?\s+run\b"""
 
 
@@ -54,7 +54,7 @@ def _starts_gates(repo: Repo, hook: str, script: str) -> bool:
         code += "\n" + _lefthook_commands(repo, hook)
     if gates_run_by(code):
         return True
-    return bool(re.search(_STARTS_FRAMEWORK, code)) and _framework_has_gates(repo)
+    return bool(re.search(STARTS_FRAMEWORK, code)) and _framework_has_gates(repo)
 
 
 def _hands_over(repo: Repo, hook: str, script: str) -> bool:

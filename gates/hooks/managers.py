@@ -100,7 +100,7 @@ def lefthook_config(repo: Repo) -> str | None:
     return next((path for path in LEFTHOOK_CONFIGS if _exists(repo, path)), None)
 
 
-def _installed_husky(repo: Repo) -> str | None:
+def installed_husky(repo: Repo) -> str | None:
     """Husky 9 sends git to FOLDER/_, and earlier versions to FOLDER."""
     hooks_path = chosen_hooks_path(repo)
     if not hooks_path:
@@ -138,7 +138,7 @@ def _framework_runs_others_hooks(repo: Repo) -> bool:
 
 def manager_of(repo: Repo) -> Manager:
     """The manager that has git's hooks, or will take them at its next install."""
-    husky = _installed_husky(repo) or _husky_of_next_npm_install(repo)
+    husky = installed_husky(repo) or _husky_of_next_npm_install(repo)
     if husky:
         return Manager(HUSKY, husky)
     lefthook = lefthook_config(repo)

@@ -4,17 +4,18 @@ import contextlib
 import glob
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from gates.repo.clone import Clone
 from gates.repo.git import Repo
 from gates.repo.index import store
+from gates.repo.trees import EXECUTABLE, PLAIN_FILE
 from gates.system.errors import Refused
 from gates.system.files import decode, write_atomically
 
 BOM = b"\xef\xbb\xbf"
-# From a file's text to its new text; None is no file. Doing an edit twice equals doing it once.
+# From a file's text to its new text; None is no file. Twice must equal once.
 Edit = Callable[[str | None], str | None]
 
 
@@ -34,53 +35,62 @@ def text_of(data: bytes | None, name: str) -> str | None:
     return text if text.endswith("\n") or not text else text + "\n"
 
 
+def _line_endings(data: bytes, old: list[str], new: list[str]) -> list[str]:
+    """One for each new line: its own if it was there before, else the file's usual."""
+    import difflib
+
+    usual = "\r\n" if data.count(b"\r\n") * 2 > data.count(b"\n") else "\n"
+    before = [*re.findall(r"\r?\n", data.decode()), usual]
+    endings = [usual] * len(new)
+    matcher = difflib.SequenceMatcher(None, old, new)
+    for _, was, was_end, now, now_end in matcher.get_opcodes():
+        if was_end - was == now_end - now:
+            endings[now:now_end] = before[was:was_end]
+    if endings and not data.endswith(b"\n"):
+        endings[-1] = ""
+    return endings
+
+
 def edited(data: bytes | None, name: str, edit: Edit) -> bytes | None:
-    """The edit's result, saved as the file was: BOM, each line's own ending, and last newline or none."""
+    """The edit's result, saved as the file was: BOM, line ends, last newline or none."""
     old = text_of(data, name)
     new = edit(old)
     if new == old:
         return data
-    if new is None or not data:
-        return None if new is None else new.encode()
-    import difflib
-
-    usual = "\r\n" if data.count(b"\r\n") * 2 > data.count(b"\n") else "\n"
-    endings = [*re.findall(r"\r?\n", data.decode()), usual]
+    if new is None:
+        return None
+    if not data or not old:
+        return new.encode()
     lines = new.split("\n")[:-1]
-    chosen = [usual] * len(lines)
-    for _, was, was_end, now, now_end in difflib.SequenceMatcher(
-        None, (old or "").split("\n")[:-1], lines
-    ).get_opcodes():
-        if was_end - was == now_end - now:
-            chosen[now:now_end] = endings[was:was_end]
-    if chosen and not data.endswith(b"\n"):
-        chosen[-1] = ""
-    return (BOM if data.startswith(BOM) else b"") + "".join(
-        map(str.__add__, lines, chosen)
-    ).encode()
+    endings = _line_endings(data, old.split("\n")[:-1], lines)
+    text = "".join(line + end for line, end in zip(lines, endings, strict=True))
+    return (BOM if data.startswith(BOM) else b"") + text.encode()
 
 
 def with_line(line: str) -> Edit:
-    return lambda text: (
-        text if line in (text or "").split("\n") else f"{text or ''}{line}\n"
-    )
+    def edit(text: str | None) -> str | None:
+        if line in (text or "").split("\n"):
+            return text
+        return f"{text or ''}{line}\n"
+
+    return edit
 
 
 def without_line(line: str) -> Edit:
-    return lambda text: (
-        text
-        and (
-            "".join(kept for kept in text.splitlines(True) if kept != line + "\n")
-            or None
-        )
-    )
+    """A file that held nothing else goes."""
+
+    def edit(text: str | None) -> str | None:
+        if not text:
+            return text
+        kept = [other for other in text.splitlines(True) if other != line + "\n"]
+        return "".join(kept) or None
+
+    return edit
 
 
 def save(path: str, data: bytes | None) -> None:
-    for draft in glob.glob(
-        glob.escape(path) + ".*.gates-tmp"
-    ):  # left by a run that was killed
-        os.unlink(draft)
+    for left_by_a_killed_run in glob.glob(glob.escape(path) + ".*.gates-tmp"):
+        os.unlink(left_by_a_killed_run)
     if data is not None or os.path.islink(path):
         write_atomically(path, data or b"")
         return
@@ -89,20 +99,26 @@ def save(path: str, data: bytes | None) -> None:
         os.removedirs(os.path.dirname(path))
 
 
-class _Staged(NamedTuple):
+class Staged(NamedTuple):
     mode: str
     data: bytes | None
 
 
+def _differ_only_by(undo: Edit, one: str | None, other: str | None) -> bool:
+    return one != other and undo(one) == undo(other)
+
+
 class Edits:
-    """Nothing is touched before `apply`, so a file that cannot be edited stops the whole run."""
+    """Nothing is touched before `apply`, so one bad file stops the whole run."""
 
     def __init__(self, repo: Repo) -> None:
-        self.repo, self.clone = repo, Clone(repo.top)
+        self.repo = repo
+        self._clone = Clone(repo.top)
         self.written: dict[str, bytes | None] = {}
-        self.staged: dict[str, _Staged] = {}
+        self.staged: dict[str, Staged] = {}
         self.partly_staged: list[str] = []
         self.paths: set[str] = set()  # the tracked files that were looked at
+        self._executable: set[str] = set()
 
     def saved(self, path: str) -> bytes | None:
         return read(os.path.join(self.repo.top, path))
@@ -115,73 +131,101 @@ class Edits:
         found = self.repo.read(f"HEAD:{path}")
         return found.data if found else None
 
-    def in_index(self, path: str) -> _Staged:
-        entry = self.clone.git("ls-files", "--stage", "--", f":(literal){path}").split()
-        if entry and entry[2] != "0":
+    def in_index(self, path: str) -> Staged:
+        listing = self._clone.git("ls-files", "--stage", "--", f":(literal){path}")
+        if not listing:
+            return Staged(PLAIN_FILE, None)
+        mode, blob, conflict_stage = listing.split()[:3]
+        if conflict_stage != "0":
             raise Refused(
                 f"{path} has a conflict. Resolve it and `git add` it, then try again."
             )
-        return (
-            _Staged(entry[0], self.repo.blob(entry[1]))
-            if entry
-            else _Staged("100644", None)
-        )
+        return Staged(mode, self.repo.blob(blob))
+
+    def all_staged(self) -> set[str]:
+        """The paths that the next commit would change, the user's own among them."""
+        query = ("diff", "--cached", "--name-only", "--no-renames", "-z")
+        return set(self._clone.git(*query).split("\0")[:-1])
+
+    def ignored(self, paths: Sequence[str]) -> list[str]:
+        found = self._clone.maybe("check-ignore", "--no-index", "--", *paths)
+        return (found or "").splitlines()
+
+    def is_tracked(self, path: str) -> bool:
+        return bool(self._clone.git("ls-files", "--", path))
+
+    def was_ever_committed(self, path: str) -> bool:
+        if self.repo.read("HEAD") is None:
+            return False
+        return bool(self._clone.git("rev-list", "-1", "HEAD", "--", path))
 
     def local(self, path: str, edit: Edit) -> None:
         """For a file that does not belong in git."""
         old = self.after(path)
-        if (new := edited(old, path, edit)) != old:
+        new = edited(old, path, edit)
+        if new != old:
             self.written[path] = new
 
     def tracked(
         self, path: str, edit: Edit, whole: bool = False, undo: Edit | None = None
     ) -> None:
-        """Edits the file and its staged version each by itself, so that the user's unstaged work stays unstaged.
+        """Edits the file and its staged version apart: unstaged work stays unstaged.
 
-        `whole` stages all of a file that git does not have yet. `undo` shows which differences are about gates alone.
+        `whole` stages all of a file that git does not have yet. `undo` takes gates out
+        of a text, and so shows which differences are about gates alone.
         """
         path = self._real(path)
         self.paths.add(path)
-        saved, (mode, index) = self.saved(path), self.in_index(path)
+        saved = self.saved(path)
+        mode, index = self.in_index(path)
         new = edited(index if saved is None else saved, path, edit)
-        before = text_of(saved, path), text_of(index, path)
-        only_ours = (
-            undo and before[0] != before[1] and undo(before[0]) == undo(before[1])
-        )
-        if only_ours and new and index and b"\r\n" not in index:
-            staged: bytes | None = new.replace(b"\r\n", b"\n")
+        if undo and _differ_only_by(undo, text_of(saved, path), text_of(index, path)):
+            staged = new
+            if new and index and b"\r\n" not in index:
+                staged = new.replace(b"\r\n", b"\n")
+        elif whole and not index:
+            staged = new
         else:
-            staged = (
-                new if only_ours or (whole and not index) else edited(index, path, edit)
-            )
-        if new != saved and (saved is not None or new != index):
+            staged = edited(index, path, edit)
+
+        stays_deleted = saved is None and new == index
+        if new != saved and not stays_deleted:
             self.written[path] = new
         if staged != index:
-            self.staged[path] = _Staged(mode, staged)
+            self.staged[path] = Staged(mode, staged)
             if text_of(staged, path) != text_of(new, path):
                 self.partly_staged.append(path)
 
+    def make_executable(self, path: str) -> None:
+        """For a script that these edits add to git."""
+        path = self._real(path)
+        if path in self.staged and self.in_index(path).data is None:
+            self.staged[path] = self.staged[path]._replace(mode=EXECUTABLE)
+            self._executable.add(path)
+
     def _resolved(self, path: str) -> str:
-        return os.path.relpath(
-            os.path.realpath(os.path.join(self.repo.top, path)), self.repo.top
-        ).replace(os.sep, "/")
+        real = os.path.realpath(os.path.join(self.repo.top, path))
+        return os.path.relpath(real, self.repo.top).replace(os.sep, "/")
 
     def _real(self, path: str) -> str:
         real = self._resolved(path)
         if real.split("/")[0] in ("..", ".git"):
             raise Refused(
-                f"{path} must be committed, but a link leads it out of the project. Replace that link."
+                f"{path} must be committed, but a link leads it out of the project. "
+                "Replace that link."
             )
         return real
 
     def apply(self) -> None:
         for path, data in self.written.items():
             save(os.path.join(self.repo.top, path), data)
+        for path in self._executable:
+            os.chmod(os.path.join(self.repo.top, path), 0o755)
         words = []
         for path, (mode, data) in self.staged.items():
-            added = data is not None and f"{mode},{store(self.repo, data)},{path}"
-            words += (
-                ["--cacheinfo", added] if added else ["--force-remove", f"./{path}"]
-            )
+            if data is None:
+                words += ["--force-remove", f"./{path}"]
+            else:
+                words += ["--cacheinfo", f"{mode},{store(self.repo, data)},{path}"]
         if words:
-            self.clone.git("update-index", "--add", *words)
+            self._clone.git("update-index", "--add", *words)

@@ -49,6 +49,10 @@ def declined_settings(repo: Repo) -> list[str]:
     return [line.split()[0].removeprefix("gates.") for line in found.splitlines()]
 
 
+def set_in_file(repo: Repo, path: str, key: str, value: str) -> None:
+    repo.run("config", "--file", path, key, value)
+
+
 def remove_includes(repo: Repo, ending: str) -> None:
     """Takes out each conditional include of a file whose path ends so."""
     query = ("config", "--local", "-z", "--get-regexp", r"^includeif\..*\.path$")

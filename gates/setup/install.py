@@ -1,236 +1,204 @@
-"""`gates init` and `gates uninstall`. Each step looks at what is there, so a run that was cut short can be repeated."""
+"""`gates init`. Each step looks at what is there, so a run can be cut short and redone."""
 
 import os
-import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from gates.change.change import staged_change
+from gates.clients import shipped, wiring
 from gates.clients.calling import current_reader
-from gates.clients.claude import install
-from gates.clients.claude.checks import claude_settings
-from gates.clients.claude.settings_file import LOCAL, SHARED
-from gates.explain.steps import to_list_a_key
-from gates.hooks.checks import CLAUDE_SETTING, git_hooks, hook_config, wants_claude
-from gates.hooks.config_file import CONFIG, Config, hooks, our_repo, parse
-from gates.repo.edits import Edits, text_of
+from gates.decision.review_setup import is_setup
+from gates.explain import steps
+from gates.hooks import checks
+from gates.hooks.checks import Check
+from gates.hooks.frameworks import Framework, framework_for
+from gates.hooks.managers import FRAMEWORK, Manager, manager_of
+from gates.hooks.scripts import HUSKY
+from gates.repo import remotes
+from gates.repo.edits import Edits
 from gates.repo.git import Repo
 from gates.repo.index import unstaged_paths
-from gates.review.workfolder import WORK_FOLDER
-from gates.setup import githooks, project, source
+from gates.setup import git_hooks, project, workflows
+from gates.setup.doctor.hooks import settled_hook_check
 from gates.setup.doctor.trust import unlisted_keys
-from gates.system.errors import Refused
+from gates.setup.entries import placing
+from gates.setup.entries.pre_commit import has_three_plain_hooks
+from gates.setup.summary import print_sections, row, staged_rows
+from gates.setup.uninstall import framework_has_nothing_left
 from gates.system.invocation import gates_command, keys_folder
-from gates.system.text import plain, plain_lines, quote, some
+from gates.system.launchers import install_launchers
+from gates.system.text import quote, some
+from gates.trust.hook_configs import HookConfig, Pin
+from gates.trust.hook_names import COMMIT_GATES, GIT_HOOKS, PRE_COMMIT
 from gates.trust.keys import my_address, signer_lines
 from gates.trust.lookup import trust_at
 from gates.trust.policy import POLICY_PATH
 from gates.trust.signers import has_address
 
-_PREK_CONFIGS = ("prek.toml", ".pre-commit-config.yml")
 
-
-class Wishes(NamedTuple):
-    source: source.Source | None
-    claude: bool
+class InitOptions(NamedTuple):
+    pin: Pin | None
+    clients: Sequence[str]
     shared: bool
     pipeline: bool
     ci: bool
+    team: bool
 
 
-def _config_after(edits: Edits) -> Config:
-    return parse(text_of(edits.after(CONFIG), CONFIG))
-
-
-def _prek_config(edits: Edits) -> str | None:
-    return next((name for name in _PREK_CONFIGS if edits.saved(name) is not None), None)
-
-
-def _plan(edits: Edits, wishes: Wishes, adopted: bool, lines: str) -> None:
-    other = _prek_config(edits)
-    if other and not adopted:
-        raise Refused(
-            f"gates keeps its hooks in {CONFIG}, but this project has {other}. Move its hooks there."
-        )
-    if not other and (
-        not adopted or wishes.source or not our_repo(_config_after(edits))
-    ):
-        project.add_hooks(edits, wishes.source)
-    if not adopted:
-        project.adopt(edits, lines)
+def _plan_project(edits: Edits, options: InitOptions, manager: Manager) -> HookConfig:
+    """Returns the hook config as it will be."""
+    is_adopted = project.is_adopted(edits)
+    placing.add_entries(edits, manager, options.pin, is_adopted)
+    config = placing.config_after(edits, manager.path_for(PRE_COMMIT))
+    if not is_adopted:
+        project.adopt(edits, signer_lines(edits.repo), options.team)
+    elif options.team:
+        project.let_ci_decide(edits)
     project.add_panel(edits)
-    if wishes.pipeline:
-        project.add_shipped(edits, project.shipped("pipeline"))
-    if wishes.ci:
-        project.add_shipped(edits, project.workflow())
-    if wishes.claude:
-        install.register(edits, wishes.shared)
+    if options.pipeline:
+        project.add_pipeline(edits)
+    if options.ci:
+        project.add_workflows(edits, config.pin)
+    return config
 
 
-def _note_choice(edits: Edits, wanted: bool) -> None:
-    if wanted != wants_claude(edits.repo):
-        setting = CLAUDE_SETTING
-        edits.clone.git(
-            "config",
-            *(["--unset-all", setting] if wanted else [setting, "false"]),
-            ok=(0, 5),
-        )
-
-
-def _changes(edits: Edits) -> Iterator[str]:
-    for path, staged in sorted(edits.staged.items()):
-        yield f"  {'removed' if staged.data is None else 'staged':11}{path}"
-
-
-def _notes(edits: Edits) -> Iterator[str]:
-    if edits.partly_staged:
-        yield f"Your own edits to {some(edits.partly_staged)} are still unstaged."
-    if CONFIG in edits.partly_staged:
-        yield f"pre-commit runs only once its config is staged whole: git add {quote(_from_here(edits, CONFIG))}"
-    added = [path for path, staged in edits.staged.items() if staged.data is not None]
-    if added and (
-        ignored := edits.clone.maybe("check-ignore", "--no-index", "--", *added)
-    ):
-        yield f"Staged although git ignores them, as reviews depend on the committed copy: {some(ignored.splitlines())}"
-    entry = our_repo(_config_after(edits))
-    if (
-        entry
-        and entry["repo"] == "local"
-        and (CONFIG in edits.staged or project.WORKFLOW in edits.staged)
-    ):
-        yield "The hooks are local ones, as gates was not installed from a git URL. Each colleague installs gates"
-        yield "and runs `gates init`; CI needs the variable GATES_PACKAGE. To pin a version, use --repo and --rev."
+def _install_git_hooks(
+    repo: Repo, manager: Manager, config: HookConfig, framework: Framework | None
+) -> str:
+    """Says how git now reaches the gates."""
+    if manager.name != HUSKY:
+        git_hooks.remove_worktree_hooks(repo)
+    if framework:
+        git_hooks.install_framework(repo, config, framework)
+        return f"through {framework.name}"
+    if manager.name == HUSKY:
+        is_there = git_hooks.install_husky(repo, config.pin)
+    else:
+        is_there = git_hooks.install_lefthook(repo, config.pin)
+    if is_there:
+        return f"through {manager.name}"
+    return f"directly, until {manager.name} installs its own"
 
 
 def _from_here(edits: Edits, path: str) -> str:
-    return os.path.relpath(os.path.join(edits.repo.top, path))
+    return quote(os.path.relpath(os.path.join(edits.repo.top, path)))
 
 
-def _commit_command(edits: Edits, message: str) -> str:
-    """Beside the user's own staged work it names our files. It cannot when that would take in unstaged edits."""
-    staged = set(
-        edits.clone.git("diff", "--cached", "--name-only", "--no-renames", "-z").split(
-            "\0"
-        )[:-1]
-    )
-    ours = staged & (edits.paths | project.reviewers().keys())
-    by_name = ours != staged and not ours & set(unstaged_paths(edits.repo))
-    return " ".join(
-        [
-            f'git commit -m "{message}"',
-            *(quote(_from_here(edits, p)) for p in sorted(ours) if by_name),
-        ]
-    )
+def _staging_notes(edits: Edits, manager: Manager) -> Iterator[str]:
+    if edits.partly_staged:
+        yield f"Your own edits to {some(edits.partly_staged)} are still unstaged."
+    if manager.name == FRAMEWORK and manager.place in edits.partly_staged:
+        command = f"git add {_from_here(edits, manager.place)}"
+        yield f"The hooks run only once their config is staged whole: {command}"
+    added = [path for path, staged in edits.staged.items() if staged.data is not None]
+    ignored = edits.ignored(added) if added else []
+    if ignored:
+        yield (
+            "Staged although git ignores them, as reviews depend on the committed "
+            f"copy: {some(ignored)}"
+        )
 
 
-def _how_to_be_listed(repo: Repo, lines: str) -> Iterator[str]:
+def _pin_notes(edits: Edits, config: HookConfig) -> Iterator[str]:
+    if config.pin is None and config.path in edits.staged:
+        yield "Nothing pins the version, as gates was not installed from a git URL."
+        yield "Each colleague installs gates and runs `gates init`."
+        yield "To pin a version, use --repo and --rev."
+    if config.pin and has_three_plain_hooks(config):
+        yield f"Releases after 0.1.0 have one quicker hook, {COMMIT_GATES}. For that:"
+        yield f"    {gates_command()} init --repo {quote(config.pin.repo)} --rev REV"
+
+
+def _github_steps(edits: Edits, pin: Pin | None) -> list[str]:
+    if workflows.WORKFLOW not in edits.staged:
+        return []
+    remote = remotes.my_remote(edits.repo)
+    base = remotes.fetched_default(edits.repo, remote) if remote else None
+    branch = base.branch if base else remotes.current_branch(edits.repo)
+    return workflows.next_steps(pin, branch or remotes.USUAL_DEFAULTS[0])
+
+
+def _how_to_be_listed(repo: Repo) -> Iterator[str]:
     trust = trust_at(repo, "HEAD")
-    if not unlisted_keys(repo, trust):
+    if not trust.adopted or not unlisted_keys(repo, trust):
         return
-    alone = all(
-        has_address(person, my_address(repo)) for person in trust.signers.people
-    )
-    whom = (
-        "your other machine, and add them there"
-        if alone
-        else "a maintainer, who adds them"
-    )
-    yield f"Your reviews count once your keys are listed. Send these lines to\n{whom} with `gates trust add FILE`:"
-    yield f"\n{lines}"
-    for advice, commands in (
-        list(to_list_a_key(trust.signers, current_reader()))[1:] if alone else ()
-    ):
-        yield "\n    ".join([advice, *commands]) + "\n"
+    address = my_address(repo)
+    is_alone = all(has_address(person, address) for person in trust.signers.people)
+    yield "Your reviews count once your keys are listed. Send these lines to"
+    if is_alone:
+        yield "your other machine, and add them there with `gates trust add FILE`:"
+    else:
+        yield "a maintainer, who adds them with `gates trust add FILE`:"
+    yield "\n" + signer_lines(repo).rstrip("\n")
+    if is_alone:
+        _, *if_it_is_lost = steps.to_list_a_key(trust.signers, current_reader())
+        yield ""
+        yield from steps.step_lines(if_it_is_lost)
 
 
-def _next_step(edits: Edits, adopted: bool, lines: str) -> Iterator[str]:
-    if adopted:
-        yield from _how_to_be_listed(edits.repo, lines)
-    if edits.staged or edits.committed(POLICY_PATH) is None:
-        yield f"Next: {_commit_command(edits, 'Set up more of gates' if adopted else 'Adopt gates')}"
+def _our_paths_among_others(edits: Edits) -> list[str]:
+    """Beside the user's staged work, a commit names our files, if they are clean."""
+    staged = edits.all_staged()
+    ours = staged & (edits.paths | shipped.reviewers().keys())
+    if ours == staged or ours & set(unstaged_paths(edits.repo)):
+        return []
+    return [_from_here(edits, path) for path in sorted(ours)]
+
+
+def _changes_the_setup(edits: Edits) -> bool:
+    trust = trust_at(edits.repo, "HEAD")
+    ours = [f for f in staged_change(edits.repo).files if f.path in edits.paths]
+    return trust.adopted and any(is_setup(edits.repo, f, trust.policy) for f in ours)
+
+
+def _next_step(edits: Edits) -> Iterator[str]:
+    is_first = edits.committed(POLICY_PATH) is None
+    commit = f'git commit -m "{"Adopt gates" if is_first else "Set up more of gates"}"'
+    if not is_first and _changes_the_setup(edits):
+        who = "this changes the review set-up, so a listed person signs it"
+        sign = steps.to_ask_a_person(who, steps.Commands(), current_reader(), True)
+        yield from steps.step_lines([sign])
+        yield f"Next: {commit}"
+    elif is_first or edits.staged:
+        yield " ".join(["Next:", commit, *_our_paths_among_others(edits)])
     else:
         yield f"This clone is set up. To check it: {gates_command()} doctor"
 
 
-def _say(*sections: list[str]) -> None:
-    print(
-        plain_lines("\n\n".join("\n".join(section) for section in sections if section))
-    )
+def _faults(repo: Repo) -> list[Check]:
+    found = checks.config_checks(repo)
+    found += [settled_hook_check(repo, hook) for hook in GIT_HOOKS]
+    return [check for check in (*found, *wiring.faults(repo)) if check.status != "ok"]
 
 
-def init(repo: Repo, wishes: Wishes) -> int:
-    edits, lines = Edits(repo), signer_lines(repo)
-    adopted = project.is_adopted(edits)
-    _plan(edits, wishes, adopted, lines)
-    config = _config_after(edits)
-    tool = githooks.framework(repo, config)
-    source.keep_installed()
-    source.write_launchers()
-    backups = install.back_up(edits)
+def init(repo: Repo, options: InitOptions) -> int:
+    signer_lines(repo)  # makes the keys
+    edits, manager = Edits(repo), manager_of(repo)
+    config = _plan_project(edits, options, manager)
+    bridges = wiring.install(edits, options.clients, options.shared)
+    framework = framework_for(repo, config) if manager.name == FRAMEWORK else None
+    leaves_framework = framework is None and framework_has_nothing_left(edits)
+
+    install_launchers()
+    backups = wiring.back_up(edits)
+    if leaves_framework:
+        git_hooks.uninstall_framework(repo)
     edits.apply()
-    githooks.install(repo, config, tool)
-    _note_choice(edits, wishes.claude)
+    way = _install_git_hooks(repo, manager, config, framework)
+    wiring.remember(repo, options.clients)
 
-    done = [f"  {'keys':11}{plain(keys_folder())}", *_changes(edits)]
-    done += [f"  {'git hooks':11}pre-commit and pre-push, through {tool.name}"]
-    done += (
-        [f"  {'bridge':11}{SHARED if wishes.shared else LOCAL}"]
-        if wishes.claude
-        else []
+    done = [row("keys", keys_folder()), *staged_rows(edits)]
+    done.append(row("git hooks", f"pre-commit and pre-push, {way}"))
+    done += [row("bridge", path) for path in bridges.files]
+    done += [row("backup", path) for path in backups]
+    faults = _faults(repo)
+    print_sections(
+        done,
+        [*_staging_notes(edits, manager), *_pin_notes(edits, config)],
+        *([step] for step in bridges.steps),
+        _github_steps(edits, config.pin),
+        [f"{check.name}: {check.detail}.\n{check.fix}" for check in faults],
+        _how_to_be_listed(repo),
+        _next_step(edits),
     )
-    done += [f"  {'backup':11}{plain(path)}" for path in backups]
-    checks = [*hook_config(repo), *git_hooks(repo), *githooks.other_configs(repo)]
-    checks += claude_settings(repo)[0] if wishes.claude else []
-    faults = [
-        f"{check.name}: {check.detail}.\n{check.fix}"
-        for check in checks
-        if check.status != "ok"
-    ]
-    _say(done, list(_notes(edits)), faults, list(_next_step(edits, adopted, lines)))
-    return int(any(check.status == "fail" for check in checks))
-
-
-def _only_gates_used_the_hooks(edits: Edits) -> bool:
-    """The config may have gone already, with a colleague's commit that removed gates."""
-    if _prek_config(edits):
-        return False
-    if edits.saved(CONFIG) is None:
-        return bool(
-            edits.repo.read("HEAD")
-            and edits.clone.git("rev-list", "-1", "HEAD", "--", POLICY_PATH)
-        )
-    return edits.after(CONFIG) != edits.saved(CONFIG) and not hooks(
-        _config_after(edits), ours=False
-    )
-
-
-def uninstall(repo: Repo) -> int:
-    edits = Edits(repo)
-    kept = project.remove(edits)
-    install.unregister(edits)
-    backups = install.back_up(edits)
-    removed = githooks.uninstall(repo, _only_gates_used_the_hooks(edits))
-    edits.apply()
-    _note_choice(edits, True)
-    if not edits.clone.git("ls-files", WORK_FOLDER):
-        shutil.rmtree(os.path.join(repo.top, WORK_FOLDER), ignore_errors=True)
-
-    done = [
-        *_changes(edits),
-        *(f"  {'removed':11}the {hook} git hook" for hook in removed),
-    ]
-    done += (
-        [f"  {'removed':11}the bridge from {LOCAL}"] if LOCAL in edits.written else []
-    )
-    done += [f"  {'backup':11}{plain(path)}" for path in backups]
-    done += [f"  {'kept':11}{path}, which has your own edits" for path in kept]
-    stays = [
-        f"Records in .reviews/ and your keys in {plain(keys_folder())} are untouched."
-    ]
-    if edits.staged and edits.committed(POLICY_PATH) is not None:
-        gates = gates_command()
-        stays += [
-            f"To go back, run `{gates} init`. To remove gates for everyone, sign that (CI asks for it) and commit:"
-        ]
-        stays += [f"    {gates} review-record", '    git commit -m "Remove gates"']
-    _say(done or ["gates is not set up here."], stays if done else [])
-    return 0
+    return 1 if any(check.status == "fail" for check in faults) else 0

@@ -1,79 +1,92 @@
-"""The files that gates keeps in a project's git, and how init adds and uninstall removes each."""
+"""The policy, signers, reviewers and workflows that gates keeps in a project's git."""
 
 import json
-from collections.abc import Iterable
-from pathlib import Path
+import re
 
-from gates.clients.claude.agents.files import in_index, named
-from gates.hooks.config_file import CONFIG, our_repo, parse
+from gates.clients import definitions, shipped
 from gates.probe.runners import detect_command
 from gates.repo.edits import Edit, Edits, text_of, with_line, without_line
-from gates.setup import config
-from gates.setup.source import TEMPLATES, Source, installed_source
-from gates.trust.policy import POLICY_PATH, Policy, parse_policy
+from gates.setup import workflows
+from gates.setup.entries.checked import first_that_holds
+from gates.setup.source import TEMPLATES
+from gates.trust.hook_configs import Pin
+from gates.trust.policy import POLICY_PATH, STAGES, Policy, parse_policy
 from gates.trust.signers import SIGNERS_PATH, parse_signers
 
-WORKFLOW = ".github/workflows/gates.yml"
-_ATTRIBUTES, _GENERATED = (
-    ".gitattributes",
-    "/.reviews/** linguist-generated gitlab-generated",
+_ATTRIBUTES = ".gitattributes"
+_GENERATED = "/.reviews/** linguist-generated gitlab-generated"
+_SIGNERS_HEAD = (
+    "# Who may review, in OpenSSH's allowed_signers format. "
+    "Add a colleague with: gates trust add FILE\n"
 )
-_SIGNERS_HEAD = "# Who may review, in OpenSSH's allowed_signers format. Add a colleague with: gates trust add FILE\n"
-Shipped = dict[str, Path]  # path in the project: template
-
-
-def shipped(group: str) -> Shipped:
-    folder = TEMPLATES / group
-    return {
-        f".claude/{path.relative_to(folder).as_posix()}": path
-        for path in sorted(folder.rglob("*.md"))
-    }
-
-
-def workflow() -> Shipped:
-    return {WORKFLOW: TEMPLATES / "ci/github.yml"}
-
-
-def reviewers(names: Iterable[str] | None = None) -> Shipped:
-    """The shipped reviewers with these names, or all."""
-    every = [*TEMPLATES.glob("claude/agents/*.md"), *TEMPLATES.glob("optional/*.md")]
-    return {
-        f".claude/agents/{path.name}": path
-        for path in every
-        if names is None or path.stem in names
-    }
+_AT_MERGE = STAGES[-1]
 
 
 def _unless_there(text: str) -> Edit:
     return lambda old: text if old is None else old
 
 
-def add_shipped(edits: Edits, files: Shipped) -> None:
-    for path, template in files.items():
-        edits.tracked(path, _unless_there(template.read_text("utf-8")), whole=True)
+def _texts(files: shipped.Shipped) -> dict[str, str]:
+    return {path: template.read_text("utf-8") for path, template in files.items()}
 
 
-def _default_policy(top: str) -> str:
-    text = (TEMPLATES / "policy.toml").read_text("utf-8")
-    if command := detect_command(top):
-        text += "\n# How `gates probe` runs the tests, to find changes that none of them would notice.\n"
-        text += f"[probe]\ncommand = {json.dumps(list(command), ensure_ascii=False)}\n"
-    return text
+def _add(edits: Edits, texts: dict[str, str]) -> None:
+    for path, text in texts.items():
+        edits.tracked(path, _unless_there(text), whole=True)
+
+
+def _new_policy(top: str, for_team: bool) -> str:
+    template = "policy-team.toml" if for_team else "policy.toml"
+    text = (TEMPLATES / template).read_text("utf-8")
+    command = detect_command(top)
+    if not command:
+        return text
+    return (
+        f"{text}\n# How `gates probe` runs the tests, to find changes that none of "
+        "them would notice.\n"
+        f"[probe]\ncommand = {json.dumps(list(command), ensure_ascii=False)}\n"
+    )
+
+
+def _rule_enforced_at_merge(rule: re.Match[str]) -> str:
+    setting = f'enforce = "{_AT_MERGE}"'
+    old = r"""(?m)^([ \t]*)enforce\s*=\s*["']\w+["']"""
+    changed, found = re.subn(old, rf"\1{setting}", rule[0])
+    return changed if found else f"{rule[0]}{setting}\n"
+
+
+def _enforced_at_merge(text: str | None) -> str | None:
+    """A policy that is there keeps its rules and its comments."""
+    if text is None:
+        return None
+    policy = parse_policy(text.encode())
+    rules = tuple(rule._replace(enforce=_AT_MERGE) for rule in policy.rules)
+    # From a rule's header to its last line that is neither blank nor a comment.
+    rule = r"(?m)^[ \t]*\[\[rule\]\].*\n(?:(?:[ \t]*(?:#.*)?\n)*[ \t]*[^\s#\[].*\n)*"
+    return first_that_holds(
+        POLICY_PATH,
+        text,
+        lambda: [re.sub(rule, _rule_enforced_at_merge, text)],
+        lambda new: parse_policy(new.encode()).rules == rules,
+        f'give each rule `enforce = "{_AT_MERGE}"` by hand.',
+    )
+
+
+def _keys_in(text: str) -> set[bytes]:
+    return {signer.key for signer in parse_signers(text.encode()).lines}
 
 
 def _with_signers(lines: str) -> Edit:
     def edit(old: str | None) -> str:
-        listed = {signer.key for signer in parse_signers((old or "").encode()).lines}
-        new = [
-            line
-            for line in lines.splitlines()
-            if {s.key for s in parse_signers(line.encode()).lines} - listed
-        ]
-        return (_SIGNERS_HEAD if old is None else old) + "".join(
-            f"{line}\n" for line in new
-        )
+        listed = _keys_in(old or "")
+        new = [line for line in lines.splitlines(True) if _keys_in(line) - listed]
+        return (_SIGNERS_HEAD if old is None else old) + "".join(new)
 
     return edit
+
+
+def _committed(edits: Edits, path: str) -> str | None:
+    return text_of(edits.committed(path), path)
 
 
 def saved_policy(edits: Edits) -> Policy:
@@ -83,108 +96,75 @@ def saved_policy(edits: Edits) -> Policy:
 
 def is_adopted(edits: Edits) -> bool:
     """Committed, and not on its way out after an uninstall."""
-    return (
-        edits.committed(POLICY_PATH) is not None
-        and edits.in_index(POLICY_PATH).data is not None
-    )
+    is_committed = edits.committed(POLICY_PATH) is not None
+    return is_committed and edits.in_index(POLICY_PATH).data is not None
 
 
-def _usual_source(edits: Edits) -> Source | None:
-    """What the config has, or had before an uninstall; else where this copy came from."""
-    for data in (edits.saved(CONFIG), edits.committed(CONFIG)):
-        if (
-            data
-            and b"-gate" in data
-            and our_repo(parsed := parse(text_of(data, CONFIG)))
-        ):
-            return config.source_of(parsed)
-    return installed_source()
-
-
-def add_hooks(edits: Edits, source: Source | None) -> None:
-    source = source or _usual_source(edits)
-    edits.tracked(
-        CONFIG,
-        lambda text: config.with_gates(text, source),
-        whole=True,
-        undo=config.without_gates,
-    )
-    if (
-        edits.after(CONFIG) is None
-    ):  # Deleted from the work tree alone, which is where the framework looks.
-        edits.written[CONFIG] = edits.in_index(CONFIG).data
-
-
-def adopt(edits: Edits, signer_lines: str) -> None:
+def adopt(edits: Edits, signer_lines: str, for_team: bool) -> None:
+    """After an uninstall that is not committed yet, what was there comes back."""
     edits.tracked(_ATTRIBUTES, with_line(_GENERATED))
-    policy, signers = (
-        text_of(edits.committed(path), path) for path in (POLICY_PATH, SIGNERS_PATH)
-    )
-    edits.tracked(
-        POLICY_PATH,
-        _unless_there(policy or _default_policy(edits.repo.top)),
-        whole=True,
-    )
-    edits.tracked(
-        SIGNERS_PATH,
-        _unless_there(signers) if policy and signers else _with_signers(signer_lines),
-        whole=True,
-    )
-    add_shipped(
-        edits,
-        {
-            path: file
-            for path, file in shipped("claude").items()
-            if path not in reviewers()
-        },
-    )
+    policy, signers = _committed(edits, POLICY_PATH), _committed(edits, SIGNERS_PATH)
+    keep = _unless_there(policy or _new_policy(edits.repo.top, for_team))
+    if for_team:
+        edits.tracked(POLICY_PATH, lambda t: _enforced_at_merge(keep(t)), whole=True)
+    else:
+        edits.tracked(POLICY_PATH, keep, whole=True)
+    if policy and signers:
+        edits.tracked(SIGNERS_PATH, _unless_there(signers), whole=True)
+    else:
+        edits.tracked(SIGNERS_PATH, _with_signers(signer_lines), whole=True)
+    _add(edits, _texts(shipped.skills()))
+
+
+def let_ci_decide(edits: Edits) -> None:
+    edits.tracked(POLICY_PATH, _enforced_at_merge)
 
 
 def add_panel(edits: Edits) -> None:
     """A reviewer with a command of its own needs no definition."""
     policy = saved_policy(edits)
-    staged = in_index(edits.repo)
-    missing = [
-        name
-        for name in policy.panel
-        if name not in policy.reviewer_commands and not named(staged, name)
-    ]
-    add_shipped(edits, reviewers(missing))
+    names = [name for name in policy.panel if name not in policy.reviewer_commands]
+    missing = definitions.undefined_in_index(edits.repo, names)
+    _add(edits, _texts(shipped.reviewers(missing)))
 
 
-def _remove_if(edits: Edits, path: str, *expendable: str | None) -> list[str]:
-    """Returns the path if it stays."""
-    if {text_of(edits.saved(path), path), text_of(edits.in_index(path).data, path)} - {
-        None,
-        *expendable,
-    }:
-        return [path]
-    edits.tracked(path, lambda _: None)
-    return []
+def add_pipeline(edits: Edits) -> None:
+    _add(edits, _texts(shipped.pipeline()))
+
+
+def add_workflows(edits: Edits, pin: Pin | None) -> None:
+    _add(edits, workflows.workflow_files(pin))
 
 
 def _first_signers(edits: Edits) -> str | None:
     """The signers file, if it is no more than init writes: one machine's two keys."""
-    text = (
-        text_of(
-            edits.saved(SIGNERS_PATH) or edits.in_index(SIGNERS_PATH).data, SIGNERS_PATH
-        )
-        or ""
-    )
+    data = edits.saved(SIGNERS_PATH) or edits.in_index(SIGNERS_PATH).data
+    text = text_of(data, SIGNERS_PATH) or ""
     return text if text.startswith(_SIGNERS_HEAD) and text.count("\n") == 3 else None
 
 
-def remove(edits: Edits) -> list[str]:
+def _expendable(edits: Edits, pin: Pin | None) -> dict[str, list[str | None]]:
+    """For each of our files, the texts in which the user has no work to lose."""
+    policies = [_new_policy(edits.repo.top, for_team) for for_team in (False, True)]
+    texts: dict[str, list[str | None]] = {
+        POLICY_PATH: [_committed(edits, POLICY_PATH), *policies],
+        SIGNERS_PATH: [_committed(edits, SIGNERS_PATH), _first_signers(edits)],
+    }
+    for path, text in _texts(shipped.everything()).items():
+        texts[path] = [text]
+    for path, text in workflows.workflow_files(pin).items():
+        texts[path] = [text, _committed(edits, path)]  # Without gates it cannot pass.
+    return texts
+
+
+def remove(edits: Edits, pin: Pin | None) -> list[str]:
     """Returns the files that stay because they hold the user's own work."""
-    edits.tracked(CONFIG, config.without_gates)
     edits.tracked(_ATTRIBUTES, without_line(_GENERATED))
-    policy, signers = (
-        text_of(edits.committed(path), path) for path in (POLICY_PATH, SIGNERS_PATH)
-    )
-    kept = _remove_if(edits, POLICY_PATH, policy, _default_policy(edits.repo.top))
-    kept += _remove_if(edits, SIGNERS_PATH, signers, _first_signers(edits))
-    for path, template in (
-        shipped("claude") | shipped("pipeline") | reviewers() | workflow()
-    ).items():
-        kept += _remove_if(edits, path, template.read_text("utf-8"))
+    kept = []
+    for path, expendable in _expendable(edits, pin).items():
+        versions = (edits.saved(path), edits.in_index(path).data)
+        if all(text_of(data, path) in (None, *expendable) for data in versions):
+            edits.tracked(path, lambda _: None)
+        else:
+            kept.append(path)
     return kept

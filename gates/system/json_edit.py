@@ -1,4 +1,4 @@
-"""Writing a changed JSON value over its old text, so that what did not change keeps its layout."""
+"""Writing a new JSON value over the old text, whose layout stays where it can."""
 
 import json
 import re
@@ -44,34 +44,42 @@ def _fresh(value: Any, space: str, unit: str) -> str:
     )
 
 
+def _table_parts(members: list[_Member], new: dict[str, Any], unit: str) -> list[str]:
+    gap = members[-1].space or " "
+    parts = []
+    for member in members:
+        if member.key is not None and member.key in new:
+            value = _rewritten(member.source, new[member.key], member.space, unit)
+            parts.append(member.space + member.label + value)
+    old_keys = {member.key for member in members}
+    for key in new:
+        if key not in old_keys:
+            parts.append(f"{gap}{json.dumps(key)}: {_fresh(new[key], gap, unit)}")
+    return parts
+
+
+def _list_parts(members: list[_Member], new: list[Any], unit: str) -> list[str]:
+    gap = members[-1].space or " "
+    written = {json.dumps(json.loads(m.source)): m.space + m.source for m in members}
+    return [
+        written.get(json.dumps(item)) or gap + _fresh(item, gap, unit) for item in new
+    ]
+
+
 def _rewritten(source: str, new: Any, space: str, unit: str) -> str:
     old = json.loads(source)
     if old == new:
         return source
-    if not (old and new and type(old) is type(new) and isinstance(new, dict | list)):
+    is_same_kind = type(old) is type(new) and isinstance(new, dict | list)
+    if not (is_same_kind and old and new):
         return _fresh(new, space, unit)
     members = list(_members(source))
-    gap = members[-1].space or " "
     if isinstance(new, dict):
-        kept = [m for m in members if m.key in new]
-        parts = [
-            m.space + m.label + _rewritten(m.source, new[m.key], m.space, unit)
-            for m in kept
-        ]
-        parts += [
-            f"{gap}{json.dumps(key)}: {_fresh(new[key], gap, unit)}"
-            for key in new
-            if key not in old
-        ]
+        parts = _table_parts(members, new, unit)
     else:
-        written = {
-            json.dumps(json.loads(m.source)): m.space + m.source for m in members
-        }
-        parts = [
-            written.get(json.dumps(item)) or gap + _fresh(item, gap, unit)
-            for item in new
-        ]
-    return source[0] + ",".join(parts) + source[len(source[:-1].rstrip()) :]
+        parts = _list_parts(members, new, unit)
+    closing = source[len(source[:-1].rstrip()) :]
+    return source[0] + ",".join(parts) + closing
 
 
 def rewrite(text: str, new: Any) -> str:

@@ -1,7 +1,12 @@
-"""Changing a YAML file in place, so that comments and layout stay. Texts here end in a newline and have no CR."""
+"""Changing a YAML file in place, so that comments and layout stay.
+
+Texts here end in a newline and have no CR. An edit raises ValueError where it cannot
+find its place; the caller checks the result by parsing it.
+"""
 
 import json
 import re
+import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -37,7 +42,7 @@ def _line_start(text: str, index: int) -> int:
 
 
 def _end(text: str, node: Node) -> int:
-    """Where a node's last line of content ends. The parser's own mark is past the comments that follow."""
+    """Where its last line of content ends. The parser's mark is past the comments."""
     last = 0
     tokens: Iterator[Any] = yaml.scan(text, yaml.SafeLoader)
     for token in tokens:
@@ -61,18 +66,14 @@ def _column(text: str, index: int) -> int:
     return index - _line_start(text, index)
 
 
-def style_of(text: str, route: Route, fallback: Style) -> Style:
+def style_of(text: str, route: Route) -> Style:
     key, items = _pair(_find(text, route[:-1]), str(route[-1]))
-    if (
-        not isinstance(items, SequenceNode)
-        or items.flow_style
-        or items.start_mark.index < key.start_mark.index
-    ):
-        return fallback
+    is_alias = items.start_mark.index < key.start_mark.index
+    if not isinstance(items, SequenceNode) or items.flow_style or is_alias:
+        return Style()
     dash = _column(text, _dash(text, items, 0))
-    return Style(
-        dash - key.start_mark.column, max(2, items.value[0].start_mark.column - dash)
-    )
+    body = max(2, items.value[0].start_mark.column - dash)
+    return Style(dash - key.start_mark.column, body)
 
 
 def _scalar(value: object) -> str:
@@ -95,81 +96,138 @@ def _item_lines(
         lead = " " * len(lead)
 
 
+def _past_comments(text: str, at: int, column: int) -> int:
+    """Comments that are indented past `column` belong to what stands above them."""
+    comments = re.compile(rf"(?:\s*^ {{{column + 1},}}#.*\n)*", re.MULTILINE)
+    found = comments.match(text, at)
+    return found.end() if found else at
+
+
 def append_item(text: str, route: Route, item: Mapping[str, Any], inner: Style) -> str:
-    """Add a mapping to the end of a list. `inner` is the style of the lists inside it."""
-    parent = _find(text, route[:-1])
-    key, items = _pair(parent, str(route[-1]))
-    style = style_of(text, route, Style())
-    assert isinstance(items, SequenceNode | ScalarNode)
-    if items.value and isinstance(items, SequenceNode) and items.flow_style:
+    """Adds a mapping to the end of a list. `inner` is the style of lists inside it."""
+    key, items = _pair(_find(text, route[:-1]), str(route[-1]))
+    style = style_of(text, route)
+    column = key.start_mark.column + style.dash
+    lines = "".join(_item_lines(item, column, style, inner))
+    if not isinstance(items, SequenceNode) or not items.value:
+        at = text.index("\n", items.end_mark.index) + 1
+        head = text[: items.start_mark.index].rstrip(" ")
+        return head + text[items.end_mark.index : at] + lines + text[at:]
+    if items.flow_style:
         at = items.value[-1].end_mark.index
         return f"{text[:at]}, {json.dumps(item)}{text[at:]}"
-    lines = "".join(_item_lines(item, key.start_mark.column + style.dash, style, inner))
-    if not items.value:
-        at = text.index("\n", items.end_mark.index) + 1
-        return (
-            text[: items.start_mark.index].rstrip(" ")
-            + text[items.end_mark.index : at]
-            + lines
-            + text[at:]
-        )
-    assert isinstance(items, SequenceNode)
-    at = _end(text, items)
-    # Comments that are indented under the last item belong to it.
-    under = re.compile(
-        rf"(?:\s*^ {{{key.start_mark.column + style.dash + 1},}}#.*\n)*", re.MULTILINE
-    ).match(text, at)
-    at = under.end() if under else at
-    spaced = len(items.value) > 1 and text[
-        : _line_start(text, _dash(text, items, -1))
-    ].endswith("\n\n")
-    return text[:at] + "\n" * spaced + lines + text[at:]
+    before_last = text[: _line_start(text, _dash(text, items, -1))]
+    if len(items.value) > 1 and before_last.endswith("\n\n"):
+        lines = "\n" + lines
+    at = _past_comments(text, _end(text, items), column)
+    return text[:at] + lines + text[at:]
+
+
+def _cut_flow_member(text: str, spans: list[tuple[int, int]], number: int) -> str:
+    """With the comma before it or, for the first, the one after it."""
+    start, end = spans[number]
+    if number > 0:
+        start = spans[number - 1][1]
+    elif len(spans) > 1:
+        end = spans[1][0]
+    return text[:start] + text[end:]
+
+
+def _cut_lines(text: str, start: int, end: int) -> str:
+    """With the blank line that sets them apart."""
+    head = text[:start]
+    if head.endswith("\n\n"):
+        head = head[:-1]
+    return head + text[end:]
 
 
 def remove_item(text: str, route: Route, number: int) -> str:
     key, items = _pair(_find(text, route[:-1]), str(route[-1]))
     assert isinstance(items, SequenceNode)
-    item, others = items.value[number], len(items.value) - 1
     if items.flow_style:
-        start = (
-            items.value[number - 1].end_mark.index if number else item.start_mark.index
-        )
-        end = (
-            items.value[1].start_mark.index
-            if others and not number
-            else item.end_mark.index
-        )
-        return text[:start] + text[end:]
+        spans = [(item.start_mark.index, item.end_mark.index) for item in items.value]
+        return _cut_flow_member(text, spans, number)
     start = _line_start(text, _dash(text, items, number))
-    text = text[: start - text[:start].endswith("\n\n")] + text[_end(text, item) :]
+    text = _cut_lines(text, start, _end(text, items.value[number]))
+    if len(items.value) > 1:
+        return text
     colon = text.index(":", key.end_mark.index) + 1
-    return text if others else f"{text[:colon]} []{text[colon:]}"
+    return f"{text[:colon]} []{text[colon:]}"
 
 
 def add_key(text: str, key: str, value: object, before: str) -> str:
-    """Add a top-level key on the line above another."""
+    """Adds a top-level key on the line above another."""
     root = _find(text, ())
     mark = _pair(root, before)[0].start_mark
-    entry = (
-        f'"{key}": {json.dumps(value)}, '
-        if root.flow_style
-        else f"{key}: {_scalar(value)}\n{' ' * mark.column}"
-    )
+    if root.flow_style:
+        entry = f'"{key}": {json.dumps(value)}, '
+    else:
+        entry = f"{key}: {_scalar(value)}\n{' ' * mark.column}"
     return text[: mark.index] + entry + text[mark.index :]
 
 
-def remove_key(text: str, key: str) -> str:
-    root: MappingNode = _find(text, ())
-    name, value = _pair(root, key)
-    if root.flow_style:
-        return text[: name.start_mark.index] + text[
-            value.end_mark.index :
-        ].removeprefix(",").removeprefix(" ")
-    return text[: _line_start(text, name.start_mark.index)] + text[_end(text, value) :]
+def _indent_unit(text: str) -> int:
+    found = re.search(r"^\S[^\n]*:[ ]*\n( +)[\w\"']", text, re.MULTILINE)
+    return len(found[1]) if found else 2
+
+
+def _mapping_lines(mapping: Mapping[str, Any], column: int, unit: int) -> Iterator[str]:
+    for key, value in mapping.items():
+        if isinstance(value, dict):
+            yield f"{' ' * column}{key}:\n"
+            yield from _mapping_lines(value, column + unit, unit)
+        elif isinstance(value, str) and "\n" in value:
+            yield f"{' ' * column}{key}: |\n"
+            yield textwrap.indent(value, " " * (column + unit))
+        else:
+            yield f"{' ' * column}{key}: {_scalar(value)}\n"
+
+
+def append_keys(text: str, route: Route, new: Mapping[str, Any], comment: str) -> str:
+    """Adds keys to the end of a mapping, under a line of comment."""
+    mapping, unit = _find(text, route), _indent_unit(text)
+    if isinstance(mapping, MappingNode) and mapping.flow_style:
+        members = json.dumps(new)[1:-1]
+        if not mapping.value:
+            at = mapping.end_mark.index - 1
+            return text[:at] + members + text[at:]
+        at = mapping.value[-1][1].end_mark.index
+        return f"{text[:at]}, {members}{text[at:]}"
+    if isinstance(mapping, MappingNode):
+        column = mapping.value[0][0].start_mark.column
+        at = _past_comments(text, _end(text, mapping), column)
+    elif route:  # The key is there, with nothing under it.
+        key = _pair(_find(text, route[:-1]), str(route[-1]))[0]
+        column = key.start_mark.column + unit
+        at = text.index("\n", key.end_mark.index) + 1
+    else:
+        column, at = 0, len(text)
+    gap = "\n" if at and not route else ""
+    lines = "".join(_mapping_lines(new, column, unit))
+    return f"{text[:at]}{gap}{' ' * column}{comment}\n{lines}{text[at:]}"
+
+
+def line_above(text: str, route: Route) -> str:
+    """The line above a key, stripped."""
+    key = _pair(_find(text, route[:-1]), str(route[-1]))[0]
+    head = text[: _line_start(text, key.start_mark.index)]
+    return head[_line_start(head, len(head) - 1) :].strip()
+
+
+def remove_key(text: str, route: Route, with_line_above: bool = False) -> str:
+    mapping: MappingNode = _find(text, route[:-1])
+    key, value = _pair(mapping, str(route[-1]))
+    if mapping.flow_style:
+        spans = [(k.start_mark.index, v.end_mark.index) for k, v in mapping.value]
+        return _cut_flow_member(text, spans, mapping.value.index((key, value)))
+    start, end = _line_start(text, key.start_mark.index), _end(text, value)
+    if with_line_above:
+        return _cut_lines(text, _line_start(text, start - 1), end)
+    return text[:start] + text[end:]
 
 
 def replace_in_value(text: str, route: Route, old: str, new: str) -> str:
-    """Replace the first `old` inside a string, however that is quoted. An empty `old` is the string's start."""
+    """Replaces the first `old` in a string, however quoted. "" is its start."""
     node: ScalarNode = _find(text, route)
     if node.style == '"':
         old, new = json.dumps(old)[1:-1], json.dumps(new)[1:-1]
