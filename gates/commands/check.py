@@ -123,15 +123,21 @@ def _edited_since_review(repo: Repo, change: Change) -> list[GateResult]:
     return [GateResult(REVIEW_GATE, False, message)]
 
 
-def _results(repo: Repo, args: argparse.Namespace, gates: list[str]) -> list[GateResult]:
+def _results(
+    repo: Repo, args: argparse.Namespace, gates: list[str]
+) -> list[GateResult]:
     results = []
     if args.paths and not _is_committing(repo):
-        results = [_on_whole_files(g, args.paths) for g in gates if g in _ON_WHOLE_FILES]
+        results = [
+            _on_whole_files(g, args.paths) for g in gates if g in _ON_WHOLE_FILES
+        ]
         gates = [gate for gate in gates if gate not in _ON_WHOLE_FILES]
     amend = _is_amend(repo, args)
     change = staged_change(repo, amend)
     reader = current_reader()
-    results += judge_change(repo, change, gates, amend, agents_gate.check_change, reader)
+    results += judge_change(
+        repo, change, gates, amend, agents_gate.check_change, reader
+    )
     if args.no_unstaged and REVIEW_GATE in gates:
         results += _edited_since_review(repo, change)
     if not _is_committing(repo) and not change.files:

@@ -80,5 +80,7 @@ def run(args: argparse.Namespace) -> int:
         if args.shared and not clients:
             raise UsageError("--shared needs a coding agent. Name one with --client.")
         wants_ci = args.team or args.ci is not None
-        options = InitOptions(pin, clients, args.shared, args.pipeline, wants_ci, args.team)
+        options = InitOptions(
+            pin, clients, args.shared, args.pipeline, wants_ci, args.team
+        )
         return init(repo, options)

@@ -52,7 +52,7 @@ def _line_endings(data: bytes, old: list[str], new: list[str]) -> list[str]:
 
 
 def edited(data: bytes | None, name: str, edit: Edit) -> bytes | None:
-    """The edit's result, saved as the file was: BOM, line ends, last newline or none."""
+    """The result, saved as the file was: BOM, line ends, last newline or none."""
     old = text_of(data, name)
     new = edit(old)
     if new == old:

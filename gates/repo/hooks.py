@@ -26,7 +26,7 @@ def hooks_path_values(repo: Repo) -> list[str]:
 
 
 def ignore_hooks_path_of_this_shell() -> None:
-    """Some agents' shells switch hooks off by variables. That is not the clone's state."""
+    """Some agents' shells switch hooks off, which says nothing of the clone."""
     for name, value in os.environ.items():
         if name.startswith("GIT_CONFIG_KEY_") and value.lower() == "core.hookspath":
             os.environ[name] = "gates.ignored"

@@ -1,4 +1,4 @@
-"""`gates init`. Each step looks at what is there, so a run can be cut short and redone."""
+"""`gates init`. Each step looks at what is there, so it can be stopped and redone."""
 
 import os
 from collections.abc import Iterator, Sequence

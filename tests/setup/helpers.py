@@ -1,6 +1,9 @@
 import os
 import shlex
 
+from tests.scenes import built_once
+from tests.world import FEATURE
+
 CONFIG = ".pre-commit-config.yaml"
 LOCAL, SHARED = ".claude/settings.local.json", ".claude/settings.json"
 # A hook that leaves a line for each run, with no network.
@@ -17,6 +20,7 @@ repos:
 """
 
 
+@built_once
 def adopt(clone, *options):
     clone.gates("init", *options)
     clone.git("commit", "-qm", "Adopt gates")
@@ -36,6 +40,35 @@ def state(clone):
         clone.git("ls-files", "--stage"),
         clone.git("config", "--local", "--list"),
     )
+
+
+def staged(clone):
+    return clone.git("diff", "--cached", "--name-only").splitlines()
+
+
+def blocked_commit(clone, **options):
+    clone.stage(FEATURE)
+    said = clone.run("git", "commit", "-m", "Add", code=1, **options).output
+    assert "needs a review" in said
+    return said
+
+
+def replace(clone, name, old, new):
+    text = (clone.path / name).read_text()
+    assert old in text
+    clone.write({name: text.replace(old, new, 1)})
+
+
+def doctor(clone, code, **options):
+    """What is not ok, by status."""
+    result = clone.gates("doctor", "--json", code=code, **options).json
+    assert result["ok"] == (code == 0)
+    found = {"warn": "", "fail": ""}
+    for check in result["checks"]:
+        if check["status"] != "ok":
+            assert check["fix"]
+            found[check["status"]] += f"{check['name']}: {check['detail']}\n"
+    return found
 
 
 def add_remote(clone):

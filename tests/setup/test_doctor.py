@@ -3,36 +3,31 @@ import time
 
 import pytest
 
-from tests.setup.helpers import CONFIG, COUNTER, LOCAL, SHARED, add_remote, adopt, state
+from tests.scenes import built_once
+from tests.setup.helpers import (
+    CONFIG,
+    COUNTER,
+    LOCAL,
+    SHARED,
+    add_remote,
+    adopt,
+    blocked_commit,
+    doctor,
+    replace,
+    state,
+)
 from tests.world import BIN, FEATURE, PANEL, POLICY
 
 
 @pytest.fixture
+@built_once
 def wired(blank):
+    """Under prek, which starts in a tenth of pre-commit's time."""
+    blank.write({CONFIG: "repos: []\n"})
+    blank.run("prek", "install", "--allow-missing-config", code=0)
     blank.gates("init")
     blank.commit()
     return blank
-
-
-def doctor(clone, code, **options):
-    """What is not ok, by status."""
-    result = clone.gates("doctor", "--json", code=code, **options).json
-    assert result["ok"] == (code == 0)
-    assert all(check["fix"] for check in result["checks"] if check["status"] != "ok")
-    return {
-        status: "\n".join(
-            f"{c['name']}: {c['detail']}"
-            for c in result["checks"]
-            if c["status"] == status
-        )
-        for status in ("warn", "fail")
-    }
-
-
-def replace(clone, name, old, new):
-    text = (clone.path / name).read_text()
-    assert old in text
-    clone.write({name: text.replace(old, new, 1)})
 
 
 def event(clone, name, **fields):
@@ -46,9 +41,8 @@ def test_a_wired_clone_is_healthy_and_untouched(wired):
     wired.write({"src/app.py": "unstaged\n"})
     before = state(wired)
     assert "has not called the bridge" in doctor(wired, 0)["warn"]
-    assert (
-        "has not called the bridge" in doctor(wired, 0)["warn"]
-    )  # Its own sample is no heartbeat.
+    # Its own sample is no heartbeat.
+    assert "has not called the bridge" in doctor(wired, 0)["warn"]
     event(wired, "PreToolUse", tool_name="Bash", tool_input={"command": "ls"})
     assert doctor(wired, 0) == {"warn": "", "fail": ""}
     assert state(wired) == before
@@ -178,6 +172,7 @@ def test_warnings(wired, bob):
         "2 people, and 1 can",
         "reviewers: ",
         "count would run after",
+        "no rule asks for a review when a test is deleted",
         "my keys",
         "runs on haiku",
     ):
@@ -243,3 +238,60 @@ def test_a_session_is_told_of_an_unfinished_plan(wired):
         "The plan PLAN.md"
         in event(wired, "SessionStart")["hookSpecificOutput"]["additionalContext"]
     )
+
+
+def dispatch(clone, script):
+    """Sends every repository's hooks through one script of the user's."""
+    folder = clone.machine.home / "hooks"
+    clone.git("config", "--global", "core.hooksPath", folder)
+    folder.mkdir()
+    for hook in ("pre-commit", "pre-push"):
+        (folder / hook).write_text(f"#!/bin/sh\n{script}\n")
+        (folder / hook).chmod(0o755)
+
+
+def test_a_global_hook_that_finds_nothing_in_a_linked_work_tree(wired):
+    dispatch(wired, 'own=.git/hooks/${0##*/}; [ ! -x "$own" ] || exec "$own" "$@"')
+    wired.git("worktree", "add", "-q", "../linked")
+    doctor(wired, 0)
+    assert "nothing starts the gates" in doctor(wired, 1, cwd="../linked")["fail"]
+
+
+def test_a_dispatcher_is_judged_by_running_it(wired):
+    find = 'cd "$(git rev-parse --git-common-dir)" && cd hooks && pwd'
+    dispatch(
+        wired,
+        f'git stash -qk; "$({find})/${{0##*/}}" "$@"; s=$?; git stash pop; exit $s',
+    )
+    wired.stage(FEATURE)
+    wired.write({"src/app.py": "unstaged\n", ".gitattributes": "# unstaged\n"})
+    before = state(wired)
+    assert "systemMessage" in event(wired, "SessionStart")
+    doctor(wired, 0)
+    assert state(wired) == before
+    assert "systemMessage" not in event(wired, "SessionStart")
+
+
+def test_a_hook_that_drops_the_gates_status(wired):
+    wired.install_hook("pre-commit", "gates check || true")
+    assert "commit gate: did not block" in doctor(wired, 1)["fail"]
+
+
+def test_a_prek_toml_that_overrides_the_yaml(wired):
+    theirs = 'id = "late", name = "late", language = "system", entry = "true"'
+    toml = f'[[repos]]\nrepo = "local"\nhooks = [{{ {theirs}, priority = 7 }}]\n'
+    wired.commit({"prek.toml": toml})
+    assert f"in place of {CONFIG}" in doctor(wired, 1)["fail"]
+    wired.gates("init")
+    wired.commit()
+    assert "hook order" not in doctor(wired, 0)["warn"]
+    blocked_commit(wired)
+    replace(wired, "prek.toml", "priority = 7", "priority = 8")
+    assert "late would run after" in doctor(wired, 0)["warn"]
+
+
+def test_a_signer_line_that_openssh_refuses(wired):
+    replace(wired, ".gates/allowed_signers", '="gates-person"', "=gates-person")
+    wired.git("add", ".gates")
+    wired.commit()
+    assert "OpenSSH refuses" in doctor(wired, 1)["fail"]

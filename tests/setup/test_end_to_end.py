@@ -1,4 +1,4 @@
-"""Real commits, with the hooks installed from this source's git URL by pre-commit and by prek."""
+"""Real commits, with hooks that pre-commit and prek install from a git URL."""
 
 import json
 import os
@@ -9,11 +9,16 @@ import pytest
 from tests.setup.helpers import CONFIG, LOCAL, add_remote, printed, program_of
 from tests.world import BIN, FEATURE, PIP_ENV, SYSTEM_PATH
 
+pytestmark = pytest.mark.managers
 FORMATTER = """\
 repos:
   - repo: local
     hooks:
-      - {id: tidy, name: tidy, entry: "perl -pi -e 's/ +$//'", language: system, types: [python]}
+      - id: tidy
+        name: tidy
+        entry: perl -pi -e 's/ +$//'
+        language: system
+        types: [python]
 """
 
 
@@ -77,7 +82,8 @@ def test_blocked_reviewed_signed_committed(blank, framework, published):
 
 
 def test_someone_who_only_pasted_the_entry(blank, framework, published, caches):
-    entry = f"repos:\n- repo: {published[0]}\n  rev: {published[1]}\n  hooks:\n  - id: review-gate\n"
+    url, rev = published
+    entry = f"repos:\n- repo: {url}\n  rev: {rev}\n  hooks:\n  - id: commit-gates\n"
     blank.stage({CONFIG: entry, **FEATURE})
     blank.run(framework, "install", code=0)
     init = printed(commit(blank, 1), " init")

@@ -5,8 +5,12 @@ import subprocess
 import sys
 
 import pytest
+import yaml
 
-from gates.setup.source import Source, installed_source
+from gates.setup.entries import pre_commit
+from gates.setup.entries.framework import hook_entry
+from gates.setup.source import installed_source
+from gates.trust.hook_configs import Pin, read_config
 from gates.trust.policy import parse_policy
 from tests.setup.helpers import (
     CONFIG,
@@ -15,7 +19,9 @@ from tests.setup.helpers import (
     SHARED,
     add_remote,
     adopt,
+    blocked_commit,
     printed,
+    staged,
     state,
 )
 from tests.world import BIN, FEATURE, PANEL, POLICY, SYSTEM_PATH, Machine
@@ -28,18 +34,6 @@ SETTINGS = f"""{{
 \t\t"PreToolUse": [{{"matcher": "Bash", "hooks": [{json.dumps(STRANGER)}]}}]
 \t}}
 }}"""
-
-
-def staged(clone):
-    return clone.git("diff", "--cached", "--name-only").splitlines()
-
-
-def blocked_commit(clone, **options):
-    clone.stage(FEATURE)
-    assert (
-        "needs a review"
-        in clone.run("git", "commit", "-m", "Add", code=1, **options).output
-    )
 
 
 def test_init_stages_its_files_and_the_gate_holds(blank):
@@ -125,7 +119,7 @@ def test_unstaged_edits_stay_unstaged(blank):
     )
     assert f"git add {CONFIG}" in blank.gates("init", "--shared").stdout
     assert "wip" not in blank.git("diff", "--cached", CONFIG, ".gitattributes", SHARED)
-    assert "review-gate" in blank.git("show", f":{CONFIG}")
+    assert "commit-gates" in blank.git("show", f":{CONFIG}")
     added = [
         line
         for line in blank.git("diff").splitlines()
@@ -197,7 +191,8 @@ def test_explicit_requests_add_files_to_an_adopted_project(blank):
         ({CONFIG: "repos: ["}, "not valid YAML"),
         ({CONFIG: COUNTER.encode("utf-16")}, "not UTF-8"),
         ({".gates/policy.toml": "versoin = 1"}, "versoin"),
-        ({"prek.toml": ""}, "prek.toml"),
+        ({"prek.toml": "[[repos"}, "prek.toml is not valid TOML"),
+        ({"lefthook.yml": "- a"}, "not a table of hooks"),
     ],
 )
 def test_a_file_that_cannot_be_read_stops_init_before_any_change(blank, files, cause):
@@ -233,12 +228,12 @@ def test_the_source_is_where_pip_got_it(tmp_path, monkeypatch, asked, rev):
         json.dumps({"url": "https://token@example.com/gates", "vcs_info": vcs})
     )
     monkeypatch.syspath_prepend(tmp_path)
-    assert installed_source() == Source("https://example.com/gates", rev)
+    assert installed_source() == Pin("https://example.com/gates", rev)
 
 
 @pytest.mark.parametrize("framework", ["pre-commit", "prek"])
 def test_other_hooks_run_when_they_did_and_the_push_gate_holds(blank, framework):
-    # As in the manifests of trailing-whitespace and its like, which `default_stages` cannot overrule.
+    # As in trailing-whitespace's manifest, which `default_stages` cannot overrule.
     blank.commit({CONFIG: f"{COUNTER}        stages: [pre-commit, pre-push, manual]\n"})
     blank.run(framework, "install", code=0)
     blank.install_hook("pre-push", "cat >> .git/pushed")
@@ -282,7 +277,7 @@ def test_hooks_path_is_explained_and_both_ways_out_work(blank, way):
     blocked_commit(adopt(blank))
 
 
-# Dies just before its Nth rename or new process: between any two steps that change something.
+# Dies before its Nth rename or process: between any two steps that change something.
 KILLED = """
 import os, signal, sys
 from gates.cli import main
@@ -299,6 +294,7 @@ sys.exit(main())
 """
 
 
+@pytest.mark.managers  # too slow for every run
 def test_init_can_be_killed_at_any_step_and_repeated(alice, tmp_path):
     def project(name):
         clone = alice.new_repo(tmp_path / name)
@@ -394,3 +390,79 @@ def test_the_frameworks_traceback_is_cut_to_its_cause(blank):
         "Not a directory"
         in blank.gates("init", env={"PRE_COMMIT_HOME": "a-file/store"}, code=3).stderr
     )
+
+
+def test_a_clone_with_the_three_hooks_works_and_init_moves_it_to_one(blank):
+    pasted = "repos:\n- repo: local\n  hooks:\n  - id: review-gate\n"
+    three = pre_commit.with_gates(CONFIG, f"{pasted}    entry: gates\n", None)
+    config = read_config(CONFIG, three)
+    hooks = [hook_entry(config, hook.id, None) for hook in config.ours]
+    entry = {**config.settings, "repos": [{"repo": "local", "hooks": hooks}]}
+    adopt(blank).commit({CONFIG: yaml.safe_dump(entry)})
+    assert "review gate" in blocked_commit(blank)
+    blank.git("reset", "-q", "--hard")
+    blank.gates("doctor")
+
+    said = blank.gates("init").stdout
+    assert staged(blank) == [CONFIG]
+    sign = printed(said, "review-record")
+    blank.run("sh", "-c", f"{sign} --approve && {said.rpartition('Next: ')[2]}", code=0)
+    said = blocked_commit(blank)
+    assert "commit gates" in said and "review gate" not in said
+
+
+@pytest.mark.parametrize(("rev", "moves"), [("v0.1.0", False), ("v0.2.0", True)])
+def test_a_pin_that_lacks_the_one_hook_keeps_the_three(solo, rev, moves):
+    ids = "[{id: agents-gate}, {id: pii-gate}, {id: review-gate}, {id: push-gate}]"
+    solo.commit({CONFIG: f"repos:\n- {{repo: a/gates, rev: {rev}, hooks: {ids}}}\n"})
+    said = solo.gates("init").stdout
+    assert (CONFIG in staged(solo)) == moves
+    assert ("--rev REV" in said) != moves
+
+
+def test_a_team_commits_and_pushes_branches_freely_and_ci_decides(blank):
+    said = blank.gates("init", "--team").stdout
+    assert ".github/workflows/gates.yml" in staged(blank) and "On GitHub" in said
+    blank.git("commit", "-qm", "Adopt gates")
+    add_remote(blank)
+    blank.git("push", "-q", "origin", "main")
+    blank.git("switch", "-qc", "feature")
+    blank.stage(FEATURE)
+    blank.git("commit", "-qm", "Add")
+    blank.git("push", "-q", "origin", "feature")
+    blank.gates("verify", "main..feature", code=1)
+    blank.run("git", "push", "origin", "feature:main", code=1)
+
+
+def test_team_keeps_a_policys_rules_and_comments(solo):
+    more = (
+        '\n# money\n[[rule]]\npaths = [\n  "pay/**",\n]\npeople = 1\nenforce = "push"\n'
+    )
+    solo.commit({".gates/policy.toml": POLICY + more})
+    assert "review-record" in solo.gates("init", "--team").stdout
+    expected = f'{POLICY}enforce = "merge"\n{more.replace("push", "merge")}'
+    assert (solo.path / ".gates/policy.toml").read_text() == expected
+
+
+def test_the_new_policy_has_the_qa_reviewer_read_a_weakened_test(blank):
+    policy = parse_policy((adopt(blank).path / ".gates/policy.toml").read_bytes())
+    rules = {rule.when: rule.agents for rule in policy.rules}
+    assert rules == {"tests-and-code": tuple(PANEL), "weakened-tests": (PANEL[0],)}
+
+
+def test_named_clients_alone_are_set_up_proved_and_undone(blank):
+    before = state(blank)
+    said = blank.gates("init", "--client", "gemini", "--client", "cursor").stdout
+    assert ".gemini/" in said and ".cursor/" in said and LOCAL not in said
+    assert blank.gates("doctor").stdout.count("refused a sample") == 2
+    blank.gates("uninstall")
+    assert state(blank) == before
+    both = blank.gates("init", "--client", "claude", "--no-claude", code=2)
+    assert "not both" in both.stderr
+
+
+def test_a_shell_that_switches_hooks_off_does_not_mislead(blank):
+    env = {"GIT_CONFIG_COUNT": "1", "GIT_CONFIG_KEY_0": "core.hooksPath"}
+    env["GIT_CONFIG_VALUE_0"] = ""
+    blank.gates("init", env=env)
+    blank.gates("doctor", env=env)

@@ -75,7 +75,9 @@ def _gate_fires(repo: Repo, hook: str) -> Check:
         return Check(name, "ok", "not tried until the policy is committed")
     if not outcome.was_blocked:
         return _let_through(repo, hook, outcome)
-    return Check(name, "ok", f"blocked a sample change, through {outcome.route.through}")
+    return Check(
+        name, "ok", f"blocked a sample change, through {outcome.route.through}"
+    )
 
 
 def checks(repo: Repo) -> Iterator[Check]:

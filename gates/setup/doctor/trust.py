@@ -31,7 +31,11 @@ def _weakened_tests(trust: Trust) -> Iterator[Check]:
     rules = trust.policy.rules
     if not rules or any(rule.when == WEAKENED_TESTS for rule in rules):
         return
-    lines = ["[[rule]]", f'when = "{WEAKENED_TESTS}"', f'agents = ["{DEFAULT_PANEL[0]}"]']
+    lines = [
+        "[[rule]]",
+        f'when = "{WEAKENED_TESTS}"',
+        f'agents = ["{DEFAULT_PANEL[0]}"]',
+    ]
     if all(rule.enforce == "merge" for rule in rules):
         lines.append('enforce = "merge"')
     detail = "no rule asks for a review when a test is deleted, skipped or loosened"

@@ -1,4 +1,4 @@
-"""An edit of the user's file counts only if parsing shows that it did what was meant."""
+"""An edit of a user's file counts only if parsing shows that it did as meant."""
 
 from collections.abc import Callable, Iterable
 

@@ -22,7 +22,9 @@ _ARGUMENTS = {
     PRE_COMMIT: "check --all-gates --no-unstaged",
     PRE_PUSH: "verify '{1}' '{2}'",
 }
-_NEVER_SKIPPED = "# lefthook skips a command that has no files, so this one has {files}\n"
+_NEVER_SKIPPED = (
+    "# lefthook skips a command that has no files, so this one has {files}\n"
+)
 Route = tuple[str, ...]
 
 
@@ -75,7 +77,9 @@ def _removals(path: str, text: str, route: Route) -> Iterator[str]:
         yield from toml_text.without_a_table(text, f"[{'.'.join(route)}]")
         return
     if path.endswith((".json", ".jsonc")):
-        yield json_edit.rewrite(text, _with_value(load_lefthook(path, text), route, None))
+        yield json_edit.rewrite(
+            text, _with_value(load_lefthook(path, text), route, None)
+        )
         return
     # Our comment stands above the outermost key that we added.
     levels = [route[:depth] for depth in range(1, len(route) + 1)]

@@ -54,7 +54,9 @@ def _with_exclude(path: str, text: str) -> str:
         new = old.replace(flags, f"{flags}{EXCLUDE}|", 1)
         opening = r"""exclude["']?\s*=\s*(?:'''\n?|"{3}\n?|['"])"""
         opening += rf"\s*{re.escape(flags)}" if flags else ""
-        attempts = [t for ours in _OUR_PATTERNS for t in _insertions(text, opening, ours)]
+        attempts = [
+            t for ours in _OUR_PATTERNS for t in _insertions(text, opening, ours)
+        ]
     else:
         globs = old.get("glob") if isinstance(old, dict) else None
         new = {"glob": EXCLUDE_GLOBS + (globs if isinstance(globs, list) else [globs])}

@@ -33,7 +33,9 @@ def without_a_table(text: str, header: str) -> Iterator[str]:
     start = rf"(?:^\n)?(?:^{re.escape(ENTRY_START)}\n)?^[ \t]*{re.escape(header)}"
     child = re.escape(header.strip("[]") + ".")
     # Comments above the next table are that table's.
-    next_table = re.compile(rf"(?m)^(?:[ \t]*(?:#.*)?\n)*(?:[ \t]*\[\[?+(?!{child})|\Z)")
+    next_table = re.compile(
+        rf"(?m)^(?:[ \t]*(?:#.*)?\n)*(?:[ \t]*\[\[?+(?!{child})|\Z)"
+    )
     for found in re.finditer(start, text, re.MULTILINE):
         end = next_table.search(text, found.end())
         yield text[: found.start()] + (text[end.start() :] if end else "")
