@@ -84,8 +84,9 @@ def _husky_fix(repo: Repo, manager: Manager, hook: str) -> str:
 
 def _hooks_path_fix(repo: Repo, hook: str) -> str:
     folder = hooks_folder(repo)
-    switch_back = f"git config core.hooksPath {quote(own_path(repo, '')[:-1])}"
-    if not os.path.isdir(folder) or folder == "/":
+    own_folder = os.path.join(repo.common_dir, "hooks")
+    switch_back = f"git config core.hooksPath {quote(own_folder)}"
+    if not os.path.isdir(folder) or managers.chosen_hooks_path(repo) == "":
         return f"Run: {switch_back}"
     call = (
         f'h="$(git rev-parse --git-common-dir)/hooks/{hook}"; '

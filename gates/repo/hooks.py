@@ -59,7 +59,7 @@ def remove_includes(repo: Repo, ending: str) -> None:
     for setting in os.fsdecode(repo.run(*query, ok=(0, 1))).split("\0"):
         key, _, path = setting.partition("\n")
         if path.endswith(ending):
-            repo.run("config", "--local", "--remove-section", key[: -len(".path")])
+            repo.run("config", "--local", "--unset-all", key)
 
 
 def write_sample_index(repo: Repo, index: str, sample: str) -> None:
@@ -72,7 +72,9 @@ def write_sample_index(repo: Repo, index: str, sample: str) -> None:
     repo.run("read-tree", "HEAD" if repo.read("HEAD") else staged_tree(repo), env=env)
     stage(repo, {sample: store(repo, b"")}, index)
     paths = repo.run("ls-files", "-z", env=env)
-    repo.run("update-index", "--skip-worktree", "-z", "--stdin", stdin=paths, env=env)
+    # In a sparse checkout, git takes the first mark off again.
+    for mark in ("--skip-worktree", "--assume-unchanged"):
+        repo.run("update-index", mark, "-z", "--stdin", stdin=paths, env=env)
 
 
 def sample_commit(repo: Repo, index: str) -> str:

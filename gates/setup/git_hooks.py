@@ -122,6 +122,13 @@ def _in_place(repo: Repo, hook: str, tool: Framework) -> bool:
     return not text_at(own_path(repo, hook))
 
 
+def _folder_for_prek(repo: Repo) -> list[str]:
+    """Left to itself, it would use core.hooksPath, or serve one work tree alone."""
+    if hooks_path_values(repo) or repo.git_dir != repo.common_dir:
+        return ["--git-dir", repo.common_dir]
+    return []
+
+
 def _install_framework_hook(repo: Repo, tool: Framework, hook: str) -> None:
     path = own_path(repo, hook)
     if read(path) == b"":  # The framework was stopped before it filled its script.
@@ -131,11 +138,10 @@ def _install_framework_hook(repo: Repo, tool: Framework, hook: str) -> None:
         _make_room(repo, hook, _LEGACY)
     # Branches from before the config must still commit.
     words = ["install", "--allow-missing-config", "-t", hook]
-    if hooks_path_values(repo):  # `install` then needs the folder named.
-        if tool.name == PREK:
-            words += ["--git-dir", repo.common_dir]
-        else:
-            words = ["init-templatedir", repo.common_dir, "-t", hook]
+    if tool.name == PREK:
+        words += _folder_for_prek(repo)
+    elif hooks_path_values(repo):  # `install` refuses then.
+        words = ["init-templatedir", repo.common_dir, "-t", hook]
     _run(repo, f"{tool.name} {words[0]}", *tool.argv, *words)
 
 
@@ -166,8 +172,8 @@ def uninstall_framework(repo: Repo) -> list[str]:
             continue
         tool = installed or pre_commit_under(sys.executable)
         words = ["uninstall", "-t", hook]
-        if tool.name == PREK and _is_frameworks(repo, hook) and hooks_path_values(repo):
-            words += ["--git-dir", repo.common_dir]
+        if tool.name == PREK and _is_frameworks(repo, hook):
+            words += _folder_for_prek(repo)
         _run(repo, f"{tool.name} uninstall", *tool.argv, *words)
         removed.append(hook)
     return removed

@@ -36,9 +36,9 @@ _GATES_OF_COMMAND = {
     "verify": (PUSH_GATE,),
 }
 _GATES_CALL = rf"""(?<![\w-])gates(?:\.exe)?["']?\s+({"|".join(_GATES_OF_COMMAND)})\b"""
-_MAY_END_A_SCRIPT = (
-    r"(?<![\w-])(?<!\|\| )exit\b(?! [1-9])|(?:^|[;&|]|then|else)\s*exec\b"
-)
+# An exit that can only be a failure stops the commit, and so switches nothing off.
+_FAILING_EXIT = r"\bexit [1-9]|\|\| exit(?: \$\?)?\s*(?:;|$)"
+_SWITCH = r"(?<![\w-])exit\b|(?:^|[;&|]|then|else)\s*exec\b|SKIP=|GATES_BYPASS="
 
 
 class Pin(NamedTuple):
@@ -344,7 +344,7 @@ def _script_parts(script: str) -> Iterator[str]:
 def _script_switches(before: list[str]) -> Iterator[object]:
     """What, in the lines before ours, may end the script or pass over ours."""
     for line in before:
-        if re.search(rf"{_MAY_END_A_SCRIPT}|SKIP=|GATES_BYPASS=", line):
+        if re.search(_SWITCH, re.sub(_FAILING_EXIT, "", line)):
             yield line
     code = "\n".join(before)
     opened = re.findall(r"(?m)(?:^|[;&|])\s*(?:if|case|for|while|until)\b", code)

@@ -33,6 +33,7 @@ def state(clone):
         str(path.relative_to(clone.path)): (path.read_bytes(), os.access(path, os.X_OK))
         for path in clone.path.rglob("*")
         if path.is_file()
+        and path.name != "lefthook.checksum"
         and (".git" not in path.parts or path.parent.name in ("hooks", "info"))
     }
     return (
@@ -61,13 +62,14 @@ def replace(clone, name, old, new):
 
 def doctor(clone, code, **options):
     """What is not ok, by status."""
-    result = clone.gates("doctor", "--json", code=code, **options).json
-    assert result["ok"] == (code == 0)
+    done = clone.gates("doctor", "--json", code=None, **options)
+    result = done.json
     found = {"warn": "", "fail": ""}
     for check in result["checks"]:
         if check["status"] != "ok":
             assert check["fix"]
             found[check["status"]] += f"{check['name']}: {check['detail']}\n"
+    assert (done.returncode, result["ok"]) == (code, code == 0), found
     return found
 
 

@@ -219,12 +219,12 @@ def test_a_session_elsewhere_hears_nothing(blank):
 def test_the_audit_is_shown_once(wired):
     add_remote(wired)
     wired.git("push", "-q", "--no-verify", "origin", "main")
-    unreviewed = wired.commit(FEATURE)
+    wired.commit(FEATURE)
     assert "systemMessage" not in event(wired, "SessionStart")
     deadline = time.monotonic() + 120
     while not (shown := event(wired, "Stop")) and time.monotonic() < deadline:
         time.sleep(0.1)
-    assert unreviewed[:7] in shown["systemMessage"]
+    assert "src/app.py" in shown["systemMessage"]
     wired.run("python", "-m", "gates.clients.claude.session.audit", wired.path, code=0)
     assert event(wired, "Stop") == {}
 

@@ -152,7 +152,7 @@ def test_a_colleagues_init_changes_no_tracked_file(blank, bob, tmp_path):
     assert theirs.git("status", "--porcelain") == ""
     theirs.stage(FEATURE)
     blocked = theirs.run("git", "commit", "-m", "Add", env=off_path, code=1).output
-    assert printed(blocked, "review-record") == f"{BIN}/gates review-record"
+    assert printed(blocked, "trust show") == f"{BIN}/gates trust show"
     hooks = [
         json.loads((theirs.path / name).read_text())["hooks"]
         for name in (LOCAL, SHARED)

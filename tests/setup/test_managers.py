@@ -171,7 +171,18 @@ def test_a_colleague_without_gates_gets_one_line(blank, manager, bob, tools, tmp
     theirs.git("commit", "-qm", "Docs")
 
 
-@pytest.mark.parametrize("manager", FILES)
+def test_init_and_uninstall_from_a_linked_work_tree_under_prek(blank, tmp_path):
+    blank.commit(FILES["prek"])
+    blank.git("worktree", "add", "-q", "../linked")
+    linked = Clone(tmp_path / "linked", blank.machine)
+    linked.gates("init")
+    linked.git("commit", "-qm", "Adopt gates")
+    doctor(linked, 0)
+    still_blocks(linked)
+    linked.gates("uninstall")
+
+
+@pytest.mark.parametrize("manager", ["lefthook", "husky"])
 def test_in_a_linked_work_tree(blank, manager, tmp_path):
     install(adopt(project(blank, manager)), manager)
     blank.git("worktree", "add", "-q", "../linked")

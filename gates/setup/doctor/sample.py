@@ -13,6 +13,7 @@ from gates.hooks.bypass import skipping
 from gates.hooks.frameworks import other_config
 from gates.hooks.git_hooks import config_hooks_to_gates, fired_script
 from gates.hooks.scripts import GATES, HUSKY, LEFTHOOK, text_at, writer_of
+from gates.repo.edits import save
 from gates.repo.git import Repo
 from gates.repo.hooks import sample_commit, write_sample_index
 from gates.repo.index import scratch_index
@@ -62,11 +63,12 @@ def _husky_route(repo: Repo, hook: str, script: str, scratch: str) -> Route | No
 def _lefthook_route(repo: Repo, hook: str, script: str) -> Route:
     argv = [script, "--no-auto-install", "--no-tty", "--skip-lfs"]
     config = managers.lenient_config(repo, managers.lefthook_config(repo) or "")
+    # With no value, either version only complains.
+    is_version_1 = "unknown flag" in programs.run([script, "--job"], repo.top, {})[1]
+    option = "--commands" if is_version_1 else "--job"
     for job in config.ours:
         if hook in job.stages:
-            # Before version 2 the option is `--commands`, which names no job.
-            knows_job = "--job " in programs.run([script, "--help"], repo.top, {})[1]
-            argv += ["--job" if knows_job else "--commands", job.id]
+            argv += [option, job.id]
     return Route(argv, LEFTHOOK)
 
 
@@ -112,4 +114,8 @@ def send_sample(repo: Repo, hook: str) -> Outcome | None:
             argv = [*argv, repo.top, repo.top]
             tip, head = sample_commit(repo, index), known_commit(repo, "HEAD").id
             refs = f"{tip} {tip} refs/heads/main {head}\n"
-        return Outcome(route, *programs.run(argv, repo.top, env, refs.encode()))
+        code, output = programs.run(argv, repo.top, env, refs.encode())
+    checked_out = os.path.join(repo.top, SAMPLE)  # by a script that uses the stash
+    if os.path.exists(checked_out):
+        save(checked_out, None)
+    return Outcome(route, code, output)
