@@ -157,7 +157,7 @@ def _next_step(edits: Edits) -> Iterator[str]:
     if not is_first and _changes_the_setup(edits):
         who = "this changes the review set-up, so a listed person signs it"
         sign = steps.to_ask_a_person(who, steps.Commands(), current_reader(), True)
-        yield from steps.step_lines([sign])
+        yield from steps.step_lines(sign)
         yield f"Next: {commit}"
     elif is_first or edits.staged:
         yield " ".join(["Next:", commit, *_our_paths_among_others(edits)])
