@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from gates.change.change import Change, signed_trees, staged_change
 from gates.decision.commit_gate import submit_staged
 from gates.repo.git import GitError, Repo
-from gates.review import state
+from gates.review.packet import ready_packet
 from gates.system import events
 from gates.system.text import some
 from gates.tasks import history
@@ -89,9 +89,9 @@ def _under_way(repo: Repo) -> Iterator[tuple[Mark | None, Status]]:
         yield attempt.record.task, _status_in_index(attempt, tree)
     if any(attempt.record.tree == tree for attempt in attempts):
         return
-    packet = state.ready_packet(repo.common_dir, repo.top)
-    if packet and (packet["base_tree"], packet["tree"]) == (base, tree):
-        yield packet["task"], Status(IN_REVIEW, "no reviewer has answered yet")
+    packet = ready_packet(repo)
+    if packet and packet.version == (base, tree):
+        yield packet.task, Status(IN_REVIEW, "no reviewer has answered yet")
 
 
 def _done(attempts: Iterable[Attempt], now: Mark) -> Status | None:

@@ -6,12 +6,14 @@ import pytest
 from gates.clients.claude.roles import SKILL
 from gates.clients.claude.roles_note import next_task_note
 from gates.repo.git import Repo
-from gates.review.recording import record_review
+from gates.review.recording import Context, record_review
 from gates.review.report import Report
 from gates.review.subject import resolve
 from gates.tasks.brief import task_brief
 from gates.trust.record import Reviewer
 from tests.reviews.scene import with_reviewers
+from tests.scenes import built_once
+from tests.tasks.layouts import IDS, LAYOUTS
 from tests.world import FEATURE, PANEL, PASSING
 
 PLAN = """# Shop
@@ -43,6 +45,7 @@ WORK = {
 }
 
 
+@built_once
 def start(clone):
     clone.git("switch", "-qc", "work")
     clone.commit({"plan.md": PLAN}, "Plan")
@@ -64,14 +67,17 @@ def review(clone, name=None, against=(), names=PANEL, **subject_options):
                 else None
             )
             report = Report("fail" if agent in against else "pass", "pass", "Read.")
-            record_review(repo, subject, Reviewer(agent, "agent"), report, task=task)
+            record_review(
+                repo, subject, Reviewer(agent, "agent"), report, Context(task=task)
+            )
 
 
+@built_once
 def finish(clone, *names):
     for name in names:
         clone.stage(WORK[name])
         review(clone, name)
-        clone.git("commit", "-qm", f"Task {name}")
+        clone.commit(message=f"Task {name}")
 
 
 def rows(clone):
@@ -383,7 +389,8 @@ def test_brief(shop):
     shop.write({"docs/x.md": ""})
     path = shop.gates("task", "brief", "../plan.md", "2", cwd="docs").stdout.strip()
     assert (shop.path / path).read_text() == (
-        "# Shop\n\nUse whole cents.\n\n## Task 2: Document\nGoal: Explain it.\nWrite ownership: `docs/`\n"
+        "# Shop\n\nUse whole cents.\n\n"
+        "## Task 2: Document\nGoal: Explain it.\nWrite ownership: `docs/`\n"
         "Acceptance: It is clear.\n"
     )
     assert shop.git("status", "--porcelain") == "?? docs/"
@@ -433,3 +440,19 @@ def test_the_session_note_names_the_next_task(shop):
     assert "Next is the branch review" in note()
     review(shop, branch="main")
     assert note() == ""
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_a_task_that_changes_no_file_is_done_by_a_review_of_its_tick(shop, layout):
+    first = IDS[layout][0]
+    shop.commit({"plan.md": LAYOUTS[layout]})
+    shop.stage({"plan.md": LAYOUTS[layout].replace("[ ]", "[x]")})
+    advice = shop.gates("task", "next", "plan.md").stdout
+    assert ("strike it out" in advice) == (layout != "superpowers")
+    assert "done" not in states(shop)
+    with Repo(str(shop.path)) as repo:
+        brief = task_brief(repo, resolve(repo), f"{shop.path}/plan.md#{first}")
+    assert brief.outside == ()
+    review(shop, first)
+    shop.commit()
+    assert states(shop) == "done, ready, waiting, waiting"
