@@ -20,6 +20,7 @@ from pathlib import Path
 from benchmarks.quality import cases, judging, project, scoring
 from benchmarks.quality.answers import Answers
 from gates.clients.reviewers import runner_for
+from gates.probe.result import Status
 from gates.repo.git import Repo
 from gates.repo.scratch import scratch_checkout
 from gates.review import headless
@@ -29,6 +30,8 @@ from gates.review.workfolder import WORK_FOLDER, write_work_file
 from gates.system.errors import Refused
 from gates.system.processes import in_parallel
 from gates.trust.record import Usage
+
+TESTS_DO_NOT_RUN = (Status.NO_COMMAND, Status.NO_RUNNER, Status.FAILING, Status.TIMEOUT)
 
 
 def _arguments():
@@ -59,6 +62,7 @@ class Panel:
     def __init__(self, case, repo, options, stack):
         self._case, self._repo, self._options, self._stack = case, repo, options, stack
         self._packet = ready_packet(repo)
+        self.has_tests = self._packet.probe["status"] not in TESTS_DO_NOT_RUN
         self.answers = []
 
     def _runner(self, spec):
@@ -133,7 +137,7 @@ def _review(case, options):
     return {
         "report": report,
         "labels": labels,
-        "has_tests": bool(case.test_command(options.python)),
+        "has_tests": panel.has_tests,
         "models": [answers.model_name for answers in panel.answers],
         "usage": [answers.usage for answers in panel.answers],
     }

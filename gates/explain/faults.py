@@ -44,9 +44,9 @@ class _Bar(NamedTuple):
     words: int
 
 
-_SAME_LINE = _Bar(0.22, 2)
-_NEARBY = _Bar(0.3, 4)
-_SAME_FILE = _Bar(0.4, 7)
+_SAME_LINE = _Bar(0.18, 2)
+_NEARBY = _Bar(0.22, 3)
+_SAME_FILE = _Bar(0.35, 6)
 _ELSEWHERE = _Bar(0.45, 9)
 
 
