@@ -10,7 +10,7 @@ from gates.decision.submission import HOST
 from gates.decision.verdict import Verdict
 from gates.explain.fates import Fates, oldest_first
 from gates.explain.faults import Fault
-from gates.system.text import count, markdown, some
+from gates.system.text import count, markdown
 from gates.trust.record import NOT_REPRODUCED, REPRODUCED, Record, Usage
 
 # GitHub drops a step's summary of over 1 MB, and a merge group's has several of these.
@@ -48,7 +48,6 @@ def job_summary(
         f"## {_headline(verdict, findings)}",
         "",
         *_code_block(message),
-        *_who_can_approve(verdict),
         *_section("Open findings", _findings(findings.open)),
         *_section("Overruled and dismissed", _set_aside(verdict, findings)),
         *_section("Reviews", _reviews(verdict)),
@@ -69,14 +68,6 @@ def _headline(verdict: Verdict, findings: Fates) -> str:
     if findings.open:
         return f"✅ gates: reviewed, with {count(len(findings.open), 'open finding')}"
     return "✅ gates: reviewed"
-
-
-def _who_can_approve(verdict: Verdict) -> list[str]:
-    logins = sorted(verdict.trust.policy.github_approvers)
-    if not (logins and verdict.unmet):
-        return []
-    listed = markdown(some(logins, _MOST_ROWS))
-    return [f"**An approval on GitHub counts too**, but not an author's: {listed}.", ""]
 
 
 def _within_limit(lines: Sequence[str]) -> Iterator[str]:
