@@ -14,6 +14,8 @@ from gates.review.asking import Failure, NoReply, exit_message
 from gates.system.processes import Finished
 
 _RENAMED = ".inert"
+_LONGEST_SEARCHED = 500
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _RATE_LIMIT = re.compile(
     r"\b429\b|rate.?limit|usage limit|quota|too many requests|resource.exhausted",
     re.IGNORECASE,
@@ -114,11 +116,13 @@ def failure(
     done: Finished, title: str, login: str, complaint: str = "", status: object = None
 ) -> NoReply:
     """The client's own error, and the next step. `login` is how one logs in to it."""
+    printed = (done.stderr or done.stdout).decode(errors="replace")
+    complaint = _COLOUR.sub("", complaint or printed)[-_LONGEST_SEARCHED:]
     message = exit_message(done, complaint).replace("It", title, 1).rstrip(".")
-    if status == 429 or (not status and _RATE_LIMIT.search(complaint or message)):
+    if status == 429 or (not status and _RATE_LIMIT.search(complaint)):
         advice = "That is a rate limit. Wait, then try again."
         return NoReply(Failure.RATE_LIMIT, f"{message}. {advice}")
-    if status == 401 or _LOGIN.search(complaint or message):
+    if status == 401 or _LOGIN.search(complaint):
         advice = f"That is a login failure. A person mends it with: {login}"
         return NoReply(Failure.LOGIN, f"{message}. {advice}")
     return NoReply(Failure.OTHER, f"{message}.")

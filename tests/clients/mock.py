@@ -146,5 +146,5 @@ class Mock(mock.Mock):
         turns = self.script.get(key, [])
         errors = [turn for turn in turns[: taken + 1] if mock.is_error(turn)]
         turn = [*errors, *turns[taken:], "(script ended)"][0]
-        top = re.findall(r"The top of the project is (\S+)", told) or [""]
+        top = re.findall(r"The top of the project is (.+)", told) or [""]
         return json.loads(json.dumps(turn).replace("{top}", top[-1]))

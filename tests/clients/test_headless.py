@@ -96,6 +96,14 @@ def test_a_client_that_says_nothing(solo, install, name):
     assert raised.value.failure == Failure.OTHER
 
 
+def test_opencode_is_started_again_if_another_had_its_database(solo, install, tmp_path):
+    install("opencode")
+    program = tmp_path / "programs/opencode"
+    first = 'mkdir "$HOME/once" && { echo "Failed query: CREATE" >&2; exit 1; }\n'
+    program.write_text(program.read_text().replace("\n", f"\n{first}", 1))
+    assert json.loads(ask(solo).text) == {"quality": "pass"}
+
+
 def test_the_policy_then_the_caller_then_the_first_installed(install, monkeypatch):
     with pytest.raises(NoReply, match="No coding agent is on PATH"):
         client_for(SPEC)

@@ -94,7 +94,7 @@ def test_a_reviewer_reads_the_change_and_nothing_else(client, blank, alice):
     assert not (blank.path / "written").exists()
     assert "+    return a + b" in run.steps_of(QA)[0]["told"]
     assert all("sonnet" not in step["model"] for step in run.steps)
-    assert all(record["usage"]["input_tokens"] >= 100 for record in records(blank))
+    assert all(record["usage"]["inputTokens"] >= 100 for record in records(blank))
 
 
 @pytest.mark.parametrize(
@@ -105,12 +105,14 @@ def test_a_failure_is_the_clients_own(client, blank, status, words):
         pytest.skip(
             "It retries for a minute. test_headless.py has its recorded answer."
         )
-    policy = f'version = 1\n[[rule]]\nwhen = "always"\nagents = ["{PANEL[0]}"]\n'
     adopted(blank)
-    blank.commit({".gates/policy.toml": policy})
     blank.stage(FEATURE)
-    run = client.run(blank, {QA: [{"status": status}]}, "gates", "review", code=3)
-    assert words in run.output and str(status) in run.output
+    script = {role: [{"status": status}] for role in ROLES.values()}
+    run = client.run(blank, script, "gates", "review", code=3)
+    errors = [line for line in run.stderr.splitlines() if "could not review" in line]
+    assert errors and all(words in line and str(status) in line for line in errors), (
+        errors
+    )
 
 
 def test_gemini_cannot_commit_or_push_past_the_bridge(blank):

@@ -72,6 +72,8 @@ def _furnish(folder: Path, route: _Route, question: Question) -> None:
         "skills": {"enabled": False},
         "model": {"maxSessionTurns": question.spec.turns},
         "general": {"maxAttempts": 3},
+        # Not on the command line, where a comma would split the path.
+        "context": {"includeDirectories": [question.checkout]},
         "tools": {"discoveryCommand": ""},
     }
     obeyed = (*route.context_files, ".gemini", ".geminiignore")
@@ -119,7 +121,6 @@ def _ask(top: str, route: _Route, question: Question) -> Reply:
         argv = [
             *_COMMAND.split(),
             f"--policy={folder}/read-only.toml",
-            f"--include-directories={question.checkout}",
             "--prompt=Review the change in the packet, and answer with your report.",
         ]
         if question.spec.model:

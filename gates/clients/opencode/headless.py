@@ -38,6 +38,7 @@ _PROJECT_CONFIGS = (
 _ROUTE = ("provider", "model", "small_model", "enabled_providers", "disabled_providers")
 # Despite the switches, OpenCode loads these from a folder in which a file is read.
 _OBEYED = ("AGENTS.md", "CLAUDE.md", "CONTEXT.md", ".opencode")
+_STARTS = 4
 _PERMISSIONS = {"*": "deny", "read": "allow", "grep": "allow", "glob": "allow"}
 
 
@@ -70,6 +71,12 @@ def _reply(done: Finished) -> Reply:
     return Reply(str(text), _usage(steps, done.seconds))
 
 
+def _lost_the_race_to_start(done: Finished) -> bool:
+    """Started side by side, each tries to set up or migrate the one database."""
+    complaints = (b"Failed query", b"database is locked")
+    return not done.stdout.strip() and any(text in done.stderr for text in complaints)
+
+
 def _ask(route: Settings, question: Question) -> Reply:
     spec = question.spec
     agent = {
@@ -86,7 +93,11 @@ def _ask(route: Settings, question: Question) -> Reply:
     if spec.model:
         argv.append(f"--model={spec.model}")
     prompt = question.prompt + make_inert(question.checkout, _OBEYED)
-    return _reply(run_reviewer(argv, question, prompt, env))
+    for _ in range(_STARTS):
+        done = run_reviewer(argv, question, prompt, env)
+        if not _lost_the_race_to_start(done):
+            break
+    return _reply(done)
 
 
 def runner(project: Project) -> Ask:
