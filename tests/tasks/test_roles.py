@@ -3,11 +3,12 @@ import shutil
 
 import pytest
 
+from gates.clients import shipped
 from gates.clients.claude import roles
 from gates.clients.claude.agents.files import in_work_tree
-from tests.world import BIN, ROOT
+from tests.world import BIN
 
-TEMPLATES = ROOT / "gates/setup/templates/pipeline"
+TEMPLATES = shipped.FOLDER / "pipeline"
 
 
 @pytest.fixture

@@ -116,10 +116,3 @@ class ClaudeSetup(Setup):
 
 
 SETUP = ClaudeSetup()
-register, unregister = SETUP.install, SETUP.uninstall
-
-
-def back_up(edits: Edits) -> list[str]:
-    from gates.clients import wiring
-
-    return wiring.back_up(edits)

@@ -8,12 +8,10 @@ from gates.clients.hook_entries import Settings
 from gates.system.errors import UsageError
 from gates.system.files import read_text
 from gates.system.imports import TYPE_CHECKING
-from gates.system.launchers import LAUNCHERS
 
 if TYPE_CHECKING:
     from gates.repo.git import Repo
 
-__all__ = ["LAUNCHERS", "LOCAL", "SHARED", "Settings"]
 # One wrongly typed value makes Claude Code drop the whole file. These are the keys
 # that people most often edit.
 _TYPES: dict[str, type] = {
@@ -49,10 +47,6 @@ _SWITCHES = (
     "GIT_CONFIG_COUNT",
     "GIT_CONFIG_PARAMETERS",
 )
-
-
-def anywhere(program: str) -> str:
-    return f'exec "$(command -v {program} || echo {LAUNCHERS}/{program})"'
 
 
 def parse(text: str | None, name: str) -> Settings:
