@@ -1,18 +1,81 @@
 """A review that is not signed yet. It is saved at each step, to outlast a crash."""
 
 import contextlib
+import dataclasses
 import hashlib
+import json
 import os
+from typing import Any, NamedTuple
 
 from gates.repo.git import Repo
 from gates.screen.assignment import Assignment
 from gates.system.events import state_path
+from gates.system.files import write_atomically
+from gates.trust.record import SEVERITIES
+
+VERSION = 1
+
+
+class DraftFinding(NamedTuple):
+    path: str
+    line: int
+    severity: str
+    message: str
+
+
+@dataclasses.dataclass
+class Draft:
+    tree: str = ""  # the version that its lines and answers are about
+    findings: list[DraftFinding] = dataclasses.field(default_factory=list)
+    read: dict[str, str] = dataclasses.field(default_factory=dict)  # path: version
+    fixed: dict[str, bool] = dataclasses.field(default_factory=dict)  # by finding id
+    summary: str = ""
+    last_path: str = ""
+
+
+class UnreadableDraft(Exception):
+    """Its argument is where the file was moved to."""
 
 
 def draft_file(repo: Repo, assignment: Assignment) -> str:
     key = f"{assignment.reviewer}\0{assignment.draft_key}"
     name = hashlib.sha256(os.fsencode(key)).hexdigest()[:24]
     return state_path(repo.common_dir, "drafts", f"{name}.json")
+
+
+def _finding(path: str, line: int, severity: str, message: str) -> DraftFinding:
+    if severity not in SEVERITIES:
+        raise ValueError(severity)
+    return DraftFinding(str(path), max(0, int(line)), severity, str(message))
+
+
+def _from_json(stored: Any) -> Draft:
+    if stored["version"] != VERSION:
+        raise ValueError(stored["version"])
+    return Draft(
+        tree=str(stored["tree"]),
+        findings=[_finding(*fields) for fields in stored["findings"]],
+        read=dict(stored["read"]),
+        fixed=dict(stored["fixed"]),
+        summary=str(stored["summary"]),
+        last_path=str(stored["last_path"]),
+    )
+
+
+def load(path: str) -> Draft:
+    """One that is damaged, or of another version, is set aside."""
+    try:
+        with open(path, "rb") as file:
+            return _from_json(json.load(file))
+    except FileNotFoundError:
+        return Draft()
+    except (ValueError, LookupError, TypeError, RecursionError):
+        os.replace(path, f"{path}.old")
+        raise UnreadableDraft(f"{path}.old") from None
+
+
+def save(path: str, draft: Draft) -> None:
+    write_atomically(path, json.dumps({"version": VERSION, **vars(draft)}).encode())
 
 
 def discard(repo: Repo, assignment: Assignment) -> None:

@@ -2,15 +2,16 @@
 
 import os
 
-from gates.change.change import NOT_REVIEWS, Change
+from gates.change.change import Change
 from gates.repo.git import Repo
 from gates.repo.pager import pager_command
-from gates.repo.trees import patch
+from gates.review.diffs import file_diffs
 from gates.review.report import BadReport, Report, finding_from, locate
 from gates.screen.assignment import SURVIVED, Assignment, Remark
+from gates.screen.visible import shown
 from gates.system.errors import Refused
 from gates.system.terminal import page
-from gates.system.text import count, plain, plain_lines
+from gates.system.text import count, plain
 from gates.trust.record import Finding
 
 FINDING_FORM = "SEVERITY:PATH:LINE:TEXT"
@@ -47,12 +48,20 @@ def _coloured(line: str) -> str:
     return line
 
 
-def _diff_page(repo: Repo, change: Change) -> str:
-    diff = patch(repo, change.before, change.after, "--stat", "-M", "--", NOT_REVIEWS)
-    if not diff:
-        return "The branch leaves every file as it was.\n"
-    lines = plain_lines(diff.decode(errors="backslashreplace")).split("\n")
-    return "\n".join(map(_coloured, lines))
+def _page_diff(repo: Repo, change: Change, old: str, if_empty: str) -> None:
+    diffs = file_diffs(repo, old, change.after, change.before)
+    lines = []
+    for diff in diffs:
+        lines.append(f" {diff.path} ({diff.label})" if diff.label else f" {diff.path}")
+    lines.append("" if diffs else if_empty)
+    for diff in diffs:
+        lines += diff.text.removesuffix("\n").split("\n")
+    text = "".join(_coloured(shown(line)) + "\n" for line in lines)
+    page(pager_command(repo), text)
+
+
+def _page_whole(repo: Repo, change: Change) -> None:
+    _page_diff(repo, change, change.before, "The branch leaves every file as it was.")
 
 
 def _remark_line(remark: Remark) -> str:
@@ -61,7 +70,11 @@ def _remark_line(remark: Remark) -> str:
 
 
 def _show(repo: Repo, assignment: Assignment) -> None:
-    page(pager_command(repo), _diff_page(repo, assignment.change))
+    if assignment.last_answered:
+        _page_diff(repo, assignment.change, assignment.last_answered, "Nothing.")
+        print("That is what changed since your last review. Answer w to see the whole.")
+    else:
+        _page_whole(repo, assignment.change)
     for objection in assignment.objections:
         print(plain(objection))
     for remark in assignment.remarks:
@@ -78,7 +91,7 @@ def _ask(question: str) -> str:
         raise Refused("Nothing was signed.") from None
 
 
-def _ask_if_approved(assignment: Assignment) -> bool:
+def _ask_if_approved(repo: Repo, assignment: Assignment) -> bool:
     files = count(len(assignment.change.files), "file")
     question = (
         f"{files}, tree {assignment.tree[:12]}. "
@@ -88,6 +101,8 @@ def _ask_if_approved(assignment: Assignment) -> bool:
         answer = _ask(question).lower()
         if answer in _QUIT:
             raise Refused("Nothing was signed.")
+        if answer in ("w", "whole"):
+            _page_whole(repo, assignment.change)
         if answer in _APPROVE + _REQUEST_CHANGES:
             return answer in _APPROVE
 
@@ -105,7 +120,7 @@ def _ask_for_findings(repo: Repo, assignment: Assignment) -> list[Finding]:
 
 def ask_questions(repo: Repo, assignment: Assignment) -> Report:
     _show(repo, assignment)
-    if _ask_if_approved(assignment):
+    if _ask_if_approved(repo, assignment):
         summary = _ask("Summary (optional, but your reason if you overrule an agent): ")
         closed = [finding._replace(status="resolved") for finding in assignment.earlier]
         return Report("no-brief", "pass", summary, tuple(closed))
