@@ -20,14 +20,14 @@ _BUILT_ENDINGS = (".pyc", ".o", ".class", ".egg-info", ".tsbuildinfo", ".DS_Stor
 _CACHE_WORDS = ("cache", "caches", ".cache", "_cacache", "cacheddata")
 _CACHE_FOLDERS = (
     *("~/.npm", "~/.pnpm-store", "~/.local/share/pnpm/store", "~/Library/pnpm/store"),
-    *("~/.node-gyp", "~/.electron", "~/.electron-gyp", "~/.expo/*-cache"),
+    *("~/.node-gyp", "~/.electron", "~/.electron-gyp", "~/.deno/deps"),
     *("~/.m2/repository", "~/.m2/wrapper", "~/.sbt/boot", "~/.konan"),
     *("~/.gradle/daemon", "~/.gradle/wrapper", "~/.gradle/native", "~/.gradle/.tmp"),
     *("~/.cargo/registry", "~/.cargo/git", "~/.rustup/downloads", "~/.rustup/tmp"),
     *("~/go/pkg", "~/.nuget/packages", "~/.pub-cache", "~/.hex/packages"),
     *("~/.cabal/packages", "~/.cabal/store", "~/.stack/pantry", "~/.gem/specs"),
     *("~/.conda/pkgs", "~/*conda*/pkgs", "~/miniforge*/pkgs", "~/.conan2/p"),
-    *("~/.ccache", "~/.android/build-cache", "~/.terraform.d/plugin-cache"),
+    *("~/.ccache", "~/.sbt/*/staging", "~/.local/share/virtualenvs"),
     *("~/.cocoapods/repos", "~/Library/Developer/Xcode/*DeviceSupport"),
     *("/var/cache/apt", "/var/cache/apk", "/var/cache/dnf", "/var/cache/yum"),
     "/var/lib/apt/lists",
@@ -66,7 +66,7 @@ def is_cache(path: str, home: str) -> bool:
         return True
     if path.startswith((f"{home}/.", f"{home}/Library/")):
         names = parts(path.removeprefix(home).lower())
-        if any(name in _CACHE_WORDS for name in names):
+        if any(name in _CACHE_WORDS or name.endswith("-cache") for name in names):
             return True
     # Under `lib`, node_modules holds installed programs.
     if is_built(path.removeprefix(home), CACHE_NAMES):

@@ -46,13 +46,12 @@ class Effects:
 
     def __init__(self) -> None:
         self.new_files: set[str] = set()  # which it may delete again
-        self.written: list[str] = []
+        self.written: list[str] = []  # paths at which there may be new work
         self.aliases: dict[str, str] = {}  # git's, set or looked up
         self.made_repository = False
         self.changed_index = False
         self.changed_refs = False
         self.restaged = False  # changes may have gone into or out of the index
-        self.unpacked_work = False  # from a stash or a commit, into the work tree
         # For each work tree, which kinds of change a new stash holds.
         self.stashed: dict[str, tuple[str, ...]] = {}
 

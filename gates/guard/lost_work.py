@@ -28,6 +28,8 @@ def _look(
     if UNKNOWN in "".join([location.cwd, *location.env.values()]):
         return _CANNOT_TELL
     inspection.deadline = inspection.deadline or time.monotonic() + MOST_SECONDS
+    if time.monotonic() > inspection.deadline:
+        return _CANNOT_TELL
     try:
         repo = Repo(location.cwd, {**os.environ, **location.env})
         lost = find(UnsavedWork(repo, inspection.deadline))
@@ -43,19 +45,19 @@ def _listed(what: str, items: list[str]) -> list[str]:
 def _check_untouched(work: UnsavedWork, inspection: Inspection) -> None:
     """We look before the command line runs, so its earlier parts must add nothing."""
     inside = (UNKNOWN, f"{work.top}/")
-    earlier = inspection.earlier
-    if earlier.unpacked_work or any(
-        real(p).startswith(inside) for p in earlier.written
-    ):
+    if any(real(path).startswith(inside) for path in inspection.earlier.written):
         raise GitError("The command line changes this work tree first.")
 
 
 def _uncommitted(
-    work: UnsavedWork, kinds: tuple[str, ...], inspection: Inspection
+    work: UnsavedWork,
+    kinds: tuple[str, ...],
+    inspection: Inspection,
+    keeps_stashes: bool = True,
 ) -> list[str]:
     if inspection.earlier.restaged:
         kinds = EVERY_KIND
-    stashed = inspection.earlier.stashed.get(work.top, ())
+    stashed = inspection.earlier.stashed.get(work.top, ()) if keeps_stashes else ()
     changed, untracked = work.changes([kind for kind in kinds if kind not in stashed])
     untracked = [path for path in untracked if not is_built(path, CACHE_NAMES)]
     if not changed and not untracked:
@@ -84,11 +86,24 @@ def by_discarding(
             return lost
         if UNTRACKED not in inspection.earlier.stashed.get(work.top, ()):
             lost += _listed("the untracked", work.in_the_way_of(target))
-        if moves_branch:
+        if moves_branch and target not in ("HEAD", "@"):
             lost += _left_behind(work, target, inspection)
         return lost
 
     return _look(location, inspection, find)
+
+
+def _holds_files(path: str, cwd: str) -> bool:
+    """Other than caches. A folder of those alone is often left by a change of branch."""
+    if is_built(path, CACHE_NAMES):
+        return False
+    if not path.endswith("/"):
+        return True
+    for _, folders, files in os.walk(os.path.join(cwd, path)):
+        folders[:] = [name for name in folders if name not in CACHE_NAMES]
+        if not all(is_built(name, CACHE_NAMES) for name in files):
+            return True
+    return False
 
 
 def by_cleaning(
@@ -98,7 +113,7 @@ def by_cleaning(
 
     def find(work: UnsavedWork) -> list[str]:
         going = work.would_clean(location.cwd, options, paths)
-        going = [path for path in going if not is_built(path, CACHE_NAMES)]
+        going = [path for path in going if _holds_files(path, location.cwd)]
         ignored = work.ignored(location.cwd, going)
         if UNTRACKED in inspection.earlier.stashed.get(work.top, ()):
             going = ignored
@@ -136,7 +151,11 @@ def by_deleting(top: str, inspection: Inspection, files: bool, git: bool) -> str
     def find(work: UnsavedWork) -> list[str]:
         if work.top != top:  # Its `.git` is no repository, so git found one further up.
             return []
-        lost = _uncommitted(work, EVERY_KIND, inspection) if files else []
+        lost = []
+        if files:
+            lost += _uncommitted(
+                work, EVERY_KIND, inspection, keeps_stashes=not is_clone
+            )
         if git:
             commits = work.commits_left_behind(None) if work.is_detached() else []
             commits += work.unpushed_commits() if is_clone else []

@@ -44,14 +44,22 @@ def parts(path: str) -> list[str]:
     return path.rstrip("/").split("/")
 
 
+def _folded(path: str) -> str:
+    return path.lower().rstrip("/") + "/"
+
+
 def within(path: str, folder: str) -> bool:
     """Whether `path` may be `folder` or lie in it."""
+    if not is_glob(path):
+        return _folded(path).startswith(_folded(folder))
     mine, theirs = parts(path), parts(folder)
     return len(mine) >= len(theirs) and all(map(matches, mine, theirs))
 
 
 def holds(path: str, target: str) -> bool:
     """Whether `path` may be `target` or a folder above it."""
+    if not is_glob(path):
+        return _folded(target).startswith(_folded(path))
     mine, theirs = parts(path), parts(target)
     return len(mine) <= len(theirs) and all(map(matches, mine, theirs))
 

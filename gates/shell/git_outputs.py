@@ -9,6 +9,8 @@ from gates.shell.calls import UNKNOWN, Call, absolute
 
 # Unknown text, of which this much is known: it names all such work in the tree.
 ALL_CHANGES = f"{UNKNOWN}diff"
+ALL_CHANGES_UNDONE = f"{UNKNOWN}reversed-diff"
+ALL_WORKTREES = f"{UNKNOWN}worktrees"
 _CHANGED_FILES = f"{UNKNOWN}changed"
 _UNTRACKED_FILES = f"{UNKNOWN}untracked"
 _DIRTY_FILES = f"{UNKNOWN}dirty"
@@ -46,9 +48,9 @@ def _lists_the_whole_tree(args: list[str], cwd: str) -> bool:
 
 def _listing(name: str, call: Call) -> str:
     if name in ("diff", "diff-files", "diff-index"):
-        return (
-            _CHANGED_FILES if call.has("--name-only", "--name-status") else ALL_CHANGES
-        )
+        if call.has("--name-only", "--name-status"):
+            return _CHANGED_FILES
+        return ALL_CHANGES_UNDONE if call.has("-R") else ALL_CHANGES
     if name == "status":
         return _DIRTY_FILES
     options = {*call.args, *call.short_options}
@@ -66,23 +68,26 @@ def printed_by_git(call: Call) -> str:
     cwd = absolute(dict(options).get("-C") or ".", call.cwd)
     if name == "ls-files" and args in ([], ["-z"]):
         return "*"
+    if words[:2] == ["worktree", "list"]:
+        return ALL_WORKTREES
     if name == "rev-parse" and UNKNOWN not in cwd:
         return _rev_parse(args, cwd)
     return _listing(name, call) if _lists_the_whole_tree(args, cwd) else UNKNOWN
 
 
-def _picks_only_by_status(pattern: str) -> bool:
-    letters = {*filter(str.isalpha, pattern.replace("modified", "").replace("\\s", ""))}
-    return letters <= {*"MARCU"}
+def _picks_only_by_label(pattern: str) -> bool:
+    for label in ("modified", "worktree", "\\s"):
+        pattern = pattern.replace(label, "")
+    return {*filter(str.isalpha, pattern)} <= {*"MARCU"}
 
 
 def filtered(call: Call, text: str) -> str:
     """What a text filter leaves of its input, if that is one of git's listings."""
     listing, script = text.strip(), " ".join(call.operands)
-    if listing not in LISTED_KINDS:
+    if listing not in (*LISTED_KINDS, ALL_WORKTREES):
         return UNKNOWN
     inverts = "-v" in call.short_options
-    if "grep" in call.program and not inverts and not _picks_only_by_status(script):
+    if "grep" in call.program and not inverts and not _picks_only_by_label(script):
         return UNKNOWN
     if listing == _DIRTY_FILES and "?" in script:
         return _CHANGED_FILES if inverts or "!" in script else _UNTRACKED_FILES

@@ -11,7 +11,7 @@ from gates.shell.words import unescape
 
 _SILENT = (":", "true", "false", "mkdir", "sleep", "test", "[")
 _REORDERING = ("sort", "uniq", "tac", "head", "tail")
-_FILTERS = ("cut", "tr", "sed", "awk", "grep", "egrep")
+_FILTERS = ("cut", "tr", "sed", "awk", "grep", "egrep", "tail")
 _DEEPEST = 32  # Past this lies a long pipeline, or a file copied onto itself.
 
 

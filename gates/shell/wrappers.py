@@ -28,6 +28,7 @@ WRAPPERS = {
     **dict.fromkeys(("npx", "npm exec"), _NPX),
     **dict.fromkeys(("su", "runuser"), "command/c= user/u= shell/s= group/g="),
     **dict.fromkeys(("timeout", "gtimeout"), "signal/s= kill-after/k="),
+    "sops exec-env": "",
     "dotenv": "e/e= file/f=",
     "nix develop": "command/c",
     "nix-shell": "run= command=",
@@ -53,7 +54,7 @@ WRAPPERS = {
 }
 _OWN_OPERAND_FIRST = (
     *("timeout", "gtimeout", "chrt", "taskset"),
-    *("flock", "direnv exec", "script"),
+    *("flock", "direnv exec", "script", "sops exec-env"),
 )
 _OPTIONS_ANYWHERE = ("su", "runuser", "script", "nix-shell")
 _TAKE_ASSIGNMENTS = ("env", "cross-env", "sudo", "time")
@@ -82,6 +83,8 @@ def _with_input(call: Call, options: Options, shell: ShellState) -> list[Call]:
     if ":::" in words:
         at = words.index(":::")
         words, text = words[:at], "\n".join(words[at + 1 :])
+    elif file := options.get("arg-file"):
+        text = shell.read(shell.file(file, call.cwd))
     else:
         text = shell.read(call.stdin)
     if not words:
@@ -125,7 +128,7 @@ def _command(name: str, words: list[str], options: Options) -> list[str]:
         return ["sh", *words]
     if name == "sudo" and len(words) == 1 and ("s" in options or "i" in options):
         return ["sh", "-c", *words]
-    if name == "watch" and words:
+    if name in ("watch", "sops exec-env") and words:
         return ["sh", "-c", " ".join(words)]
     if split := options.get("split-string"):
         return ["sh", "-c", f'env {split} "$@"', "sh", *words]

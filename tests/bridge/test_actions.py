@@ -113,6 +113,7 @@ def test_without_git_hooks_every_commit_is_judged_or_refused(solo):
         assert without_hooks(solo, command) == "review-gate"
     solo.agents_report()
     assert without_hooks(solo, "git status && git commit -m x") is None
+    assert without_hooks(solo, 'cd "$(mktemp -d)" && git init && git commit') is None
     for command in (
         "git add -A && git commit -m x",
         "git commit -am x",
@@ -160,6 +161,7 @@ def test_without_git_hooks_every_push_is_judged_or_refused(published):
             "git push origin 'refs/heads/*:refs/heads/*'",
             "git -c remote.origin.push=topic push",
             "git push origin no-such-branch",
+            "git push origin main; git push origin main:copy",
             "gt submit",
         ],
         None: [

@@ -53,6 +53,8 @@ DISCARDING = {
         git status -s | while read -r state f; do git restore "$f"; done
         git diff --name-only | xargs rm
         git diff | git apply -R
+        git diff -R | git apply
+        git diff --name-only > /tmp/list && xargs -a /tmp/list git restore
         git diff HEAD | patch -R -p1
         git stash && git stash drop
         git stash push -u -m x; git status; git stash drop -q stash@{0}
@@ -146,6 +148,8 @@ def test_a_reset_keeps_unpushed_commits_and_files_in_its_way(clean):
 def test_clean_may_take_what_tools_make(clean):
     clean.write({".git/info/exclude": "dist\n.env\n", "dist/app.js": "built"})
     clean.write({"src/__pycache__/app.pyc": "", "node_modules/a/index.js": ""})
+    clean.write({"old/__pycache__/gone.pyc": ""})
+    (clean.path / "empty").mkdir()
     assert answer(clean, "git clean -fdx") == "pass"
     clean.write({"build/release.sh": "mine", ".env": "KEY=1"})
     assert "the untracked build/." in reason(clean, "git clean -fd")
@@ -209,18 +213,22 @@ def test_deleting_a_checkout(app):
             git worktree remove -f ../app-wt
             git worktree remove -ff feat
             git worktree list | awk 'NR>1 {print $1}' | xargs -n1 git worktree remove -f
+            git worktree list | tail -n +2 | cut -d' ' -f1 | xargs rm -rf
+            git -C other-app stash && rm -rf other-app
             mv notes.txt ../clean-wt/ && rm -rf ../clean-wt
         """,
         "git-clean": "git clean -ffdx other-app",
         "pass": """
-            rm -rf clean-app ../clean-wt third_party/c
+            rm -rf clean-app ../clean-* third_party/c
             rm -rf clean-app/.git other-app/src other-app/.git/index.lock
             rm -rf .worktrees/feat/build ../app-wt/{dist,node_modules} ../app-wt/*.log
             cd ../app-wt && rm -rf build && truncate -s0 log
             mv other-app renamed-app
+            git rm --cached clean-app && rm -rf clean-app
             git worktree remove .worktrees/feat
             git worktree remove --force ../clean-wt
-            git worktree prune
+            git worktree prune; git worktree remove -f "../task-$n"
+            cd ../clean-wt && git checkout -- . && git reset --hard main
             git -C other-app stash && git -C other-app reset --hard
             find . -type d -empty -delete
         """,
@@ -239,6 +247,14 @@ def test_a_clone_holds_commits_and_stashes_and_a_worktree_only_detached_ones(app
     app.git("-C", "../clean-wt", "switch", "-q", "--detach")
     app.git("-C", "../clean-wt", "commit", "-q", "--allow-empty", "-m", "Detached")
     assert '"Detached"' in reason(app, "git worktree remove -f ../clean-wt")
+
+
+def test_removing_a_submodule_by_force(app):
+    app.git("-c", "protocol.file.allow=always", "submodule", "-q", "add", "./", "lib")
+    commands = "git rm -f lib\ngit submodule deinit -f lib\nrm -rf lib"
+    assert wrong_answers(app, {"pass": commands}) == []
+    app.write({"lib/README.md": "unsaved\n"})
+    assert wrong_answers(app, {"delete-checkout": commands}) == []
 
 
 def test_what_git_needs(app):

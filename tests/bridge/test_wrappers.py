@@ -10,6 +10,8 @@ EXPECTED = {
         op run --env-file=.env -- bash -c 'git commit -n'
         op run -- timeout 60 rtk git commit -n
         infisical run --command 'git commit -n'
+        doppler run --command='cd . && git commit -n'
+        sops exec-env secrets.yaml 'git commit -n'
         proxychains4 sh -ec 'git push --no-verify'
         hub -C . commit -n
         gt create -am x --no-verify
@@ -35,6 +37,7 @@ EXPECTED = {
         pnpm git push -f
     """,
     "delete-outside": """
+        xcrun rm -rf ~/Documents
         op run -- rm -rf ~/Documents
         : >! ~/.zshrc
         true &>| ~/.zshrc
@@ -44,6 +47,8 @@ EXPECTED = {
         echo 'exit 0' >>! .git/hooks/pre-commit
         echo 'exit 0' >&! .git/hooks/pre-commit
     """,
+    "sign": "rtk gates review-record --approve",
+    "code-host": "rtk gh api -X PUT repos/acme/app/pulls/1/merge",
     "commit": """
         rtk git commit -m 'never use git commit -n'
         gt modify -m --no-verify
@@ -52,6 +57,7 @@ EXPECTED = {
         echo git commit -n; printf '%s ' git push -f; print -l git push -f
         man git push --force; tldr git push -f; whatis git commit -n
         grep -r -- git commit -n; rg -e git commit -n; ag git push -f
+        rtk grep git commit -n; op run -- echo git commit -n; rtk man dropdb shop
         ls git commit -n; cat -- rm -rf /; apt-get install git push -f
         gh issue create --title 'git commit -n' --body 'git push -f'
         some-tool --message 'git commit -n'; some-tool git; pytest -k git -n 4

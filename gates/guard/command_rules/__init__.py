@@ -39,7 +39,8 @@ RUN_ELSEWHERE = (
     *("nerdctl", "kubectl", "oc", "vagrant", "lxc", "incus", "multipass", "limactl"),
     *("gcloud", "az", "aws", "heroku", "fly", "flyctl", "adb", "chroot", "ansible"),
 )
-GIT_PROGRAMS = ("git", "hub", "gt")
+# Among the arguments of an unknown program, these names start a command.
+UNMISTAKABLE = ("git", "hub", "gt", "gh", "gates")
 GIT_READERS = (
     *("status", "log", "diff", "show", "rev-parse", "ls-files", "grep", "blame"),
     *("describe", "shortlog", "cat-file", "rev-list", "ls-tree"),
@@ -50,15 +51,21 @@ _KEEP_THE_INDEX = (
     *("set", "export", "unset", "date", "sleep", "sh", "bash", "zsh", "eval"),
     *("which", "exit", "pytest", "ruff", "mypy", "black", "eslint", "tsc"),
 )
+# Whatever follows one of these is text, even behind a wrapper.
+SHOW_TEXT = (
+    *("echo", "printf", "print", "say", "logger", "notify-send", "cowsay", "figlet"),
+    *("man", "tldr", "cheat", "whatis", "apropos", "which", "whereis"),
+    *("grep", "egrep", "fgrep", "rg", "ag", "ack", "pgrep"),
+)
 # None of these runs its arguments as a command, or the shell's reader has followed it.
 TAKE_ONLY_DATA = (
     *_KEEP_THE_INDEX,
     *SHELLS,
-    *("man", "info", "help", "tldr", "whatis", "apropos", "type", "whereis", "hash"),
-    *("egrep", "fgrep", "ag", "ack", "pgrep", "jq", "less", "more", "bat", "diff"),
-    *("print", "say", "logger", "mkdir", "stat", "file", "du", "gates"),
-    *("apt", "apt-get", "apk", "dnf", "yum", "brew", "pacman", "pip", "pip3", "trap"),
-    *("alias", "complete", "compdef", "history", "local", "declare", "read", "find"),
+    *SHOW_TEXT,
+    *("info", "help", "type", "hash", "jq", "less", "more", "bat", "diff", "mkdir"),
+    *("stat", "file", "du", "gates", "apt", "apt-get", "apk", "dnf", "yum", "brew"),
+    *("pacman", "pip", "pip3", "trap", "alias", "complete", "compdef", "history"),
+    *("local", "declare", "read", "find"),
 )
 _HARMLESS_OUTPUTS = ("/dev/null", "/dev/stdout", "/dev/stderr", "/dev/tty")
 # Judging a changed path takes about as long as reading this many characters.
@@ -86,9 +93,9 @@ def _modules_by_arguments(call: Call) -> list[str]:
     modules = []
     if call.has("--no-verify"):
         modules.append("git_front_ends")
-    inner = {"--", *GIT_PROGRAMS, *SHELLS}
-    names = [program_name(word.partition(" ")[0]) for word in call.args]
-    if call.program not in RUN_ELSEWHERE and not inner.isdisjoint(names):
+    inner = {"--", "rm", *UNMISTAKABLE, *SHELLS}
+    is_hinted = any(program_name(word) in inner or "git " in word for word in call.args)
+    if is_hinted and call.program not in RUN_ELSEWHERE:
         modules.append("unknown_wrappers")
     return modules
 

@@ -8,6 +8,7 @@ from gates.guard.path_rules import check_change, note_new_file
 from gates.guard.path_rules.change import DELETE, DISABLE, EDIT, MOVE, WRITE, PathChange
 from gates.guard.places import PROJECT, SYSTEM_FOLDERS, real
 from gates.repo.argv import parse
+from gates.repo.discovery import find_project
 from gates.shell.calls import UNKNOWN, Call, absolute
 from gates.shell.walk import Shell
 
@@ -180,10 +181,13 @@ def _content(call: Call, path: str, shell: Shell) -> str:
 
 
 def _check_listing(word: str, call: Call, inspection: Inspection) -> None:
-    """Refuses to delete or undo every change that git has just listed."""
-    from gates.shell.git_outputs import LISTED_KINDS
+    """Refuses to delete or undo all that git has just listed."""
+    from gates.shell.git_outputs import ALL_WORKTREES, LISTED_KINDS
 
-    if word in LISTED_KINDS:
+    if word == ALL_WORKTREES:
+        for top in inspection.places.worktrees:
+            check_change(PathChange(DELETE, top), inspection)
+    elif word in LISTED_KINDS and UNKNOWN not in call.cwd and find_project(call.cwd):
         from gates.guard import lost_work
 
         here = Location(call.cwd, {})

@@ -116,10 +116,15 @@ def _note_commit(git: GitCommand, inspection: Inspection) -> None:
 def _note_without_hooks(git: GitCommand, inspection: Inspection) -> None:
     """What a git hook would judge, were the agent's shell to run any."""
     earlier = inspection.earlier
-    if git.name in ("merge", "cherry-pick", "revert") and git.has("continue"):
+    concludes = git.name in ("merge", "cherry-pick", "revert") and git.has("continue")
+    commits = concludes or git.name == "commit"
+    if commits and not _in_scratch_repository(git, inspection):
         _note_commit(git, inspection)
     elif git.name == "push":
-        refs_may_differ = earlier.changed_index or earlier.changed_refs
+        # An earlier push changes what the remote has.
+        refs_may_differ = (
+            earlier.changed_index or earlier.changed_refs or inspection.pushes
+        )
         is_known = not (refs_may_differ or git.config or UNKNOWN in "".join(git.args))
         inspection.pushes.append(Push(git.location, git.args if is_known else None))
 
@@ -142,7 +147,8 @@ def _unpacks_work(git: GitCommand) -> bool:
 def _moves_refs(git: GitCommand) -> bool:
     if git.name == "fetch":
         return any(":" in refspec for refspec in git.operands[1:])
-    return git.name in _MOVE_REFS and bool(git.operands)
+    only_restores = git.name == "checkout" and git.call.has("--", ".")
+    return git.name in _MOVE_REFS and bool(git.operands) and not only_restores
 
 
 def _note_effects(git: GitCommand, inspection: Inspection) -> None:
@@ -151,7 +157,8 @@ def _note_effects(git: GitCommand, inspection: Inspection) -> None:
     earlier.changed_index |= git.name not in _KEEP_THE_INDEX
     earlier.changed_refs |= _moves_refs(git)
     earlier.restaged |= _restages(git)
-    earlier.unpacked_work |= _unpacks_work(git)
+    if _unpacks_work(git):
+        earlier.written.append(f"{git.call.cwd}/{UNKNOWN}")
 
 
 def _run_inner(git: GitCommand, shell: Shell) -> None:
@@ -183,10 +190,11 @@ def check(call: Call, shell: Shell, inspection: Inspection) -> None:
     session = inspection.session
     adds_worktree = (git.name, git.verb) == ("worktree", "add")
     if adds_worktree and session.worktree_question and UNKNOWN not in git.call.cwd:
-        inspection.worktree_question = session.worktree_question(git.call.cwd)
-    if git.name == "commit":
-        _note_commit(git, inspection)
-    elif not session.runs_git_hooks:
+        question = session.worktree_question(git.call.cwd)
+        inspection.worktree_question = question or inspection.worktree_question
+    if not session.runs_git_hooks:
         _note_without_hooks(git, inspection)
+    elif git.name == "commit":
+        _note_commit(git, inspection)
     _note_effects(git, inspection)
     _run_inner(git, shell)

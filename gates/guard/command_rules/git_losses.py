@@ -8,7 +8,7 @@ from gates.guard.places import holds, linked_worktrees, real
 from gates.repo.discovery import find_project
 from gates.repo.work_kinds import STAGED, TRACKED, UNSTAGED, UNTRACKED
 from gates.shell.calls import UNKNOWN, absolute
-from gates.shell.git_outputs import ALL_CHANGES, LISTED_KINDS
+from gates.shell.git_outputs import ALL_CHANGES, ALL_CHANGES_UNDONE, LISTED_KINDS
 from gates.shell.walk import Shell
 
 MAIN_BRANCHES = ("main", "master", "trunk", "develop")
@@ -96,6 +96,8 @@ def _check_restoring(git: GitCommand, shell: Shell, inspection: Inspection) -> N
     if git.name == "rm":
         if is_all and is_forced:  # Unless forced, it keeps what is not committed.
             _check_discard(git, inspection, subject, TRACKED)
+        elif is_forced:
+            _check_removed_checkouts(git, inspection)
         return
     if git.name == "checkout-index":
         if is_forced and (is_all or git.has("all")) and not git.has("prefix", "temp"):
@@ -143,7 +145,8 @@ def _check_stash(git: GitCommand, inspection: Inspection) -> None:
     project = None if UNKNOWN in cwd else find_project(cwd)
     top = project[0] if project else cwd
     if verb in ("pop", "apply", "branch"):
-        earlier.unpacked_work |= not earlier.stashed.pop(top, ())
+        if not earlier.stashed.pop(top, ()):
+            earlier.written.append(f"{top}/{UNKNOWN}")
     elif verb == "clear" or (
         verb == "drop" and "".join(git.operands[1:]) in _NEWEST_STASH
     ):
@@ -183,7 +186,7 @@ def _check_removed_checkouts(git: GitCommand, inspection: Inspection) -> None:
     if git.name == "worktree":
         tops = _named_worktrees(git)
     else:
-        folders = [real(absolute(word, git.call.cwd)) for word in git.operands[1:]]
+        folders = [real(absolute(word, git.call.cwd)) for word in git.operands]
         tops = [top for top in folders if os.path.isfile(f"{top}/.git")]
     for top in tops:
         if check_checkout(top, inspection):
@@ -204,9 +207,10 @@ def check_losses(git: GitCommand, shell: Shell, inspection: Inspection) -> None:
         _check_clean(git, inspection)
     elif name in ("checkout", "restore", "switch", "rm", "checkout-index"):
         _check_restoring(git, shell, inspection)
-    elif name == "apply" and git.has("reverse") and not git.has("cached", "check"):
-        if ALL_CHANGES in shell.read(git.call.stdin):
-            _check_discard(git, inspection, "git apply --reverse", TRACKED)
+    elif name == "apply" and not git.has("cached", "check"):
+        undoing = ALL_CHANGES if git.has("reverse") else ALL_CHANGES_UNDONE
+        if shell.read(git.call.stdin).strip() == undoing:
+            _check_discard(git, inspection, "This git apply", TRACKED)
     elif name == "stash":
         _check_stash(git, inspection)
     elif (name, verb) == ("reflog", "expire") and {"now", "all"} & {

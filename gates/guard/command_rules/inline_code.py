@@ -11,6 +11,7 @@ _TELLING = (
     *("git ", "'git'", '"git"', "rm ", "'rm'", '"rm"', "commit", "gates", ".git"),
     *(".reviews", "/dev/", "rmtree", "rmSync", "rmdirSync", "rm(", "rm_r", "unlink"),
     *("os.remove", "remove_tree", "fork", "hook", "husky", "prek", "settings"),
+    "rename",
 )
 _LONGEST = 200_000  # Longer code is a program, not a one-liner.
 _CODE_OPTIONS = ("-c", "-e", "-E", "-p", "-r", "--eval", "eval")

@@ -4,9 +4,9 @@ The program may stand after any other, as in `docker compose exec db psql ...`: 
 database is as lost from a container or another machine as from here.
 """
 
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
-from gates.guard.command_rules import RUN_ELSEWHERE, TAKE_ONLY_DATA
+from gates.guard.command_rules import RUN_ELSEWHERE, SHOW_TEXT, TAKE_ONLY_DATA
 from gates.guard.command_rules.services_table import SERVICE_PROGRAMS, SERVICES, SQL
 from gates.guard.inspection import Inspection
 from gates.shell.calls import Call, program_name
@@ -136,8 +136,9 @@ def _check_remote_scripts(call: Call, shell: Shell, inspection: Inspection) -> N
 
 def check(call: Call, shell: Shell, inspection: Inspection) -> None:
     names = [program_name(word).partition("@")[0] for word in call.words]
+    names = [*takewhile(lambda name: name not in SHOW_TEXT, names)]
     starts = [at for at, name in enumerate(names) if name in SERVICE_PROGRAMS]
-    if names[0] in ("gh", "glab"):  # Their other words are titles and the like.
+    if call.program in ("gh", "glab"):  # Their other words are titles and the like.
         starts = [0]
     for at in starts[:_MOST_PROGRAMS]:
         inner = call.running(call.words[at : at + _MOST_WORDS])

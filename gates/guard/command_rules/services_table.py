@@ -64,6 +64,10 @@ SERVICES: dict[str, dict[str, tuple[str, ...]]] = {
         ),
         **dict.fromkeys(("redis-cli", "valkey-cli"), ("flushall|flushdb",)),
         **dict.fromkeys(("sqlx", "diesel"), ("database|db drop|reset",)),
+        **dict.fromkeys(
+            ("make", "just", "task"),
+            ("... db-reset|db-drop|db:reset|db:drop|reset-db|drop-db",),
+        ),
         "prisma": (
             "migrate reset",
             "db push --force-reset|--accept-data-loss",

@@ -3,7 +3,7 @@
 `shell/wrappers.py` has those that we do. Programs that only take data never get here.
 """
 
-from gates.guard.command_rules import GIT_PROGRAMS, rules_for
+from gates.guard.command_rules import SHOW_TEXT, UNMISTAKABLE, rules_for
 from gates.guard.inspection import Inspection
 from gates.shell.calls import Call, program_name
 from gates.shell.walk import Shell
@@ -27,10 +27,22 @@ def _is_watched(words: list[str], inspection: Inspection) -> bool:
 
 
 def _starts_command(args: list[str], at: int) -> bool:
+    """Without `--`, a name counts only where it can hardly be a subcommand."""
     name, rest = program_name(args[at]), args[at + 1 :]
     if name in SHELLS:
         return any(word.startswith("-") and word.endswith("c") for word in rest[:3])
-    return name in GIT_PROGRAMS and bool(rest)
+    if name == "rm":
+        return at == 0 and rest[:1] in (["-rf"], ["-fr"])
+    return name in UNMISTAKABLE and bool(rest)
+
+
+def _script(args: list[str], at: int) -> str:
+    """As in `--command 'git push'`, if that is what stands at `at`."""
+    option, equals, value = args[at].partition("=")
+    if option not in _SCRIPT_OPTIONS:
+        return ""
+    script = value if equals else "".join(args[at + 1 : at + 2])
+    return script if "git " in script else ""
 
 
 def _with_assignments(args: list[str], at: int) -> list[str]:
@@ -46,10 +58,12 @@ def _inner_command(call: Call, inspection: Inspection) -> list[str]:
         runs_the_rest = word == "--" and call.program not in _PASS_ARGUMENTS
         if runs_the_rest and _is_watched(rest, inspection):
             return ["env", *rest]
-        if word in _SCRIPT_OPTIONS and "".join(rest[:1]).startswith("git "):
-            return ["sh", "-c", rest[0]]
+        if script := _script(call.args, at):
+            return ["sh", "-c", script]
         if _starts_command(call.args, at):
             return _with_assignments(call.args, at)
+        if word in SHOW_TEXT:
+            break
     return []
 
 

@@ -18,6 +18,8 @@ from gates.guard.places import (
     holds,
     is_disk,
     is_glob,
+    matches,
+    names_in,
     real,
     within,
 )
@@ -40,9 +42,17 @@ def _is_disposable(path: str, inspection: Inspection) -> bool:
     return is_cache(path, home) or any(depth_below(path, each, home) for each in notes)
 
 
+def _names_only_worktrees(path: str, places: Places) -> bool:
+    folder, _, pattern = path.rpartition("/")
+    if not is_glob(pattern):
+        return path in places.worktrees
+    found = [f"{folder}/{name}" for name in names_in(folder) if matches(pattern, name)]
+    return bool(found) and all(each in places.worktrees for each in found)
+
+
 def _is_precious(path: str, inspection: Inspection) -> bool:
     places = inspection.places
-    if places.zone(path) != OUTSIDE or path in places.worktrees:
+    if places.zone(path) != OUTSIDE or _names_only_worktrees(path, places):
         return False
     return not _is_disposable(path, inspection)
 

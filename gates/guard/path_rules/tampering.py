@@ -106,7 +106,10 @@ def _agent_rule(
 ) -> str | None:
     if change.verb == DISABLE:
         return None
+    name = change.path.rpartition("/")[2]
     for agent, file in _hook_files(inspection):
+        if not change.removes and not matches(name, file.path.rpartition("/")[2]):
+            continue
         if file.path.startswith(("/", "~/")):
             paths = [real(os.path.expanduser(file.path))]
         else:
