@@ -94,7 +94,7 @@ def by_discarding(
 
 
 def _holds_files(path: str, cwd: str) -> bool:
-    """Other than caches. A folder of those alone is often left by a change of branch."""
+    """Other than caches, which a change of branch often leaves behind."""
     if is_built(path, CACHE_NAMES):
         return False
     if not path.endswith("/"):

@@ -65,7 +65,8 @@ def _names_everything(words: list[str], cwd: str, inspection: Inspection) -> boo
         folder = word.removesuffix("*") or "."
         if word in LISTED_KINDS or folder.rstrip(".") in _WHOLE_TREE:
             return True
-        if inspection.places.is_top(absolute(folder, cwd)):
+        path = real(absolute(folder, cwd))
+        if holds(path, real(cwd)) and inspection.places.is_top(path):
             return True
     return False
 
