@@ -1,16 +1,19 @@
 """`gates`: runs a command, and turns its failure into a message and an exit code."""
 
-import argparse
 import gc
 import importlib
 import os
 import sys
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from gates import __version__
 from gates.repo.git import GitError
 from gates.system.errors import Refused, Undecided, UsageError
 from gates.system.text import nearest, plain_lines
+
+if TYPE_CHECKING:
+    import argparse
 
 COMMANDS = {
     "init": "set this clone up, and stage what belongs in git",
@@ -33,18 +36,19 @@ COMMANDS = {
 }
 
 
-def _formatter(prog: str) -> argparse.HelpFormatter:
-    # Asking for the terminal's width would import shutil in every hook.
-    return argparse.RawDescriptionHelpFormatter(prog, width=100)
-
-
-def command_parser(name: str) -> argparse.ArgumentParser:
+def command_parser(name: str) -> "argparse.ArgumentParser":
     """The module's docstring is the help text, and ends with an example."""
+    import argparse
+
+    def formatter(prog: str) -> argparse.HelpFormatter:
+        # Asking for the terminal's width would import shutil.
+        return argparse.RawDescriptionHelpFormatter(prog, width=100)
+
     module = importlib.import_module(f"gates.commands.{name.replace('-', '_')}")
     parser = argparse.ArgumentParser(
         f"gates {name}",
         description=module.__doc__,
-        formatter_class=_formatter,
+        formatter_class=formatter,
         allow_abbrev=False,
     )
     module.arguments(parser)
@@ -59,10 +63,12 @@ def usage() -> str:
 
 def _dispatch(words: Sequence[str]) -> int:
     name, *rest = words or ["--help"]
+    if name == "check" and rest[:1] == ["--all-gates"] and rest[1:2] in ([], ["--"]):
+        # Every commit takes this way, and argparse would add a twentieth to its time.
+        return int(importlib.import_module("gates.commands.commit_hook").run(rest[2:]))
     if name in COMMANDS:
         args = command_parser(name).parse_args(rest)
-        code: int = args.run(args)
-        return code
+        return int(args.run(args))
     if name == "--version":
         print(f"gates {__version__}")
         return 0
@@ -118,3 +124,5 @@ def main() -> int:
         return _fail(str(error), error.exit_code)
     except (GitError, OSError) as error:
         return _fail(_with_advice(error))
+    finally:
+        gc.freeze()  # Python then does not search every object for cycles as it exits.

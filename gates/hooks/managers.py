@@ -166,7 +166,9 @@ def gates_in_use(repo: Repo) -> tuple[str, ...]:
     """
     every = (*GATES_AT_COMMIT, PUSH_GATE)
     configs = configs_with_gates(repo)
-    named = {gate for config in configs for hook in config.ours for gate in hook.gates}
+    named: set[str] = set()
+    for config in configs:
+        named.update(gate for hook in config.ours for gate in hook.gates)
     used = {gate for gate in named if any(c.hook_for(gate) for c in configs)}
     if repo.read(f"HEAD:{POLICY_PATH}") or repo.read(f":{POLICY_PATH}"):
         used |= {REVIEW_GATE} - named if named else set(every)
