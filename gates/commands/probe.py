@@ -19,6 +19,7 @@ from gates.probe.wording import describe
 from gates.repo.git import Repo
 from gates.repo.scratch import clear_abandoned
 from gates.review import subject
+from gates.review.overview import check_findings
 from gates.system.invocation import gates_command
 from gates.system.text import plain_lines
 
@@ -64,10 +65,13 @@ def run(args: argparse.Namespace) -> int:
             policy = policy._replace(probe_budget=args.budget)
         again = args.again or args.budget is not None
         result = run_probe(repo, chosen.change, policy, again, _show_failure)
+        checked = check_findings(repo, chosen)
     if args.json:
         print(json.dumps(result.to_json(), indent=2))
         return 0
     print(describe(result))
+    if checked:
+        print("The reviewers' checks:", *checked, sep="\n  ")
     if result.needs_more_time:
         command = f"{gates_command()} probe{chosen.flags}"
         print(f"Give it more time: {command} --budget {policy.probe_budget * 5}")

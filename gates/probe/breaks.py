@@ -1,146 +1,217 @@
-"""Small ways to break new code. Each changes what the line does whenever it runs, so it is rarely equivalent."""
+"""Small ways to break new code: on Python's syntax tree, and elsewhere by pattern."""
 
 import ast
+import itertools
 import re
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
 
-from gates.probe.syntax import SCRIPTS, Python, Span, statements, without_strings
+from gates.probe import noise
+from gates.probe.edit import Edit
+from gates.probe.python_file import (
+    Function,
+    FunctionNode,
+    PythonFile,
+    Span,
+    blocks,
+    statements,
+)
+from gates.probe.result import How
+from gates.probe.syntax import SCRIPTS, without_strings
 
-FLIPPED, DISABLED, DROPPED, RETURNED = "flipped", "disabled", "dropped", "returned"
-_NEEDS_NO_TEST = rb"(\w+\.)*_*(log|logger|logging|LOG|LOGGER)\.|raise (NotImplementedError|AssertionError)|.* = None$"
+_WITH_BRACES = (*SCRIPTS, ".go", ".rs", ".java", ".kt", ".cs", ".cc", ".cpp")
+_MOVED = {b"<": b"<=", b"<=": b"<", b">": b">=", b">=": b">"}
+_ORDERINGS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE)
+_LOOPS = (ast.For, ast.AsyncFor, ast.While)
 _DROPPABLE = (
-    ast.Expr,
-    ast.Assign,
-    ast.AugAssign,
-    ast.Raise,
-    ast.Delete,
-    ast.Break,
-    ast.Continue,
-    ast.Return,
+    ast.Expr
+    | ast.Assign
+    | ast.AnnAssign
+    | ast.AugAssign
+    | ast.Raise
+    | ast.Delete
+    | ast.Break
+    | ast.Continue
+    | ast.Return
 )
-_LOOPS, _FUNCTIONS = (
-    (ast.For, ast.AsyncFor, ast.While),
-    (ast.FunctionDef, ast.AsyncFunctionDef),
-)
-# The group is what gets wrapped.
+# A test would not miss these: a pause, a placeholder, or a bare annotation.
+_NOT_WORTH_DROPPING = rb"(await )?(\w+\.)?sleep\(|.* = None$|[\w.]+ *:[^=]*$"
+# The group is what gets broken.
 _BRACKETED_IF = rb"(?m)^[ \t}]*(?:else )?if \(([^\n;]+)\) \{[ \t\r]*$"
 _BARE_IF = rb"(?m)^[ \t}]*(?:else )?if (?![^\n]*\blet )([^\n;{]+) \{[ \t\r]*$"
 # Without a semicolon, the value must plainly end with its line.
 _SCRIPT_RETURN = (
-    rb"(?m)(?:^|[){])[ \t]*return ([^\n;]+)(?:;|(?<=[\w)\]'\"`])(?=[ \t\r]*\n\s*[\w}]))"
+    rb"(?m)(?:^|[){])[ \t]*return ([^\n;]+)"
+    rb"(?:;|(?<=[\w)\]'\"`])(?=[ \t\r]*\n\s*[\w}]))"
 )
 
 
-class Edit(NamedTuple):
-    how: str
-    start: int
-    end: int
-    text: bytes
-
-    def applied(self, source: bytes) -> bytes:
-        return source[: self.start] + self.text + source[self.end :]
+def _wrapped(how: How, text: bytes, span: Span, form: bytes) -> Edit:
+    start, end = span
+    return Edit(how, start, end, form % text[start:end], start)
 
 
-def _wrapped(how: str, text: bytes, span: Span, form: bytes) -> Edit:
-    return Edit(how, *span, form % text[slice(*span)])
+def _moved_boundary(text: bytes, operator: Span) -> Edit:
+    start, end = operator
+    return Edit(How.BOUNDARY_MOVED, start, end, _MOVED[text[start:end]], start)
 
 
-def _returns_value(node: ast.Return) -> bool:
-    return not (isinstance(node.value, ast.Constant) and node.value.value is None)
+def _dropped_clauses(
+    text: bytes, whole: Span, clauses: Sequence[Span], joint: bytes
+) -> Iterator[Edit]:
+    for dropped in clauses:
+        kept = [b"(%s)" % text[slice(*span)] for span in clauses if span != dropped]
+        yield Edit(How.CLAUSE_DROPPED, *whole, joint.join(kept), dropped[0])
 
 
-def _python_break(
-    python: Python, text: bytes, node: ast.AST, may_drop: bool
-) -> Edit | None:
-    if isinstance(node, ast.If):
-        return _wrapped(FLIPPED, text, python.span(node.test), b"(not (%s))")
-    if isinstance(node, ast.Return) and node.value:
-        return (
-            _wrapped(RETURNED, text, python.span(node.value), b"(not (%s))")
-            if _returns_value(node)
-            else None
-        )
-    if not (
-        may_drop
-        and (
-            isinstance(node, _DROPPABLE)
-            or (isinstance(node, ast.AnnAssign) and node.value)
-        )
-    ):
-        return None
-    if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
-        return None
-    start, end = python.span(node)
-    return (
-        None
-        if re.match(_NEEDS_NO_TEST, text[start:end])
-        else Edit(DROPPED, start, end, b"pass")
-    )
-
-
-def _endings(node: ast.AST) -> Iterator[ast.AST]:
-    """The statements after which the node's own blocks are over."""
-    todo = [node]
+def _own_expressions(statement: ast.stmt) -> Iterator[ast.AST]:
+    """Not those of the statements inside it, of annotations or of f-strings."""
+    if isinstance(statement, FunctionNode | ast.Assert):
+        return
+    todo = list(ast.iter_child_nodes(statement))
     while todo:
         node = todo.pop()
-        lasts = [
-            block[-1]
-            for field in ("body", "orelse")
-            if (block := getattr(node, field, None))
-        ]
-        yield from lasts
-        todo += [last for last in lasts if not isinstance(last, _LOOPS + _FUNCTIONS)]
-        todo += [*getattr(node, "handlers", ()), *getattr(node, "cases", ())]
+        if not isinstance(node, ast.stmt | ast.JoinedStr):
+            yield node
+            todo.extend(ast.iter_child_nodes(node))
 
 
-def _in_python(python: Python, text: bytes) -> Iterator[Edit]:
-    """Inside functions only. Nothing is dropped from a `while`, which could then fill the memory."""
-    todo: list[tuple[ast.AST, bool, bool]] = [(python.tree, False, False)]
-    needless: set[ast.AST] = (
-        set()
-    )  # a `return` or `continue` where the function or the turn ends anyway
+def _is_clamp(statement: ast.stmt, comparison: ast.Compare) -> bool:
+    """As in `if a > b: a = b`, where equal values come out the same either way."""
+    match statement:
+        case ast.If(body=[ast.Assign([target], value)]):
+            assigned = {ast.unparse(target), ast.unparse(value)}
+            compared = map(ast.unparse, (comparison.left, *comparison.comparators))
+            return assigned == set(compared)
+    return False
+
+
+def _boundaries(python: PythonFile, comparison: ast.Compare) -> Iterator[Edit]:
+    pairs = itertools.pairwise((comparison.left, *comparison.comparators))
+    for operator, (left, right) in zip(comparison.ops, pairs, strict=True):
+        between = python.span(left)[1], python.span(right)[0]
+        found = re.compile(rb"[\s)]*([<>]=?)").match(python.text, *between)
+        if found and isinstance(operator, _ORDERINGS):
+            yield _moved_boundary(python.text, found.span(1))
+
+
+def _expression_breaks(python: PythonFile, statement: ast.stmt) -> Iterator[Edit]:
+    for node in _own_expressions(statement):
+        if isinstance(node, ast.IfExp):
+            test = python.span(node.test)
+            yield _wrapped(How.FLIPPED, python.text, test, b"(not (%s))")
+        elif isinstance(node, ast.Compare) and not _is_clamp(statement, node):
+            yield from _boundaries(python, node)
+        elif isinstance(node, ast.BoolOp) and not isinstance(statement, ast.While):
+            joint = b" and " if isinstance(node.op, ast.And) else b" or "
+            clauses = [python.span(value) for value in node.values]
+            yield from _dropped_clauses(python.text, python.span(node), clauses, joint)
+
+
+def _statement_break(
+    python: PythonFile, statement: ast.stmt, may_drop: bool
+) -> Edit | None:
+    text = python.text
+    match statement:
+        case ast.If(test):
+            return _wrapped(How.FLIPPED, text, python.span(test), b"(not (%s))")
+        case ast.Return(ast.Constant(None)):
+            return None
+        case ast.Return(ast.expr() as value):
+            return _wrapped(How.RETURNED, text, python.span(value), b"(not (%s))")
+    if not (may_drop and isinstance(statement, _DROPPABLE)):
+        return None
+    if re.match(_NOT_WORTH_DROPPING, python.source(statement)):
+        return None
+    start, end = python.span(statement)
+    return Edit(How.DROPPED, start, end, b"pass", start)
+
+
+def _needless_jumps(node: ast.stmt) -> Iterator[ast.stmt]:
+    """Each `return` or `continue` where the function or the turn ends anyway."""
+    if not isinstance(node, (*_LOOPS, ast.FunctionDef, ast.AsyncFunctionDef)):
+        return
+    jump = ast.Continue if isinstance(node, _LOOPS) else ast.Return
+    todo: list[ast.stmt] = [node]
     while todo:
-        node, in_function, in_while = todo.pop()
-        if isinstance(node, _LOOPS + _FUNCTIONS):
-            jump = ast.Continue if isinstance(node, _LOOPS) else ast.Return
-            needless.update(last for last in _endings(node) if isinstance(last, jump))
-        if in_function and (
-            edit := _python_break(
-                python, text, node, not in_while and node not in needless
-            )
-        ):
-            yield edit
-        in_function = in_function or isinstance(node, _FUNCTIONS)
-        todo.extend(
-            (inner, in_function, in_while or isinstance(node, ast.While))
-            for inner in statements(node)
-        )
+        for last in (block[-1] for block in blocks(todo.pop()) if block):
+            if isinstance(last, jump):
+                yield last
+            elif not isinstance(last, _LOOPS):
+                todo.append(last)
 
 
-def _by_pattern(path: str, text: bytes) -> Iterator[Edit]:
-    bare = without_strings(path, text)
-    returns = {
-        found.start(): found
-        for found in re.finditer(_SCRIPT_RETURN, bare)
-        if path.endswith(SCRIPTS)
-    }
-    for found in returns.values():
-        yield _wrapped(RETURNED, text, found.span(1), b"!(%s)")
-    for found in re.finditer(
-        _BARE_IF if path.endswith((".go", ".rs")) else _BRACKETED_IF, bare
-    ):
-        yield _wrapped(FLIPPED, text, found.span(1), b"!(%s)")
-        if (
-            found.end() + 1 not in returns
-        ):  # A broken `return` already shows whether the branch is tested.
-            yield _wrapped(DISABLED, text, found.span(1), b"false && (%s)")
+def _function_breaks(python: PythonFile, function: Function) -> Iterator[Edit]:
+    """Nothing is dropped from a `while`, which could then fill the memory."""
+    needless: set[ast.stmt] = set()
+    todo: list[tuple[ast.stmt, bool]] = [(function.node, False)]
+    while todo:
+        statement, in_while = todo.pop()
+        if noise.needs_no_test(python, statement):
+            continue
+        needless.update(_needless_jumps(statement))
+        if not noise.depends_on_the_machine(python, statement):
+            may_drop = not in_while and statement not in needless
+            edit = _statement_break(python, statement, may_drop)
+            if edit:
+                yield edit
+            yield from _expression_breaks(python, statement)
+        in_while = in_while or isinstance(statement, ast.While)
+        todo.extend((inner, in_while) for inner in statements(statement))
 
 
-def small_breaks(path: str, text: bytes, python: Python | None) -> list[Edit]:
-    """In the order of the file."""
+def _outside_brackets(code: bytes) -> bytes:
+    """With what is inside brackets blanked."""
+    depth = 0
+    flat = bytearray()
+    for byte in code:
+        if byte in b")]}":
+            depth -= 1
+        flat += bytes([byte]) if depth == 0 else b" "
+        if byte in b"([{":
+            depth += 1
+    return bytes(flat)
+
+
+def _condition_breaks(text: bytes, code: bytes, span: Span) -> Iterator[Edit]:
+    start, end = span
+    for found in re.compile(rb" ([<>]=?) ").finditer(code, start, end):
+        yield _moved_boundary(text, found.span(1))
+    flat = _outside_brackets(code[start:end])
+    joint = b"||" if b"||" in flat else b"&&"
+    if joint not in flat or re.search(rb"\?[^.]|=>|,", flat):
+        return
+    clauses = []
+    for clause in flat.split(joint):
+        clauses.append((start, start + len(clause)))
+        start += len(clause) + len(joint)
+    yield from _dropped_clauses(text, span, clauses, b" %s " % joint)
+
+
+def _pattern_breaks(path: str, text: bytes) -> Iterator[Edit]:
+    code = without_strings(path, text)
+    returns = []
+    if path.endswith(SCRIPTS):
+        returns = list(re.finditer(_SCRIPT_RETURN, code))
+    for found in returns:
+        yield _wrapped(How.RETURNED, text, found.span(1), b"!(%s)")
+        yield from _condition_breaks(text, code, found.span(1))
+    return_starts = {found.start() for found in returns}
+    pattern = _BARE_IF if path.endswith((".go", ".rs")) else _BRACKETED_IF
+    for found in re.finditer(pattern, code):
+        yield _wrapped(How.FLIPPED, text, found.span(1), b"!(%s)")
+        # A broken `return` already shows whether the branch is tested.
+        if found.end() + 1 not in return_starts:
+            yield _wrapped(How.DISABLED, text, found.span(1), b"false && (%s)")
+        yield from _condition_breaks(text, code, found.span(1))
+
+
+def small_breaks(
+    path: str, text: bytes, python: PythonFile | None, lines: Iterable[int]
+) -> list[Edit]:
+    """Those on `lines`, and maybe others. On a line, the bluntest comes first."""
     if python:
-        return sorted(_in_python(python, text), key=lambda edit: edit.start)
-    if path.endswith((*SCRIPTS, ".go", ".rs", ".java", ".kt", ".cs", ".cc", ".cpp")):
-        return sorted(_by_pattern(path, text), key=lambda edit: edit.start)
+        functions = dict.fromkeys(filter(None, map(python.function_at, lines)))
+        return [edit for found in functions for edit in _function_breaks(python, found)]
+    if path.endswith(_WITH_BRACES):
+        return list(_pattern_breaks(path, text))
     return []

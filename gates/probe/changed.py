@@ -14,14 +14,15 @@ from gates.trust.policy import Policy
 
 LARGEST_READ = 2 * MB
 _RUNNER_FILE = (
-    r"\.?pytest\.(ini|toml)|(jest|vitest|playwright|cypress|karma)\.(conf|config|workspace)\.\w+|\.mocharc\.\w+"
-    r"|\.rspec|phpunit\.xml(\.dist)?|nextest\.toml"
+    r"\.?pytest\.(ini|toml)|\.mocharc\.\w+|\.rspec|phpunit\.xml(\.dist)?|nextest\.toml"
+    r"|(jest|vitest|playwright|cypress|karma)\.(conf|config|workspace)\.\w+"
 )
 SHARED_CONFIG = ("pyproject.toml", "setup.cfg", "tox.ini", "package.json", "Cargo.toml")
+_ONLY_TYPES = (".pyi", ".d.ts", ".d.mts", ".d.cts")
 
 
 class Source(NamedTuple):
-    """A changed file with its text, which is empty where it is absent, binary, a link or too large."""
+    """A changed file. A text is empty where it is absent, binary, a link or huge."""
 
     file: FileChange
     old: bytes
@@ -32,12 +33,17 @@ class Source(NamedTuple):
         return self.file.path
 
     @property
+    def is_new(self) -> bool:
+        return self.file.old.mode == ABSENT
+
+    @property
+    def is_deleted(self) -> bool:
+        return self.file.new.mode == ABSENT
+
+    @property
     def readable(self) -> bool:
         """Whether empty text can be taken to mean that there is no file."""
-        return bool(
-            (self.old or self.file.old.mode == ABSENT)
-            and (self.new or self.file.new.mode == ABSENT)
-        )
+        return bool((self.old or self.is_new) and (self.new or self.is_deleted))
 
 
 class Changed(NamedTuple):
@@ -51,23 +57,14 @@ def is_runner_file(path: str) -> bool:
 
 
 def read_sources(repo: Repo, files: Sequence[FileChange]) -> list[Source]:
-    ids = list(
-        {
-            side.id
-            for file in files
-            for side in (file.old, file.new)
-            if side.mode in REGULAR
-        }
-    )
-    blobs = filter(None, repo.read_many(ids)) if ids else ()
-    text = {
-        blob.id: blob.data
-        for blob in blobs
-        if len(blob.data) <= LARGEST_READ and b"\0" not in blob.data
-    }
-    text = {object_id: data or b"\n" for object_id, data in text.items()}
+    entries = [entry for file in files for entry in (file.old, file.new)]
+    texts = {}
+    for blob_id in {entry.id for entry in entries if entry.mode in REGULAR}:
+        data = repo.blob(blob_id, LARGEST_READ)
+        if len(data) <= LARGEST_READ and b"\0" not in data:
+            texts[blob_id] = data or b"\n"
     return [
-        Source(file, text.get(file.old.id, b""), text.get(file.new.id, b""))
+        Source(file, texts.get(file.old.id, b""), texts.get(file.new.id, b""))
         for file in files
     ]
 
@@ -79,9 +76,8 @@ def read_changed(repo: Repo, change: Change, policy: Policy) -> Changed:
             configs.append(file)
             continue
         kinds = file_kinds(repo, file, policy.kinds)
-        if CODE in kinds:
+        if CODE in kinds and not file.path.endswith(_ONLY_TYPES):
             code.append(file)
         if TEST in kinds:
             tests.append(file)
-    sources = read_sources(repo, [*tests, *configs])
-    return Changed(code, sources[: len(tests)], sources[len(tests) :])
+    return Changed(code, read_sources(repo, tests), read_sources(repo, configs))

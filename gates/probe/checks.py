@@ -7,21 +7,19 @@ from typing import NamedTuple
 
 from gates.change.change import Change
 from gates.change.kinds import CODE, TEST, path_kind
-from gates.probe import runners
+from gates.probe import output, runners
 from gates.probe.changed import LARGEST_READ, Changed, read_changed
-from gates.probe.layout import Layout
-from gates.probe.results import NoClaim
-from gates.probe.syntax import same_behaviour
-from gates.probe.tools import Tools
-from gates.probe.workspace import Files, Workspace
+from gates.probe.environment import Environment
+from gates.probe.equivalence import same_behaviour
+from gates.probe.result import NoClaim
+from gates.probe.workspace import UNREADABLE, Files, Workspace, new_workspace
 from gates.repo.git import Repo
-from gates.repo.scratch import scratch_checkout
 from gates.system.processes import Finished
 from gates.trust.policy import Policy
+from gates.trust.record import NOT_REPRODUCED, REPRODUCED, UNCHECKED
 
 LARGEST_CHECK = 100_000  # characters
 _LINES_KEPT = 40
-_UNREADABLE = b")]} gates made this file unreadable\nexit 1\n"
 
 
 class NewTest(NamedTuple):
@@ -40,15 +38,16 @@ class CodeEdit(NamedTuple):
 
 
 class CheckStatus(StrEnum):
-    REPRODUCED = "reproduced"
-    NOT_REPRODUCED = "not-reproduced"
-    UNCHECKED = "unchecked"
+    REPRODUCED = REPRODUCED
+    NOT_REPRODUCED = NOT_REPRODUCED
+    UNCHECKED = UNCHECKED
 
 
 class CheckResult(NamedTuple):
     status: CheckStatus
     reason: str  # our own words, fit for a record
     output: str = ""  # the end of what the tests printed, never for a record
+    broken: bool = False  # The check itself is at fault, and its author could mend it.
 
 
 class _Unchecked(Exception):
@@ -58,33 +57,42 @@ class _Unchecked(Exception):
         self.result = CheckResult(CheckStatus.UNCHECKED, reason, _tail(run))
 
 
-def _output(run: Finished) -> bytes:
-    return run.stdout + run.stderr
+class _Broken(_Unchecked):
+    def __init__(self, reason: str, run: Finished | None = None) -> None:
+        self.result = CheckResult(CheckStatus.UNCHECKED, reason, _tail(run), True)
 
 
 def _tail(run: Finished | None) -> str:
     if run is None:
         return ""
-    lines = _output(run).decode(errors="replace").splitlines()[-_LINES_KEPT:]
-    return "\n".join(line[:300] for line in lines)
+    lines = output.output_of(run).decode(errors="replace").splitlines()
+    return "\n".join(line[:300] for line in lines[-_LINES_KEPT:])
 
 
 def _encoded(text: str) -> bytes:
     if len(text) > LARGEST_CHECK:
-        raise _Unchecked(f"The check is over {LARGEST_CHECK} characters long.")
+        raise _Broken(f"The check is over {LARGEST_CHECK} characters long.")
     try:
         return text.encode()
     except UnicodeEncodeError:
-        raise _Unchecked("The check is not valid text.") from None
+        raise _Broken("The check is not valid text.") from None
+
+
+def _is_plain(path: str) -> bool:
+    if not path.isprintable() or len(path.encode()) > 250:
+        return False
+    return {"", ".", "..", ".git"}.isdisjoint(path.lower().split("/"))
+
+
+def _edits_code(check: NewTest | CodeEdit) -> bool:
+    return isinstance(check, CodeEdit) and _is_plain(check.path)
 
 
 def _require_kind(path: str, kind: str, policy: Policy) -> None:
-    parts = path.lower().split("/")
-    is_plain = path.isprintable() and {"", ".", "..", ".git"}.isdisjoint(parts)
-    if not is_plain or len(path.encode()) > 250:
-        raise _Unchecked("The check's path is not a plain path inside the project.")
+    if not _is_plain(path):
+        raise _Broken("The check's path is not a plain path inside the project.")
     if path_kind(path, policy.kinds) != kind:
-        raise _Unchecked(f"The check's path is not that of a {kind} file.")
+        raise _Broken(f"The check's path is not that of a {kind} file.")
 
 
 def _edited(source: bytes, edit: CodeEdit) -> bytes:
@@ -92,10 +100,10 @@ def _edited(source: bytes, edit: CodeEdit) -> bytes:
     if b"\r\n" in source and b"\r" not in old + new:
         old, new = old.replace(b"\n", b"\r\n"), new.replace(b"\n", b"\r\n")
     if not old or source.count(old) != 1:
-        raise _Unchecked("The text to replace is not in the file exactly once.")
+        raise _Broken("The text to replace is not in the file exactly once.")
     edited = source.replace(old, new)
     if edited == source or same_behaviour(edit.path, source, edited):
-        raise _Unchecked("The edit changes no behaviour.")
+        raise _Broken("The edit changes only layout, names, wording or logging.")
     return edited
 
 
@@ -113,8 +121,10 @@ class _Checker:
         self._policy = policy
         self._workspace = workspace
         self._whole_suite = runners.with_tests(policy.probe_command, [])
-        changed_tests = runners.command_for(policy.probe_command, changed.tests)
-        self._usual_tests = changed_tests or self._whole_suite
+        changed_tests = runners.tests_to_run(policy.probe_command, changed.tests)
+        self._usual_tests = runners.with_tests(
+            policy.probe_command, changed_tests or []
+        )
         self._unedited: dict[tuple[str, ...], Finished] = {}
 
     def _run(self, argv: Sequence[str], files: Files) -> Finished:
@@ -140,36 +150,37 @@ class _Checker:
         run = self._run(argv, files)
         if run.code is None:
             raise _Unchecked("With the check in place the tests ran out of time.", run)
-        if runners.found_no_tests(_output(run)):
-            raise _Unchecked("The runner found no test to run.", run)
-        if run.code == 0 and runners.ran_nothing(argv, _output(run)):
-            raise _Unchecked("Every test was skipped.", run)
-        if run.code and runners.did_not_load(_output(run)):
-            raise _Unchecked("The check does not compile or load.", run)
+        if output.found_no_tests(run):
+            raise _Broken("The runner found no test to run.", run)
+        counts_tests = runners.runner_of(argv).counts_tests
+        if run.code == 0 and counts_tests and output.skipped_everything(run):
+            raise _Broken("Every test was skipped.", run)
+        if run.code and output.did_not_load(run):
+            raise _Broken("The check does not compile or load.", run)
         if run.code and self._run(argv, files).code == 0:
             raise _Unchecked("With the check in place the tests are flaky.", run)
         return run
 
     def _is_loaded(self, argv: Sequence[str], path: str, head: bytes = b"") -> bool:
-        return self._run(argv, {path: head + _UNREADABLE}).code != 0
+        return self._run(argv, {path: head + UNREADABLE}).code != 0
 
     def new_test(self, check: NewTest) -> CheckResult:
         _require_kind(check.path, TEST, self._policy)
         content = _encoded(check.content)
         command = self._policy.probe_command
-        if not runners.reads(runners.runner_of(command), check.path):
-            raise _Unchecked("The [probe] command does not run tests of this language.")
+        if not check.path.endswith(runners.runner_of(command).endings):
+            raise _Broken("The [probe] command does not run tests of this language.")
         argv = runners.with_tests(command, [check.path])
         names_it = any(posixpath.basename(check.path) in word for word in argv)
         self._require_passing(self._usual_tests if names_it else argv)
         run = self._judged(argv, {check.path: content})
         if run.code == 0:
             if not self._is_loaded(argv, check.path, content + b"\n"):
-                raise _Unchecked("The [probe] command does not run this test file.")
+                raise _Broken("The [probe] command does not run this test file.")
             reason = "The test passes on the change."
             return CheckResult(CheckStatus.NOT_REPRODUCED, reason, _tail(run))
-        if runners.test_is_broken(check.path, _output(run)):
-            raise _Unchecked("The test stops on a mistake of its own.", run)
+        if output.stops_on_own_mistake(run, check.path):
+            raise _Broken("The test stops on a mistake of its own.", run)
         reason = "The test fails on the change."
         return CheckResult(CheckStatus.REPRODUCED, reason, _tail(run))
 
@@ -177,7 +188,7 @@ class _Checker:
         _require_kind(check.path, CODE, self._policy)
         found = self._repo.read(f"{self._tree}:{check.path}", LARGEST_READ)
         if found is None or found.type != "blob" or len(found.data) > LARGEST_READ:
-            raise _Unchecked("The file to edit is not there, or is too large.")
+            raise _Broken("The file to edit is not there, or is too large.")
         files = {check.path: _edited(found.data, check)}
         argv = self._usual_tests
         self._require_passing(argv)
@@ -216,7 +227,9 @@ def run_checks(
         reason = "The base's policy has no [probe] command."
         return [CheckResult(CheckStatus.UNCHECKED, reason) for _ in checks]
     changed = read_changed(repo, change, policy)
-    tools = Tools(repo, Layout(repo, change.after), changed)
-    with scratch_checkout(repo, change.after) as folder:
-        checker = _Checker(repo, change, policy, changed, Workspace(tools, folder))
+    code_paths = [file.path for file in changed.code]
+    code_paths += [check.path for check in checks if _edits_code(check)]
+    environment = Environment(repo, change.after, code_paths, changed.tests)
+    with new_workspace(repo, change, environment) as workspace:
+        checker = _Checker(repo, change, policy, changed, workspace)
         return [checker.result(check) for check in checks]

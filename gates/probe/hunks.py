@@ -1,204 +1,192 @@
-"""The hunks of a change's code: how to undo each, and how to break the lines that it adds."""
+"""The hunks of a change's code: how to undo each, and how to break its new lines."""
 
 import bisect
+import functools
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from gates.change.inline_tests import spans_of_tests
 from gates.probe import syntax
-from gates.probe.breaks import Edit, small_breaks
+from gates.probe.breaks import small_breaks
 from gates.probe.changed import Source
+from gates.probe.edit import Edit
+from gates.probe.equivalence import changes_nothing
+from gates.probe.python_file import (
+    Function,
+    PythonFile,
+    Span,
+    line_starts,
+    parse_python,
+)
+from gates.probe.result import How
 from gates.repo.git import Repo
-from gates.repo.scratch import scratch_folder
-from gates.repo.trees import ABSENT
+from gates.repo.line_diff import LineEdit, line_edits
 
-UNDONE = "undone"
 INLINE_TESTS = (".rs", ".zig", ".d")
 _RUST_MODULE = rb"(?m)^[ \t]*(?:pub\S* )?mod (\w+);"
-_DIFF = (
-    "diff --no-index -U0 --inter-hunk-context=0 --diff-algorithm=myers --indent-heuristic --text --no-renames "
-    "--no-ext-diff --no-textconv --no-color --src-prefix=a/ --dst-prefix=b/ -O"
-    + os.devnull
-)
-_HEADER = rb"(?m)^diff --git a/old/(\d+) |^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@"
 
 
 class Version(NamedTuple):
     """The new code with one edit."""
 
     source: Source
+    python: PythonFile | None
     line: int
     edit: Edit
 
-    def text(self) -> bytes | None:
-        """None if the file goes."""
-        is_new_file = (
-            self.edit.how == UNDONE
-            and self.source.file.old.mode == ABSENT
-            and not self.edit.text
-        )
+    @property
+    def path(self) -> str:
+        return self.source.path
+
+    def files(self) -> dict[str, bytes | None]:
         edited = self.edit.applied(self.source.new)
-        return None if is_new_file and not edited else edited
+        if self.source.is_new and not edited:
+            return {self.path: None}
+        return {self.path: edited}
+
+    def function(self) -> Function | None:
+        """The Python function that it edits. Lines may be put back at the very end."""
+        if self.python is None:
+            return None
+        if self.edit.start == self.edit.end and self.edit.text[:1] in b" \t":
+            return self.python.function_at(self.python.line_at(self.edit.start - 1))
+        return self.python.function_at(self.line)
+
+    def function_name(self) -> str:
+        if self.python is None:
+            return syntax.function_by_indent(self.source.new, self.line)
+        function = self.function()
+        return function.name if function else ""
 
 
 class Hunk(NamedTuple):
     undone: Version
     breaks: tuple[Version, ...]
-    inert: bool  # only comments, imports or blank lines
+    lines: tuple[int, ...]  # the new ones that hold code
+    inert: bool  # It changes no behaviour.
+
+    def functions(self) -> list[Function]:
+        """The Python functions whose behaviour it changes."""
+        python = self.undone.python
+        if python is None or self.inert:
+            return []
+        found = [self.undone.function(), *map(python.function_at, self.lines)]
+        return list(dict.fromkeys(filter(None, found)))
 
 
 class _Side:
-    """One text of a file. Its code lines are all but those of inline tests."""
+    """One text of a file. Its lines count from 0."""
 
-    def __init__(
-        self, path: str, text: bytes, test_spans: Sequence[syntax.Span]
-    ) -> None:
-        self.text, self.starts = text, syntax.line_starts(text)
-        tests = {
+    def __init__(self, path: str, text: bytes, test_spans: Sequence[Span]) -> None:
+        self.path = path
+        self.text = text
+        self.starts = line_starts(text)
+        in_tests = {
             line
             for start, end in test_spans
-            for line in range(self.at(start), self.at(end - 1) + 1)
+            for line in range(self.line_at(start), self.line_at(end - 1) + 1)
         }
-        self.tests = sorted(tests)
-        self.code = [line for line in range(len(self.starts) - 1) if line not in tests]
-        self.python = syntax.parsed(path, text)
-        self._bare = syntax.code_only(path, text, self.python)
+        self.test_lines = sorted(in_tests)
+        self.code_lines = sorted(set(range(len(self.starts) - 1)) - in_tests)
+        self.python = parse_python(path, text)
 
-    def at(self, offset: int) -> int:
+    @functools.cached_property
+    def _code_only(self) -> bytes:
+        return syntax.code_only(self.path, self.text, self.python)
+
+    def line_at(self, offset: int) -> int:
         return bisect.bisect_right(self.starts, offset) - 1
 
     def joined(self, lines: Sequence[int]) -> bytes:
-        return b"".join(
-            self.text[self.starts[line] : self.starts[line + 1]] for line in lines
-        )
+        return b"".join(self.text[self.starts[n] : self.starts[n + 1]] for n in lines)
 
-    def meaning(self, lines: Sequence[int]) -> dict[int, bytes]:
-        bare = {
-            line: self._bare[self.starts[line] : self.starts[line + 1]].rstrip()
+    def code_on(self, lines: Sequence[int]) -> dict[int, bytes]:
+        """Those of the lines that hold code, with that code."""
+        code = {
+            line: self._code_only[self.starts[line] : self.starts[line + 1]].rstrip()
             for line in lines
         }
-        return {line: text for line, text in bare.items() if text}
+        return {line: text for line, text in code.items() if text}
 
 
-def _inline_tests(path: str, text: bytes) -> list[syntax.Span]:
-    return (
-        list(spans_of_tests(text, path.rpartition(".")[2]))
-        if path.endswith(INLINE_TESTS)
-        else []
-    )
+def _inline_tests(path: str, text: bytes) -> list[Span]:
+    if not path.endswith(INLINE_TESTS):
+        return []
+    return list(spans_of_tests(text, path.rpartition(".")[2]))
 
 
-def _sides(sources: Sequence[Source]) -> list[tuple[_Side, _Side]]:
-    """A new Rust module's tests run only while its `mod` line stays, so that line counts as a test too."""
-    new_files = (
-        s.path
-        for s in sources
-        if s.file.old.mode == ABSENT and _inline_tests(s.path, s.new)
-    )
-    modules = {
+def _new_tested_modules(sources: Sequence[Source]) -> set[bytes]:
+    return {
         name
-        for path in new_files
-        for name in os.fsencode(path.removesuffix(".rs")).split(b"/")
+        for source in sources
+        if source.is_new and _inline_tests(source.path, source.new)
+        for name in os.fsencode(source.path.removesuffix(".rs")).split(b"/")
     }
 
-    def side(path: str, text: bytes) -> _Side:
-        declared = (
-            re.finditer(_RUST_MODULE, text) if modules and path.endswith(".rs") else ()
+
+def _side(path: str, text: bytes, new_modules: set[bytes]) -> _Side:
+    spans = _inline_tests(path, text)
+    if path.endswith(".rs"):
+        # A new module's tests run only while its `mod` line stays.
+        declared = re.finditer(_RUST_MODULE, text)
+        spans += [found.span() for found in declared if found[1] in new_modules]
+    return _Side(path, text, spans)
+
+
+def _undo(old: _Side, new: _Side, change: LineEdit) -> Edit:
+    added = new.code_lines[change.added]
+    if added:
+        first, end = added[0], added[-1] + 1
+    elif change.added.start:
+        first = end = new.code_lines[change.added.start - 1] + 1
+    else:
+        first = end = 0
+    tests = new.test_lines
+    kept = tests[bisect.bisect_left(tests, first) : bisect.bisect_left(tests, end)]
+    text = old.joined(old.code_lines[change.removed]) + new.joined(kept)
+    start = new.starts[first]
+    return Edit(How.UNDONE, start, new.starts[end], text, start)
+
+
+def _file_hunks(
+    source: Source, old: _Side, new: _Side, changes: Sequence[LineEdit]
+) -> Iterator[Hunk]:
+    added = [line + 1 for change in changes for line in new.code_lines[change.added]]
+    breaks = defaultdict(list)
+    for edit in small_breaks(source.path, source.new, new.python, added):
+        line = new.line_at(edit.about) + 1
+        breaks[line].append(Version(source, new.python, line, edit))
+    for change in changes:
+        undo = _undo(old, new, change)
+        before = old.code_on(old.code_lines[change.removed])
+        after = new.code_on(new.code_lines[change.added])
+        lines = tuple(line + 1 for line in after)
+        place = min(new.line_at(undo.start) + 1, len(new.starts) - 1)
+        same_code = list(before.values()) == list(after.values())
+        yield Hunk(
+            undone=Version(source, new.python, min(lines, default=place), undo),
+            breaks=tuple(version for line in lines for version in breaks[line]),
+            lines=lines,
+            inert=same_code
+            or changes_nothing(source.path, source.new, new.python, undo),
         )
-        return _Side(
-            path,
-            text,
-            [
-                *_inline_tests(path, text),
-                *(mod.span() for mod in declared if mod[1] in modules),
-            ],
-        )
-
-    return [
-        (side(source.path, source.old), side(source.path, source.new))
-        for source in sources
-    ]
-
-
-def _range(first: bytes, length: bytes | None) -> slice:
-    start, size = int(first), int(length or 1)
-    return slice(start - 1, start - 1 + size) if size else slice(start, start)
-
-
-def _diff(
-    repo: Repo, pairs: Sequence[tuple[_Side, _Side]]
-) -> Iterator[tuple[int, slice, slice]]:
-    """The pair's number, and the code lines that differ. One git, on copies that hold no inline tests."""
-    with scratch_folder(repo) as folder:
-        for which, name in enumerate(("old", "new")):
-            os.mkdir(os.path.join(folder, name))
-            for number, pair in enumerate(pairs):
-                with open(os.path.join(folder, name, str(number)), "wb") as file:
-                    file.write(pair[which].joined(pair[which].code))
-        patch = repo.run(
-            "-C",
-            folder,
-            *_DIFF.split(),
-            "old",
-            "new",
-            env={"GIT_DIFF_OPTS": ""},
-            ok=(0, 1),
-        )
-    number = 0
-    for found in re.finditer(_HEADER, patch):
-        if found[1]:
-            number = int(found[1])
-        else:
-            yield number, _range(found[2], found[3]), _range(found[4], found[5])
-
-
-def _undo(old: _Side, new: _Side, removed: Sequence[int], added: slice) -> Edit:
-    lines = new.code[added]
-    first = lines[0] if lines else new.code[added.start - 1] + 1 if added.start else 0
-    end = lines[-1] + 1 if lines else first
-    kept = new.tests[
-        bisect.bisect_left(new.tests, first) : bisect.bisect_left(new.tests, end)
-    ]
-    return Edit(
-        UNDONE,
-        new.starts[first],
-        new.starts[end],
-        old.joined(removed) + new.joined(kept),
-    )
 
 
 def hunks_of(repo: Repo, sources: Sequence[Source]) -> list[Hunk]:
-    pairs = _sides(sources)
-    breaks: dict[tuple[int, int], list[Edit]] = {}
-    for number, (source, (_, new)) in enumerate(zip(sources, pairs, strict=True)):
-        for edit in small_breaks(source.path, source.new, new.python):
-            breaks.setdefault((number, new.at(edit.start)), []).append(edit)
-    hunks = []
-    for number, removed, added in _diff(repo, pairs):
-        source, (old, new) = sources[number], pairs[number]
-        undo, was, now = (
-            _undo(old, new, old.code[removed], added),
-            old.meaning(old.code[removed]),
-            new.meaning(new.code[added]),
-        )
-        line = min(next(iter(now), new.at(undo.start)), len(new.starts) - 2)
-        broken = tuple(
-            Version(source, n + 1, edit)
-            for n in now
-            for edit in breaks.get((number, n), ())
-        )
-        hunks.append(
-            Hunk(
-                Version(source, line + 1, undo),
-                broken,
-                list(was.values()) == list(now.values()),
-            )
-        )
-    return sorted(
-        hunks, key=lambda hunk: (hunk.undone.source.path, hunk.undone.edit.start)
+    """File by file, and in order. Tests inside a file are no part of any hunk."""
+    modules = _new_tested_modules(sources)
+    olds = [_side(source.path, source.old, modules) for source in sources]
+    news = [_side(source.path, source.new, modules) for source in sources]
+    changes = line_edits(
+        repo,
+        [side.joined(side.code_lines) for side in olds],
+        [side.joined(side.code_lines) for side in news],
     )
+    files = zip(sources, olds, news, changes, strict=True)
+    return [hunk for file in files for hunk in _file_hunks(*file)]
 
 
 def all_undone(hunks: Sequence[Hunk]) -> bytes:

@@ -133,7 +133,7 @@ class ProbeResult(NamedTuple):
     def to_json(self) -> dict[str, Any]:
         return self._asdict() | {
             "status": self.status.value,
-            "survivors": [_survivor_json(found) for found in self.survivors],
+            "survivors": list(map(_survivor_json, self.survivors)),
             "bent_tests": [test._asdict() for test in self.bent_tests],
             "not_loaded": list(self.not_loaded),
             "signs": [sign._asdict() for sign in self.signs],

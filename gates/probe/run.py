@@ -5,9 +5,9 @@ from collections.abc import Callable
 from gates.change.change import Change
 from gates.probe import cache
 from gates.probe.changed import read_changed
+from gates.probe.experiment import run_experiment
 from gates.probe.result import ProbeResult, Sign, Status
 from gates.probe.signs import weakening_signs
-from gates.probe.trials import measure
 from gates.repo.git import Repo
 from gates.trust.policy import Policy
 
@@ -34,11 +34,7 @@ def run_probe(
     elif not changed.code:
         result = ProbeResult(Status.NO_CODE)
     else:
-        found = ProbeResult.from_json(
-            measure(repo, change, changed, policy, on_failure)
-        )
-        assert found
-        result = found
+        result = run_experiment(repo, change, changed, policy, on_failure)
     signs = tuple(Sign(**sign) for sign in weakening_signs(changed))
     result = result._replace(signs=signs).shortened()
     cache.save(repo, change, policy, result)

@@ -1,53 +1,117 @@
-"""What the probe knows about test runners: which one a project uses, what to give it, and how to read its end."""
+"""What the probe knows about test runners. To add one, add a row to `RUNNERS`.
+
+Any other command works too, as long as it exits 0 when the tests pass.
+"""
 
 import os
 import posixpath
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from gates.probe.changed import Source
 from gates.probe.signs import tests_in
 from gates.probe.syntax import SCRIPTS
-from gates.repo.trees import ABSENT
+from gates.probe.warm.pytest import WarmPytest
+from gates.probe.warm.runner import WarmRunner
+from gates.probe.warm.vitest import WarmVitest
 
 TESTS = "{tests}"
-COMMANDS = {
-    "pytest": ("pytest", "-q", "-x", TESTS),
-    "jest": ("jest", "--bail", "--coverage=false", "--runTestsByPath", TESTS),
-    "vitest": ("vitest", "run", "--bail=1", "--coverage.enabled=false", TESTS),
-    "go": ("go", "test", "-count=1", "-failfast", TESTS),
-    "cargo": ("cargo", "test", "--quiet", "--workspace"),
-}
-# Files at the top of a project, and what in them shows the runner.
-_MARKS = {
-    "pytest": (
-        r"pytest\.(ini|toml)|conftest\.py",
-        r"pyproject\.toml|setup\.(cfg|py)|tox\.ini|Pipfile|.*requirements.*\.(txt|in)",
-        r"(?m)^[^#\n]*\bpytest\b",
-    ),
-    "jest": (r"jest\.config\.\w+", r"package\.json", r'"jest"\s*:'),
-    "vitest": (r"vitest\.(config|workspace)\.\w+", r"package\.json", r'"vitest"\s*:'),
-    "go": (r"go\.mod", "", ""),
-    "cargo": (r"Cargo\.toml", "", ""),
-}
-_PYTEST_INI = ("pytest.ini", "pytest.toml", "pyproject.toml", "setup.cfg", "tox.ini")
-_WITH_COVERAGE = r"(?m)^addopts\b.*(\n[ \t].*)*--cov\b"
-_READS = {"pytest": (".py",), "unittest": (".py",), "go": (".go",), "cargo": (".rs",)}
-_READS_SCRIPTS = ("jest", "vitest", "mocha", "node")
 _TEST_NAME = r"test_.*|.*[._](test|spec)\.\w+|tests?\.\w+"
 _HELPER = r"(^|/)(testdata|_*fixtures_*|__mocks__|__snapshots__)/|(^|/)conftest\.py$"
-_DID_NOT_LOAD = (
-    rb"(?m)ERROR collecting |errors? during collection|while loading conftest|Failed to import test module"
-    rb"|^[E#]?[ \t]*(Syntax|Indentation|Tab|Import|ModuleNotFound)Error\b"
-    rb"|Test suite failed to run|Failed Suites|Cannot find module|ERR_MODULE_NOT_FOUND"
-    rb"|^(# )?(Reference|Type)Error\b(.*\n){1,20}(# )?Node\.js v"
-    rb"|\[(build|setup) failed\]|could not compile|COMPILATION ERROR|Compilation failed|Build FAILED"
-    rb"|^\S+:\d+:\d+: (fatal )?error: |undefined reference to"
+_PYTEST_INI = ("pytest.ini", "pytest.toml", "pyproject.toml", "setup.cfg", "tox.ini")
+_WITH_COVERAGE = r"(?m)^addopts\b.*(\n[ \t].*)*--cov\b"
+
+
+def _as_paths(tests: Sequence[str]) -> list[str]:
+    return [f"./{path}" if path.startswith(("-", "@")) else path for path in tests]
+
+
+def _as_go_packages(tests: Sequence[str]) -> list[str]:
+    return sorted({f"./{posixpath.dirname(path)}" for path in tests}) or ["./..."]
+
+
+def _as_nothing(_: Sequence[str]) -> list[str]:
+    return []
+
+
+class Runner(NamedTuple):
+    program: str  # the word in a command that shows it
+    endings: tuple[str, ...]  # of the test files that it can run
+    arguments: Callable[[Sequence[str]], list[str]] = _as_paths  # for `{tests}`
+    counts_tests: bool = True  # Its output says how many passed and were skipped.
+    uses_every_core: bool = False
+    warm: type[WarmRunner] | None = None
+    # For `gates init`: its command, and the files at a project's top that show it.
+    command: tuple[str, ...] = ()
+    own_files: str = ""
+    shared_files: str = ""  # only if they hold `mention`
+    mention: str = ""
+
+
+RUNNERS = (
+    Runner(
+        "pytest",
+        (".py",),
+        warm=WarmPytest,
+        command=("pytest", "-q", "-x", TESTS),
+        own_files=r"pytest\.(ini|toml)|(tests/)?conftest\.py",
+        shared_files=r"pyproject\.toml|setup\.(cfg|py)|tox\.ini|Pipfile"
+        r"|.*requirements.*\.(txt|in)",
+        mention=r"(?m)^[^#\n]*\bpytest\b",
+    ),
+    Runner("unittest", (".py",), counts_tests=False),
+    Runner(
+        "jest",
+        SCRIPTS,
+        command=("jest", "--bail", "--coverage=false", "--runTestsByPath", TESTS),
+        own_files=r"jest\.config\.\w+",
+        shared_files=r"package\.json",
+        mention=r'"jest"\s*:',
+    ),
+    Runner(
+        "vitest",
+        SCRIPTS,
+        warm=WarmVitest,
+        command=("vitest", "run", "--bail=1", "--coverage.enabled=false", TESTS),
+        own_files=r"vitest\.(config|workspace)\.\w+",
+        shared_files=r"package\.json",
+        mention=r'"vitest"\s*:',
+    ),
+    Runner("mocha", SCRIPTS, counts_tests=False),
+    Runner("node", SCRIPTS),
+    Runner(
+        "go",
+        (".go",),
+        arguments=_as_go_packages,
+        counts_tests=False,
+        command=("go", "test", "-count=1", "-failfast", TESTS),
+        own_files=r"go\.mod",
+    ),
+    Runner(
+        "cargo",
+        (".rs",),
+        arguments=_as_nothing,  # It takes names, not files.
+        uses_every_core=True,
+        command=("cargo", "test", "--quiet", "--workspace"),
+        own_files=r"Cargo\.toml",
+    ),
 )
+_BY_PROGRAM = {runner.program: runner for runner in RUNNERS}
+_UNKNOWN = Runner("", endings=("",), counts_tests=False)
 
 
-def _mentions(path: str, pattern: str) -> bool:
+def runner_of(command: Sequence[str]) -> Runner:
+    """For a command that names none, one that is handed any file."""
+    for word in map(os.path.basename, command):
+        if word in _BY_PROGRAM:
+            return _BY_PROGRAM[word]
+    return _UNKNOWN
+
+
+def _mentions(top: str, name: str, pattern: str) -> bool:
+    path = os.path.join(top, name)
     try:
         with open(path, encoding="utf-8-sig", errors="replace") as file:
             return bool(re.search(pattern, file.read(1 << 20)))
@@ -55,119 +119,59 @@ def _mentions(path: str, pattern: str) -> bool:
         return False
 
 
+def _is_in_use(runner: Runner, top: str, names: Sequence[str]) -> bool:
+    if any(re.fullmatch(runner.own_files, name) for name in names):
+        return True
+    shared = [name for name in names if re.fullmatch(runner.shared_files, name)]
+    return any(_mentions(top, name, runner.mention) for name in shared)
+
+
 def detect_command(top: str) -> tuple[str, ...]:
-    """The probe command for the project in `top`; empty unless exactly one known runner is in use."""
-    names = [
-        *os.listdir(top),
-        *(
-            ["conftest.py"]
-            if os.path.isfile(os.path.join(top, "tests", "conftest.py"))
-            else []
-        ),
-    ]
-    found = [
-        runner
-        for runner, (own_file, shared_file, mention) in _MARKS.items()
-        for name in names
-        if re.fullmatch(own_file, name)
-        or (
-            re.fullmatch(shared_file, name)
-            and _mentions(os.path.join(top, name), mention)
-        )
-    ]
-    if len(set(found)) != 1:
+    """For the project in `top`. Empty unless exactly one known runner is in use."""
+    names = os.listdir(top)
+    if os.path.isfile(os.path.join(top, "tests", "conftest.py")):
+        names.append("tests/conftest.py")
+    in_use = [runner for runner in RUNNERS if _is_in_use(runner, top, names)]
+    if len(in_use) != 1:
         return ()
-    if found[0] == "pytest" and any(
-        _mentions(os.path.join(top, name), _WITH_COVERAGE) for name in _PYTEST_INI
-    ):
-        return (
-            *COMMANDS["pytest"][:-1],
-            "--no-cov",
-            TESTS,
-        )  # A few tests never reach a coverage threshold.
-    return COMMANDS[found[0]]
-
-
-def runner_of(command: Sequence[str]) -> str | None:
-    return next(
-        (
-            name
-            for name in map(os.path.basename, command)
-            if name in _READS or name in _READS_SCRIPTS
-        ),
-        None,
-    )
-
-
-def reads(runner: str | None, path: str) -> bool:
-    return runner is None or path.endswith(_READS.get(runner, SCRIPTS))
+    command = in_use[0].command
+    measures_coverage = any(_mentions(top, ini, _WITH_COVERAGE) for ini in _PYTEST_INI)
+    if command[0] == "pytest" and measures_coverage:
+        # A few tests never reach a coverage threshold.
+        return (*command[:-1], "--no-cov", TESTS)
+    return command
 
 
 def with_tests(command: Sequence[str], tests: Sequence[str]) -> list[str]:
-    """The command with `{tests}` filled in. If the runner can take none of the files, it runs its whole suite."""
+    """Fills in `{tests}`. A runner that can take none of them runs its whole suite."""
     runner = runner_of(command)
-    tests = [path for path in tests if reads(runner, path)]
-    if runner == "go":
-        words = sorted({f"./{posixpath.dirname(path)}" for path in tests}) or ["./..."]
-    elif runner == "cargo":
-        words = []  # It takes names, not files.
-    else:
-        words = [f"./{path}" if path.startswith(("-", "@")) else path for path in tests]
-    quoted = shlex.join(words)  # Inside a longer word, it is for a shell.
-    return [
-        filled
-        for word in command
-        for filled in (words if word == TESTS else [word.replace(TESTS, quoted)])
-    ]
+    words = runner.arguments([path for path in tests if path.endswith(runner.endings)])
+    argv = []
+    for word in command:
+        if word == TESTS:
+            argv += words
+        else:  # Inside a longer word, it is for a shell.
+            argv.append(word.replace(TESTS, shlex.join(words)))
+    return argv
 
 
-def command_for(command: Sequence[str], changed: Sequence[Source]) -> list[str]:
-    """What runs the changed tests. Empty if they were all deleted, or are for another runner."""
+def is_test_file(path: str, text: bytes) -> bool:
+    """Not a helper or a fixture."""
+    if re.search(_HELPER, path):
+        return False
+    has_the_name = re.fullmatch(_TEST_NAME, posixpath.basename(path))
+    return bool(has_the_name or tests_in(path, text))
+
+
+def tests_to_run(command: Sequence[str], changed: Sequence[Source]) -> list[str] | None:
+    """Empty for the whole suite. None if all were deleted or are another runner's."""
     runner = runner_of(command)
-    present = {
-        test.path: bool(tests_in(test.path, test.new))
-        for test in changed
-        if test.file.new.mode != ABSENT
-    }
-    helpers = {path for path in present if re.search(_HELPER, path)}
-    ours = [
-        path
-        for path, has_tests in present.items()
-        if reads(runner, path) or path in helpers or not has_tests
-    ]
-    runnable = [
-        path
-        for path in ours
-        if path not in helpers
-        and (present[path] or re.fullmatch(_TEST_NAME, posixpath.basename(path)))
-    ]
-    return with_tests(command, runnable if runnable or runner else ours) if ours else []
-
-
-def _says(output: bytes, pattern: bytes) -> bool:
-    return bool(re.search(pattern, re.sub(rb"\x1b\[[\d;]*m", b"", output)))
-
-
-def did_not_load(output: bytes) -> bool:
-    """Whether a failed run says that the code did not compile or import, so that no test judged it."""
-    return _says(output, _DID_NOT_LOAD)
-
-
-def ran_nothing(command: Sequence[str], output: bytes) -> bool:
-    """Whether a passing run of a known runner says that it skipped every test."""
-    skipped = _says(output, rb"(?m)\b[1-9]\d* (skipped|ignored;)|^\S+ skipped [1-9]")
-    counts = runner_of(command) in ("pytest", "jest", "vitest", "node", "cargo")
-    return (
-        counts
-        and skipped
-        and not _says(output, rb"[1-9]\d* (passed|passing)|\bpass [1-9]")
-    )
-
-
-def found_no_tests(output: bytes) -> bool:
-    return _says(output, rb"no tests ran|No tests found|No test files found")
-
-
-def test_is_broken(path: str, output: bytes) -> bool:
-    own = re.escape(os.fsencode(path))
-    return _says(output, rb"ERROR at setup of |%s:\d+: NameError" % own)
+    present = [source for source in changed if not source.is_deleted]
+    tests = [source.path for source in present if is_test_file(source.path, source.new)]
+    helpers = [source.path for source in present if source.path not in tests]
+    ours = [path for path in tests if path.endswith(runner.endings)]
+    if ours:
+        return ours
+    if not helpers:
+        return None
+    return helpers if runner is _UNKNOWN else []

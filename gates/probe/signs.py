@@ -9,11 +9,12 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from gates.change.kinds import CODE, path_kind
 from gates.probe.changed import Changed, Source, is_runner_file
-from gates.probe.results import Result
+
+Result = dict[str, Any]
 
 # Each pattern's first group that matched is the test's name.
 _PYTHON_TEST = rb"(?m)^[ \t]*(?:async )?def (test\w*)"
@@ -59,7 +60,7 @@ def _uncommented(text: bytes) -> bytes:
     return re.sub(rb"\n[ \t]*+(?:#(?!\[)|//).*", b"\n", b"\n" + text)[1:]
 
 
-def tests_in(path: str, text: bytes) -> list[Test]:
+def _tests_in(path: str, text: bytes) -> list[Test]:
     """A test runs to the next one; in Python, to the next definition beside it."""
     python = path.endswith(".py")
     starts = list(re.finditer(_PYTHON_TEST if python else _OTHER_TEST, text))
@@ -97,7 +98,7 @@ def _without(tests: Sequence[Test], others: Sequence[Test]) -> list[Test]:
 
 def _sides(source: Source) -> _Sides:
     old, new = _uncommented(source.old), _uncommented(source.new)
-    before, after = tests_in(source.path, old), tests_in(source.path, new)
+    before, after = _tests_in(source.path, old), _tests_in(source.path, new)
     is_program = path_kind(f"a{posixpath.splitext(source.path)[1]}") == CODE
     is_helper = is_program and bool(new) and not (before or after)
     return _Sides(
@@ -229,3 +230,23 @@ def weakening_signs(changed: Changed) -> list[Result]:
     return [
         {"path": path, "line": line, "sign": sign} for path, line, sign in sorted(found)
     ]
+
+
+class T(NamedTuple):
+    name: str
+    line: int
+    end_line: int
+    body: bytes
+
+
+@functools.cache
+def tests_in(path: str, text: bytes) -> list[T]:
+    return [
+        T(t.name.decode(), t.line, t.line + t.body.count(b"\n"), t.body)
+        for t in _tests_in(path, text)
+    ]
+
+
+def changed_tests(path: str, old: bytes, new: bytes) -> list[T]:
+    same = {(t.name, t.body) for t in tests_in(path, new)}
+    return [t for t in tests_in(path, old) if (t.name, t.body) not in same]

@@ -1,176 +1,130 @@
-"""Enough syntax to tell code from comments, imports and strings. Blanking keeps every offset and line."""
+"""Enough of any language's syntax to tell code from comments, imports and strings.
+
+Blanking keeps every offset and line.
+"""
 
 import ast
 import re
-import warnings
 from collections.abc import Iterable, Iterator
 
-Span = tuple[int, int]
+from gates.probe.noise import is_inert
+from gates.probe.python_file import PythonFile, Span, lines_of, statements
 
 SCRIPTS = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
-_HASH_COMMENTS = (
-    ".py",
-    ".pyi",
-    ".rb",
-    ".sh",
-    ".bash",
-    ".zsh",
-    ".pl",
-    ".pm",
-    ".r",
-    ".ex",
-    ".exs",
-    ".jl",
-    ".nim",
-)
+_HASH_COMMENTS = re.compile(r".*\.(pyi?|rb|sh|bash|zsh|p[lm]|r|exs?|jl|nim)")
 _DASH_COMMENTS = (".lua", ".sql", ".hs", ".elm")
 _TRIPLE = rb'"""(?:\\.|[^\\])*?"""' + rb"|'''(?:\\.|[^\\])*?'''"
-_DOUBLE, _SINGLE, _BACKTICK = (
-    rb'"(?:\\.|[^"\\\n])*+"',
-    rb"'(?:\\.|[^'\\\n])*+'",
-    rb"`(?:\\.|[^`\\])*+`",
-)
+_DOUBLE = rb'"(?:\\.|[^"\\\n])*+"'
+_SINGLE = rb"'(?:\\.|[^'\\\n])*+'"
+_BACKTICK = rb"`(?:\\.|[^`\\])*+`"
 _RUST_STRING = rb'r(#+)".*?"\1|"(?:\\.|[^"\\])*+"' + rb"|'(?:\\.|[^'\\])'"
+_PYTHON_IMPORT = rb"(?m)^[ \t]*(?:from [\w.]+ )?import (?:\([^()]*\)|[^\n;]*)"
 _IMPORT = (
-    rb"(?m)^[ \t]*(?:import[ \t]+(?:type )?(?:\w+, *)?\{[^{}]*\}[^\n;]*|import +\([^()]*\)|import[ \t][^\n;]*"
-    rb"|(?:pub(?:\(\w+\))? )?use [\w:\\{}*,\s]{1,2000};|using [\w.]+;|#[ \t]*include\b[^\n]*"
-    rb"|(?:const|let|var) [\w{}, :]+= *require\([^()\n]*\)[ \t]*(?:;|\r?$)|require(?:_relative)? [^\n;]*);?"
+    rb"(?m)^[ \t]*(?:import[ \t]+(?:type )?(?:\w+, *)?\{[^{}]*\}[^\n;]*"
+    rb"|import +\([^()]*\)|import[ \t][^\n;]*"
+    rb"|(?:pub(?:\(\w+\))? )?use [\w:\\{}*,\s]{1,2000};"
+    rb"|using [\w.]+;|#[ \t]*include\b[^\n]*"
+    rb"|(?:const|let|var) [\w{}, :]+= *require\([^()\n]*\)[ \t]*(?:;|\r?$)"
+    rb"|require(?:_relative)? [^\n;]*);?"
 )
+_LOGGING = (
+    rb"(?mi)^[ \t]*(?:(?:\w+\.)?_?(?:console|s?log|logger)\."
+    rb"(?:log|trace|debug|info|warn|warning|error|print)(?:f|ln)?"
+    rb"|(?:\w+::)?(?:trace|debug|info|warn|error)!)"
+    rb"\((?:[^()]|\([^()]*\)){0,2000}+\);?"
+)
+# Each pattern's first group that matched is the name.
+_FUNCTION_HEAD = re.compile(
+    rb"\b(?:function\*?|func(?: \([^)]*\))?|fn|fun|def) +([\w$]+)"
+    rb"|([\w$]+) *[=:] *(?:async +)?(?:function\b|\(.*\).*=>|[\w$]+ *=>)"
+    rb"|^[\w<>\[\]:*&, \t]*?\b(?!(?:if|for|while|switch|catch)\b)(\w+)\([^;=]*\{\s*$"
+)
+_LONGEST_HEAD = 300
 
 
-def blanked(text: bytes, spans: Iterable[Span]) -> bytes:
+def _blanked(text: bytes, spans: Iterable[Span]) -> bytes:
     out = bytearray(text)
     for start, end in spans:
         out[start:end] = re.sub(rb"[^\n]", b" ", text[start:end])
     return bytes(out)
 
 
-def line_starts(text: bytes) -> list[int]:
-    """The offset of each line, and then that of the end."""
-    starts = [0, *(found.end() for found in re.finditer(rb"\n", text))]
-    return starts if starts[-1] == len(text) else [*starts, len(text)]
+def _comment_pattern(name: str, text: bytes) -> bytes:
+    if name.endswith(".py"):
+        return rb"#[^\n]*"
+    if _HASH_COMMENTS.fullmatch(name) or text.startswith(b"#!/bin/"):
+        return rb"(?<!\S)#[^\n]*"
+    if name.endswith(_DASH_COMMENTS):
+        return rb"--[^\n]*"
+    return rb"//(?!go:)[^\n]*|/\*.*?(?:\*/|\Z)"
 
 
-def _tokens(path: str, text: bytes) -> Iterator[re.Match[bytes]]:
-    """Strings and comments."""
+def _string_patterns(name: str) -> list[bytes]:
+    if name.endswith(".rs"):
+        return [_RUST_STRING]
+    if name.endswith((*SCRIPTS, ".go")):
+        return [_TRIPLE, _DOUBLE, _SINGLE, _BACKTICK]
+    return [_TRIPLE, _DOUBLE, _SINGLE]
+
+
+def _strings_and_comments(path: str, text: bytes) -> Iterator[re.Match[bytes]]:
     name = path.lower()
-    if name.endswith(_HASH_COMMENTS) or text.startswith(b"#!/bin/"):
-        comment = rb"#[^\n]*" if name.endswith(".py") else rb"(?<!\S)#[^\n]*"
-    elif name.endswith(_DASH_COMMENTS):
-        comment = rb"--[^\n]*"
-    else:
-        comment = rb"//(?!go:)[^\n]*|/\*.*?(?:\*/|\Z)"
-    strings = [_RUST_STRING] if name.endswith(".rs") else [_TRIPLE, _DOUBLE, _SINGLE]
-    strings += [_BACKTICK] if name.endswith((*SCRIPTS, ".go")) else []
-    return re.finditer(
-        b"|".join([*strings, rb"(?P<comment>%s)" % comment]), text, re.DOTALL
-    )
+    comment = rb"(?P<comment>%s)" % _comment_pattern(name, text)
+    return re.finditer(b"|".join([*_string_patterns(name), comment]), text, re.DOTALL)
+
+
+def strings(path: str, text: bytes) -> list[bytes]:
+    tokens = _strings_and_comments(path, text)
+    return [token[0] for token in tokens if not token["comment"]]
 
 
 def without_strings(path: str, text: bytes) -> bytes:
     """Comments go too. A string keeps its first and last byte."""
-    spans = (
+    spans = [
         token.span() if token["comment"] else (token.start() + 1, token.end() - 1)
-        for token in _tokens(path, text)
-    )
-    return blanked(text, spans)
+        for token in _strings_and_comments(path, text)
+    ]
+    return _blanked(text, spans)
 
 
-class Python:
-    """A parsed file. Raises SyntaxError, also for syntax newer than the Python that runs gates."""
-
-    def __init__(self, text: bytes) -> None:
-        if re.search(rb"\r(?!\n)", text):
-            raise SyntaxError("git and Python count these lines differently")
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                self.tree = ast.parse(text)
-        except (ValueError, RecursionError, MemoryError) as error:
-            raise SyntaxError from error
-        self._starts = line_starts(text)
-        self._starts[0] = 3 if text.startswith(b"\xef\xbb\xbf") else 0
-
-    def span(self, node: ast.stmt | ast.expr) -> Span:
-        assert node.end_lineno and node.end_col_offset is not None
-        return self._starts[node.lineno - 1] + node.col_offset, self._starts[
-            node.end_lineno - 1
-        ] + node.end_col_offset
-
-
-def statements(node: ast.AST) -> Iterator[ast.AST]:
-    """Those directly inside `node`, with its `except` and `case` clauses."""
-    for field in ("body", "handlers", "cases", "orelse", "finalbody"):
-        yield from getattr(node, field, ())
-
-
-def _is_inert(node: ast.AST) -> bool:
-    is_docstring = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
-    condition = node.test if isinstance(node, ast.If) and not node.orelse else None
-    for_types = "TYPE_CHECKING" in (
-        getattr(condition, "id", None),
-        getattr(condition, "attr", None),
-    )
-    return is_docstring or for_types or isinstance(node, ast.Import | ast.ImportFrom)
-
-
-def _inert_statements(tree: ast.AST) -> Iterator[ast.stmt]:
-    todo = [tree]
+def _inert_spans(python: PythonFile) -> Iterator[Span]:
+    todo = list(python.tree.body)
     while todo:
-        node = todo.pop()
-        if isinstance(node, ast.stmt) and _is_inert(node):
-            yield node
+        statement = todo.pop()
+        if not is_inert(python, statement):
+            todo.extend(statements(statement))
+        elif isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef):
+            yield python.span_of_lines(lines_of(statement))
         else:
-            todo.extend(statements(node))
+            yield python.span(statement)
 
 
-def parsed(path: str, text: bytes) -> Python | None:
-    try:
-        return Python(text) if path.endswith(".py") else None
-    except SyntaxError:
-        return None
+def _matches(pattern: bytes, text: bytes) -> list[Span]:
+    return [found.span() for found in re.finditer(pattern, text)]
 
 
-def code_only(path: str, text: bytes, python: Python | None) -> bytes:
-    """Without comments, docstrings and imports."""
-    text = blanked(
-        text, (token.span() for token in _tokens(path, text) if token["comment"])
-    )
+def code_only(path: str, text: bytes, python: PythonFile | None) -> bytes:
+    """Without comments, docstrings, imports and logging."""
+    tokens = _strings_and_comments(path, text)
+    text = _blanked(text, [token.span() for token in tokens if token["comment"]])
     if python:
-        return blanked(text, map(python.span, _inert_statements(python.tree)))
-    imports = (
-        rb"(?m)^[ \t]*(?:from [\w.]+ )?import (?:\([^()]*\)|[^\n;]*)"
-        if path.endswith(".py")
-        else _IMPORT
-    )
-    return blanked(text, (found.span() for found in re.finditer(imports, text)))
-
-
-def _behaviour(python: Python) -> str:
-    for node in ast.walk(python.tree):
-        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
-            node.returns = None
-        elif isinstance(node, ast.arg):
-            node.annotation = None
-        if isinstance(body := getattr(node, "body", None), list):
-            body[:] = [inner for inner in body if not _is_inert(inner)]
-    return ast.dump(python.tree)
-
-
-def same_behaviour(path: str, one: bytes, other: bytes) -> bool:
-    """Whether two texts differ only in layout or, in Python, in the type hints of functions."""
+        return _blanked(text, _inert_spans(python))
     if path.endswith(".py"):
-        first, second = parsed(path, one), parsed(path, other)
-        try:
-            return bool(first and second and _behaviour(first) == _behaviour(second))
-        except RecursionError:
-            return False
-    if not path.endswith((*SCRIPTS, ".go", ".rs")):
-        return False
-    strings = [
-        [token[0] for token in _tokens(path, text) if not token["comment"]]
-        for text in (one, other)
-    ]
-    words = [
-        re.findall(rb"\w+|\S", without_strings(path, text)) for text in (one, other)
-    ]
-    return strings[0] == strings[1] and words[0] == words[1]
+        return _blanked(text, _matches(_PYTHON_IMPORT, text))
+    logging = _matches(_LOGGING, without_strings(path, text))
+    return _blanked(text, [*_matches(_IMPORT, text), *logging])
+
+
+def function_by_indent(text: bytes, line: int) -> str:
+    """The name of the function around a line, for languages that we do not parse."""
+    deepest = len(text)
+    for above in reversed(text.split(b"\n")[:line]):
+        code = above.lstrip()
+        indent = len(above) - len(code)
+        if not code or indent >= deepest or code.startswith((b")", b"{")):
+            continue
+        deepest = indent
+        head = _FUNCTION_HEAD.search(above[:_LONGEST_HEAD])
+        if head:
+            return head[head.lastindex or 0].decode()
+    return ""

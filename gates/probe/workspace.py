@@ -1,38 +1,37 @@
-"""A scratch checkout that holds one version of the code for the length of a test run."""
+"""A scratch checkout that holds one version of the code for the length of a run."""
 
 import contextlib
+import glob
+import itertools
 import json
 import os
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
-from gates.probe.results import NoClaim
-from gates.probe.tools import Tools
-from gates.repo.scratch import is_inside
+from gates.change.change import Change
+from gates.probe.environment import Environment
+from gates.probe.result import NoClaim, Status
+from gates.repo.git import Repo
+from gates.repo.scratch import scratch_checkout
+from gates.repo.scratch_git import add_repository
 from gates.system import processes
+from gates.system.files import is_inside
 
-Files = Mapping[str, bytes | None]  # None: the file is not there
+# What a version puts in place of the tree's files. None: the file is not there.
+Files = Mapping[str, bytes | None]
 
-# Python falls back on an installed copy for a module that the scratch copy lacks. This makes it missing there too.
-_SITE = """\
-import importlib.machinery, json, os, sys
-
-here = os.path.dirname(__file__)
-with open(os.path.join(here, "gone.json")) as file:
-    gone = json.load(file)
+# No language can load it, and a shell fails on it.
+UNREADABLE = b")]} gates made this file unreadable\nexit 1\n"
+_HIDER = os.path.join(os.path.dirname(__file__), "warm", "inside", "hider.py")
 
 
-def refuse(event, args):
-    path = getattr(args[0], "co_filename", "") if event == "exec" else ""
-    if path.endswith(".py") and os.path.realpath(path).endswith(tuple(gone)):
-        raise ModuleNotFoundError("The base has no " + path)
+class Held(NamedTuple):
+    """What goes with a version while a workspace holds it."""
 
-
-sys.addaudithook(refuse)
-theirs = importlib.machinery.PathFinder.find_spec("sitecustomize", [entry for entry in sys.path if entry != here])
-if theirs:
-    exec(theirs.loader.get_code("sitecustomize"), {"__name__": "sitecustomize", "__file__": theirs.origin})
-"""
+    folder: str  # for this version alone
+    env: dict[str, str]  # to add
+    hider: str | None  # a script that hides the Python modules that it lacks
 
 
 def _write(path: str, data: bytes) -> None:
@@ -47,106 +46,136 @@ def _remove(path: str) -> None:
         os.unlink(path)
 
 
-def _restore(saved: str, target: str) -> None:
+def _put_back(saved: str, target: str) -> None:
     _remove(target)
     os.makedirs(os.path.dirname(target), exist_ok=True)
     os.rename(saved, target)
-    os.utime(target, follow_symlinks=False)  # Build tools rebuild only what is newer.
+
+
+def _bytecode_of(source: str) -> list[str]:
+    folder, name = os.path.split(source.removesuffix(".py"))
+    stem = os.path.join(folder, "__pycache__", name)
+    return glob.glob(f"{glob.escape(stem)}.*.pyc") if source.endswith(".py") else []
+
+
+def _remove_empty_folders(folder: str) -> None:
+    """Python would import one as a package."""
+    with contextlib.suppress(OSError):
+        os.rmdir(os.path.join(folder, "__pycache__"))
+    with contextlib.suppress(OSError):
+        os.removedirs(folder)
 
 
 class Workspace:
-    def __init__(self, tools: Tools, folder: str) -> None:
-        self._tools, self._folder = tools, folder
-        self._temporary = f"{folder}.tmp"
+    def __init__(self, environment: Environment, folder: str) -> None:
+        self.folder = folder
+        self.scratch = os.path.dirname(folder)  # It holds all that is ours.
+        self.beside = f"{folder}.gates"
+        self._environment = environment
+        self._numbers = itertools.count()
         self._listing: dict[str, set[str]] = {}
-        os.mkdir(self._temporary)
-        tools.furnish(folder)
-        self._env = tools.environment(folder, self._temporary)
+        temporary = f"{folder}.tmp"
+        os.mkdir(temporary)
+        os.mkdir(self.beside)
+        environment.furnish(folder)
+        self.env = environment.variables(folder, temporary)
+
+    def _spare_path(self) -> str:
+        return os.path.join(self.beside, str(next(self._numbers)))
+
+    def _set_aside(self, target: str, undo: contextlib.ExitStack) -> None:
+        saved = self._spare_path()
+        os.rename(target, saved)
+        undo.callback(_put_back, saved, target)
 
     def _replace(
-        self, path: str, data: bytes | None, saved: str, undo: contextlib.ExitStack
+        self, path: str, data: bytes | None, undo: contextlib.ExitStack
     ) -> None:
-        """Where a link or a file stands in the way of the path, the tree stays as it is."""
-        target = os.path.join(self._folder, path)
-        if not is_inside(os.path.dirname(target), self._folder):
+        """Where a link or a file is in the way of the path, the tree stays as it is."""
+        target = os.path.join(self.folder, path)
+        if not is_inside(os.path.dirname(target), self.folder):
             return
+        mode = os.stat(target).st_mode if os.path.isfile(target) else 0o755
         if os.path.lexists(target):
-            os.rename(target, saved)
-            undo.callback(_restore, saved, target)
+            bytecode = _bytecode_of(target)
+            if not bytecode:
+                # Build tools rebuild what is newer. Bytecode wants the very same time.
+                undo.callback(os.utime, target, follow_symlinks=False)
+            for file in (target, *bytecode):
+                self._set_aside(file, undo)
         if data is None:
-            with contextlib.suppress(OSError):
-                os.removedirs(
-                    os.path.dirname(target)
-                )  # Python would import an empty folder.
-        else:
-            with contextlib.suppress(FileExistsError, NotADirectoryError):
-                _write(target, data)
-                undo.callback(_remove, target)
-                os.chmod(
-                    target, os.stat(saved).st_mode if os.path.isfile(saved) else 0o755
-                )
+            _remove_empty_folders(os.path.dirname(target))
+            return
+        with contextlib.suppress(FileExistsError, NotADirectoryError):
+            _write(target, data)
+            undo.callback(_remove, target)
+            os.chmod(target, mode)
 
-    def _hiding(self, gone: Sequence[str], folder: str) -> dict[str, str]:
-        if not gone:
-            return self._env
-        installed = [
-            os.path.relpath(path, self._tools.layout.import_root(path) or ".")
-            for path in gone
-        ]
-        ends = [
-            *(os.path.join(self._tools.top, path) for path in gone),
-            *(f"/site-packages/{path}" for path in installed),
-        ]
-        _write(os.path.join(folder, "gone.json"), json.dumps(ends).encode())
-        _write(os.path.join(folder, "sitecustomize.py"), _SITE.encode())
-        return self._env | {"PYTHONPATH": folder + os.pathsep + self._env["PYTHONPATH"]}
+    def _hiding_gone_modules(self, files: Files, folder: str) -> Held:
+        endings = []
+        for path, data in files.items():
+            if data is None and path.endswith(".py"):
+                root = self._environment.layout.import_root(path) or "."
+                endings.append(os.path.join(self._environment.top, path))
+                endings.append(f"/site-packages/{os.path.relpath(path, root)}")
+        if not endings:
+            return Held(folder, {}, None)
+        _write(os.path.join(folder, "gone.json"), json.dumps(endings).encode())
+        hider = shutil.copyfile(_HIDER, os.path.join(folder, "sitecustomize.py"))
+        python_path = folder + os.pathsep + self.env["PYTHONPATH"]
+        return Held(folder, {"PYTHONPATH": python_path}, hider)
 
-    @contextlib.contextmanager
-    def _holding(self, files: Files) -> Iterator[dict[str, str]]:
-        folder = f"{self._folder}.version"
-        os.makedirs(folder)
-        with contextlib.ExitStack() as undo:
-            undo.callback(shutil.rmtree, folder)
-            for number, (path, data) in enumerate(files.items()):
-                self._replace(path, data, os.path.join(folder, str(number)), undo)
-            yield self._hiding(
-                [
-                    path
-                    for path, data in files.items()
-                    if data is None and path.endswith(".py")
-                ],
-                folder,
-            )
+    def _note_what_is_there(self) -> None:
+        for folder, folders, names in os.walk(self.folder):
+            self._listing[folder] = {*folders, *names}
+            folders[:] = [name for name in folders if name != ".git"]
 
     def _sweep(self) -> None:
-        """Tests that fail halfway leave files behind, which would fail the next version too."""
+        """Tests that fail halfway leave files, which would fail the next version."""
         for folder, names in self._listing.items():
             with contextlib.suppress(OSError):
                 for name in set(os.listdir(folder)) - names:
-                    if is_inside(folder, self._folder):
+                    if is_inside(folder, self.folder):
                         _remove(os.path.join(folder, name))
+
+    @contextlib.contextmanager
+    def holding(self, files: Files) -> Iterator[Held]:
+        """With `files` in place of the tree's."""
+        if files and not self._listing:
+            self._note_what_is_there()  # What the unedited runs have built stays.
+        folder = self._spare_path()
+        os.mkdir(folder)
+        with contextlib.ExitStack() as undo:
+            undo.callback(self._sweep)
+            undo.callback(_remove, folder)
+            for path, data in files.items():
+                self._replace(path, data, undo)
+            yield self._hiding_gone_modules(files, folder)
+
+    def adds_or_removes(self, files: Files) -> bool:
+        tracked = self._environment.layout.files
+        return None in files.values() or not tracked.issuperset(files)
+
+    def command(self, argv: Sequence[str]) -> list[str]:
+        return [self._environment.program(argv[0]), *argv[1:]]
 
     def run(
         self, argv: Sequence[str], files: Files, timeout: float
     ) -> processes.Finished:
-        """Runs the tests with `files` in place of the tree's, and then puts the tree's back."""
-        if (
-            files and not self._listing
-        ):  # What the runs of the unedited tree have built stays.
-            self._listing = {
-                folder: {*folders, *names}
-                for folder, folders, names in os.walk(self._folder)
-            }
-        with self._holding(files) as env:
+        with self.holding(files) as held:
+            env = self.env | held.env
             try:
-                done = processes.run(
-                    [self._tools.program(argv[0]), *argv[1:]],
-                    self._folder,
-                    timeout,
-                    env=env,
-                )
+                return processes.run(self.command(argv), self.folder, timeout, env=env)
             except (OSError, ValueError) as error:
-                reason = f"Cannot run {argv[0]!r} in a clean checkout: {getattr(error, 'strerror', error)}"
-                raise NoClaim("no-runner", os.fsencode(reason)) from error
-        self._sweep()
-        return done
+                cause = getattr(error, "strerror", error)
+                message = f"Cannot run {argv[0]!r} in a clean checkout: {cause}"
+                raise NoClaim(Status.NO_RUNNER, os.fsencode(message)) from error
+
+
+@contextlib.contextmanager
+def new_workspace(
+    repo: Repo, change: Change, environment: Environment
+) -> Iterator[Workspace]:
+    with scratch_checkout(repo, change.after) as folder:
+        add_repository(repo, folder, change.after, change.base_commit)
+        yield Workspace(environment, folder)

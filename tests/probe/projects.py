@@ -7,14 +7,24 @@ import sys
 
 import pytest
 
+from gates.change.change import staged_change
+from gates.probe.run import run_probe
+from gates.probe.runners import RUNNERS
+from gates.repo.git import Repo
+from gates.trust.policy import Policy
+from tests.world import ROOT
+
 # A stand-in for pytest that starts ten times faster, where the runner is not the point.
 QUICK = [sys.executable, "-S", "{tests}"]
-PYTEST = ["pytest", "-q", "-x", "{tests}"]
+COMMANDS = {runner.program: runner.command for runner in RUNNERS}
+PYTEST = [*COMMANDS["pytest"]]
+# Plugins, and pytest's bytecode for them, are most of the time that it takes to start.
+LEAN_PYTEST = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
 OLD = "def fee(amount):\n    return 5\n"
 NEW = "def fee(amount):\n    if amount > 100:\n        return 0\n    return 5\n"
-BOTH_BRANCHES = "from shop import fee\n\nassert fee(101) == 0\nassert fee(1) == 5\n"
+BOTH_BRANCHES = "from shop import fee\n\nassert fee(101) == 0\nassert fee(100) == 5\n"
 # Read before a test's environment is sealed.
-_PATH = os.environ["PATH"]
+_PATH = f"{ROOT}/.tools/js-runners/node_modules/.bin{os.pathsep}{os.environ['PATH']}"
 _CACHES = {
     name: os.environ.get(name, os.path.expanduser(usual))
     for name, usual in {
@@ -42,6 +52,7 @@ def start(clone, base, change, command=QUICK, budget=60):
     policy = (
         f"version = 1\n[probe]\ncommand = {json.dumps(command)}\nbudget = {budget}\n"
     )
+    clone.machine.env |= LEAN_PYTEST
     clone.commit({".gates/policy.toml": policy, **base})
     clone.stage(change)
     return clone
@@ -49,6 +60,20 @@ def start(clone, base, change, command=QUICK, budget=60):
 
 def probe(clone, *options, **how):
     return clone.gates("probe", "--json", *options, **how).json
+
+
+def probe_within(seconds, clone, monkeypatch, command=QUICK):
+    """In this process, where a budget can be less than a second."""
+    for name, value in clone.machine.env.items():
+        monkeypatch.setenv(name, value)
+    policy = Policy(probe_command=tuple(command), probe_budget=seconds)
+    with Repo(str(clone.path)) as repo:
+        return run_probe(repo, staged_change(repo), policy).to_json()
+
+
+def as_pytest(*assertions, module="shop"):
+    lines = "".join(f"    assert {one}\n" for one in assertions)
+    return f"from {module} import fee\n\n\ndef test_fee():\n{lines}"
 
 
 def survivors(result):

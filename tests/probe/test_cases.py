@@ -1,12 +1,20 @@
-"""The usual cases, each with every runner that is installed, and the command that `gates init` gives it."""
+"""The usual cases, with each runner and the command that `gates init` gives it."""
 
 from pathlib import Path
 from typing import NamedTuple
 
 import pytest
 
-from gates.probe.runners import COMMANDS
-from tests.probe.projects import NEW, OLD, need, probe, start, survivors
+from tests.probe.projects import (
+    COMMANDS,
+    NEW,
+    OLD,
+    need,
+    probe,
+    probe_within,
+    start,
+    survivors,
+)
 
 
 class Project(NamedTuple):
@@ -30,10 +38,14 @@ class Project(NamedTuple):
         )
 
 
+JS_TEST = 'test("fee", () => {\n    BODY\n});\n'
+
+
 def braces(head, condition="(amount > 100)", end=";"):
     return (
         f"{head} {{\n  return 5{end}\n}}\n",
-        f"{head} {{\n  if {condition} {{\n    return 0{end}\n  }}\n  return 5{end}\n}}\n",
+        f"{head} {{\n  if {condition} {{\n    return 0{end}\n  }}\n"
+        f"  return 5{end}\n}}\n",
     )
 
 
@@ -44,9 +56,10 @@ def script(command, imports):
         "src/shop.js",
         *braces("exports.fee = (amount) =>"),
         "test/shop.test.js",
-        f'const {{ fee }} = require("../src/shop");\n{imports}\ntest("fee", () => {{\n    BODY\n}});\n',
+        f'const {{ fee }} = require("../src/shop");\n{imports}\n{JS_TEST}',
         'require("assert").equal(fee(%d), %d);',
-        'const fs = require("fs"); fs.appendFileSync("MARK", "x"); if (fs.statSync("MARK").size % 2) throw Error();',
+        'const fs = require("fs"); fs.appendFileSync("MARK", "x");'
+        'if (fs.statSync("MARK").size % 2) throw Error();',
         "for (;;);",
     )
 
@@ -69,19 +82,22 @@ PROJECTS = {
     "vitest": script(COMMANDS["vitest"], "")._replace(
         old=braces("export const fee = (amount) =>", end="")[0],
         new=braces("export const fee = (amount) =>", end="")[1],
-        test='import { test } from "vitest";\nimport { fee } from "../src/shop";\ntest("fee", () => {\n    BODY\n});\n',
+        test='import { test } from "vitest";\nimport { fee } from "../src/shop";\n'
+        + JS_TEST,
     ),
     "cargo": Project(
         COMMANDS["cargo"],
         {
-            "Cargo.toml": '[package]\nname = "shop"\nedition = "2021"\n[lib]\ndoctest = false\ntest = false\n'
+            "Cargo.toml": '[package]\nname = "shop"\nedition = "2021"\n'
+            "[lib]\ndoctest = false\ntest = false\n"
         },
         "src/lib.rs",
         *braces("pub fn fee(amount: u32) -> u32", "amount > 100"),
         "tests/shop.rs",
         "#[test]\nfn fee() {\n    BODY\n}\n",
         "assert_eq!(shop::fee(%d), %d);",
-        'assert!(std::fs::remove_file("MARK").is_ok() || std::fs::write("MARK", "").is_err());',
+        'assert!(std::fs::remove_file("MARK").is_ok()'
+        ' || std::fs::write("MARK", "").is_err());',
         "loop { std::thread::park() }",
     ),
     "go": Project(
@@ -90,7 +106,8 @@ PROJECTS = {
         "shop.go",
         *braces("package shop; func fee(amount int) int", "amount > 100", ""),
         "shop_test.go",
-        'package shop\nimport ("os"; "testing")\nvar _ = os.Args\nfunc TestFee(t *testing.T) {\n    BODY\n}\n',
+        'package shop\nimport ("os"; "testing")\nvar _ = os.Args\n'
+        "func TestFee(t *testing.T) {\n    BODY\n}\n",
         "if fee(%d) != %d { t.Fail() }",
         'if os.Remove("MARK") != nil { os.WriteFile("MARK", nil, 0o600); t.Fail() }',
         "select {}",
@@ -98,7 +115,14 @@ PROJECTS = {
 }
 
 
-@pytest.fixture(params=PROJECTS)
+NEED_TOOLS = [
+    pytest.param(name, marks=pytest.mark.managers)
+    for name in PROJECTS
+    if name != "pytest"
+]
+
+
+@pytest.fixture(params=["pytest", *NEED_TOOLS])
 def project(request, blank):
     if request.param != "pytest":
         tool = Path(need(blank, request.param))
@@ -118,7 +142,7 @@ def changed(clone, project, tests, budget=600):
 
 
 def test_good_tests_leave_no_survivor(blank, project):
-    result = probe(changed(blank, project, project.checking(1, 101)))
+    result = probe(changed(blank, project, project.checking(100, 101)))
     assert (result["fails_on_base"], result["base_loads"], result["survivors"]) == (
         True,
         True,
@@ -128,7 +152,7 @@ def test_good_tests_leave_no_survivor(blank, project):
         result["hunks"]["caught"],
         result["breaks"]["caught"],
         result["breaks"]["unknown"],
-    ) == (1, 2, 0)
+    ) == (1, 3, 0)
 
 
 def test_a_test_that_passes_on_the_old_code_is_told_and_may_be_a_refactoring(
@@ -142,7 +166,7 @@ def test_a_test_that_passes_on_the_old_code_is_told_and_may_be_a_refactoring(
 def test_a_new_module_is_broken_line_by_line_and_its_missed_branch_found(
     blank, project
 ):
-    change = {project.path: project.new} | project.checking(1)
+    change = {project.path: project.new} | project.checking(100)
     base = project.base | ({project.path: "\n"} if project.path.endswith(".rs") else {})
     result = probe(start(blank, base, change, project.command, 600))
     assert (result["fails_on_base"], result["base_loads"]) == (True, False)
@@ -162,8 +186,9 @@ def test_a_flaky_test_proves_nothing(blank, project, tmp_path):
     )
 
 
-def test_a_hung_test_proves_nothing(blank, project):
-    result = probe(changed(blank, project, project.tested(project.hang), budget=2))
+def test_a_hung_test_proves_nothing(blank, project, monkeypatch):
+    changed(blank, project, project.tested(project.hang))
+    result = probe_within(0.5, blank, monkeypatch, project.command)
     assert (result["status"], result["fails_on_base"], result["survivors"]) == (
         "timeout",
         None,

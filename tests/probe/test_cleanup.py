@@ -1,8 +1,9 @@
-"""However the probe ends, the user's files are as they were, and no process or scratch stays."""
+"""However the probe ends, the user's files are as they were, and nothing stays."""
 
 import signal
 import subprocess
 import sys
+import tempfile
 import time
 
 import psutil
@@ -11,7 +12,16 @@ import pytest
 from gates.repo.git import Repo
 from gates.repo.scratch import scratch_checkout
 from gates.system import processes
-from tests.probe.projects import BOTH_BRANCHES, NEW, OLD, probe, start
+from tests.probe.projects import (
+    BOTH_BRANCHES,
+    NEW,
+    OLD,
+    PYTEST,
+    QUICK,
+    probe,
+    probe_within,
+    start,
+)
 from tests.world import BIN
 
 
@@ -55,24 +65,36 @@ def temp(blank, tmp_path):
     return folder
 
 
-def test_a_hung_test_is_killed_with_a_child_in_another_session(blank, temp, tmp_path):
+def test_a_hung_test_is_killed_with_a_child_in_another_session(
+    blank, temp, tmp_path, monkeypatch
+):
     change = {
         "shop.py": NEW,
         "test_shop.py": hanging(tmp_path / "pids", "start_new_session=True"),
     }
-    result = probe(start(blank, {"shop.py": OLD}, change, budget=2))
+    start(blank, {"shop.py": OLD}, change)
+    monkeypatch.setattr(tempfile, "tempdir", str(temp))
+    result = probe_within(0.7, blank, monkeypatch)
     assert (result["status"], result["fails_on_base"]) == ("timeout", None)
     eventually(lambda: is_gone(int((tmp_path / "pids").read_text())))
     assert list(temp.iterdir()) == []
 
 
 @pytest.mark.parametrize(
-    "how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=lambda how: how.name
+    ("how", "command"),
+    [
+        (signal.SIGINT, QUICK),
+        (signal.SIGTERM, QUICK),
+        (signal.SIGKILL, QUICK),
+        (signal.SIGINT, PYTEST),
+        (signal.SIGKILL, PYTEST),
+    ],
 )
-def test_stopping_it_midway_changes_nothing(blank, temp, tmp_path, how):
+def test_stopping_it_midway_changes_nothing(blank, temp, tmp_path, how, command):
     pids = tmp_path / "pids"
-    start(blank, {"shop.py": hanging(pids)}, {"notes.txt": "stashed"}).git("stash")
-    blank.stage({"shop.py": NEW, "test_shop.py": BOTH_BRANCHES})
+    start(blank, {"shop.py": hanging(pids)}, {"notes.txt": "stashed"}, command)
+    blank.git("stash")
+    blank.stage({"shop.py": NEW, "test_shop.py": BOTH_BRANCHES + "def test(): pass\n"})
     blank.write({"shop.py": "unstaged", "untracked.txt": ""})
     before = snapshot(blank)
     with subprocess.Popen(
@@ -91,20 +113,59 @@ def test_stopping_it_midway_changes_nothing(blank, temp, tmp_path, how):
     eventually(lambda: all(is_gone(int(pid)) for pid in pids.read_text().split()))
     assert snapshot(blank) == before
     assert bool(list(temp.iterdir())) == (how == signal.SIGKILL)
-    blank.stage({"test_shop.py": "raise SystemExit(1)\n"})
+    blank.stage({"test_shop.py": None})
     probe(blank)
     assert list(temp.iterdir()) == []
 
 
 def test_what_tests_write_stays_in_the_scratch(blank, temp):
     messy = "import os, tempfile\ntempfile.mkstemp()\n"
-    messy += "open('litter', 'w')\nos.makedirs('locked/in', exist_ok=True)\nos.chmod('locked', 0o500)\n"
+    messy += "open('litter', 'w')\nos.makedirs('locked/in', exist_ok=True)\n"
+    messy += "os.chmod('locked', 0o500)\n"
     start(
         blank, {"shop.py": OLD}, {"shop.py": NEW, "test_shop.py": messy + BOTH_BRANCHES}
     )
     before = snapshot(blank)
     assert probe(blank)["fails_on_base"] is True
     assert (snapshot(blank), list(temp.iterdir())) == (before, [])
+
+
+READS_GIT = """\
+git describe | grep -q ^v1-
+test "$(git log --format=%s -1 HEAD^)" = Change
+git ls-files | grep -q test_shop.sh
+test -z "$(git remote)$(git stash list)$(git status --porcelain test_shop.sh)"
+python -Sc 'import shop; assert shop.fee(101) < shop.fee(100)'
+"""
+WRECKS_GIT = """\
+git tag -d v1; git config a.b c; git push --mirror; git checkout -q --orphan none
+git branch -D main; git reflog expire --expire=now --all; git rm -rfq .
+git gc -q --prune=now; touch ran; exit 1
+"""
+
+
+@pytest.mark.parametrize("hashing", ["sha1", "sha256"])
+def test_tests_find_a_repository_with_history_and_tags(alice, tmp_path, hashing):
+    clone = alice.new_repo(tmp_path / "project", f"--object-format={hashing}")
+    change = {"shop.py": NEW, "test_shop.sh": READS_GIT}
+    start(clone, {"shop.py": OLD}, change, ["sh", "-e", "{tests}"])
+    clone.git("tag", "-am", "One", "v1")
+    assert probe(clone)["fails_on_base"] is True
+
+
+def test_no_git_command_of_a_test_touches_the_users_repository(blank):
+    change = {"shop.py": NEW, "test_shop.sh": WRECKS_GIT}
+    start(blank, {"shop.py": OLD}, change, ["sh", "{tests}"])
+    blank.git("tag", "v1")
+    blank.git("remote", "add", "origin", blank.path)
+    loose = blank.git("hash-object", "-w", "--stdin", stdin="held by no ref")
+    before = snapshot(blank)
+    in_a_hook = {"GIT_DIR": ".git", "GIT_INDEX_FILE": ".git/index"}
+    done = blank.gates("probe", "--json", env=in_a_hook)
+    assert done.json["status"] == "failing" and "Deleted tag 'v1'" in done.stderr
+    assert snapshot(blank) == before
+    blank.git("cat-file", "-e", loose)
+    blank.git("fsck")
 
 
 def test_an_untracked_script_is_not_run_in_the_work_tree(blank):

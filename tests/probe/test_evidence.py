@@ -6,22 +6,19 @@ from pathlib import Path
 
 import pytest
 
+from gates.probe import pool
 from tests.probe.projects import (
     BOTH_BRANCHES,
     NEW,
     OLD,
     PYTEST,
     QUICK,
+    as_pytest,
     probe,
+    probe_within,
     start,
     survivors,
 )
-
-
-def as_pytest(*assertions, module="shop"):
-    return f"from {module} import fee\n\n\ndef test_fee():\n" + "".join(
-        f"    assert {one}\n" for one in assertions
-    )
 
 
 @pytest.mark.parametrize(
@@ -58,27 +55,27 @@ def test_only_the_hunk_that_matters_and_is_missed_survives(blank, save):
 
 
 @pytest.mark.parametrize("other", ["src/unused.py", "tools/un used.py"])
-def test_a_file_that_no_test_imports_survives(blank, other):
+def test_a_file_that_no_test_imports_is_named_and_has_no_survivors(blank, other):
     change = {"src/shop.py": NEW, other: NEW, "test_shop.py": BOTH_BRANCHES}
-    assert survivors(probe(start(blank, {"src/shop.py": OLD, other: OLD}, change))) == [
-        (other, 2)
-    ]
+    change["src/shop.pyi"] = "def fee(amount: int) -> int: ...\n"
+    result = probe(start(blank, {"src/shop.py": OLD, other: OLD}, change))
+    assert (result["not_loaded"], result["survivors"]) == ([other], [])
 
 
-def test_tests_of_only_a_neighbour_pass_on_the_old_code(blank):
+def test_tests_of_only_a_neighbour_prove_nothing(blank):
     base = {"src/shop.py": NEW, "src/unused.py": OLD}
-    result = probe(
-        start(blank, base, {"src/unused.py": NEW, "test_shop.py": BOTH_BRANCHES})
-    )
-    assert (result["fails_on_base"], survivors(result)) == (
-        False,
-        [("src/unused.py", 2)],
-    )
+    start(blank, base, {"src/unused.py": NEW, "test_shop.py": BOTH_BRANCHES})
+    result = probe(blank)
+    assert (result["status"], result["not_loaded"]) == ("not-loaded", ["src/unused.py"])
+    assert "add a test that does" in blank.gates("probe").stdout
 
 
 def counting(tmp_path, condition):
     path = str(tmp_path / "runs")
-    return f"with open({path!r}, 'ab', 0) as file:\n    file.write(b'x')\n    run = file.tell()\nassert {condition}\n"
+    return (
+        f"with open({path!r}, 'ab', 0) as file:\n    file.write(b'x')\n"
+        f"    run = file.tell()\nassert {condition}\n"
+    )
 
 
 @pytest.mark.parametrize("passes", ["run % 2", "run % 2 == 0", "run != 2", "run < 6"])
@@ -97,7 +94,7 @@ def test_a_flaky_test_proves_nothing(blank, tmp_path, passes):
 
 def test_tests_that_cannot_run_side_by_side_are_not_called_flaky(blank, tmp_path):
     alone = f"import fcntl, time\nlock = open({str(tmp_path / 'lock')!r}, 'w')\n"
-    alone += "fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)\ntime.sleep(0.3)\n"
+    alone += "fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)\ntime.sleep(0.1)\n"
     change = {
         "shop.py": NEW,
         "test_shop.py": "from shop import fee\n" + alone + "assert fee(1) == 5\n",
@@ -125,7 +122,7 @@ def test_what_a_failed_run_leaves_behind_does_not_fail_the_next(blank):
             {"shop.py": NEW + "def tax():\n    return 1\n", "test_shop.py": untidy},
         )
     )
-    assert (result["breaks"]["caught"], survivors(result)) == (3, [("shop.py", 6)])
+    assert (result["breaks"]["caught"], survivors(result)) == (4, [("shop.py", 6)])
 
 
 @pytest.mark.parametrize(
@@ -191,22 +188,23 @@ def test_a_missing_runner_is_named_and_tried_again(blank):
     assert probe(blank)["fails_on_base"] is True
 
 
-def test_a_version_that_hangs_is_caught(blank):
+def test_a_version_that_hangs_is_caught(blank, monkeypatch):
+    monkeypatch.setattr(pool, "GRACE_SECONDS", 0.3)
     hangs = "import time\ndef fee(amount):\n    time.sleep(600)\n"
     change = {
         "shop.py": "import time\n" + OLD,
         "test_shop.py": "from shop import fee\nassert fee(1) == 5\n",
     }
-    result = probe(start(blank, {"shop.py": hangs}, change))
+    result = probe_within(60, start(blank, {"shop.py": hangs}, change), monkeypatch)
     assert (result["fails_on_base"], result["hunks"]["caught"]) == (True, 1)
 
 
-def test_the_budget_counts_what_it_left_out(blank):
+def test_the_budget_counts_what_it_left_out(blank, monkeypatch):
     old, new = (
         "".join(f"a{n} = {value}\npass\n" for n in range(200)) for value in (1, 2)
     )
-    change = {"shop.py": new, "test_shop.py": "import shop, time\ntime.sleep(0.1)\n"}
-    result = probe(start(blank, {"shop.py": old}, change, budget=3))
+    change = {"shop.py": new, "test_shop.py": "import shop, time\ntime.sleep(0.02)\n"}
+    result = probe_within(1, start(blank, {"shop.py": old}, change), monkeypatch)
     assert result["hunks"]["not_reached"] > 0
     assert result["hunks"]["not_reached"] + len(result["survivors"]) == 200
 
@@ -228,12 +226,14 @@ def test_the_staged_tree_is_probed_with_the_bases_command_and_the_result_reused(
     assert (tmp_path / "runs").read_text() != runs
 
 
-def test_a_result_from_a_smaller_budget_is_not_reused(blank, tmp_path):
-    slow = f"import os, time\nos._exit(1) if os.path.exists({str(tmp_path / 'later')!r}) else time.sleep(600)\n"
+def test_a_result_from_a_smaller_budget_is_not_reused(blank, tmp_path, monkeypatch):
+    later = f"os.path.exists({str(tmp_path / 'later')!r})"
+    slow = f"import os, time\nos._exit(1) if {later} else time.sleep(600)\n"
     start(blank, {"shop.py": OLD}, {"shop.py": NEW, "test_shop.py": slow})
-    assert probe(blank, "--budget", "1")["status"] == "timeout"
+    assert probe_within(0.3, blank, monkeypatch)["status"] == "timeout"
     (tmp_path / "later").touch()
     assert probe(blank)["status"] == "failing"
+    assert probe(blank, "--budget", "5")["status"] == "failing"
 
 
 def test_a_new_package_is_wholly_gone_from_the_old_code(blank):
@@ -293,7 +293,7 @@ def test_the_result_fits_a_record(blank, tmp_path):
 class TestInstalledCopies:
     @pytest.fixture
     def editable(self, blank):
-        """A virtual environment in the work tree, which imports from the work tree as `pip install -e` makes it."""
+        """An environment in the work tree, as `pip install -e` leaves it."""
         blank.run(sys.executable, "-m", "venv", "--without-pip", ".venv", code=0)
         (site,) = blank.path.glob(".venv/lib/*/site-packages")
         (site / "shop.pth").write_text(
@@ -314,7 +314,7 @@ class TestInstalledCopies:
         )
         change = {
             "src/shop/__init__.py": NEW,
-            "tests/test_shop.py": as_pytest("fee(1) == 5"),
+            "tests/test_shop.py": as_pytest("fee(100) == 5"),
         }
         result = probe(start(editable, {}, change, ["python", "-m", *PYTEST]))
         assert (result["fails_on_base"], survivors(result)) == (
@@ -371,7 +371,8 @@ class TestInstalledCopies:
         assert probe(blank)["fails_on_base"] is True
 
     def test_tests_that_insist_on_the_real_checkout_get_no_claim(self, blank):
-        insisting = f"import sys\nsys.path.insert(0, {str(blank.path / 'src')!r})\n{BOTH_BRANCHES}"
+        real = str(blank.path / "src")
+        insisting = f"import sys\nsys.path.insert(0, {real!r})\n{BOTH_BRANCHES}"
         result = probe(
             start(
                 blank,

@@ -2,25 +2,30 @@
 
 import pytest
 
-from gates.probe.runners import COMMANDS, detect_command, with_tests
-from tests.probe.projects import need, probe, start, survivors
+from gates.probe.runners import detect_command, with_tests
+from tests.probe.projects import COMMANDS, need, probe, start, survivors
 
 NODE = ["node", "--test", "{tests}"]
 JS_OLD = "exports.fee = (amount) => {\n  return 5;\n};\n"
-JS_NEW = "exports.fee = (amount) => {\n  if (amount > 100) {\n    return 0;\n  }\n  return 5;\n};\n"
-RUST_CODE = "pub fn fee(amount: u32) -> u32 {\n    if amount > 100 {\n        return 0;\n    }\n    5\n}\n"
+JS_NEW = JS_OLD.replace(
+    "  return", "  if (amount > 100) {\n    return 0;\n  }\n  return"
+)
 RUST_OLD = "pub fn fee(amount: u32) -> u32 {\n    5\n}\n"
+RUST_CODE = RUST_OLD.replace("{", "{\n    if amount > 100 {\n        return 0;\n    }")
 CARGO = {
-    "Cargo.toml": '[package]\nname = "shop"\nversion = "0.1.0"\nedition = "2021"\n[lib]\ndoctest = false\n'
+    "Cargo.toml": '[package]\nname = "shop"\nversion = "0.1.0"\n'
+    'edition = "2021"\n[lib]\ndoctest = false\n'
 }
 
 
 def js_test(module, check):
-    return f'const {{ fee }} = require("{module}");\nrequire("node:test")("fee", () => require("assert")({check}));\n'
+    test = f'require("node:test")("fee", () => require("assert")({check}));\n'
+    return f'const {{ fee }} = require("{module}");\n{test}'
 
 
 def rust_test(check):
-    return f"\n#[cfg(test)]\nmod tests {{\n    #[test]\n    fn fee() {{\n        assert!(super::{check});\n    }}\n}}\n"
+    test = f"    #[test]\n    fn fee() {{\n        assert!(super::{check});\n    }}\n"
+    return f"\n#[cfg(test)]\nmod tests {{\n{test}}}\n"
 
 
 def test_a_script_that_crashes_while_it_loads_is_not_caught(blank):
@@ -38,7 +43,9 @@ def test_a_workspace_link_in_node_modules_leads_to_the_scratch_copy(blank):
         "packages/shop/index.js": 'require("dep");\n' + JS_OLD,
     }
     change = {"packages/shop/index.js": 'require("dep");\n' + JS_NEW}
-    change["test/shop.test.js"] = js_test("@us/shop", "fee(101) === 0")
+    change["test/shop.test.js"] = js_test(
+        "@us/shop", "fee(101) === 0 && fee(100) === 5"
+    )
     start(blank, base, change, NODE).write(
         {"node_modules/dep/index.js": "", "node_modules/@us/.keep": ""}
     )
@@ -51,9 +58,10 @@ def test_a_workspace_link_in_node_modules_leads_to_the_scratch_copy(blank):
     )
 
 
+@pytest.mark.managers
 def test_cargo_keeps_inline_tests_when_code_is_put_back(blank):
     need(blank, "cargo")
-    change = {"src/lib.rs": RUST_CODE + rust_test("fee(101) == 0")}
+    change = {"src/lib.rs": RUST_CODE + rust_test("fee(101) < super::fee(100)")}
     result = probe(
         start(blank, CARGO | {"src/lib.rs": RUST_OLD}, change, ["cargo", "test"])
     )
@@ -64,6 +72,7 @@ def test_cargo_keeps_inline_tests_when_code_is_put_back(blank):
     )
 
 
+@pytest.mark.managers
 def test_cargo_keeps_the_tests_of_a_new_module_and_finds_their_missed_branch(blank):
     need(blank, "cargo")
     change = {
@@ -80,6 +89,7 @@ def test_cargo_keeps_the_tests_of_a_new_module_and_finds_their_missed_branch(bla
     )
 
 
+@pytest.mark.managers
 def test_cargo_runs_the_tests_of_a_workspace_member(blank):
     need(blank, "cargo")
     top = (

@@ -1,0 +1,195 @@
+"""Whether two texts plainly behave alike, so that no test could tell them apart."""
+
+import ast
+import re
+from collections.abc import Iterator
+
+from gates.probe.edit import Edit
+from gates.probe.noise import is_inert
+from gates.probe.python_file import (
+    FunctionNode,
+    PythonFile,
+    Span,
+    blocks,
+    lines_of,
+    parse_python,
+)
+from gates.probe.syntax import SCRIPTS, strings, without_strings
+
+_WORDING_ARGUMENTS = ("help", "description", "doc", "epilog")
+_PARAMETERS = rb"(?:function\b[\w$ *]*|func |fn \w+)\([^()]*\)|\([^()]*\)[^()=\n]*=>"
+_VARIABLE = rb"(?<![\w$.])[\w$]+"
+_WORD = rb"[\w$]+|\S"
+
+
+def _is_none(node: ast.expr | None) -> bool:
+    return node is None or (isinstance(node, ast.Constant) and node.value is None)
+
+
+def _blank_wording(node: ast.AST) -> None:
+    for inner in ast.walk(node):
+        match inner:
+            case ast.Constant(str(text)) if " " in text:
+                inner.value = " "
+
+
+def _number_the_locals(function: FunctionNode) -> None:
+    """Their names become numbers, in the order of first mention."""
+    nodes = list(ast.walk(function))
+    shared = {
+        name
+        for node in nodes
+        if isinstance(node, ast.Global | ast.Nonlocal)
+        for name in node.names
+    }
+    numbers: dict[str, str] = {}
+    for node in nodes:
+        if isinstance(node, ast.arg):
+            node.arg = numbers.setdefault(node.arg, str(len(numbers)))
+        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            numbers.setdefault(node.id, str(len(numbers)))
+    for node in nodes:
+        if isinstance(node, ast.Name) and node.id not in shared:
+            node.id = numbers.get(node.id, node.id)
+
+
+class _OnlyBehaviour(ast.NodeTransformer):
+    """Takes out what is only for readers and type checkers."""
+
+    def __init__(self, python: PythonFile) -> None:
+        self._python = python
+        self._in_function = False
+
+    def generic_visit(self, node: ast.AST) -> ast.AST:
+        if not isinstance(node, ast.expr):
+            for block in blocks(node):
+                block[:] = [inner for inner in block if self._does_something(inner)]
+        return super().generic_visit(node)
+
+    def _does_something(self, statement: ast.stmt) -> bool:
+        return not (
+            isinstance(statement, ast.Pass) or is_inert(self._python, statement)
+        )
+
+    def visit_FunctionDef(self, node: FunctionNode) -> ast.AST:
+        was_in_function, self._in_function = self._in_function, True
+        self.generic_visit(node)
+        self._in_function = was_in_function
+        node.returns = None
+        match node.body:
+            case [*_, ast.Return(value=value)] if _is_none(value):
+                node.body.pop()
+        if not was_in_function:
+            _number_the_locals(node)
+        return node
+
+    def visit_AsyncFunctionDef(self, node: ast.AsyncFunctionDef) -> ast.AST:
+        return self.visit_FunctionDef(node)
+
+    def visit_arg(self, node: ast.arg) -> ast.AST:
+        return ast.arg(node.arg)
+
+    def visit_AnnAssign(self, node: ast.AnnAssign) -> ast.AST | None:
+        self.generic_visit(node)
+        if not self._in_function:
+            return node  # Libraries read the annotations of a class.
+        if node.value is None:
+            return None
+        return ast.Assign([node.target], node.value)
+
+    def visit_Raise(self, node: ast.Raise) -> ast.AST:
+        _blank_wording(node)
+        return self.generic_visit(node)
+
+    def visit_keyword(self, node: ast.keyword) -> ast.AST:
+        if node.arg in _WORDING_ARGUMENTS:
+            _blank_wording(node)
+        return self.generic_visit(node)
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        self.generic_visit(node)
+        match node:
+            case ast.Call(ast.Name("cast") | ast.Attribute(attr="cast"), [_, value]):
+                return value
+        return node
+
+
+def _behaviour(text: bytes) -> str | None:
+    python = parse_python(".py", text)
+    if python is None:
+        return None
+    try:
+        return ast.dump(_OnlyBehaviour(python).visit(python.tree))
+    except RecursionError:
+        return None
+
+
+def _declared_names(code: bytes) -> Iterator[bytes]:
+    yield from re.findall(rb"\b(?:const|let|var|mut) +([\w$]+)", code)
+    yield from re.findall(rb"([\w$]+) *(?:=>|:=)", code)
+    for parameters in re.findall(_PARAMETERS, code):
+        yield from re.findall(rb"[(,]\s*([\w$]+)", parameters)
+
+
+def _words(code: bytes, other: bytes) -> list[bytes]:
+    """With numbers for the names that it declares, and that the other lacks."""
+    local = set(_declared_names(code)).difference(re.findall(_VARIABLE, other))
+    if re.search(rb"\b(export|exports|pub) +(const|let|var|static)\b", code):
+        local.clear()
+    numbers: dict[bytes, bytes] = {}
+    words = [b""]
+    for word in re.findall(_WORD, code):
+        if word in local and words[-1] != b".":
+            word = numbers.setdefault(word, b"#%d" % len(numbers))
+        words.append(word)
+    return words
+
+
+def same_behaviour(path: str, one: bytes, other: bytes) -> bool:
+    """Whether they differ only in layout, local names, type hints or wording."""
+    if path.endswith(".py"):
+        behaviour = _behaviour(one)
+        return behaviour is not None and behaviour == _behaviour(other)
+    if not path.endswith((*SCRIPTS, ".go", ".rs")):
+        return False
+    if strings(path, one) != strings(path, other):
+        return False
+    one, other = without_strings(path, one), without_strings(path, other)
+    return _words(one, other) == _words(other, one)
+
+
+def _statements_around(python: PythonFile, edit: Edit) -> Span:
+    """The fewest whole statements that hold the edit, and never part of a function."""
+    block = python.tree.body
+    while True:
+        spans = [python.span_of_lines(lines_of(statement)) for statement in block]
+        touched = [
+            (statement, span)
+            for statement, span in zip(block, spans, strict=True)
+            if span[0] <= edit.end and edit.start <= span[1]
+        ]
+        match touched:
+            case [(ast.ClassDef(body=body), _)] if _is_in(python, body, edit):
+                block = body
+            case _:
+                edges = [edge for _, span in touched for edge in span]
+                edges += [edit.start, edit.end]
+                return min(edges), max(edges)
+
+
+def _is_in(python: PythonFile, body: list[ast.stmt], edit: Edit) -> bool:
+    return python.span_of_lines(lines_of(body[0]))[0] <= edit.start
+
+
+def changes_nothing(
+    path: str, text: bytes, python: PythonFile | None, edit: Edit
+) -> bool:
+    """`same_behaviour`, without reading more of a long file than the edit needs."""
+    if python is None:
+        return same_behaviour(path, text[edit.start : edit.end], edit.text)
+    start, end = _statements_around(python, edit)
+    one, other = text[start:end], edit.applied_within(text, (start, end))
+    head = b""
+    if re.match(rb"(?:[ \t]*(?:#.*)?\r?\n)*+[ \t]", one + other):
+        head = b"class _:\n"
+    return same_behaviour(path, head + one, head + other)

@@ -1,0 +1,80 @@
+"""Python that nobody would write a test for, so that a survivor in it says nothing."""
+
+import ast
+import re
+
+from gates.probe.python_file import PythonFile, statements
+
+_LOGGER = re.compile(r"(?i)_*(\w+_)?(log|logger|logging|structlog)")
+_LOG_METHODS = {"debug", "info", "warning", "warn", "error", "exception", "critical"}
+_NEVER_MEANT_TO_RUN = re.compile(
+    rb"raise (NotImplementedError|AssertionError)|assert (False|0)\b"
+    rb"|(\w+\.)?assert_never\("
+)
+_NOT_BEHAVIOUR = re.compile(rb"__(all|version|version_info|author)__\b")
+_DEPENDS_ON_THE_MACHINE = re.compile(
+    rb"sys\.(platform|version_info|implementation)|os\.name\b|platform\.\w+\("
+    rb"|\b_?(IS_)?(WIN|WINDOWS|CYGWIN|MACOS|LINUX|PYPY|PY_?[23]\w*)\b"
+)
+_NOT_MEANT_TO_BE_COVERED = re.compile(rb"(?i)#\s*pragma:? *no ?cover")
+
+
+def _names(node: ast.expr) -> list[str]:
+    """Those along `a.b().c`, last first."""
+    names = []
+    while isinstance(node, ast.Attribute | ast.Call):
+        if isinstance(node, ast.Call):
+            node = node.func
+        else:
+            names.append(node.attr)
+            node = node.value
+    if isinstance(node, ast.Name):
+        names.append(node.id)
+    return names
+
+
+def _is_logging(statement: ast.stmt) -> bool:
+    if not (isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Call)):
+        return False
+    method, *owners = _names(statement.value) or [""]
+    return method in (*_LOG_METHODS, "log") and any(map(_LOGGER.fullmatch, owners))
+
+
+def is_docstring(statement: ast.stmt) -> bool:
+    """Or a lone `...`."""
+    return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
+
+
+def is_inert(python: PythonFile, statement: ast.stmt) -> bool:
+    """Documentation, imports, logging, and what is only for type checkers."""
+    match statement:
+        case ast.Import() | ast.ImportFrom():
+            return True
+        case ast.Expr():
+            return is_docstring(statement) or _is_logging(statement)
+        case ast.Assign() | ast.AugAssign() | ast.AnnAssign():
+            return bool(_NOT_BEHAVIOUR.match(python.source(statement)))
+        case ast.FunctionDef() | ast.AsyncFunctionDef():
+            return any(_names(d)[:1] == ["overload"] for d in statement.decorator_list)
+        case ast.If(orelse=[]):
+            for_types = _names(statement.test)[:1] == ["TYPE_CHECKING"]
+            return for_types or all(map(_is_logging, statements(statement)))
+    return False
+
+
+def needs_no_test(python: PythonFile, statement: ast.stmt) -> bool:
+    if isinstance(statement, ast.Pass | ast.Global | ast.Nonlocal):
+        return True
+    if is_inert(python, statement):
+        return True
+    return bool(
+        _NEVER_MEANT_TO_RUN.match(python.line(statement.lineno), statement.col_offset)
+        or _NOT_MEANT_TO_BE_COVERED.search(python.line(statement.lineno))
+    )
+
+
+def depends_on_the_machine(python: PythonFile, statement: ast.stmt) -> bool:
+    """A branch on the platform or on Python's version: one run takes only one side."""
+    if not isinstance(statement, ast.If):
+        return False
+    return bool(_DEPENDS_ON_THE_MACHINE.search(python.source(statement.test)))

@@ -1,0 +1,71 @@
+"""A program that stays alive to answer requests, on its standard input and output."""
+
+import contextlib
+import json
+import subprocess
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from gates.system import processes
+from gates.system.forks import MARK
+
+_SECONDS_TO_END = 2.0
+
+
+class Server:
+    """It must end when its input does. Raises OSError if it cannot start."""
+
+    def __init__(self, argv: Sequence[str], cwd: str, env: Mapping[str, str]) -> None:
+        self._cleanup = contextlib.ExitStack()
+        self._process = self._cleanup.enter_context(
+            processes.supervised(
+                argv,
+                cwd,
+                env,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+            )
+        )
+        assert self._process.stdin and self._process.stdout
+        self._requests = self._process.stdin
+        self._replies = self._process.stdout
+
+    @contextlib.contextmanager
+    def _killed_after(self, seconds: float) -> Iterator[threading.Event]:
+        late = threading.Event()
+
+        def give_up() -> None:
+            late.set()
+            processes.kill_with_descendants(self._process)
+
+        timer = threading.Timer(min(seconds, threading.TIMEOUT_MAX), give_up)
+        timer.start()
+        try:
+            yield late
+        finally:
+            timer.cancel()
+
+    def ask(self, request: Mapping[str, Any], timeout: float) -> Any:
+        """Raises TimeoutError or EOFError, and then the server is closed."""
+        mark = MARK.encode()
+        with self._killed_after(timeout) as late, contextlib.suppress(BrokenPipeError):
+            self._requests.write(mark + json.dumps(request).encode() + b"\n")
+            self._requests.flush()
+            for line in self._replies:
+                if line.startswith(mark) and line.endswith(b"\n"):
+                    return json.loads(line.removeprefix(mark))
+        self.close()
+        raise TimeoutError if late.is_set() else EOFError
+
+    def let_end(self) -> None:
+        """Does not wait, so that several servers can end at the same time."""
+        with contextlib.suppress(BrokenPipeError):
+            self._requests.close()
+
+    def close(self) -> None:
+        """It gets a moment to tidy up. Then it is killed, with all that it started."""
+        with self._cleanup, self._killed_after(_SECONDS_TO_END):
+            self.let_end()
+            self._process.wait()

@@ -1,0 +1,187 @@
+"""pytest, collected once: it must say what the plain command would, in fewer starts."""
+
+import pytest
+
+from gates.probe.result import ProbeResult
+from gates.probe.wording import describe
+from tests.probe.projects import NEW, OLD, PYTEST, as_pytest, probe, start
+
+GOOD = as_pytest("fee(101) == 0", "fee(100) == 5")
+TWO_FUNCTIONS = """\
+import logging, sys
+
+
+class Base:
+    def rate(self):
+        return 2
+
+
+class Cart(Base):
+    __least = 10
+
+    def total(self, amount, member=True):
+        logging.info("total of %s", amount)
+        if member and amount >= self.__least:
+            amount -= super().rate()
+        if sys.platform == "other":
+            amount = 0
+        return amount
+
+
+def refund(amount):
+    if amount < 0:
+        amount = -amount
+        return amount
+    raise NotImplementedError
+"""
+
+
+def found(result):
+    return [(one["line"], one["how"]) for one in result["survivors"]]
+
+
+def counting_starts(clone, log):
+    """A pytest on the project's PATH that notes whether each start is warm."""
+    script = f'#!/bin/sh\necho "${{PYTEST_PLUGINS:-plain}}" >> "{log}"\n'
+    script += 'exec "$(command -v python)" -m pytest "$@"\n'
+    clone.write({".venv/pyvenv.cfg": "", ".venv/bin/pytest": script})
+    (clone.path / ".venv/bin/pytest").chmod(0o755)
+
+
+def test_survivors_and_unreached_lines_are_found_by_function(blank, tmp_path):
+    tests = "from shop import Cart\ndef test_total():\n assert Cart().total(10) == 8\n"
+    tests += "def test_small():\n assert Cart().total(9) == 9\n"
+    start(
+        blank, {"shop.py": ""}, {"shop.py": TWO_FUNCTIONS, "test_a.py": tests}, PYTEST
+    )
+    counting_starts(blank, tmp_path / "starts")
+    result = probe(blank)
+    place = {"path": "shop.py", "function": "Cart.total"}
+    refund = {"path": "shop.py", "function": "refund", "last_line": 24}
+    assert result["survivors"] == [
+        place | {"line": 14, "how": "clause-dropped"},
+        refund | {"line": 21, "how": "unreached"},
+    ]
+    assert result["breaks"]["caught"] == 4
+    assert (tmp_path / "starts").read_text().split().count("plain") == 2
+    text = describe(ProbeResult.from_json(result), lambda _, line: f"line {line}")
+    assert "  In refund:\n    shop.py:21: they never reach lines 21 to 24\n" in text
+    assert "left out\n      | line 14\n" in text
+
+
+def test_good_tests_need_no_plain_run_and_others_are_not_run_again(blank, tmp_path):
+    log = tmp_path / "runs"
+    slow = "def test_slow():\n __import__('time').sleep(0.04)\n"
+    base = {"shop.py": OLD, "test_a.py": slow + "def test_other(): pass\n"}
+    change = {"shop.py": NEW, "test_a.py": GOOD + base["test_a.py"]}
+    change["conftest.py"] = f"import os\nlog = os.open({str(log)!r}, 0o2101)\n"
+    change["conftest.py"] += "def pytest_runtest_call(item):\n"
+    change["conftest.py"] += " os.write(log, item.name.encode() + b' ')\n"
+    counting_starts(start(blank, base, change, PYTEST), tmp_path / "starts")
+    result = probe(blank)
+    assert (result["fails_on_base"], result["survivors"]) == (True, [])
+    assert "plain" not in (tmp_path / "starts").read_text()
+    assert log.read_text().split().count("test_other") == 1
+
+
+@pytest.mark.parametrize(
+    "tests",
+    [
+        # The function runs on import.
+        "from shop import fee\nFEES = fee(101), fee(100)\n"
+        "def test_fee():\n assert FEES == (0, 5)\n",
+        # One test runs the code, and another checks it.
+        "from shop import fee\nseen = []\ndef test_run():\n"
+        " seen.extend([fee(101), fee(100)])\ndef test_fee():\n assert seen == [0, 5]\n",
+        # Another process runs it.
+        "import subprocess, sys\ndef test_fee():\n"
+        " check = 'from shop import fee; assert (fee(101), fee(100)) == (0, 5)'\n"
+        " subprocess.run([sys.executable, '-Sc', check], check=True)\n",
+        # It is imported late.
+        "def test_fee():\n from shop import fee\n"
+        " assert (fee(101), fee(100)) == (0, 5)\n",
+    ],
+    ids=["import", "another test", "another process", "late import"],
+)
+def test_no_survivor_is_invented(blank, tests):
+    change = {"shop.py": NEW, "test_a.py": tests}
+    result = probe(start(blank, {"shop.py": OLD}, change, PYTEST))
+    assert (result["fails_on_base"], result["survivors"]) == (True, [])
+    assert result["breaks"]["caught"] == 3
+
+
+def test_a_test_that_fails_without_the_one_before_it_catches_nothing(blank):
+    tests = "from shop import fee\nready = []\ndef test_first():\n ready.append(1)\n"
+    tests += "def test_fee():\n assert ready and fee(101) == 0 and fee(1) == 5\n"
+    change = {"shop.py": NEW, "test_a.py": tests}
+    result = probe(start(blank, {"shop.py": OLD}, change, PYTEST))
+    assert found(result) == [(2, "boundary-moved")]
+
+
+def test_an_endless_loop_is_caught(blank):
+    code = "def fee(n):\n    while True:\n        if n:\n            return 5\n"
+    change = {"shop.py": code, "test_a.py": as_pytest("fee(1) == 5")}
+    result = probe(start(blank, {}, change, PYTEST))
+    assert (result["breaks"]["caught"], result["survivors"]) == (2, [])
+
+
+def test_a_thread_from_import_time_leaves_it_to_the_plain_command(blank, tmp_path):
+    thread = "import threading, time\n"
+    thread += "threading.Thread(target=time.sleep, args=[60], daemon=True).start()\n"
+    change = {"shop.py": OLD, "test_a.py": thread + as_pytest("fee(1) == 5")}
+    start(blank, {"shop.py": OLD.replace("5", "6")}, change, PYTEST)
+    result = probe(blank)
+    assert (result["fails_on_base"], result["breaks"]["caught"]) == (True, 1)
+
+
+def test_a_plain_command_that_always_fails_confirms_nothing(blank):
+    threshold = "def pytest_sessionfinish(session):\n session.exitstatus = 1\n"
+    change = {"shop.py": NEW, "test_a.py": as_pytest("fee(101) == 0")}
+    base = {"shop.py": OLD, "conftest.py": threshold}
+    assert probe(start(blank, base, change, PYTEST))["status"] == "failing"
+
+
+def test_pytest_gets_only_files_that_it_would_collect(blank):
+    broken = "def test():\n pass\nraise SystemExit('not for pytest')\n"
+    base = {
+        "shop.py": OLD,
+        "pytest.ini": "[pytest]\npython_files = check_*.py\nnorecursedirs = samples\n"
+        "testpaths = tests\n",
+        "tests/conftest.py": "collect_ignore = ['check_old.py']\n",
+    }
+    passed_over = ["tests/typing_example.py", "tests/samples/check_a.py"]
+    passed_over += ["tests/check_old.py", "other/tests/check_b.py"]
+    change = {"shop.py": NEW} | dict.fromkeys(passed_over, broken)
+    assert probe(start(blank, base, change, PYTEST))["status"] == "no-tests"
+    blank.stage({"tests/check_fee.py": as_pytest("fee(101) == 0")})
+    assert found(probe(blank)) == [(2, "boundary-moved")]
+
+
+def test_the_bases_tests_show_which_expectation_was_bent(blank):
+    tests = "from shop import fee\n\ndef test_small():\n assert fee(%d) == 5\n"
+    tests += "\ndef test_large():\n assert fee(101) == %d\n"
+    tests += "\ndef test_was_wrong():\n assert fee(0) == %d\n"
+    base = {"shop.py": OLD, "test_a.py": tests % (1, 5, 9)}
+    change = {"shop.py": NEW, "test_a.py": tests % (100, 0, 5)}
+    assert probe(start(blank, base, change, PYTEST))["bent_tests"] == [
+        {"path": "test_a.py", "line": 6, "name": "test_large", "loads": True}
+    ]
+    assert "test_a.py:6: test_large" in blank.gates("probe").stdout
+
+
+def test_xdist_is_kept_to_one_process(blank, tmp_path):
+    base = {"shop.py": OLD, "pytest.ini": "[pytest]\naddopts = -n2\n"}
+    start(blank, base, {"shop.py": NEW, "test_a.py": GOOD}, PYTEST)
+    del blank.machine.env["PYTEST_DISABLE_PLUGIN_AUTOLOAD"]
+    counting_starts(blank, tmp_path / "starts")
+    assert probe(blank)["breaks"]["caught"] == 3
+    assert "plain" not in (tmp_path / "starts").read_text()
+
+
+def test_bytecode_is_written_only_in_the_scratch_copy(blank, tmp_path):
+    (tmp_path / "installed").mkdir()
+    (tmp_path / "installed/helper.py").write_text("")
+    blank.machine.env["PYTHONPATH"] = str(tmp_path / "installed")
+    change = {"shop.py": NEW, "test_a.py": "import helper\n" + GOOD}
+    assert probe(start(blank, {"shop.py": OLD}, change, PYTEST))["survivors"] == []
+    assert [path.name for path in (tmp_path / "installed").iterdir()] == ["helper.py"]
