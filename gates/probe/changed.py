@@ -1,23 +1,23 @@
 """The changed files that the probe looks at, sorted by their part in it."""
 
-import posixpath
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from gates.change.change import Change
 from gates.change.kinds import CODE, TEST, file_kinds
+from gates.change.weakened_tests.settings_files import (
+    PACKAGE,
+    SECTIONS,
+    WHOLE,
+    settings_format,
+)
 from gates.repo.git import Repo
 from gates.repo.trees import ABSENT, REGULAR, FileChange
 from gates.system.files import MB
 from gates.trust.policy import Policy
 
 LARGEST_READ = 2 * MB
-_RUNNER_FILE = (
-    r"\.?pytest\.(ini|toml)|\.mocharc\.\w+|\.rspec|phpunit\.xml(\.dist)?|nextest\.toml"
-    r"|(jest|vitest|playwright|cypress|karma)\.(conf|config|workspace)\.\w+"
-)
-SHARED_CONFIG = ("pyproject.toml", "setup.cfg", "tox.ini", "package.json", "Cargo.toml")
+_NOT_CODE = (WHOLE, SECTIONS, PACKAGE)  # A runner's settings are not put back.
 _ONLY_TYPES = (".pyi", ".d.ts", ".d.mts", ".d.cts")
 
 
@@ -49,11 +49,6 @@ class Source(NamedTuple):
 class Changed(NamedTuple):
     code: list[FileChange]
     tests: list[Source]  # A Rust file with tests inside can be in both.
-    configs: list[Source]
-
-
-def is_runner_file(path: str) -> bool:
-    return bool(re.fullmatch(_RUNNER_FILE, posixpath.basename(path)))
 
 
 def read_sources(repo: Repo, files: Sequence[FileChange]) -> list[Source]:
@@ -70,14 +65,13 @@ def read_sources(repo: Repo, files: Sequence[FileChange]) -> list[Source]:
 
 
 def read_changed(repo: Repo, change: Change, policy: Policy) -> Changed:
-    code, tests, configs = [], [], []
+    code, tests = [], []
     for file in change.files:
-        if is_runner_file(file.path) or posixpath.basename(file.path) in SHARED_CONFIG:
-            configs.append(file)
+        if settings_format(file.path) in _NOT_CODE:
             continue
         kinds = file_kinds(repo, file, policy.kinds)
         if CODE in kinds and not file.path.endswith(_ONLY_TYPES):
             code.append(file)
         if TEST in kinds:
             tests.append(file)
-    return Changed(code, read_sources(repo, tests), read_sources(repo, configs))
+    return Changed(code, read_sources(repo, tests))

@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 from gates.probe.changed import Source
 from gates.probe.layout import Layout
+from gates.probe.outlines import tests_in
 from gates.probe.pool import Job, Pool
 from gates.probe.result import NoClaim, Outcome, Status
-from gates.probe.signs import tests_in
 from gates.probe.syntax import SCRIPTS
 from gates.probe.workspace import UNREADABLE
 

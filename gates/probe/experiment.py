@@ -12,15 +12,15 @@ from gates.probe.controls import Controls, require_changed_tests_run
 from gates.probe.environment import Environment
 from gates.probe.hunks import INLINE_TESTS, Hunk, all_undone, hunks_of
 from gates.probe.old_tests import OldTests
+from gates.probe.outlines import changed_tests
 from gates.probe.pool import FAILED, Job, Pool
 from gates.probe.result import NoClaim, Outcome, ProbeResult, Status
-from gates.probe.signs import changed_tests
 from gates.probe.survivors import Search
 from gates.probe.warm.runner import Assignment
 from gates.probe.workspace import Files, Workspace, new_workspace
 from gates.repo.git import Repo
 from gates.repo.trees import ABSENT, REGULAR, FileChange
-from gates.system.cores import usable_cores
+from gates.system.affinity import usable_cores
 from gates.system.terminal import progress
 from gates.trust.policy import Policy
 

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from gates.probe import runners
 from gates.probe.changed import Changed, Source
+from gates.probe.outlines import changed_tests, tests_in
 from gates.probe.pool import FAILED, Pool
 from gates.probe.result import BentTest, Outcome
-from gates.probe.signs import changed_tests, tests_in
 from gates.probe.syntax import code_only
 from gates.probe.workspace import Files
 from gates.repo.git import Repo
@@ -39,7 +39,8 @@ def _changed_names(source: Source) -> list[str] | None:
     tests = changed_tests(source.path, source.old, source.new)
     old_lines = _code_lines(source.path, source.old)
     for test in tests:
-        for line in range(test.line - 1, min(test.end_line, len(old_lines))):
+        first = test.source.line_at(test.start)
+        for line in range(first - 1, min(test.end_line, len(old_lines))):
             old_lines[line] = b""
     lost = Counter(old_lines) - Counter(_code_lines(source.path, source.new))
     if any(lost):

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 
 from gates.change.change import Change
+from gates.change.weakened_tests.find import weakenings
 from gates.probe import cache
 from gates.probe.changed import read_changed
 from gates.probe.experiment import run_experiment
 from gates.probe.result import ProbeResult, Sign, Status
-from gates.probe.signs import weakening_signs
 from gates.repo.git import Repo
 from gates.trust.policy import Policy
 
@@ -35,7 +35,8 @@ def run_probe(
         result = ProbeResult(Status.NO_CODE)
     else:
         result = run_experiment(repo, change, changed, policy, on_failure)
-    signs = tuple(Sign(**sign) for sign in weakening_signs(changed))
-    result = result._replace(signs=signs).shortened()
+    weakened = weakenings(repo, change.files, policy.kinds, hints=True)
+    places = dict.fromkeys(Sign(one.path, one.line, one.kind) for one in weakened)
+    result = result._replace(signs=tuple(places)).shortened()
     cache.save(repo, change, policy, result)
     return result

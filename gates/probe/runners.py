@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from gates.probe.changed import Source
-from gates.probe.signs import tests_in
+from gates.probe.outlines import tests_in
 from gates.probe.syntax import SCRIPTS
 from gates.probe.warm.pytest import WarmPytest
 from gates.probe.warm.runner import WarmRunner

@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from gates.change.weakened_tests import places
 from gates.probe.result import BentTest, How, ProbeResult, Status, Survivor, Tally
 from gates.system.text import count, plain, some
 
@@ -59,13 +60,6 @@ _SURVIVED: dict[str, str] = {
     How.RETURNED: "with another value returned here",
     How.CLAUSE_DROPPED: "with one clause of this condition left out",
     How.BOUNDARY_MOVED: "with this boundary moved, as from < to <=",
-}
-_SIGNS = {
-    "deleted-test": "a test was deleted (the line is the base's)",
-    "removed-assertion": "fewer assertions than before",
-    "added-skip": "a skip or an expected failure was added",
-    "no-assertion": "a new test has no assertion",
-    "runner-config": "the test runner's configuration changed",
 }
 _TALLY = {
     "caught": "caught",
@@ -153,7 +147,9 @@ def _sign_lines(result: ProbeResult) -> Iterator[str]:
     if result.signs:
         yield "Signs of weakened tests:"
     for found in result.signs:
-        words = _SIGNS.get(found.sign, plain(found.sign))
+        words = plain(places.describe(found.sign))
+        if found.sign in (places.DELETED_TEST, places.DELETED_CASE):
+            words += " (the line is the base's)"
         yield f"  {plain(found.path)}:{found.line}: {words}"
 
 
