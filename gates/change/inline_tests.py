@@ -83,12 +83,3 @@ def split(source: bytes, language: str) -> tuple[list[bytes], list[bytes]]:
         tests += source[start:end].split()
         done = end
     return code + source[done:].split(), tests
-
-
-def without_code(source: bytes, language: str) -> bytes:
-    """The tests alone, each on the line where it was."""
-    pieces, done = [], 0
-    for start, end in spans_of_tests(source, language):
-        pieces += [b"\n" * source.count(b"\n", done, start), source[start:end]]
-        done = end
-    return b"".join(pieces)

@@ -118,9 +118,9 @@ WILDCARDS = words("""
     IsAny _ ignoringFields""")
 # Applied to an operand, these throw part of it away.
 LOSSY = words("""
-    abs any anyMatch bool Boolean casefold ceil floor frozenset int lower round Round set
-    some sort sorted strip toFixed toLowerCase toUpperCase to_lowercase ToLower trim
-    Trim TrimSpace downcase upper type typeof""")
+    abs any anyMatch bool Boolean casefold ceil downcase floor frozenset int lower round
+    Round set some sort sorted strip toFixed toLowerCase toUpperCase to_lowercase
+    ToLower trim Trim TrimSpace type typeof upper""")
 BROAD_EXCEPTIONS = words("""
     BaseException Error Exception RuntimeException StandardError Throwable Warning
     exception ArithmeticError LookupError""")

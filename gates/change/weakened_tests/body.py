@@ -2,10 +2,11 @@
 
 import functools
 import itertools
+import re
 from collections.abc import Iterator
 
 from gates.change.weakened_tests import cases, reach, skips
-from gates.change.weakened_tests.assertion_names import RAISES, SNAPSHOT
+from gates.change.weakened_tests.assertion_names import EQUAL, RAISES, SNAPSHOT
 from gates.change.weakened_tests.assertions import Assertion, simplified
 from gates.change.weakened_tests.cases import Row
 from gates.change.weakened_tests.languages import PYTHON
@@ -15,6 +16,7 @@ from gates.change.weakened_tests.statements import Statement, parse
 from gates.change.weakened_tests.truth import is_always_true
 from gates.change.weakened_tests.words import (
     FALSE,
+    TRUE,
     Words,
     find,
     is_name,
@@ -70,6 +72,12 @@ class Body:
         self.language = item.source.language
         self._is_being_read = False
 
+    def read(self) -> None:
+        """Raises TooComplex here, if it ever will."""
+        groups = map(self.file.of, self.item.groups)
+        for body in (self, *self.helpers, *groups):
+            _ = body.assertions, body.rows, body.skips
+
     @functools.cached_property
     def statements(self) -> list[Statement]:
         """The first is the head of a test, with the rest inside it."""
@@ -107,9 +115,8 @@ class Body:
     def helpers(self) -> "list[Body]":
         """The functions of its file that it mentions."""
         functions = self.file.outline.functions
-        return [
-            self.file.of(functions[name]) for name in self.names if name in functions
-        ]
+        called = sorted(self.names & functions.keys())
+        return [self.file.of(functions[name]) for name in called]
 
     @functools.cached_property
     def _assignments(self) -> dict[str, list[tuple[int, Words]]]:
@@ -147,9 +154,8 @@ class Body:
 
     def _completed(self, found: Assertion) -> Assertion:
         subject = self.resolve(found.subject, found.line)
-        expected = self._with_constants(
-            self.resolve(found.expected, found.line), found.line
-        )
+        expected = self.resolve(found.expected, found.line)
+        expected = self._with_constants(expected, found.line)
         is_certain = is_always_true(found, subject, expected, self.language)
         found = found._replace(written=found.expected, expected=expected)
         if _is_snapshot(expected):
@@ -162,6 +168,14 @@ class Body:
             if is_junit4 or not {"should_panic", "ExpectedException"}.isdisjoint(words):
                 wanted = words[words.index("(") :] if "(" in words else ()
                 yield Assertion(RAISES, (), values(wanted), line=self.item.line)
+
+    def _expected_output(self) -> list[Assertion]:
+        """What one of Go's examples says, in a comment, that it prints."""
+        _, mark, output = self.item.text.partition("// Output:")
+        if not mark or not self.item.name.startswith("Example"):
+            return []
+        printed = " ".join(output.replace("//", " ").split())
+        return [Assertion(EQUAL, ("output",), (f'"{printed}',), line=self.item.line)]
 
     @functools.cached_property
     def assertions(self) -> list[Assertion]:
@@ -178,6 +192,7 @@ class Body:
         if inside and self.item.is_function:
             inside = [*inside[0].inner, *inside[1:]] or inside
         found = reach.assertions_in(inside, self.language, checking)
+        found += self._expected_output()
         found = [part for one in found for part in simplified(one, self.language)]
         return [*self._expected_by_attributes(), *map(self._completed, found)]
 
@@ -185,47 +200,45 @@ class Body:
     def is_expected_to_fail(self) -> bool:
         return any(self._expected_by_attributes())
 
-    def _provided_rows(self) -> Iterator[Row]:
-        above = self.item.comments + self.item.attributes
-        for name, function in self.file.outline.functions.items():
-            if name in above:
-                provider = self.file.of(function)
-                for statement in provider.every_statement:
-                    resolve = functools.partial(provider.resolve, line=statement.line)
-                    yield from cases.provided(statement.words, resolve)
+    def _resolver(self, line: int) -> cases.Resolver:
+        return functools.partial(self.resolve, line=line)
 
-    @functools.cached_property
-    def rows(self) -> list[Row]:
-        found = (
-            list(self._provided_rows())
-            if self.attributes or "@" in self.item.comments
-            else []
-        )
-        for attribute in self.attributes:
-            found += cases.in_attribute(
-                attribute, functools.partial(self.resolve, line=0)
-            )
+    def _provided_rows(self) -> Iterator[Row]:
+        """Those of a function that an attribute or a comment above it names."""
+        above = self.item.comments + self.item.attributes
+        if "@" not in above and not self.attributes:
+            return
+        functions = self.file.outline.functions
+        for name in sorted(functions.keys() & set(re.findall(r"\w+", above))):
+            provider = self.file.of(functions[name])
+            for one in provider.every_statement:
+                yield from cases.provided(one.words, provider._resolver(one.line))
+
+    def _looped_rows(self) -> Iterator[Row]:
+        """Those of a loop around the test, or around one of its assertions."""
         checked = {assertion.line for assertion in self.assertions}
         for statement in self.every_statement:
             table = cases.looped_over(statement.words)
+            lines = (one.line for one in statement.walk())
             is_head = statement is self.statements[0]
-            if table and (
-                is_head or any(one.line in checked for one in statement.walk())
-            ):
-                found += cases.rows_of(
-                    table, functools.partial(self.resolve, line=statement.line)
-                )
+            if table and (is_head or not checked.isdisjoint(lines)):
+                yield from cases.rows_of(table, self._resolver(statement.line))
+
+    @functools.cached_property
+    def rows(self) -> list[Row]:
+        found = [*self._provided_rows(), *self._looped_rows()]
+        for attribute in self.attributes:
+            found += cases.in_attribute(attribute, self._resolver(0))
         return found
 
     def _skips_in(self, block: list[Statement], condition: Words) -> Iterator[Skip]:
         for statement in block:
             for skip in skips.in_statement(statement.words, statement.line):
                 yield skip._replace(condition=skip.condition or condition)
-            is_branch = statement.words[0] in _BRANCHES
-            inner = statement.words[1:] if is_branch else condition
-            yield from self._skips_in(
-                statement.inner, () if inner[:1] == ("true",) else inner
-            )
+            inner = condition
+            if statement.words[0] in _BRANCHES:
+                inner = () if TRUE in statement.words[:3] else statement.words[1:]
+            yield from self._skips_in(statement.inner, inner)
 
     def _skips_of_group(self, head: Words) -> Iterator[Skip]:
         item = self.item
@@ -237,7 +250,8 @@ class Body:
                 yield Skip(item.line)
 
     def _skips_by_attributes(self) -> Iterator[Skip]:
-        for attribute, line in zip(self.attributes, self.item.attribute_lines, strict=False):
+        lines = self.item.attribute_lines
+        for attribute, line in zip(self.attributes, lines, strict=True):
             if not cases.is_table(attribute):
                 alias = self.file.value(attribute[-1]) if len(attribute) == 2 else None
                 yield from skips.in_attribute(alias or attribute, line)

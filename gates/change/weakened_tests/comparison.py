@@ -16,6 +16,8 @@ from gates.change.weakened_tests.words import is_literal, likeness, names, value
 
 _MOST_COMPARED = 40
 _ALIKE = 0.3
+# A row that gains one of these fields expects something else.
+_EXPECTING = frozenset(["wantErr", "expectErr", "expectError", "shouldFail", "throws"])
 
 
 def place_in(body: Body, line: int, kind: str) -> Weakening:
@@ -78,11 +80,15 @@ def _was_inlined(lost: Assertion, in_use: set[str]) -> bool:
 
 def _of_assertions(was: Body, now: Body, gains: Gains) -> Iterator[Weakening]:
     old, new = was.assertions, now.assertions
-    lost = [one for one in without_twins(old, new) if not gains.take_moved(one, was)]
+    lost, moved = [], set()
+    for one in without_twins(old, new):
+        if gains.take_moved(one, was):
+            moved.add(one.claim)
+        else:
+            lost.append(one)
     if not lost:
         return
-    kept = {one.claim for one in old} - {one.claim for one in lost}
-    gained = [one for one in without_twins(new, old) if one.claim not in kept]
+    gained = [one for one in without_twins(new, old) if one.claim not in moved]
     edits = _edits(
         [_Traits(one, was) for one in lost], [_Traits(one, now) for one in gained]
     )
@@ -107,6 +113,8 @@ def _is_relabelled(old: Row, new: Row) -> bool:
 def _has_grown(old: Row, new: Row) -> bool:
     """Whether it has gained a column, or names for its columns."""
     every = values(new.words)
+    if ":" in old.words and not _EXPECTING.isdisjoint(set(new.words) - set(old.words)):
+        return False
     is_reshaped = len(every) > len(old.values) or ":" in new.words
     return is_reshaped and not Counter(old.values) - Counter(every)
 

@@ -1,43 +1,51 @@
 """Which tests of the changed files differ, and so have to be compared."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from gates.change.kinds import TEST as TEST_KIND
-from gates.change.kinds import path_kind
+from gates.change import kinds
 from gates.change.weakened_tests import places
 from gates.change.weakened_tests.languages import language_of
 from gates.change.weakened_tests.outline import (
     FUNCTION,
     GROUP,
+    STATEMENT,
     TEST,
     VALUE,
     ChangedFile,
     Item,
     Outline,
-    TooDeep,
+    TooComplex,
 )
 from gates.change.weakened_tests.places import Versions, Weakening
 from gates.change.weakened_tests.source import Source
 
+# New text without these, in lower case, cannot keep an old test from running.
+_MAY_FOCUS = (".only", "focus", "fit", "fdescribe", "fcontext")
+_MAY_SKIP = (
+    *("skip", "xfail", "__test__", "assum", "abort", "pending", "ignore"),
+    *("cfg", "#if", "testmain", "incomplete", "inconclusive"),
+)
 
-def _identity(item: Item) -> tuple[object, ...]:
-    groups = tuple(group.text for group in item.groups)
-    return item.role, groups, item.text
+
+def _identity(item: Item) -> tuple[str, ...]:
+    return *(group.text for group in item.groups), item.role, item.text
 
 
 def _only_in(these: Outline, those: Outline) -> list[Item]:
-    twins: dict[object, int] = {}
-    for identity in map(_identity, those.items):
-        twins[identity] = twins.get(identity, 0) + 1
+    twins = Counter(map(_identity, those.items))
     alone = []
     for item in these.items:
         identity = _identity(item)
-        if twins.get(identity):
-            twins[identity] -= 1
-        else:
+        twins[identity] -= 1
+        if twins[identity] < 0:
             alone.append(item)
     return alone
+
+
+def _mentions(item: Item, names: set[str]) -> bool:
+    return not names.isdisjoint(re.findall(r"[\w$]+", item.comments + item.text))
 
 
 def _with_users(outline: Outline, items: list[Item], edited: set[str]) -> list[Item]:
@@ -48,87 +56,76 @@ def _with_users(outline: Outline, items: list[Item], edited: set[str]) -> list[I
     return [
         item
         for item in outline.items
-        if item in chosen
-        or (item.role in (TEST, GROUP) and not edited.isdisjoint(_mentioned(item)))
+        if item in chosen or (item.role in (TEST, GROUP) and _mentions(item, edited))
     ]
 
 
-def _mentioned(item: Item) -> list[str]:
-    return re.findall(r"[\w$]+", item.comments + item.text)
+def _is_data(item: Item) -> bool:
+    """A value, or a function that may give a table of cases."""
+    if item.role != FUNCTION:
+        return item.role == VALUE
+    return "yield" in item.masked or "return" in item.masked
 
 
 def _compared(file: Versions) -> ChangedFile | None:
     language = language_of(file.path)
     if language is None:
         return None
-    old = Outline(Source(file.path, file.old, language))
-    new = Outline(Source(file.path, file.new, language))
+    old = Outline(Source(file.path, file.old, language), file.holds_code)
+    new = Outline(Source(file.path, file.new, language), file.holds_code)
     gone, come = _only_in(old, new), _only_in(new, old)
-    edited = {item.name for item in gone if item.role in (VALUE, FUNCTION)}
-    return ChangedFile(
-        old, new, _with_users(old, gone, edited), _with_users(new, come, edited)
-    )
+    edited = {item.name for item in gone if _is_data(item)}
+    gone, come = _with_users(old, gone, edited), _with_users(new, come, edited)
+    return ChangedFile(old, new, gone, come)
 
 
-def _only_gains_plain_tests(file: ChangedFile) -> bool:
-    """The commonest change, which needs no test to be read."""
-    if file.gone:
+def _may_stop_others(item: Item) -> bool:
+    if item.role in (TEST, GROUP):
+        head = item.first_line.lower()
+        return any(word in head for word in _MAY_FOCUS)
+    text = item.text.lower()
+    return any(word in text for word in _MAY_SKIP)
+
+
+def _only_adds(file: ChangedFile) -> bool:
+    """The commonest change, for which no test needs to be read."""
+    if any(item.role not in (STATEMENT, VALUE) for item in file.gone):
         return False
-    old, new = file.old.source.text, file.new.source.text
-    if "//go:build" in new and not new.startswith(old[: old.find("\npackage ")]):
+    if file.old.build_constraint != file.new.build_constraint:
         return False
-    for item in file.come:
-        is_mark = item.role != TEST and item.role != GROUP
-        text = item.text.lower() if is_mark else item.text.partition("\n")[0]
-        suspects = (
-            _SKIP_WORDS if is_mark else (".only", "focus", "fit", "fdescribe", "FIt")
-        )
-        if any(word in text for word in suspects):
-            return False
-    return True
+    return not any(map(_may_stop_others, file.come))
 
 
-_SKIP_WORDS = (
-    "skip",
-    "xfail",
-    "__test__",
-    "assum",
-    "pending",
-    "cfg",
-    "#if",
-    "exit",
-    "ignore",
-    "func testmain",
-)
+def _name(path: str) -> str:
+    return path.rpartition("/")[2]
 
 
-def _deleted_unknown(files: Sequence[Versions]) -> Iterator[Weakening]:
+def _deleted_unread(files: Sequence[Versions]) -> Iterator[Weakening]:
     """In a language that cannot be read, a file that is named as a test is one."""
     added = [file for file in files if not file.old]
-    moved = {file.new for file in added} | {
-        file.path.rpartition("/")[2] for file in added
-    }
+    names, texts = {_name(file.path) for file in added}, {file.new for file in added}
     for file in files:
-        name = file.path.rpartition("/")[2]
-        if file.new or language_of(file.path) or name in moved or file.old in moved:
+        name = _name(file.path)
+        if file.new or language_of(file.path) or name in names or file.old in texts:
             continue
-        if path_kind(name) == TEST_KIND:
+        if kinds.path_kind(name) == kinds.TEST:
             yield Weakening(file.path, 1, places.DELETED_TEST, name)
 
 
 def in_tests(files: Sequence[Versions], hints: bool) -> list[Weakening]:
-    found = list(_deleted_unknown(files))
+    """Without `hints`, it may leave out the places that do not block."""
+    found = list(_deleted_unread(files))
     changed = []
     for file in files:
         try:
             compared = _compared(file)
-        except TooDeep:
+        except TooComplex:
             found.append(Weakening(file.path, 1, places.UNREADABLE))
             continue
         if compared:
             changed.append(compared)
-    if hints or not all(map(_only_gains_plain_tests, changed)):
-        from gates.change.weakened_tests.verdicts import judge
+    if hints or not all(map(_only_adds, changed)):
+        from gates.change.weakened_tests.whole_change import in_changed_items
 
-        found += judge(changed)
+        found += in_changed_items(changed)
     return found

@@ -4,13 +4,12 @@ from collections.abc import Sequence
 
 from gates.change.kind_names import SOURCE, words
 from gates.change.kinds import (
-    INLINE_TEST_LANGUAGES,
     TEST,
     Overrides,
     file_kinds,
     path_kind,
 )
-from gates.change.weakened_tests.places import UNREADABLE, Versions, Weakening
+from gates.change.weakened_tests.places import UNREADABLE, Versions, Weakening, decode
 from gates.change.weakened_tests.settings_files import settings_format
 from gates.repo.git import Repo
 from gates.repo.trees import ABSENT, REGULAR, Entry, FileChange
@@ -37,10 +36,6 @@ def _may_hold_tests(repo: Repo, file: FileChange, overrides: Overrides) -> bool:
     if not _DATA_FOLDERS.isdisjoint(folders) and path_kind(name) != TEST:
         return False
     return TEST in file_kinds(repo, file, overrides)
-
-
-def decode(data: bytes) -> str:
-    return data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
 
 
 class _Reader:
@@ -76,15 +71,12 @@ class _Reader:
         return found
 
 
-def _tests_alone(file: Versions, overrides: Overrides) -> Versions:
-    """An assertion in the code of a file with inline tests is no test's."""
-    language = _extension(file.path)
-    if language not in INLINE_TEST_LANGUAGES or path_kind(file.path, overrides) == TEST:
-        return file
-    from gates.change.inline_tests import without_code
+def _marked(file: Versions, overrides: Overrides) -> Versions:
+    return file._replace(holds_code=path_kind(file.path, overrides) != TEST)
 
-    old, new = (without_code(text.encode(), language) for text in (file.old, file.new))
-    return Versions(file.path, decode(old), decode(new))
+
+def _may_lose(file: FileChange) -> bool:
+    return file.old.mode != ABSENT or file.path.endswith("conftest.py")
 
 
 def weakenings(
@@ -102,10 +94,10 @@ def weakenings(
     settings = [file for file in edited if settings_format(file.path)]
     reader = _Reader(repo)
     found: list[Weakening] = []
-    if any(hints or file.old.mode != ABSENT for file in tests):
+    if any(hints or _may_lose(file) for file in tests):
         from gates.change.weakened_tests.files import in_tests
 
-        versions = [_tests_alone(file, overrides) for file in reader.read(tests)]
+        versions = [_marked(file, overrides) for file in reader.read(tests)]
         found += in_tests(versions, hints)
     if settings:
         from gates.change.weakened_tests.settings import in_settings

@@ -20,6 +20,7 @@ from gates.change.weakened_tests.pairing import still_runs
 from gates.change.weakened_tests.strength import (
     expected_values,
     is_less_reachable,
+    is_lossier,
     rank,
     weakening,
 )
@@ -29,6 +30,7 @@ from gates.change.weakened_tests.words import (
     TRUE,
     is_literal,
     is_string,
+    names,
     values,
 )
 
@@ -58,6 +60,8 @@ def _is_as_strong(lost: Assertion, new: Assertion) -> bool:
     """Whatever their values are."""
     if new.is_always_true or is_less_reachable(lost, new):
         return False
+    if is_lossier(lost, new):
+        return False
     alike = lost._replace(expected=new.expected, written=new.written)
     return weakening(alike._replace(subject=new.subject), new, set()) is None
 
@@ -70,10 +74,10 @@ def _implies(new: Assertion, lost: Assertion) -> bool:
     if new.relation == RAISES and lost.relation in (TYPE, PART):
         wanted = expected_values(lost)
         return bool(wanted) and set(wanted) <= set(expected_values(new))
-    if new.relation not in (EQUAL, SNAPSHOT) or not is_partial:
-        return False
     if not new.subject or lost.subject[: len(new.subject)] != new.subject:
         return False
+    if new.relation != EQUAL or not is_partial:
+        return new.relation == SNAPSHOT
     if lost.negated or lost.relation != PART:
         return lost.relation == PART
     text = "\n".join(new.expected)
@@ -93,7 +97,9 @@ def _gain(body: Body, old: Body | None) -> _Gain:
     gained = without_twins(body.assertions, old.assertions if old else [])
     known = {row.values for row in old.rows} if old else set()
     rows = [row for row in body.rows if row.values not in known]
-    return _Gain(body, gained, rows, {v for row in rows for v in values(row.words)})
+    return _Gain(
+        body, gained, rows, {w for row in rows for w in row.words + row.values}
+    )
 
 
 def _by_table(lost: Assertion, gain: _Gain, is_successor: bool) -> bool:
@@ -102,7 +108,7 @@ def _by_table(lost: Assertion, gain: _Gain, is_successor: bool) -> bool:
         return False
     if any(lost.claim == one.claim for one in gain.body.assertions):
         return True
-    wanted = _literals(expected_values(lost))
+    wanted = _literals(values(lost.expected)) or names(lost.expected)
     if not is_successor or not wanted:
         wanted |= _literals(values(lost.subject))
     if not wanted or not wanted <= gain.row_values.union(values(gain.body.words)):

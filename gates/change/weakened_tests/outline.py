@@ -9,7 +9,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from gates.change.weakened_tests.languages import JAVA, PYTHON, language_of
+from gates.change.weakened_tests.languages import GO, JAVA, PYTHON, language_of
+from gates.change.weakened_tests.places import decode
 from gates.change.weakened_tests.source import Source
 
 # What an item may be.
@@ -31,8 +32,8 @@ _CONTAINER = (
 _VALUE = r"(?:[\w<>\[\],.$]+ +){0,6}?(?P<name>[\w$]+) *(?::[^=\n]{1,200})?=(?![=>])"
 
 
-class TooDeep(Exception):
-    """No test file nests like this."""
+class TooComplex(Exception):
+    """No real test is this large, or nests this deep."""
 
 
 class Item:
@@ -65,6 +66,10 @@ class Item:
     @property
     def end_line(self) -> int:
         return self.source.line_at(self.start + len(self.masked.rstrip()))
+
+    @property
+    def first_line(self) -> str:
+        return self.source.text[self.head : self.head + 200].partition("\n")[0]
 
     @property
     def masked(self) -> str:
@@ -217,7 +222,7 @@ def _items(
 
 def _inside(group: Item) -> list[Item]:
     if len(group.groups) > _DEEPEST_GROUP:
-        raise TooDeep
+        raise TooComplex
     blocks = group.source.blocks(group.head, group.end)
     inside = {block: list(_items(group.source, group, *block)) for block in blocks}
     if _match(_CONTAINER, group) is None:
@@ -243,17 +248,34 @@ def _without_shadowed(items: list[Item]) -> list[Item]:
     ]
 
 
-class Outline:
-    """Raises TooDeep."""
+def _is_for_tests(item: Item) -> bool:
+    """In a file that also holds code, whose own assertions are no test's."""
+    around = (*item.groups, item)
+    return item.role == TEST or any("test" in one.attributes for one in around)
 
-    def __init__(self, source: Source) -> None:
+
+class Outline:
+    """Raises TooComplex."""
+
+    def __init__(self, source: Source, holds_code: bool = False) -> None:
         self.source = source
         self.items = list(_items(source, None, 0, len(source.text)))
         if source.language is PYTHON:
             self.items = _without_shadowed(self.items)
+        if holds_code:
+            self.items = list(filter(_is_for_tests, self.items))
         self.tests = [item for item in self.items if item.role == TEST]
         self.functions = self._named(FUNCTION)
         self.values = self._named(VALUE)
+
+    @property
+    def build_constraint(self) -> set[str]:
+        """The terms of Go's `//go:build` line."""
+        above = self.source.text.partition("\npackage ")[0]
+        if self.source.language is not GO or "//go:build" not in above:
+            return set()
+        line = above.partition("//go:build")[2].partition("\n")[0]
+        return set(re.findall(r"!?[\w.]+", line))
 
     def _named(self, role: str) -> dict[str, Item]:
         return {item.name: item for item in self.items if item.role == role}
@@ -271,8 +293,7 @@ def tests_in(path: str, data: bytes) -> list[Item]:
     language = language_of(path)
     if language is None:
         return []
-    text = data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
     try:
-        return Outline(Source(path, text, language)).tests
-    except TooDeep:
+        return Outline(Source(path, decode(data), language)).tests
+    except TooComplex:
         return []

@@ -1,18 +1,23 @@
 """What became of each test that is not there word for word, in any file."""
 
+import functools
 from collections.abc import Callable, Hashable, Sequence
 
 from gates.change.kinds import TEST, path_kind
 from gates.change.weakened_tests.body import Body
 from gates.change.weakened_tests.words import likeness
 
-_MOST_COMPARED = 50
+_MOST_COMPARED = 40
 # Their runners find tests by the file's name.
-_BY_FILE_NAME = ("python", "go", "ruby", "javascript")
+_BY_FILE_NAME = ("python", "go", "ruby", "javascript", "java")
 
 
+@functools.lru_cache(maxsize=1024)
 def _is_named_as_tests(path: str) -> bool:
-    return path_kind(path.rpartition("/")[2]) == TEST or "__tests__/" in path
+    name = path.rpartition("/")[2]
+    if name.endswith(".java"):
+        return "Test" in name or name.endswith("IT.java")
+    return path_kind(name) == TEST or "__tests__/" in path
 
 
 def still_runs(old: Body, new: Body) -> bool:

@@ -66,3 +66,8 @@ class Versions(NamedTuple):
     path: str
     old: str
     new: str
+    holds_code: bool = False  # as a Rust file with its tests inside does
+
+
+def decode(data: bytes) -> str:
+    return data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")

@@ -1,11 +1,12 @@
 """The assertions of a test, each with what may keep it from running or failing."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 
 from gates.change.kind_names import words as word_set
-from gates.change.weakened_tests import assertions
+from gates.change.weakened_tests import spotting
 from gates.change.weakened_tests.assertion_names import FAIL, RAISES
-from gates.change.weakened_tests.assertions import Assertion
+from gates.change.weakened_tests.assertions import Assertion, from_condition
 from gates.change.weakened_tests.languages import Language
 from gates.change.weakened_tests.statements import Statement
 from gates.change.weakened_tests.words import (
@@ -15,6 +16,7 @@ from gates.change.weakened_tests.words import (
     find,
     is_literal,
     is_name,
+    last_bracket,
     split,
     unwrap,
     values,
@@ -55,6 +57,15 @@ def _passes_on_error(words: Words) -> bool:
     return len(call) > 3 and call[0] in _CALLBACKS and call[1] == "("
 
 
+def _is_unheard(words: Words) -> bool:
+    """A promise that nobody waits for, or whose rejection is dropped."""
+    if words[0] in ("expect", "assert"):
+        return find(words, ("rejects", "resolves")) is not None
+    opener = last_bracket(words)
+    is_caught = opener is not None and words[opener - 2 : opener] == (".", "catch")
+    return is_caught and words[-3:-1] == ("{", "}")
+
+
 def _is_exit(words: Words) -> bool:
     return words[0] in _EXITS or words[:3] in (
         ("sys", ".", "exit"),
@@ -67,6 +78,11 @@ def _condition(branch: Statement) -> Words:
     while words and words[0] in _BRANCHES:
         words = words[1:]
     return unwrap(split(words, (";",))[-1]) if words else ()
+
+
+def _is_never(condition: Words) -> bool:
+    ends_false = condition[-2:] in (("and", FALSE), ("&&", FALSE))
+    return ends_false or condition[:1] == (FALSE,) or condition == ("0",)
 
 
 def _never_runs(words: Words) -> bool:
@@ -84,7 +100,8 @@ class _Walk:
     ) -> None:
         self.language = language
         self.helpers = helpers
-        self.top = top
+        every = [one for statement in top for one in statement.walk()]
+        self.mentions = Counter(word for one in every for word in one.words)
 
     def block(self, block: Sequence[Statement], guards: Words) -> Iterator[Assertion]:
         for index, statement in enumerate(block):
@@ -99,7 +116,7 @@ class _Walk:
         words, inner = statement.words, statement.inner
         if words[0] in _BRANCHES and self._fails(inner) and _condition(statement):
             holds = words[0] in ("unless", "guard")
-            own = assertions.from_condition(_condition(statement), self.language, holds)
+            own = from_condition(_condition(statement), self.language, holds)
             inner = [one for one in inner if not _is_failure(one.words, self.language)]
         elif handlers and self._fails(inner):  # `try { a(); fail() } catch (B b) {}`
             caught = tuple(word for one in handlers for word in one.words[1:])
@@ -108,7 +125,7 @@ class _Walk:
         elif _is_failure(words, self.language) and words[0] not in ("throw", "raise"):
             own = [Assertion(FAIL)]
         else:
-            own = list(assertions.in_words(words, self.language, self.helpers))
+            own = list(spotting.in_words(words, self.language, self.helpers))
         around = guards + self._guards_of_words(words)
         yield from (found._replace(guards=around) for found in own)
         inside = self._guards_inside(statement, handlers, own)
@@ -122,7 +139,7 @@ class _Walk:
             return (DEAD,)
         if self._is_unused_function(words):
             return (DEAD,)
-        if words[-8:-5] == ("catch", "(", "(") or not _SWALLOWERS.isdisjoint(words[:8]):
+        if _is_unheard(words) or not _SWALLOWERS.isdisjoint(words[:8]):
             return (SWALLOWED,)
         return (CONDITION,) if words[0] in (FALSE, TRUE) else ()
 
@@ -133,11 +150,7 @@ class _Walk:
             condition = _condition(statement)
             if condition == (TRUE,) and statement.words[0] == "if":
                 return ()
-            is_dead = FALSE in condition[:1] or condition[-2:] in (
-                ("and", FALSE),
-                ("&&", FALSE),
-            )
-            return (DEAD,) if is_dead or condition == ("0",) else (CONDITION,)
+            return (DEAD,) if _is_never(condition) else (CONDITION,)
         if any(found.relation == RAISES for found in own):
             return () if self._fails(statement.inner) else (SWALLOWED,)
         return (SWALLOWED,) if any(map(self._swallows, handlers)) else ()
@@ -161,7 +174,7 @@ class _Walk:
         if statement.words[0] not in _BRANCHES or not leaves:
             return ()
         reports = any(_passes_on_error(one.words) for one in statement.inner)
-        checks = assertions.in_words(statement.words, self.language)
+        checks = spotting.in_words(statement.words, self.language)
         if reports or self._fails(statement.inner) or any(checks):
             return ()
         return (DEAD,) if _condition(statement) == (TRUE,) else (CONDITION,)
@@ -179,10 +192,9 @@ class _Walk:
             name = words[at - 1]
             if at > 1 and words[at - 2] == ".":
                 return False
-        every = [one for top in self.top for one in top.walk()]
-        if any(one.words[0] == "@" for one in every):  # A decorator may register it.
+        if "@" in self.mentions:  # A decorator may register it.
             return False
-        return name == "_" or sum(one.words.count(name) for one in every) == 1
+        return name == "_" or self.mentions[name] == 1
 
 
 def _exception_types(words: Words) -> Words:

@@ -8,6 +8,7 @@ BLOCKS = "blocks"  # a program that configures a build, with a `test { }` in it
 MAVEN = "maven"
 COMMANDS = "commands"  # a script that runs a runner, among much else
 PROGRAM = "program"  # a test helper that may also set options
+WITH_COMMANDS = (PACKAGE, COMMANDS)
 
 _BY_NAME = {
     ".c8rc": WHOLE,
@@ -19,6 +20,7 @@ _BY_NAME = {
     ".pytest.toml": WHOLE,
     ".rspec": WHOLE,
     ".simplecov": WHOLE,
+    ".travis.yml": COMMANDS,
     "build.gradle": BLOCKS,
     "build.gradle.kts": BLOCKS,
     "cargo.toml": SECTIONS,
@@ -29,6 +31,7 @@ _BY_NAME = {
     "maven.config": WHOLE,
     "mocha.opts": WHOLE,
     "nextest.toml": WHOLE,
+    "noxfile.py": COMMANDS,
     "package.json": PACKAGE,
     "pom.xml": MAVEN,
     "pyproject.toml": SECTIONS,
@@ -38,10 +41,12 @@ _BY_NAME = {
     "setup.cfg": SECTIONS,
     "spec_helper.rb": PROGRAM,
     "tarpaulin.toml": WHOLE,
+    "taskfile.yml": COMMANDS,
     "test_helper.rb": PROGRAM,
     "testng.xml": WHOLE,
     "tox.ini": SECTIONS,
 }
+_CI_FOLDERS = (".github/workflows", ".circleci")
 _WHOLE_BY_START = (
     *(".c8rc.", ".mocharc.", ".nycrc.", ".testcoverage.", "ava.config."),
     *("cypress.config.", "jest.config.", "karma.conf.", "phpunit.xml", "phpunit.dist."),
@@ -58,4 +63,5 @@ def settings_format(path: str) -> str | None:
         return WHOLE
     if name.startswith("vite.config."):
         return BLOCKS
-    return COMMANDS if folder == ".github/workflows" else None
+    is_script = name.endswith(".sh") and "test" in name
+    return COMMANDS if is_script or folder in _CI_FOLDERS else None

@@ -8,7 +8,7 @@ RUNS_TESTS = (
     r"\b(?:py\.?test|jest|vitest|mocha|ava|tap|rspec|phpunit|tox|nox|ctest|nextest|c8|nyc"
     r"|tarpaulin|llvm-cov|unittest|coverage report|node --test|gotestsum"
     r"|(?:go|GO\)|cargo|npm|pnpm|yarn|bun|deno|dotnet|mix|swift|playwright|rake|make)"
-    r"(?: run)? test|(?:mvnw?|gradlew?)(?= ))\b(?![-_.=<>/@:\[]|\":)"
+    r"(?: run)? test|(?:mvnw?|gradlew?)(?= ))\b(?![-_.=<>/@:\[\]]|\":)"
 )
 _COMMENT = r"""("[^"\n]*"|'[^'\n]*')|(?:(?<!\S)(?:#|//|;)[^\n]*|<!--.*?(?:-->|\Z))"""
 _SECTION = (
@@ -30,6 +30,8 @@ _IN_PROGRAM = (
 )
 # Their descriptions tell people how to deselect them.
 _MARKERS = r"(?m)^markers *=.*(?:\n[ \t]+.*)*"
+_NO_COMMAND = r"\b(?:install|name:)"
+_THRESHOLD = r"(?i)\s*+(?:min_?coverage|coverage_?(?:min|threshold))\b"
 _CI_SWITCH = r"\b(?:continue-on-error|allow_failure|if): *(?:true|false)\b"
 
 Span = tuple[int, int]
@@ -80,23 +82,20 @@ def _sections(text: str) -> list[Span]:
 
 
 def _commands(text: str) -> list[Span]:
-    """Each line that runs tests, and a switch of a CI job within three lines of it."""
-    runs_tests = re.compile(RUNS_TESTS)
+    """The lines that run tests or set a threshold, and a CI step's switches by them."""
     lines = list(re.finditer(r"(?:[^\n\\]|\\\n?)*+\n?", text))
     running = {
         number
         for number, line in enumerate(lines)
-        if runs_tests.search(line[0]) and not re.search(r"\b(?:install|name:)", line[0])
+        if re.search(RUNS_TESTS, line[0]) and not re.search(_NO_COMMAND, line[0])
     }
-    return [
-        line.span()
-        for number, line in enumerate(lines)
-        if number in running
-        or (
-            not running.isdisjoint(range(number - 2, number + 4))
-            and re.search(_CI_SWITCH, line[0])
-        )
-    ]
+    spans = []
+    for number, line in enumerate(lines):
+        is_near = not running.isdisjoint(range(number - 2, number + 4))
+        is_switch = is_near and re.search(_CI_SWITCH, line[0])
+        if number in running or is_switch or re.match(_THRESHOLD, line[0]):
+            spans.append(line.span())
+    return spans
 
 
 def _spans(form: str, text: str) -> list[Span]:

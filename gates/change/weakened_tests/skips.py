@@ -1,6 +1,5 @@
 """The marks that keep a test from running, or let it fail."""
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -139,13 +138,3 @@ def is_focused(head: str) -> bool:
     return (
         ".only" in head.partition("(")[0] or ", :focus" in head or "focus: true" in head
     )
-
-
-def build_constraint(text: str) -> Skip | None:
-    """Go's `//go:build` line."""
-    start = text.find("//go:build ", 0, max(0, text.find("\npackage ")))
-    if start < 0:
-        return None
-    constraint = text[start : text.index("\n", start)].removeprefix("//go:build")
-    line = text.count("\n", 0, start) + 1
-    return Skip(line, tuple(re.findall(r"!?[\w.]+", constraint)))

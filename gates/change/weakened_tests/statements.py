@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from gates.change.kind_names import words as word_set
 from gates.change.weakened_tests.languages import Language
-from gates.change.weakened_tests.outline import TooDeep
+from gates.change.weakened_tests.outline import TooComplex
 from gates.change.weakened_tests.words import (
     CLOSERS,
     OPENERS,
@@ -18,6 +18,7 @@ from gates.change.weakened_tests.words import (
 )
 
 _DEEPEST = 60
+_MOST_STATEMENTS = 5000
 _BEFORE_BLOCK = word_set(
     ") => -> else try do finally catch loop unsafe async move | ||"
 )
@@ -73,7 +74,7 @@ class _Parser:
 class _BraceParser(_Parser):
     def block(self, depth: int = 0) -> list[Statement]:
         if depth > _DEEPEST:
-            raise TooDeep
+            raise TooComplex
         statements = []
         while self.at < len(self.words):
             word = self.words[self.at]
@@ -112,7 +113,7 @@ class _BraceParser(_Parser):
             if word in OPENERS:
                 waiting.append("")
                 if len(waiting) > _DEEPEST:
-                    raise TooDeep
+                    raise TooComplex
             elif word in CLOSERS:
                 waiting.pop()
             elif word in _CONTROL or word in _FUNCTION:
@@ -182,7 +183,7 @@ class _IndentParser(_Parser):
             while open_blocks[-1][0] >= indent:
                 open_blocks.pop()
             if len(open_blocks) > _DEEPEST:
-                raise TooDeep
+                raise TooComplex
             siblings = open_blocks[-1][1]
             if words[0] == "end" and siblings:  # `end.to raise_error`
                 siblings[-1].words += words[1:]
@@ -207,7 +208,7 @@ class _IndentParser(_Parser):
             elif word in CLOSERS:
                 depth -= 1
             if depth > _DEEPEST:
-                raise TooDeep
+                raise TooComplex
             words.append(word)
         return tidy([word for word in words if word != "\\"]) or ("pass",)
 
@@ -244,6 +245,9 @@ def _simple(words: Words, line: int) -> list[Statement]:
 
 
 def parse(text: str, first_line: int, language: Language) -> list[Statement]:
-    """Raises TooDeep."""
+    """Raises TooComplex."""
     parser = _IndentParser if language.indented else _BraceParser
-    return parser(text, first_line, language).block()
+    block = parser(text, first_line, language).block()
+    if sum(1 for top in block for _ in top.walk()) > _MOST_STATEMENTS:
+        raise TooComplex
+    return block

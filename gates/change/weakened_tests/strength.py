@@ -24,9 +24,11 @@ from gates.change.weakened_tests.reach import DEAD
 from gates.change.weakened_tests.words import (
     FALSE,
     NULL,
+    PLACEHOLDER,
     TRUE,
     Words,
     is_literal,
+    is_string,
     last_bracket,
     names,
     split,
@@ -58,6 +60,13 @@ def _gains(old: Words, new: Words, wanted: frozenset[str]) -> bool:
     return sum(word in wanted for word in new) > sum(word in wanted for word in old)
 
 
+def is_lossier(old: Assertion, new: Assertion) -> bool:
+    """Whether `new` throws away part of an operand, as `sorted` or `round` does."""
+    if old.relation in (OTHER, TYPE):
+        return False
+    return _gains(old.subject + old.written, new.subject + new.written, LOSSY)
+
+
 def _types(assertion: Assertion) -> set[str]:
     return {word for word in values(assertion.expected) if not is_literal(word)}
 
@@ -85,8 +94,7 @@ def _is_loosened(old: Assertion, new: Assertion) -> bool:
         return True
     if _gains(old.expected, new.expected, WILDCARDS - {"_", "any"}):
         return True
-    is_lossy = _gains(old.subject + old.written, new.subject + new.written, LOSSY)
-    if is_lossy and old.relation not in (OTHER, TYPE):
+    if is_lossier(old, new):
         return True
     if new.relation == EITHER:
         return old.relation != EITHER or _gains(old.written, new.written, _CONNECTIVES)
@@ -120,12 +128,15 @@ def _entries(words: Words) -> Counter[Words]:
 
 def _variables(words: Words) -> set[str]:
     """The names that stand for something computed."""
-    following = (*words[1:], "")
-    return {
-        word
-        for word, after in zip(words, following, strict=False)
-        if word[0].islower() and not is_literal(word) and after not in (":", "=", "!")
-    } - {"new", "undefined"}
+    found = set()
+    symbols = set(values(words))
+    for word, following in zip(words, (*words[1:], ""), strict=False):
+        is_key = following in (":", "=", "!") or f'"{word}' in symbols
+        if word[0].islower() and not is_literal(word) and not is_key:
+            found.add(word)
+        elif is_string(word) and PLACEHOLDER in word:
+            found.add(PLACEHOLDER)
+    return found - {"new", "undefined"}
 
 
 def _is_named(literal: str, constant: str) -> bool:

@@ -16,6 +16,8 @@ OPENERS = frozenset("([{")
 CLOSERS = frozenset(")]}")
 DOTS = frozenset([".", "::", "->", "?."])
 TRUE, FALSE, NULL = "true", "false", "null"
+# Stands for what a template string fills in.
+PLACEHOLDER = "{...}"
 _KEYWORDS = (TRUE, FALSE, NULL)
 
 _WORD = (
@@ -47,8 +49,8 @@ def _string(literal: str, is_template: bool) -> str:
     content = content[quotes:-quotes]
     if "\n" in content:  # Its indentation follows the code's.
         content = "\n".join(line.strip() for line in content.split("\n"))
-    if is_template:
-        content = re.sub(r"\{[^{}]*\}", "{}", content)
+    if is_template or (literal[0] == "`" and "${" in content and "|" not in content):
+        content = re.sub(r"\$?\{[^{}]*\}", PLACEHOLDER, content)
     return '"' + content.replace("\\n", "\n").replace("\\", "")
 
 
@@ -91,7 +93,7 @@ def tidy(words: list[str]) -> Words:
             kept[-1] = word
         elif word in (TRUE, FALSE) and kept[-2:] == ["Boolean", "."]:
             kept[-2:] = [word]
-        elif word == "class" and kept and kept[-1] in DOTS:
+        elif word == "class" and len(kept) > 1 and kept[-1] in DOTS:
             kept.pop()
         else:
             kept.append(word)
@@ -191,11 +193,10 @@ def values(words: Words) -> Words:
     for index, word in enumerate(words):
         before = words[index - 1] if index else ""
         following = words[index + 1] if index + 1 < len(words) else ""
+        is_standard = words[index - 2 : index] == ("std", "::") and following != "("
         if word[0].isdigit() and before == "-":
             found.append(f"-{word}")
-        elif is_literal(word) or _is_constant(word, following):
-            found.append(word)
-        elif before == "::" and words[index - 2] == "std" and following in (*",)", ""):
+        elif is_literal(word) or _is_constant(word, following) or is_standard:
             found.append(word)
         elif before == ":" and is_name(word) and _starts_operand(words, index - 1):
             found.append(f'"{word}')  # a symbol of Ruby's

@@ -1,0 +1,156 @@
+"""The weakenings among all the tests, helpers and groups that differ."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from gates.change.weakened_tests import places, skips
+from gates.change.weakened_tests.body import Bodies, Body
+from gates.change.weakened_tests.comparison import (
+    added_skips,
+    lives_on,
+    losses,
+    place_in,
+)
+from gates.change.weakened_tests.gains import Gains
+from gates.change.weakened_tests.languages import RUST
+from gates.change.weakened_tests.outline import (
+    FUNCTION,
+    GROUP,
+    STATEMENT,
+    TEST,
+    VALUE,
+    ChangedFile,
+    Item,
+    TooComplex,
+)
+from gates.change.weakened_tests.pairing import successors
+from gates.change.weakened_tests.places import Weakening
+
+# In the name or attributes of what runs before each test without being called.
+_SET_UP = ("setup", "before", "testmain", "init", "autouse", "pytestmark", "__test__")
+
+
+class _Sides(NamedTuple):
+    gone: list[Body]
+    come: list[Body]
+
+
+def _read(file: ChangedFile) -> _Sides:
+    """Raises TooComplex."""
+    old, new = Bodies(file.old), Bodies(file.new)
+    sides = _Sides(list(map(old.of, file.gone)), list(map(new.of, file.come)))
+    for body in (*sides.gone, *sides.come):
+        body.read()
+    return sides
+
+
+def _with_role(bodies: Sequence[Body], *roles: str) -> list[Body]:
+    return [body for body in bodies if body.item.role in roles]
+
+
+def _named(item: Item, kind: str) -> Weakening:
+    return Weakening(item.path, item.line, kind, item.name)
+
+
+def _applies_to_all(body: Body) -> bool:
+    """Whether a skip in it holds for every test beside it."""
+    item = body.item
+    if item.role not in (FUNCTION, VALUE):
+        return item.role == STATEMENT
+    about = f"{item.name} {item.attributes}".lower()
+    return any(word in about for word in _SET_UP)
+
+
+def _reaches_old_test(body: Body, added: set[Item]) -> bool:
+    if body.item.path.endswith("conftest.py"):
+        return True
+    group = body.item.group
+    return any(
+        test not in added and (group is None or group in test.groups)
+        for test in body.file.outline.tests
+    )
+
+
+def _shared_skips(sides: _Sides, added: set[Item]) -> Iterator[Weakening]:
+    before = [skip for one in sides.gone if _applies_to_all(one) for skip in one.skips]
+    for body in filter(_applies_to_all, sides.come):
+        new = added_skips(before, body.skips)
+        if new and _reaches_old_test(body, added):
+            yield from (place_in(body, skip.line, places.ADDED_SKIP) for skip in new)
+
+
+def _focused_lines(items: Sequence[Item]) -> list[int]:
+    return [
+        item.line
+        for item in items
+        if item.role in (TEST, GROUP) and skips.is_focused(item.first_line)
+    ]
+
+
+def _of_whole_file(file: ChangedFile) -> Iterator[Weakening]:
+    """A focus on one test, or a build constraint, leaves out all the others."""
+    if not file.old.tests or not file.new.tests:
+        return
+    source = file.new.source
+    lines = _focused_lines(file.come)[len(_focused_lines(file.gone)) :]
+    if file.new.build_constraint - file.old.build_constraint:
+        lines.append(source.line_at(source.text.index("//go:build")))
+    for line in lines:
+        yield Weakening(source.path, line, places.ADDED_SKIP, source.line_text(line))
+
+
+def _dropped_modules(files: Sequence[ChangedFile]) -> Iterator[Weakening]:
+    """Without its `mod tests;`, Rust does not build a file that is still there."""
+    kept = {item.name for file in files for item in file.come if item.role == GROUP}
+    for file in files:
+        kept.update(file.new.source.path.removesuffix(".rs").split("/")[-1:])
+    for item in (item for file in files for item in file.gone):
+        is_module = item.role == GROUP and item.source.language is RUST
+        if is_module and "{" not in item.masked and item.name not in kept:
+            yield _named(item, places.DELETED_TEST)
+
+
+def _namesakes(sides: _Sides) -> dict[Body, Body]:
+    """The helpers and groups that are there on both sides."""
+    come = _with_role(sides.come, FUNCTION, GROUP)
+    named = {(body.item.path, body.item.full_name): body for body in come}
+    found = {}
+    for old in _with_role(sides.gone, FUNCTION, GROUP):
+        new = named.get((old.item.path, old.item.full_name))
+        if new:
+            found[old] = new
+    return found
+
+
+def _of_bodies(sides: _Sides) -> Iterator[Weakening]:
+    old_tests, new_tests = _with_role(sides.gone, TEST), _with_role(sides.come, TEST)
+    became = successors(old_tests, new_tests) | _namesakes(sides)
+    predecessors = {new: old for old, new in became.items()}
+    called = {name for body in (*new_tests, *predecessors) for name in body.names}
+    helpers = [b for b in _with_role(sides.come, FUNCTION) if b.item.name in called]
+    gains = Gains([*new_tests, *helpers], predecessors)
+    for old, new in became.items():
+        yield from losses(old, new, gains)
+    for old in old_tests:
+        if old not in became and not lives_on(old, gains):
+            yield _named(old.item, places.DELETED_TEST)
+    added = [body for body in new_tests if body not in predecessors]
+    yield from _shared_skips(sides, {body.item for body in added})
+    for body in added:
+        if not body.assertions:
+            yield _named(body.item, places.NO_ASSERTION)
+
+
+def in_changed_items(files: Sequence[ChangedFile]) -> list[Weakening]:
+    found = list(_dropped_modules(files))
+    every = _Sides([], [])
+    for file in files:
+        try:
+            sides = _read(file)
+        except (TooComplex, RecursionError):
+            found.append(Weakening(file.new.source.path, 1, places.UNREADABLE))
+            continue
+        every.gone.extend(sides.gone)
+        every.come.extend(sides.come)
+        found += _of_whole_file(file)
+    return [*found, *_of_bodies(every)]
