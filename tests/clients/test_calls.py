@@ -101,6 +101,22 @@ def test_every_clients_hook_file_is_protected_from_any_other(wired):
         assert rule in refusal(wired, "copilot", "write", path=path)
 
 
+@pytest.mark.parametrize(
+    ("command", "rule"),
+    [
+        ("claude plugin disable gates@gates", "claude-settings"),
+        ("claude plugin uninstall other", None),
+        ("codex exec --disable hooks Go", "codex-settings"),
+        ("codex exec Go", None),
+        ("opencode run --pure Go", "opencode-settings"),
+        ("GOOGLE_GEMINI_BASE_URL=x gates review", "sign"),
+    ],
+)
+def test_an_agent_cannot_start_another_without_the_bridge(solo, command, rule):
+    said = refusal(solo, "copilot", command=command)
+    assert f"[{rule}]" in said if rule else not said
+
+
 def write(clone, path, text):
     arguments = {"file_path": path, "content": text}
     call = {"hook_event_name": "PreToolUse", "tool_name": "Write"}

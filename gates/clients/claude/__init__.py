@@ -35,6 +35,8 @@ EVENT_TOOLS: dict[str, tuple[str, ...]] = {
 
 
 def _skips_hooks(args: list[str]) -> bool:
+    if args[:1] == ["plugin"] and {"disable", "uninstall", "remove"} & {*args}:
+        return any(word.partition("@")[0] in ("gates", "--all") for word in args)
     is_bare = {"--bare", "--safe-mode", "--setting-sources"}.intersection(args)
     unchecked = {"--dangerously-skip-permissions", "bypassPermissions"}
     if is_bare and unchecked.intersection(args):

@@ -1,6 +1,8 @@
 """The bridge in .codex/hooks.json."""
 
+import json
 import os
+import shlex
 import tomllib
 from collections.abc import Iterator
 
@@ -49,11 +51,10 @@ def what_must_stay_in_config(text: str) -> list[object]:
 
 
 def _sandbox_step() -> str:
-    gates = gates_command()
-    allowed = ", ".join(f'"{word}"' for word in ("add", "commit", "push"))
+    review = json.dumps([*shlex.split(gates_command()), "review"], ensure_ascii=False)
     rules = [
-        f'prefix_rule(pattern=["{gates}", "review"], decision="allow")',
-        f'prefix_rule(pattern=["git", [{allowed}]], decision="allow")',
+        f'prefix_rule(pattern={review}, decision="allow")',
+        'prefix_rule(pattern=["git", ["add", "commit", "push"]], decision="allow")',
     ]
     folder = os.path.join(home(), "rules")
     return (

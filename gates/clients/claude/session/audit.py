@@ -55,7 +55,8 @@ def take(top: str, common_dir: str) -> str:
         os.replace(new, _path(top, common_dir, _SHOWN))
         return (
             f"gates: a push would be blocked by {count(len(paths), 'file')} "
-            f"({some(paths)}). For the cause and the repair, run: {gates_command()} verify"
+            f"({some(paths)}). For the cause and the repair, run: "
+            f"{gates_command()} verify"
         )
     return ""
 
