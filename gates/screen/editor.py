@@ -108,7 +108,8 @@ class Editor(ModalScreen[Typed | None]):
 
     def on_click(self, event: events.Click) -> None:
         index = max(0, event.screen_x - 1) // _CHOICE_WIDTH
-        if event.widget is self._choices and index < len(SEVERITIES):
+        is_on_choices = event.screen_offset in self._choices.region
+        if is_on_choices and index < len(SEVERITIES):
             self._choose(index)
 
     def on_text_area_changed(self) -> None:

@@ -80,14 +80,18 @@ class PageView(ScrollView, inherit_bindings=False, can_focus=True):
     def _index_at(self, line: int) -> int:
         return min(bisect.bisect(self._starts, line), len(self.rows)) - 1
 
+    def mark(self, sought: str) -> None:
+        self._sought = self._painter.sought = sought
+        self._painted = {}
+        self.refresh()
+
     def show(
         self,
         rows: list[Row],
         syntax: tuple[Syntax | None, Syntax | None] = (None, None),
-        sought: str = "",
     ) -> None:
         """From the top."""
-        self.rows, self._syntax, self._sought = rows or [BLANK], syntax, sought
+        self.rows, self._syntax = rows or [BLANK], syntax
         self._lay_out()
         self._place(0, top=0)
 

@@ -11,7 +11,7 @@ from rich.text import Text
 from gates.screen.palette import BOLD, DIM, GREEN, PLAIN, RED, SPELLED_OUT, Palette
 from gates.screen.rows import Kind, Note, Row
 from gates.screen.syntax import Syntax
-from gates.screen.visible import Visible, shown, visible, with_spaces_drawn
+from gates.screen.visible import TAB_WIDTH, Visible, shown, visible, with_spaces_drawn
 from gates.screen.words import changed_words
 from gates.system.text import count
 
@@ -75,8 +75,9 @@ class Painter:
     def height(self, row: Row) -> int:
         if not row.is_code:
             return len(self.lines(row))
-        if len(row.text) <= self._room // 4 and row.text.isascii() and row.mate is None:
-            return 1  # even if every character is spelled out
+        text = row.text.replace("\t", " " * TAB_WIDTH)
+        if len(text) <= self._room and text.isascii() and text.isprintable():
+            return 1
         return 1 + len(_breaks(_visible_code(row, row.text).text, self._room))
 
     def lines(self, row: Row) -> list[Text]:

@@ -57,6 +57,7 @@ def _is_same_place(one: Row, other: Row) -> bool:
 
 
 class ReviewScreen(Screen[None]):
+    AUTO_FOCUS = "PageView"
     DEFAULT_CSS = """
     ReviewScreen FileList { width: 32; border-right: solid $foreground; }
     """
@@ -107,7 +108,6 @@ class ReviewScreen(Screen[None]):
 
     def on_mount(self) -> None:
         self._files.display = self.app.size.width >= _ROOM_FOR_FILES
-        self._view.focus()
         self._open(self._pages.opening_place())
         self._say(self._visit.notice)
 
@@ -131,7 +131,7 @@ class ReviewScreen(Screen[None]):
 
     def _open(self, place: Place) -> None:
         self._page, index = place
-        self._view.show(self._pages.rows(self._page), self._syntax(), self._sought)
+        self._view.show(self._pages.rows(self._page), self._syntax())
         self._view.go_to(index)
         self._show_progress()
 
@@ -283,7 +283,10 @@ class ReviewScreen(Screen[None]):
         except UsageError:
             self._say("This change is too large to search beyond the open file.")
             return
-        if place:
+        if place and place[0] == self._page:
+            self._view.go_to(place[1])
+            self._say("")
+        elif place:
             self._turn_to(place)
         elif self._sought:
             self._say(f"Nothing holds {self._sought}")
@@ -293,16 +296,19 @@ class ReviewScreen(Screen[None]):
     def action_search(self) -> None:
         def search(typed: Typed | None) -> None:
             if typed and typed.text:
-                self._sought = typed.text
-                self._open(self._place)
+                self._seek(typed.text)
                 self.action_next(1)
 
         self.app.push_screen(Editor("Search", Typed(""), "Text, or a file"), search)
 
     def action_end_search(self) -> None:
-        if self._sought:
-            self._sought = ""
-            self._open(self._place)
+        self._seek("")
+
+    def _seek(self, text: str) -> None:
+        self._sought = text
+        self._view.mark(text)
+        self._show_keys()
+        self._say("")
 
     def action_choose_file(self) -> None:
         if self._files.has_focus:

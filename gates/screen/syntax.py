@@ -2,7 +2,7 @@
 
 import functools
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from pygments import lexers  # type: ignore[import-untyped,unused-ignore]
@@ -14,7 +14,7 @@ from gates.screen.visible import shown
 
 # A block that starts inside a long string is coloured wrongly, so most files are one.
 _FIRST_BLOCK = 800
-_LATER_BLOCKS = 200
+_LATER_BLOCKS = 100
 _LONGEST_LINE = 500  # Some lexers take very long over a minified file.
 
 
@@ -57,23 +57,33 @@ class Syntax:
         self._lines = lines
         self._palette = palette
         self._spans: dict[int, list[Span]] = {}
+        self._blocks: dict[int, Iterator[tuple[int, list[Span]]]] = {}
 
-    def _colour_block(self, index: int) -> None:
-        start, size = 0, _FIRST_BLOCK
-        if index >= _FIRST_BLOCK:
-            start, size = index - index % _LATER_BLOCKS, _LATER_BLOCKS
+    def _coloured(self, start: int, size: int) -> Iterator[tuple[int, list[Span]]]:
+        """Each line's index and spans. It reads no further than it is asked to."""
         block = [shown(line[:_LONGEST_LINE]) for line in self._lines[start:][:size]]
-        spans: list[list[Span]] = [[] for _ in block]
-        line = column = 0
-        for token, text in _lexer(self._language).get_tokens("\n".join(block)):
+        index, column = start, 0
+        spans: list[Span] = []
+        for token, text in _lexer(self._language).get_tokens("\n".join(block) + "\n"):
             style = _style(token, self._palette.is_light)
             for number, piece in enumerate(text.split("\n")):
                 if number:
-                    line, column = line + 1, 0
+                    yield index, spans
+                    index, column, spans = index + 1, 0, []
                 if style and piece:
-                    spans[line].append(Span(column, column + len(piece), style))
+                    spans.append(Span(column, column + len(piece), style))
                 column += len(piece)
-        self._spans.update(enumerate(spans, start))
+
+    def _colour_up_to(self, index: int) -> None:
+        start, size = 0, _FIRST_BLOCK
+        if index >= _FIRST_BLOCK:
+            start, size = index - index % _LATER_BLOCKS, _LATER_BLOCKS
+        if start not in self._blocks:
+            self._blocks[start] = self._coloured(start, size)
+        for done, spans in self._blocks[start]:
+            self._spans[done] = spans
+            if done == index:
+                return
 
     def spans(self, number: int, text: str) -> list[Span]:
         """For the line with this number, if it has this text."""
@@ -81,5 +91,5 @@ class Syntax:
         if not self._language or self._lines[index:number] != [text]:
             return []
         if index not in self._spans:
-            self._colour_block(index)
-        return self._spans[index]
+            self._colour_up_to(index)
+        return self._spans.get(index, [])

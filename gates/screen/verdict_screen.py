@@ -81,7 +81,8 @@ class VerdictScreen(Screen[Report | None]):
         )
 
     def on_click(self, event: events.Click) -> None:
-        if event.widget is self._choices and event.screen_x < 2 + 2 * _CHOICE_WIDTH:
+        is_on_choices = event.screen_offset in self._choices.region
+        if is_on_choices and event.screen_x < 2 + 2 * _CHOICE_WIDTH:
             self.action_choose(event.screen_x < 2 + _CHOICE_WIDTH)
 
     def action_choose(self, approved: bool) -> None:

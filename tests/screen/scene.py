@@ -1,9 +1,12 @@
-"""A staged change to the sample shop, which the agents have reviewed."""
+"""Changes to review."""
 
 import shutil
 
+from gates.change.change import signed_trees, staged_change
+from gates.screen.assignment import Assignment
 from tests.world import PANEL, PASSING, ROOT
 
+LINES = "".join(f"n{number} = {number}\n" for number in range(1, 61))
 CART = "src/checkout/cart.py"
 COUPONS = '''\
 """Coupons take a share off the goods, never off the shipping."""
@@ -67,3 +70,11 @@ def agents_object(clone):
     clone.agents_report(names=PANEL[1:2])
     both = failing | {"findings": [FINDING, SMALL_FINDING]}
     clone.agents_report(names=PANEL[2:], report=both)
+
+
+def assignment(repo, **more):
+    """Of the staged change."""
+    change = staged_change(repo)
+    tree = signed_trees(repo, change)[1]
+    usual = Assignment(change, tree, "ann", "1.{}".format, lambda _: [], "key")
+    return usual._replace(**more)
