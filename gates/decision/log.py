@@ -30,6 +30,7 @@ class Entry(NamedTuple):
     approvals: tuple[Approval, ...] = ()
     unreviewed: tuple[str, ...] = ()  # what a partly reviewed commit holds besides
     reviews: tuple[Review, ...] = ()  # all that the commit adds
+    has_host_approvers: bool = False  # Their approvals leave no record.
 
 
 def _verdict(repo: Repo, past: Past, one: PastCommit) -> Verdict:
@@ -80,7 +81,8 @@ def _entry(repo: Repo, one: PastCommit, verdict: Verdict) -> Entry:
         if approval.role not in (Role.AUTHOR, Role.OUTDATED)
     }
     if not approvals:
-        return Entry(one.commit, Status.BYPASSED)
+        on_host = bool(one.trust.policy.github_approvers)
+        return Entry(one.commit, Status.BYPASSED, has_host_approvers=on_host)
     reviews = [approval.review for approval in approvals.values()]
     submission, unreviewed = verdict.submission, list[str]()
     for result in verdict.unmet:

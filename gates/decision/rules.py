@@ -74,10 +74,9 @@ def by_name(file: FileChange, policy: Policy) -> ChangedFile:
 def setup_rule(policy: Policy) -> Rule:
     """As strict as the strictest rule. With `people = 0`, the author will do."""
     people = max((rule.people for rule in policy.rules), default=0)
-    if not people:
-        return Rule(SETUP)
     stages = [rule.enforce for rule in policy.rules if rule.people == people]
-    return Rule(SETUP, people=people, enforce=min(stages, key=STAGES.index))
+    earliest = min(stages, key=STAGES.index, default=STAGES[0])
+    return Rule(SETUP, people=people, enforce=earliest)
 
 
 def _by_kinds(rule: Rule, files: Sequence[ChangedFile]) -> Trigger:

@@ -50,6 +50,8 @@ def cells(row: Row) -> tuple[str, ...]:
         parts.append(f"not reviewed: {some(entry.unreviewed)}")
     if bypass:
         parts.append(f"bypass: {bypass}")
+    elif entry.has_host_approvers:
+        parts.append("no record; it may have been approved on GitHub")
     elif entry.status is Status.BYPASSED:
         parts.append("no reason logged in this clone")
     commit = entry.commit

@@ -13,7 +13,7 @@ from tests.gate.scene import (
     reviewed,
     upstream,
 )
-from tests.world import FEATURE, PANEL
+from tests.world import FEATURE, PANEL, POLICY
 
 
 def test_log_says_how_each_commit_was_reviewed(work, bob):
@@ -132,3 +132,9 @@ def test_a_preview_counts_what_has_landed_by_the_work_trees_policy(blank):
     answer = blank.gates("log", "--preview", "--json").json
     assert [change["people"] for change in answer["changes"]] == [2, 0, 0]
     assert answer["reviews_a_week"] == 1
+
+
+def test_log_allows_for_an_approval_on_github(blank):
+    blank.adopt(policy=POLICY + '[github.approvers]\nbob = "bob@example.com"\n')
+    blank.commit(FEATURE)
+    assert "it may have been approved on GitHub" in blank.gates("log").stdout

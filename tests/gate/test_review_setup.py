@@ -195,3 +195,9 @@ def test_a_link_in_place_of_the_claude_folder(solo):
     (solo.path / ".claude").symlink_to("elsewhere")
     solo.git("add", ".claude")
     assert "the review set-up" in refusal(solo)
+
+
+def test_where_every_rule_waits_for_the_merge_so_does_the_set_up(blank):
+    policy = POLICY + 'enforce = "merge"\n'
+    blank.adopt(policy=policy).stage({".gates/policy.toml": policy + "# A note\n"})
+    assert "before it is merged" in blank.gates("check").stderr

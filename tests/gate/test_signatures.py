@@ -41,8 +41,8 @@ def openssh_accepts(clone, signers_line, signature, message, namespace="gates-pe
 
 
 def we_accept(signers_line, signature, message):
-    (signer,) = parse_signers(signers_line.encode()).lines
     try:
+        (signer,) = parse_signers(signers_line.encode()).lines
         parsed = sshsig.parse_signature(signature)
     except ValueError:
         return False
@@ -375,10 +375,8 @@ def test_bytes_after_the_signature_inside_its_blob(blank):
 
 @pytest.mark.parametrize(("exponent", "long_enough"), [(127, False), (607, True)])
 def test_a_short_rsa_key(blank, exponent, long_enough):
-    p, q = (
-        2**521 - 1,
-        2**exponent - 1,
-    )  # No tool makes such a key any more, so it is built from known primes.
+    # No tool makes such a key any more, so it is built from known primes.
+    p, q = 2**521 - 1, 2**exponent - 1
     size = ((p * q).bit_length() + 7) // 8
     key = strings(b"ssh-rsa", (65537).to_bytes(3), (p * q).to_bytes(size + 1))
     data = b"SSHSIG" + strings(
