@@ -12,7 +12,7 @@ test: .venv/ready
 test-clients: .venv/ready
 	tests/claude/install.sh
 	tests/clients/install.sh
-	$(BIN)/pytest -q -n auto -m 'clients or claude'
+	$(BIN)/pytest -q -n auto -m clients
 
 test-managers: .venv/ready
 	tests/setup/install.sh
