@@ -33,8 +33,10 @@ _DROPPABLE = (
     | ast.Continue
     | ast.Return
 )
-# A test would not miss these: a pause, a placeholder, or a bare annotation.
-_NOT_WORTH_DROPPING = rb"(await )?(\w+\.)?sleep\(|.* = None$|[\w.]+ *:[^=]*$"
+# A test would not miss a pause, tidying up, a placeholder or a bare annotation.
+_NOT_WORTH_DROPPING = (
+    rb"(await )?(\w+\.)*(sleep\(|flush\(\)|close\(\))|.* = None$|[\w.]+ *:[^=]*$"
+)
 # The group is what gets broken.
 _BRACKETED_IF = rb"(?m)^[ \t}]*(?:else )?if \(([^\n;]+)\) \{[ \t\r]*$"
 _BARE_IF = rb"(?m)^[ \t}]*(?:else )?if (?![^\n]*\blet )([^\n;{]+) \{[ \t\r]*$"

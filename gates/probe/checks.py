@@ -195,18 +195,20 @@ class _Checker:
         run = self._judged(argv, files)
         reason = "Every test still passes with the edit."
         if run.code == 0 and argv != self._whole_suite:
-            if self._run_unedited(self._whole_suite).code == 0:
+            unedited = self._run_unedited(self._whole_suite)
+            if unedited.code == 0 and not output.found_no_tests(unedited):
                 argv = self._whole_suite
                 run = self._judged(argv, files)
             else:
                 reason = (
                     "The changed tests still pass with the edit. The whole suite "
-                    "could not be tried: it fails here, or needs more time."
+                    "could not be tried: it fails, finds no test or needs more time."
                 )
         if run.code:
             reason = "A test notices the edit."
             return CheckResult(CheckStatus.NOT_REPRODUCED, reason, _tail(run))
-        if not self._is_loaded(argv, check.path):
+        tried = dict.fromkeys(map(tuple, (self._usual_tests, argv)))
+        if not any(self._is_loaded(one, check.path) for one in tried):
             raise _Unchecked("The tests do not load the scratch copy of this file.")
         return CheckResult(CheckStatus.REPRODUCED, reason, _tail(run))
 

@@ -10,6 +10,7 @@ from gates.probe.python_file import (
     FunctionNode,
     PythonFile,
     Span,
+    all_statements,
     blocks,
     lines_of,
     parse_python,
@@ -31,6 +32,26 @@ def _blank_wording(node: ast.AST) -> None:
         match inner:
             case ast.Constant(str(text)) if " " in text:
                 inner.value = " "
+
+
+def _drop_idle_assignments(function: FunctionNode) -> None:
+    """Those of a local that is never read."""
+    kept = set()
+    for node in ast.walk(function):
+        if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Store):
+            kept.add(node.id)
+        elif isinstance(node, ast.Global | ast.Nonlocal):
+            kept.update(node.names)
+
+    def is_idle(statement: ast.stmt) -> bool:
+        match statement:
+            case ast.Assign([ast.Name(name)]):
+                return name not in kept
+        return False
+
+    for parent in (function, *all_statements(function)):
+        for block in blocks(parent):
+            block[:] = [statement for statement in block if not is_idle(statement)]
 
 
 def _number_the_locals(function: FunctionNode) -> None:
@@ -80,6 +101,7 @@ class _OnlyBehaviour(ast.NodeTransformer):
             case [*_, ast.Return(value=value)] if _is_none(value):
                 node.body.pop()
         if not was_in_function:
+            _drop_idle_assignments(node)
             _number_the_locals(node)
         return node
 
@@ -92,7 +114,10 @@ class _OnlyBehaviour(ast.NodeTransformer):
     def visit_AnnAssign(self, node: ast.AnnAssign) -> ast.AST | None:
         self.generic_visit(node)
         if not self._in_function:
-            return node  # Libraries read the annotations of a class.
+            # Libraries make fields of these, and a call there is meant for them.
+            if not any(isinstance(n, ast.Call) for n in ast.walk(node.annotation)):
+                node.annotation = ast.Constant(None)
+            return node
         if node.value is None:
             return None
         return ast.Assign([node.target], node.value)
@@ -181,12 +206,25 @@ def _is_in(python: PythonFile, body: list[ast.stmt], edit: Edit) -> bool:
     return python.span_of_lines(lines_of(body[0]))[0] <= edit.start
 
 
+def _only_defines(text: bytes) -> bool:
+    python = parse_python(".py", text)
+    if python is None:
+        return False
+    definitions = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+    return all(
+        isinstance(statement, definitions) or is_inert(python, statement)
+        for statement in python.tree.body
+    )
+
+
 def changes_nothing(
     path: str, text: bytes, python: PythonFile | None, edit: Edit
 ) -> bool:
     """`same_behaviour`, without reading more of a long file than the edit needs."""
     if python is None:
         return same_behaviour(path, text[edit.start : edit.end], edit.text)
+    if edit.start == edit.end and _only_defines(edit.text):
+        return True  # It puts back functions that the new code no longer calls.
     start, end = _statements_around(python, edit)
     one, other = text[start:end], edit.applied_within(text, (start, end))
     head = b""

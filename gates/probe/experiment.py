@@ -1,6 +1,7 @@
 """The experiment: the tests as they are, the controls, the old code, the old tests, and
 then the search for survivors."""
 
+import bisect
 import contextlib
 import itertools
 from collections.abc import Callable, Sequence
@@ -25,8 +26,8 @@ from gates.system.terminal import progress
 from gates.trust.policy import Policy
 
 MOST_WORKERS = 4
-# Another warm runner has to start and to collect, which only many versions repay.
-_VERSIONS_FOR_A_WORKER = 40
+# Each warm runner has to start and to collect, which only so many versions repay.
+_VERSIONS_FOR_ANOTHER_WORKER = (8, 40, 80)
 
 
 def _worth_undoing(code: Sequence[FileChange]) -> list[FileChange]:
@@ -108,8 +109,10 @@ class _Experiment:
         runner = runners.runner_of(pool.command)
         workers = 1 if runner.uses_every_core else min(usable_cores(), MOST_WORKERS)
         if runner.warm:
-            versions = sum(1 + len(hunk.breaks) for hunk in self._hunks)
-            workers = min(workers, 2 + versions // _VERSIONS_FOR_A_WORKER)
+            hunks = [hunk for hunk in self._hunks if not hunk.inert]
+            versions = sum(1 + len(hunk.breaks) for hunk in hunks)
+            more = bisect.bisect_right(_VERSIONS_FOR_ANOTHER_WORKER, versions)
+            workers = min(workers, 1 + more)
             workspaces = self._workspaces(workers, cleanup)
             warm = runner.warm(self._assignment())
             cleanup.callback(warm.close)
@@ -168,6 +171,7 @@ class _Experiment:
             jobs.append(self._run_on_old_code)
         while jobs:
             pool.run_jobs("Undoing and breaking hunks", jobs)
+            search.is_refactoring = self._on_old_code[0] == Outcome.SURVIVED
             jobs = search.jobs()
         last = list(controls.file_jobs(search.files_with_only_survivors()))
         pool.run_jobs("Running the controls", last)

@@ -66,6 +66,7 @@ class Hunk(NamedTuple):
     undone: Version
     breaks: tuple[Version, ...]
     lines: tuple[int, ...]  # the new ones that hold code
+    written: tuple[int, ...]  # those of them that were not only moved or indented
     inert: bool  # It changes no behaviour.
 
     def functions(self) -> list[Function]:
@@ -159,17 +160,21 @@ def _file_hunks(
     for edit in small_breaks(source.path, source.new, new.python, added):
         line = new.line_at(edit.about) + 1
         breaks[line].append(Version(source, new.python, line, edit))
+    removed = [line for change in changes for line in old.code_lines[change.removed]]
+    moved = {code.strip() for code in old.code_on(removed).values()}
     for change in changes:
         undo = _undo(old, new, change)
         before = old.code_on(old.code_lines[change.removed])
         after = new.code_on(new.code_lines[change.added])
         lines = tuple(line + 1 for line in after)
+        written = tuple(n + 1 for n, code in after.items() if code.strip() not in moved)
         place = min(new.line_at(undo.start) + 1, len(new.starts) - 1)
         same_code = list(before.values()) == list(after.values())
         yield Hunk(
             undone=Version(source, new.python, min(lines, default=place), undo),
-            breaks=tuple(version for line in lines for version in breaks[line]),
+            breaks=tuple(version for line in written for version in breaks[line]),
             lines=lines,
+            written=written,
             inert=same_code
             or changes_nothing(source.path, source.new, new.python, undo),
         )

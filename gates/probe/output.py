@@ -18,7 +18,7 @@ _DID_NOT_LOAD = (
 )
 _NO_TESTS = (
     rb"^[= ]*(no tests ran|\d+ deselected) in |^No tests found|^No test files found"
-    rb"|^NO TESTS RAN"
+    rb"|^Ran 0 tests in "
 )
 _SKIPPED = rb"\b[1-9]\d* (skipped|ignored;)|^\S+ skipped [1-9]"
 _PASSED = rb"[1-9]\d* (passed|passing)|\bpass [1-9]"

@@ -18,6 +18,7 @@ _NOT_TRIED = Attempt(Outcome.OUT_OF_TIME)
 class Search:
     def __init__(self, pool: Pool, hunks: Sequence[Hunk]) -> None:
         self.hunks = hunks
+        self.is_refactoring = False  # The tests pass with every hunk undone at once.
         self._pool = pool
         self._attempts: dict[Version, Attempt] = {}
         self._unconfirmed: set[Version] = set()
@@ -35,7 +36,7 @@ class Search:
         changed = {
             (hunk.undone.path, line)
             for hunk in hunks
-            for line in hunk.lines
+            for line in hunk.written
             if not hunk.inert
         }
         for gap in self._gaps:
@@ -74,14 +75,23 @@ class Search:
                 if self._survived(version):
                     settled.add(version.line)
 
+    def _share_of(self, version: Version) -> object:
+        """Survivors with the same answer share one allowance."""
+        name = version.function_name()
+        if not (name or self._pool.warm):
+            return version  # It is confirmed already, and has nothing to be grouped by.
+        if self.is_refactoring and version.edit.how == How.UNDONE:
+            return How.UNDONE
+        return version.path, name
+
     def _to_report(self) -> list[Version]:
-        in_function: Counter[tuple[str, str]] = Counter()
+        counts: Counter[object] = Counter()
         found = []
         for hunk in self.hunks:
             for version in filter(self._survived, self._worth_trying(hunk)):
-                path, name = version.path, version.function_name()
-                in_function[path, name] += 1
-                if not name or in_function[path, name] <= MOST_IN_A_FUNCTION:
+                share = self._share_of(version)
+                counts[share] += 1
+                if counts[share] <= MOST_IN_A_FUNCTION:
                     found.append(version)
         return found
 

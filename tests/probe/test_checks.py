@@ -119,3 +119,12 @@ def test_pytest_must_reach_the_assertion(blank, monkeypatch):
     }
     results = checked(blank, [NewTest("test_new.py", text) for text in texts], PYTEST)
     assert [one.status for one in results] == list(texts.values())
+
+
+def test_a_whole_suite_that_finds_no_test_leaves_it_to_the_changed_ones(blank):
+    test = "import shop, unittest\nclass T(unittest.TestCase):\n"
+    test += " def test(self): assert shop.fee(1) == 5\n"
+    start(blank, {}, {"shop.py": NEW, "tests/test_shop.py": test})
+    command = ["python", "-Sm", "unittest", "{tests}"]
+    (result,) = checked(blank, [CodeEdit("shop.py", "return 0", "return 1")], command)
+    assert result.status == "reproduced" and "The changed tests" in result.reason

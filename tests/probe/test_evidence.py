@@ -387,3 +387,20 @@ class TestInstalledCopies:
             [],
         )
         assert result["not_loaded"] == ["src/shop.py"]
+
+
+def test_deleted_helpers_and_moved_lines_are_not_put_to_the_test(blank):
+    body = "    size = len(str(amount))\n    print(size)\n"
+    old = f"def unused():\n    return 1\nA = 1\ndef fee(amount):\n{body}    return 5\n"
+    new = "A = 1\ndef fee(amount):\n    if amount != 101:\n"
+    new += body.replace("    ", " " * 8) + "        return 5\n    return 0\n"
+    change = {"shop.py": new, "test_shop.py": BOTH_BRANCHES}
+    result = probe(start(blank, {"shop.py": old}, change))
+    assert (result["survivors"], result["hunks"]["skipped"]) == ([], 1)
+
+
+def test_three_survivors_are_enough_for_one_function(blank):
+    new = "def fee(amount):\n" + "".join(f"    print({n})\n" for n in range(5))
+    change = {"shop.py": new, "test_shop.py": "from shop import fee\nfee(1)\n"}
+    result = probe(start(blank, {}, change))
+    assert [found["line"] for found in result["survivors"]] == [2, 3, 4]

@@ -73,10 +73,13 @@ class Observer:
         usual = SourceFileLoader.get_code
 
         def get_code(loader: SourceFileLoader, name: str) -> CodeType | None:
-            code = usual(loader, name)  # It also writes the bytecode.
-            if self._listening and self._watched.get(os.path.abspath(loader.path)):
-                return self._marked_code(loader)
-            return code
+            if not (
+                self._listening and self._watched.get(os.path.abspath(loader.path))
+            ):
+                return usual(loader, name)
+            if len(self._watched) > 1:
+                usual(loader, name)  # Its bytecode serves the versions of other files.
+            return self._marked_code(loader)
 
         SourceFileLoader.get_code = get_code  # type: ignore[method-assign, assignment]
 

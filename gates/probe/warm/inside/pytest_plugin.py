@@ -66,6 +66,12 @@ def _stay_in_one_process(config: pytest.Config, args: list[str]) -> None:
         config.known_args_namespace.no_cov = True
 
 
+def _leave_assertions_plain(config: pytest.Config) -> None:
+    """Rewriting them only words failures, and is much of what collecting costs."""
+    rewriter: object = config.pluginmanager.rewrite_hook
+    sys.meta_path[:] = [finder for finder in sys.meta_path if finder is not rewriter]
+
+
 def _enter_version(request: dict[str, Any]) -> None:
     _state.request = request
     os.environ.update(request["env"])
@@ -77,6 +83,7 @@ def _become_collector(request: dict[str, Any], channel: forks.Channel) -> None:
     _state.channel = channel
     _state.observer = observer.Observer(request["scratch"], request["watched"])
     _state.observer.start_collection()
+    gc.disable()  # until the tests are collected
 
 
 def _serve() -> None:
@@ -133,6 +140,7 @@ def pytest_load_initial_conftests(
     if not os.environ["PYTEST_PLUGINS"]:
         del os.environ["PYTEST_PLUGINS"]
     _stay_in_one_process(early_config, args)
+    _leave_assertions_plain(early_config)
     _serve()
     atexit.register(os._exit, 0)  # It runs last, and saves tearing the modules down.
     outcome: Any = yield
@@ -173,9 +181,6 @@ def pytest_collection(session: pytest.Session) -> bool | None:
     config = session.config
     if _state.request.get("keep_going"):
         config.option.maxfail = 0
-        # These files have no bytecode, and rewriting their assertions is slow.
-        rewriter: object = config.pluginmanager.rewrite_hook
-        sys.meta_path[:] = [one for one in sys.meta_path if one is not rewriter]
     offered, wanted = _state.request["offered"], _state.request["test_files"]
     if not offered:
         return None
@@ -198,9 +203,9 @@ def pytest_collectreport(report: pytest.CollectReport) -> None:
 def _serve_collected(session: pytest.Session, gates: forks.Channel) -> bool:
     """True in a fork that is to run tests. False when there are no more requests."""
     assert _state.observer
-    gc.collect()  # It costs less than what each fork would spend on this garbage.
     functions = swapper.index_functions(_state.request["scratch"])
     gc.freeze()
+    gc.enable()
     usable = not session.testsfailed and threading.active_count() == 1
     gates.send(
         {
