@@ -127,14 +127,3 @@ def load_ready(common_dir: str, top: str) -> Ready | None:
 
 def save_ready(common_dir: str, top: str, packet: str, panel: list[str]) -> None:
     save(ready_file(common_dir, top), {"packet": packet, "panel": " ".join(panel)})
-
-
-Json = dict[str, "Any"]
-
-
-def ready_packet(common_dir: str, top: str) -> Json:
-    from gates.review.packet import load_packet
-
-    ready = load_ready(common_dir, top)
-    packet = load_packet(common_dir, top, ready.packet) if ready else None
-    return packet.version._asdict() | {"task": packet.task} if packet else {}

@@ -507,8 +507,8 @@ def test_ctrl_c_leaves_no_client_or_checkout(claude, project):
     interrupt = """if True:
         import glob, os, signal, subprocess, time, psutil
         def clients():
-            live = [p for p in psutil.process_iter() if p.status() != "zombie"]
-            return [p for p in live if "--safe-mode" in p.cmdline()]
+            found = [p.info["cmdline"] or [] for p in psutil.process_iter(["cmdline"])]
+            return [words for words in found if "--safe-mode" in words]
         def checkouts():
             return glob.glob(os.environ["TMPDIR"] + "/gates-scratch-*")
         # A background job would pass on that it ignores the signal.
