@@ -46,7 +46,7 @@ def waits_in_long_diff(clone):
         "going to its end": ("G", "total9999"),
         "a page up": ("b", "total9940"),
         "a search": ("/total5000 \r", "total4999"),
-        "the box for a finding": ("c", "What is wrong"),
+        "the box for a finding": ("c", "Finding at"),
         "saving the finding": ("Wrong\r", "Saved in your draft"),
     }
     for draft in clone.path.glob(".git/gates/drafts/*"):

@@ -14,6 +14,7 @@ PICTURE = ROOT / "docs" / "review-screen.svg"
 def self_contained(svg):
     """It loads no font from elsewhere, and the same screen gives the same file."""
     svg = re.sub(r"\s*@font-face \{.*?\}", "", svg, flags=re.DOTALL)
+    svg = svg.replace("<svg ", '<svg xml:space="preserve" ', 1)
     fonts = "ui-monospace, Menlo, Consolas, DejaVu Sans Mono, monospace"
     svg = svg.replace("Fira Code, monospace", fonts)
     return re.sub(r"terminal-\d+", "screen", svg)

@@ -108,7 +108,7 @@ class Editor(ModalScreen[Typed | None]):
 
     def on_click(self, event: events.Click) -> None:
         index = max(0, event.screen_x - 1) // _CHOICE_WIDTH
-        is_on_choices = event.screen_offset in self._choices.region
+        is_on_choices = self._choices.region.contains_point(event.screen_offset)
         if is_on_choices and index < len(SEVERITIES):
             self._choose(index)
 

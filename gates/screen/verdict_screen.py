@@ -81,7 +81,7 @@ class VerdictScreen(Screen[Report | None]):
         )
 
     def on_click(self, event: events.Click) -> None:
-        is_on_choices = event.screen_offset in self._choices.region
+        is_on_choices = self._choices.region.contains_point(event.screen_offset)
         if is_on_choices and event.screen_x < 2 + 2 * _CHOICE_WIDTH:
             self.action_choose(event.screen_x < 2 + _CHOICE_WIDTH)
 
