@@ -18,6 +18,7 @@ class Remark(NamedTuple):
     text: str
     by: tuple[str, ...]
     detail: str = ""
+    blob: str | None = None  # the version of the file that `line` counts in
 
 
 class Assignment(NamedTuple):

@@ -37,17 +37,18 @@ class Palette(NamedTuple):
         return colours.get(label, MAGENTA)
 
 
+# Tinted lines set their text's colour too, in case COLORFGBG is out of date.
 ON_DARK = Palette(
-    added=Style(bgcolor="#143220"),
-    removed=Style(bgcolor="#41161a"),
+    added=Style(bgcolor="#143220", color="#dde3e8"),
+    removed=Style(bgcolor="#41161a", color="#dde3e8"),
     added_word=Style(bgcolor="#19782a", color="bright_white"),
     removed_word=Style(bgcolor="#96222a", color="bright_white"),
     warning=Style(color="yellow"),
     accent=CYAN,
 )
 ON_LIGHT = Palette(
-    added=Style(bgcolor="#dcffe1"),
-    removed=Style(bgcolor="#ffe4e4"),
+    added=Style(bgcolor="#dcffe1", color="#1f2328"),
+    removed=Style(bgcolor="#ffe4e4", color="#1f2328"),
     added_word=Style(bgcolor="#a0eeaa"),
     removed_word=Style(bgcolor="#ffb4b4"),
     warning=Style(color="#9a5b00"),

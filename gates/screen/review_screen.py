@@ -40,7 +40,7 @@ class KeysScreen(Screen[None]):
         self._view = PageView(palette, has_cursor=False)
 
     def compose(self) -> ComposeResult:
-        yield Static(Text(" Keys"), classes="title")
+        yield Static(Text(" Keys".ljust(self.app.size.width)), classes="title")
         yield self._view
         yield KeyBar(Key("esc", "back", "dismiss"))
 
@@ -212,11 +212,12 @@ class ReviewScreen(Screen[None]):
         return [Key("c", "add finding", "write_finding")]
 
     def _show_keys(self) -> None:
-        keys = [*self._keys_for_row(), Key("space", "read on", "read_on", True)]
+        keys = self._keys_for_row()
         if self._sought:
             keys.append(Key("n", "next match", "next(1)", True))
             keys.append(Key("esc", "end search", "end_search", True))
-        elif any(self._visit.notes()):
+        keys.append(Key("space", "read on", "read_on", True))
+        if not self._sought and any(self._visit.notes()):
             keys.append(Key("n", "next", "next(1)", True))
         if self._visit.assignment.last_answered:
             other = "only new" if self._visit.shows_whole else "whole"

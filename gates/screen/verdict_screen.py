@@ -48,7 +48,7 @@ class VerdictScreen(Screen[Report | None]):
         self._keys = KeyBar()
 
     def compose(self) -> ComposeResult:
-        yield Static(Text(" Your verdict"), classes="title")
+        yield Static(Text(" Your verdict".ljust(self.app.size.width)), classes="title")
         yield from (self._choices, self._view, self._message, self._keys)
 
     def on_mount(self) -> None:

@@ -31,17 +31,29 @@ class Visit:
             self._line_now(assignment.last_answered, finding.path, finding.line)
             for finding in self.earlier
         ]
+        self._remarks = [
+            remark._replace(
+                line=self._line_of_blob_now(remark.blob, remark.path, remark.line)
+            )
+            for remark in assignment.remarks
+        ]
         self._comparisons: dict[str, Comparison] = {}
         self.shows_whole = assignment.last_answered is None
-        if not self.shows_whole and not self.comparison.changed:
-            self.shows_whole = True
-            self.notice = "Nothing has changed since your last review."
+        self._new_to_them: set[str] | None = None
+        if not self.shows_whole:
+            self._new_to_them = {file.path for file in self.comparison.changed}
+            if not self._new_to_them:
+                self.shows_whole = True
+                self.notice = "Nothing has changed since your last review."
 
     def _line_now(self, tree: str | None, path: str, line: int) -> int:
         """Where a line of `tree` stands in the version under review."""
-        if not tree or not line:
+        return self._line_of_blob_now(f"{tree}:{path}" if tree else None, path, line)
+
+    def _line_of_blob_now(self, blob: str | None, path: str, line: int) -> int:
+        if not blob or not line:
             return line
-        before = self.repo.read(f"{tree}:{path}", SIZE_LIMIT)
+        before = self.repo.read(blob, SIZE_LIMIT)
         after = self.repo.read(f"{self.assignment.change.after}:{path}", SIZE_LIMIT)
         if not before or not after or before.id == after.id:
             return line
@@ -103,7 +115,7 @@ class Visit:
                 f"from your last review \u00b7 {answer}",
                 finding.message,
             )
-        for number, remark in enumerate(self.assignment.remarks):
+        for number, remark in enumerate(self._remarks):
             yield Note(
                 Source.OTHERS,
                 number,
@@ -139,6 +151,9 @@ class Visit:
         return len(self.draft.findings) < FINDINGS_LIMIT
 
     def is_read(self, file: File) -> bool:
+        """On a second visit, so is a file that has not changed since the first."""
+        if self._new_to_them is not None and file.path not in self._new_to_them:
+            return True
         return self.draft.read.get(file.path) == file.version
 
     def mark_read(self, file: File, read: bool) -> None:

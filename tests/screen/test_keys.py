@@ -2,6 +2,7 @@
 
 import asyncio
 import functools
+import random
 
 import pytest
 from textual import events
@@ -158,9 +159,29 @@ def test_a_second_visit_shows_what_is_new_and_asks_about_each_finding(edited):
         await me.press("y", "s")
         assert me.sees("Off by one", "n30 = 31", "First say whether")
         await me.press("o", "w")
-        assert me.sees("- n30 = 30", "0 of 2 read")
+        assert me.sees("- n30 = 30", "1 of 2 read")
         await me.press("s", "enter")
 
     report = review(edited, script, earlier=earlier, last_answered=answered)
     assert [one.status for one in report.findings] == ["resolved", "open"]
     assert not report.approved
+
+
+@pytest.mark.parametrize("is_empty", [False, True])
+def test_no_run_of_keys_breaks_it(edited, is_empty):
+    answered = edited.git("rev-parse", "HEAD^{tree}")
+    if is_empty:
+        edited.commit()
+    keys = [*"cadunpyoweEvifsjkGx", "space", "enter", "escape", "escape", "tab"]
+    keys += ["left", "slash", "question_mark", "pagedown"]
+    chance = random.Random(7)
+
+    async def script(me):
+        for key in chance.choices(keys, k=150):
+            would_sign = key == "enter" and me.sees("Your verdict")
+            await me.press("escape" if would_sign else key)
+        assert me.app.is_running
+
+    gone = Finding("1.1", "minor", "", "gone.py", 9, "Gone")
+    more = {"remarks": REMARKS, "earlier": (gone,), "last_answered": answered}
+    assert review(edited, script, size=(60, 12), **more) is None

@@ -7,6 +7,7 @@ import random
 import pytest
 
 from gates.repo.git import Repo
+from gates.screen.assignment import Remark
 from gates.screen.drafts import DraftFinding, draft_file
 from gates.screen.painting import Painter
 from gates.screen.palette import ON_DARK
@@ -150,3 +151,13 @@ def test_a_damaged_draft_is_set_aside(blank, repo, stored):
     blank.write({path: stored})
     assert f"{path}.old" in Visit(repo, assignment(repo)).notice
     assert (blank.path / f"{path}.old").read_text() == stored
+
+
+def test_a_remark_on_an_older_version_follows_its_line(blank, repo):
+    blank.stage({"a.py": LINES})
+    remark = Remark(
+        "a.py", 5, "minor", "Odd", ("qa",), blob=blank.git("rev-parse", ":a.py")
+    )
+    blank.stage({"a.py": "one\n" + LINES})
+    (note,) = Visit(repo, assignment(repo, remarks=(remark,))).notes()
+    assert note.line == 6
