@@ -1,4 +1,4 @@
-"""`gates task list` against `gates verify` on the same commits, and what a plan adds to the start of a session."""
+"""`gates task list` against `gates verify`, and a plan's cost at session start."""
 
 import json
 import tempfile
@@ -15,7 +15,8 @@ from tests.world import BIN, Machine
 def planned(machine, path, tasks, commits, every):
     """One commit in `every` is for a task."""
     text = "".join(
-        f"## Task {n}: Part {n}\nGoal: Build {n}.\nWrite ownership: `src/part{n}/`\nAcceptance: It works.\n\n"
+        f"## Task {n}: Part {n}\nGoal: Build {n}.\n"
+        f"Write ownership: `src/part{n}/`\nAcceptance: It works.\n\n"
         for n in range(tasks)
     )
     plan, clone = parse_plan("plan.md", text), machine.new_repo(path)
@@ -55,7 +56,8 @@ def main():
                     strict=True,
                 ),
             )
-            label = f"task list, {tasks} tasks in {commits // every:,} of {commits:,} commits: over verify"
+            share = f"{commits // every:,} of {commits:,} commits"
+            label = f"task list, {tasks} tasks in {share}: over verify"
             show(label, ours / verify, "at most 2")
             start = json.dumps(
                 {

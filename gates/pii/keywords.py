@@ -23,6 +23,7 @@ _NUMBERED_THINGS = (
     "|booking|reservation|claim|contract|grant|award|permit|campaign|app|request|trace"
 )
 _NUMBER_WORD = r"(?:[ -]?(?:no|nr|num|number|id|code|ref|reference)s?\.?| ?#)"
+_MAY_BE_NUMBERED = r"[\W_]?(?:n[oru]|id|code|ref|#)|\W{0,3}[=:]"
 _OTHER_NAME = (
     rf"(?<![a-z])(?:(?:{_OTHER_NUMBERS})s?{_NUMBER_WORD}?"
     rf"|(?:{_NUMBERED_THINGS}){_NUMBER_WORD}"
@@ -57,7 +58,10 @@ _STEMS = {
     EIN: r"ein(?![gt]) tin(?![gu]) tax employer fed",
     DOB: r"dob(?!(?<=adob)e) d\.o\.b birth born day(?:(?<=bday)|(?<=b.day)) bdate",
     CARD: r"card cc(?![eou]) pan(?![dei]) visa amex discover jcb diners",
-    OTHER: f"{_OTHER_NUMBERS}|{_NUMBERED_THINGS}".replace("|", " "),
+    OTHER: " ".join(
+        _OTHER_NUMBERS.split("|")
+        + [rf"{thing}(?={_MAY_BE_NUMBERED})" for thing in _NUMBERED_THINGS.split("|")]
+    ),
 }
 # What may stand between a keyword and its value without changing the subject.
 _FILLERS = """

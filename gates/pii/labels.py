@@ -73,12 +73,12 @@ class LabelledText:
     def _find_cells(self, kind: str) -> list[Span]:
         text, mentions = self.text, self.mentions(kind)
         header_end = 0
+        cells: list[Span] = []
         if self.is_table:
             header_end, cells = tables.in_table_file(kind, text)
-        else:
-            cells = list(literals.in_bracketed_rows(kind, text, mentions))
-            if kind != keywords.OTHER:  # `invoices_by_user` may hold anything.
-                cells += literals.in_named_collections(text, mentions)
+        elif kind != keywords.OTHER:  # These are too loose to lower a risk.
+            cells += literals.in_bracketed_rows(kind, text, mentions)
+            cells += literals.in_named_collections(text, mentions)
         cells += tables.in_embedded_tables(kind, text, mentions, header_end)
         if "value" in self.shape or "from stdin" in self.shape:
             cells += sql.in_statements(kind, text)

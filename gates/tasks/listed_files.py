@@ -1,6 +1,7 @@
 """The files that a task names, where it has no `Write ownership`."""
 
 import contextlib
+import itertools
 import re
 from collections.abc import Iterable, Iterator
 
@@ -40,10 +41,10 @@ def _globs(words: Iterable[str]) -> Iterator[str]:
 
 
 def _in_file_lists(section: Section) -> Iterator[str]:
-    for at, line in enumerate(section.lines):
-        if not at or not is_files_label(line):
-            continue
-        for item in items(section.lines[at:]):
+    lines = section.lines
+    labels = [at for at in range(1, len(lines)) if is_files_label(lines[at])]
+    for start, end in itertools.pairwise([*labels, len(lines)]):
+        for item in items(lines[start:end]):
             if re.match(_ONLY_READ + r"(?![./-]\w)", item.text):
                 continue
             # What follows a dash is a remark, and its code spans are no files.

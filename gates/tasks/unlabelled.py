@@ -1,5 +1,6 @@
 """Plans as superpowers, spec-kit and Kiro write them. Their order holds."""
 
+import itertools
 import json
 import re
 from collections import Counter
@@ -16,7 +17,7 @@ from gates.tasks.values import tasks_in
 
 _TAG = r"\[(?:P|[A-Z][\w ,+/-]{0,11})\]|\(P\)"
 _PARALLEL = r"\[P\]|\(P\)"
-_DONE_NOTE = r" *[\u2705\u2713\u2714].*"  # which agents add once they have finished
+_DONE_NOTE = r"[\u2705\u2713\u2714].*"  # which agents add once they have finished
 _CHECKPOINT = r"(?i)\W*checkpoint\b"
 _STRUCK_OUT = r"[^\w~]*(?:\[\w\]\W*?)?~~"
 
@@ -43,14 +44,12 @@ def _is_part_of(start: Start, parent: Start) -> bool:
 
 def _without_steps(lines: Sequence[Line], starts: Sequence[Start]) -> list[Start]:
     """A box that is indented under a task, and numbered anew, is one of its steps."""
-    kept: list[Start] = []
-    for start in starts:
-        if kept and start.id.isdigit() and not start.is_heading:
-            last = kept[-1]
-            is_inside = not any(line.level for line in lines[last.at : start.at])
-            if is_inside and start.depth > last.depth:
-                continue
-        kept.append(start)
+    kept = [starts[0]]
+    for previous, start in itertools.pairwise(starts):
+        follows_heading = any(line.level for line in lines[previous.at : start.at])
+        is_numbered_anew = start.id.isdigit() and not start.is_heading
+        if follows_heading or not is_numbered_anew or start.depth <= kept[-1].depth:
+            kept.append(start)
     return kept
 
 
@@ -203,7 +202,7 @@ def _owns(section: Section) -> tuple[str, ...]:
 
 
 def _title(start: Start) -> str:
-    title = re.sub(rf"^(?:(?:{_TAG}) *)+| *(?:{_PARALLEL})", "", start.title)
+    title = re.sub(rf"^(?:(?:{_TAG}) *)+| ?(?:{_PARALLEL})", "", start.title)
     return re.sub(rf"(?<=.){_DONE_NOTE}", "", title).strip()
 
 
@@ -216,6 +215,7 @@ class _Surroundings:
         self._lines = lines
         self._rows = rows
         self._first = entries[0]
+        self._phase_texts: dict[int, str] = {}
         self._in_tasks: set[int] = set()
         for entry in entries:
             at = entry.start.at
@@ -244,7 +244,10 @@ class _Surroundings:
         return "\n\n".join(parts)
 
     def context(self, entry: _Entry) -> str:
-        parts = [self._under(at) for at in self._phases(entry)]
+        for at in self._phases(entry):
+            if at not in self._phase_texts:
+                self._phase_texts[at] = self._under(at)
+        parts = [self._phase_texts[at] for at in self._phases(entry)]
         parts += [parent.section.text for parent in entry.parents]
         return "\n\n".join(parts)
 
