@@ -16,6 +16,7 @@ test-clients: .venv/ready
 
 test-managers: .venv/ready
 	tests/setup/install.sh
+	tests/probe/install.sh
 	$(BIN)/pytest -q -n auto -m managers
 
 lint: .venv/ready
