@@ -1,9 +1,12 @@
+# With `--no-compile`, pip leaves each module to be compiled when it is first used, which most never are.
+# Hooks share one environment only if they all name it.
 - id: commit-gates
   name: commit gates
   description: The agents gate, the PII gate and the review gate, in one process.
   entry: gates check --all-gates
   args: [--]  # A file's name may start with a dash.
   language: python
+  additional_dependencies: [--no-compile]
   stages: [pre-commit]
   always_run: true
   require_serial: true
@@ -15,6 +18,7 @@
   description: Blocks reviewers that can write, and agent definitions that Claude Code would not load.
   entry: gates lint-agents --staged
   language: python
+  additional_dependencies: [--no-compile]
   stages: [pre-commit]
   files: '(^|/)agents/.*\.md$|^\.gates/policy\.toml$'
   always_run: true
@@ -27,6 +31,7 @@
   entry: gates pii
   args: [--]  # A file's name may start with a dash.
   language: python
+  additional_dependencies: [--no-compile]
   stages: [pre-commit]
   require_serial: true
   verbose: true
@@ -36,6 +41,7 @@
   description: Blocks a commit of tests and code until signed review records match the staged tree.
   entry: gates check
   language: python
+  additional_dependencies: [--no-compile]
   stages: [pre-commit]
   always_run: true
   pass_filenames: false
@@ -46,6 +52,7 @@
   description: Blocks a push that lands a change without the reviews it needs.
   entry: gates verify
   language: python
+  additional_dependencies: [--no-compile]
   stages: [pre-push]
   always_run: true
   pass_filenames: false

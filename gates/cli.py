@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from gates import __version__
 from gates.repo.git import GitError
 from gates.system.errors import Refused, Undecided, UsageError
+from gates.system.invocation import in_hook_environment
 from gates.system.text import nearest, plain_lines
 
 if TYPE_CHECKING:
@@ -98,6 +99,8 @@ def _with_advice(error: GitError | OSError) -> str:
 def main() -> int:
     # A long range keeps many small values and makes no cycles: collecting only costs.
     gc.set_threshold(200_000)
+    if in_hook_environment():  # It was installed uncompiled, to be ready sooner.
+        sys.dont_write_bytecode = False
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:

@@ -1,8 +1,9 @@
 import os
 import shlex
+import shutil
 
 from tests.scenes import built_once
-from tests.world import FEATURE
+from tests.world import FEATURE, ROOT
 
 CONFIG = ".pre-commit-config.yaml"
 LOCAL, SHARED = ".claude/settings.local.json", ".claude/settings.json"
@@ -71,6 +72,17 @@ def doctor(clone, code, **options):
             found[check["status"]] += f"{check['name']}: {check['detail']}\n"
     assert (done.returncode, result["ok"]) == (code, code == 0), found
     return found
+
+
+def publish(machine, path):
+    """This source as a git repository: its URL and commit."""
+    clone = machine.new_repo(path)
+    unwanted = shutil.ignore_patterns("__pycache__")
+    shutil.copytree(ROOT / "gates", path / "gates", ignore=unwanted)
+    for name in ("pyproject.toml", "README.md", "LICENSE", ".pre-commit-hooks.yaml"):
+        shutil.copy(ROOT / name, path)
+    clone.git("add", "-A")
+    return path.as_uri(), clone.commit()
 
 
 def add_remote(clone):
