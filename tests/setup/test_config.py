@@ -72,6 +72,16 @@ def test_our_hooks_go_last_and_come_out_to_the_byte(layout, saved, source, tmp_p
     assert edited(after, "config", without_gates) == before
 
 
+@pytest.mark.parametrize(
+    "globs", [" docs/**", " 'docs/**'  # why", " [docs/**]", "\n    - docs/**  # why"]
+)
+def test_preks_globs_gain_ours(globs):
+    before = f"exclude:\n  glob:{globs}\nrepos:\n{ENTRY}"
+    after = with_gates(before, SOURCE)
+    assert yaml.safe_load(after)["exclude"]["glob"][::2] == [".reviews/**", "docs/**"]
+    assert without_gates(after) == before
+
+
 def test_the_indentation_is_the_files_own():
     added = (
         "    # -   id: off\n-   repo: https://example.com/gates\n    rev: '1.0'\n"

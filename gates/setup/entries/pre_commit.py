@@ -10,14 +10,15 @@ from gates.setup.entries.checked import first_that_holds
 from gates.setup.entries.framework import (
     DEFAULTS,
     EXCLUDE,
-    EXCLUDE_GLOBS,
+    excluding_our_globs,
     hook_entry,
     pattern_flags,
     repo_entry,
     wants_defaults,
+    with_our_globs,
+    without_our_globs,
 )
 from gates.system import yaml_edit
-from gates.system.errors import Refused
 from gates.system.yaml_edit import Route, Style
 from gates.trust.hook_configs import (
     HookConfig,
@@ -97,6 +98,16 @@ class _File:
             "remove the gates hooks",
         )
 
+    def add_our_globs(self) -> None:
+        expected = {**self.data, "exclude": excluding_our_globs(self.data["exclude"])}
+        self.text = first_that_holds(
+            self.path,
+            self.text,
+            lambda: with_our_globs(self.text),
+            lambda new: load_framework(self.path, new) == expected,
+            "add .reviews/** to its top-level `exclude` by hand.",
+        )
+
     def replace_in_exclude(self, old: str, new: str) -> None:
         verb = "add" if EXCLUDE in new else "remove"
         self._edit(
@@ -113,11 +124,9 @@ def _exclude_our_files(file: _File) -> None:
     pattern = file.data["exclude"]
     if ".reviews" in str(pattern):
         return
-    if not isinstance(pattern, str):  # prek also takes globs.
-        raise Refused(
-            f"Add {EXCLUDE_GLOBS[0]} to the top-level `exclude` of {file.path}, "
-            "then try again."
-        )
+    if not isinstance(pattern, str):
+        file.add_our_globs()
+        return
     flags = pattern_flags(pattern)
     file.replace_in_exclude(flags, f"{flags}{EXCLUDE}|")
 
@@ -193,6 +202,8 @@ def without_gates(path: str, text: str | None) -> str | None:
         file.unset("exclude")
     elif isinstance(pattern, str) and f"{EXCLUDE}|" in pattern:
         file.replace_in_exclude(f"{EXCLUDE}|", "")
+    elif isinstance(pattern, dict):
+        file.text = without_our_globs(file.text)
     for key, value in DEFAULTS.items():
         if not left["repos"] and left.get(key) == value:
             file.unset(key)

@@ -7,9 +7,11 @@ from gates.setup.entries import toml_text
 from gates.setup.entries.checked import first_that_holds
 from gates.setup.entries.framework import (
     EXCLUDE,
-    EXCLUDE_GLOBS,
+    excluding_our_globs,
     pattern_flags,
     repo_entry,
+    with_our_globs,
+    without_our_globs,
 )
 from gates.trust.hook_configs import (
     Pin,
@@ -22,8 +24,6 @@ from gates.trust.hook_configs import (
 _EXCLUDE_LINE = f"exclude = {toml_text.value(EXCLUDE)}\n"
 # As it is spelled in a literal string, and in a basic one.
 _OUR_PATTERNS = (f"{EXCLUDE}|", f"{EXCLUDE}|".replace("\\", "\\\\"))
-_OUR_GLOBS = f"{toml_text.value(EXCLUDE_GLOBS)[1:-1]}, "
-_ONE_GLOB = r"""(?:"[^"\n]*"|'[^'\n]*')"""
 
 
 def _meaning(
@@ -58,22 +58,15 @@ def _with_exclude(path: str, text: str) -> str:
             t for ours in _OUR_PATTERNS for t in _insertions(text, opening, ours)
         ]
     else:
-        globs = old.get("glob") if isinstance(old, dict) else None
-        new = {"glob": EXCLUDE_GLOBS + (globs if isinstance(globs, list) else [globs])}
-        attempts = [*_insertions(text, r"glob\s*=\s*\[", _OUR_GLOBS)]
-        for one in re.finditer(rf"(glob\s*=\s*)({_ONE_GLOB})", text):
-            listed = f"{one[1]}[{_OUR_GLOBS}{one[2]} ]"
-            attempts.append(text[: one.start()] + listed + text[one.end() :])
+        new, attempts = excluding_our_globs(old), [*with_our_globs(text)]
     by_hand = "add .reviews/ to its top-level `exclude`"
     return _meaning(path, text, attempts, {**data, "exclude": new}, by_hand)
 
 
 def _without_exclude(text: str) -> str:
-    """The space before the bracket marks a list that was one glob before."""
-    text = re.sub(rf"\[{re.escape(_OUR_GLOBS)}({_ONE_GLOB}) \]", r"\1", text, count=1)
-    for ours in (_EXCLUDE_LINE, *_OUR_PATTERNS, _OUR_GLOBS):
+    for ours in (_EXCLUDE_LINE, *_OUR_PATTERNS):
         text = text.replace(ours, "", 1)
-    return text
+    return without_our_globs(text)
 
 
 def _additions(text: str, entry: Table) -> Iterator[str]:
