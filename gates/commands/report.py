@@ -12,7 +12,6 @@ from gates.clients.calling import current_reader
 from gates.repo.git import Repo
 from gates.review import overview, overview_formats
 from gates.review import subject as subjects
-from gates.review.preparing import subject_for_agents
 from gates.review.state import set_aside_unreadable
 from gates.system.errors import UsageError
 
@@ -45,7 +44,6 @@ def run(args: argparse.Namespace) -> int:
                 "Nothing is staged. For the last commit's reviews add --amend; "
                 "for the branch's, --branch."
             )
-        subject = subject_for_agents(repo, resolved, for_task=False)
-        found = overview.gather(repo, subject, current_reader())
+        found = overview.gather(repo, resolved, current_reader())
     print(FORMATS.get(args.form, overview_formats.as_text)(found))
     return 1 if found.objects else 0

@@ -26,7 +26,6 @@ from gates.review.asking import Ask, NoReply, ask_command
 from gates.review.building import Built
 from gates.review.headless import Runner
 from gates.review.packet import Packet
-from gates.review.preparing import subject_for_agents
 from gates.system.activities import Activities, activities
 from gates.system.errors import Refused, Undecided, UsageError
 from gates.system.locks import is_locked, lock
@@ -100,7 +99,7 @@ def _ways_to_ask(repo: Repo, built: Built) -> dict[str, Ask]:
             "a listed colleague reads it and signs",
             steps.Commands(subject.flags),
             current_reader(),
-            is_the_only_way=False,
+            is_the_only_way=bool(current_reader().agent),
         )
         lines = [str(error), *steps.step_lines(instead)]
         raise Undecided("\n".join(lines)) from error
@@ -140,7 +139,6 @@ def run(args: argparse.Namespace) -> int:
         return 0
     with Repo() as repo:
         resolved = subjects.resolve(repo, args.amend, args.branch)
-        subject = subject_for_agents(repo, resolved, bool(args.task))
-        found = overview.gather(repo, subject, current_reader())
+        found = overview.gather(repo, resolved, current_reader())
     print(plain_lines(f"\n{overview_formats.as_text(found)}"))
     return max(*codes, Refused.exit_code if found.missing else 0)

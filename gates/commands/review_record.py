@@ -187,24 +187,29 @@ def _typed_report(
 
 
 def _what_to_sign(
-    repo: Repo, resolved: Subject, args: argparse.Namespace, reviewer: Reviewer
+    repo: Repo,
+    resolved: Subject,
+    verdicts: Verdicts,
+    args: argparse.Namespace,
+    reviewer: Reviewer,
 ) -> Subject:
     if rounds_for(repo, resolved).request.task:
         return resolved
     if not _has_verdict(args):
-        return outstanding(repo, resolved, for_agents=False)
+        return outstanding(repo, resolved, verdicts, for_agents=False)
     if args.approve and args.summary.strip():
         for person in resolved.trust.signers.people:
             if has_address(person, reviewer.name):
-                return to_overrule(repo, resolved, person)
+                return to_overrule(repo, resolved, verdicts, person)
     return resolved
 
 
 def _by_person(repo: Repo, resolved: Subject, args: argparse.Namespace) -> Record:
     key = _key(repo, resolved, args)
     reviewer = person_with(repo, resolved.trust.signers, key, own_key=not args.key)
-    subject = _what_to_sign(repo, resolved, args, reviewer)
-    verdicts, rounds = verdicts_on(repo, subject), rounds_for(repo, subject)
+    verdicts = verdicts_on(repo, resolved)
+    subject = _what_to_sign(repo, resolved, verdicts, args, reviewer)
+    rounds = rounds_for(repo, subject)
     earlier = Earlier(repo, subject, rounds, verdicts)
     brief = _kept_brief(repo, subject, rounds.request)
     context = _context(repo, subject, verdicts)._replace(

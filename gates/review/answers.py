@@ -14,7 +14,14 @@ from gates.review.same_change import rounds_for
 from gates.review.subject import Subject
 from gates.system.errors import Refused
 from gates.trust import keys
+from gates.trust.lookup import trust_between
 from gates.trust.record import UNCHECKED, Finding, Record, Reviewer, Usage
+
+
+def subject_of(repo: Repo, packet: Packet) -> Subject:
+    change, base, amend, branch = packet.pinned
+    trust = trust_between(repo, base, change.after)
+    return Subject(change, trust, base, change, amend, branch)
 
 
 def _read(

@@ -130,7 +130,12 @@ def build_packet(
         id=fences.tag,
         rounds=rounds.id,
         run=run,
-        pinned=Pinned.of(subject),
+        pinned=Pinned(
+            subject.change._replace(records=()),
+            subject.base,
+            subject.amend,
+            subject.branch,
+        ),
         version=version_of(repo, subject.change),
         head=head.id if head else None,
         reviewers=reviewers,

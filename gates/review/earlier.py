@@ -9,9 +9,9 @@ from gates.repo import trees
 from gates.repo.git import Repo
 from gates.repo.trees import FileChange
 from gates.review.already_read import tree_already_read
-from gates.review.finding_ids import new_ids, numbers_of
+from gates.review.finding_ids import new_ids
 from gates.review.prompt import LastRound
-from gates.review.report import Report
+from gates.review.report import Report, numbers_of
 from gates.review.rounds import Rounds, version_of
 from gates.review.subject import Subject
 from gates.review.verdicts import Verdicts

@@ -101,7 +101,8 @@ def _next_step(
     if found.staged is None:
         push = push_command(repo, "HEAD^")
         return [Step("Send it with:", [push])] if push else []
-    if record.task and (waiting := panel_for(repo, subject, record.task).missing):
+    waiting = record.task and panel_for(repo, subject, found, record.task).missing
+    if waiting:
         return [Step(f"The task still needs the approval of {', '.join(waiting)}.")]
     if found.staged.passed and record.approved:
         return [Step("Next:", [f"git commit{subject.flags}"])]

@@ -2,28 +2,13 @@
 
 import re
 from collections.abc import Iterable
-from typing import NamedTuple
 
+from gates.review.report import NewIds
 from gates.trust.lookup import Trust
 from gates.trust.record import Finding, label_of
 from gates.trust.signers import has_address
 
 _NUMBERS = re.compile(r"(\d{1,9})\.\d+$")
-
-
-class NewIds(NamedTuple):
-    """For the findings of one answer."""
-
-    prefix: str = ""
-    round: int = 1
-
-    def nth(self, number: int) -> str:
-        return f"{self.prefix}{self.round}.{number}"
-
-
-def numbers_of(finding_id: str) -> str:
-    """`2.1`, which is enough among one reviewer's own."""
-    return finding_id.rpartition("-")[2]
 
 
 def _spellings(name: str) -> list[str]:

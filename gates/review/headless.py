@@ -9,7 +9,7 @@ from typing import NamedTuple
 from gates.repo.git import Repo
 from gates.repo.scratch import scratch_checkout
 from gates.review import dispatches
-from gates.review.answers import read_answer, record_for_packet
+from gates.review.answers import read_answer, record_for_packet, subject_of
 from gates.review.asking import Ask, NoReply, Question
 from gates.review.building import Built
 from gates.review.fences import fenced
@@ -67,7 +67,7 @@ class _Review:
         show: Callable[[str], None],
     ) -> None:
         self._repo = repo
-        self._subject = packet.pinned.subject(repo)
+        self._subject = subject_of(repo, packet)
         self._packet = packet
         self._runner = runner
         self._name = runner.spec.name

@@ -13,7 +13,7 @@ from gates.explain.reader import Reader
 from gates.repo.git import Repo
 from gates.repo.trees import known_commit
 from gates.review.subject import Subject
-from gates.review.verdicts import Verdicts, only_prose_differs, verdicts_on
+from gates.review.verdicts import Verdicts, only_prose_differs
 from gates.system.text import plain
 from gates.trust.policy import DEFAULT_PANEL, Policy, Rule
 
@@ -79,9 +79,10 @@ def _yet_to_read_the_branch(
     return set(agents) - {review.who for review in readers}
 
 
-def panel_for(repo: Repo, subject: Subject, task: Task | None) -> Panel:
+def panel_for(
+    repo: Repo, subject: Subject, found: Verdicts, task: Task | None
+) -> Panel:
     """A task, and a branch that holds one, are reviewed even with no rule."""
-    found = verdicts_on(repo, subject)
     if task and found.staged:  # Its review signs only what is staged.
         found = Verdicts(found.staged, None, None)
     objecting = [one.record.reviewer.name for one in found.requests if not one.person]

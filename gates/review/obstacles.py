@@ -2,14 +2,11 @@
 
 from collections.abc import Sequence
 
-from gates.explain.reader import Reader
 from gates.repo.git import Repo
 from gates.review import dispatches
 from gates.review.dispatches import Dispatch
 from gates.review.packet import Packet
-from gates.review.recording import records_in
-from gates.review.rounds import Rounds, Version, load_rounds, version_of
-from gates.review.subject import Subject
+from gates.review.rounds import Rounds, Version, load_rounds
 from gates.system.errors import Refused
 from gates.system.text import count, plain
 
@@ -49,7 +46,7 @@ def _ask_a_person(rounds: Rounds, why: str, can_overrule: bool) -> str:
     return "\n".join([stop, _how_to_sign(rounds, who), _how_to_park(rounds)])
 
 
-def _fix_it(rounds: Rounds, rejecting: Sequence[str], then: str) -> str:
+def fix_it(rounds: Rounds, rejecting: Sequence[str], then: str) -> str:
     keep = "commit" if rounds.latest.whole_branch else "stage"
     return (
         f"{plain(', '.join(rejecting))} rejected this very change, "
@@ -89,41 +86,6 @@ def never_answered(repo: Repo, rounds: Rounds, reviewer: str) -> str | None:
     )
 
 
-def _rejecting(repo: Repo, subject: Subject, rounds: Rounds) -> set[str]:
-    """Rounds do not travel with a clone, but records do."""
-    version = version_of(repo, subject.change)
-    names = {answer.reviewer for answer in rounds.rejections_of(version)}
-    for record in filter(None, records_in(repo, subject.change).values()):
-        if not record.approved and (record.base_tree, record.tree) == version:
-            names.add(record.reviewer.name)
-    return names
-
-
-def obstacle(
-    repo: Repo,
-    subject: Subject,
-    rounds: Rounds,
-    missing: Sequence[str],
-    reader: Reader,
-    retry: bool = False,
-) -> str | None:
-    """Why the missing agents cannot be asked, and what to do.
-
-    With `retry`, a person has chosen to ask silent ones again.
-    """
-    if stop := out_of_rounds(rounds, version_of(repo, subject.change)):
-        return stop
-    rejecting = _rejecting(repo, subject, rounds)
-    if stuck := [name for name in missing if name in rejecting]:
-        return _fix_it(rounds, stuck, reader.review_command)
-    if retry:
-        return None
-    for name in missing:
-        if stop := never_answered(repo, rounds, name):
-            return stop
-    return None
-
-
 def refusal(rounds: Rounds, stop: str) -> Refused:
     report = rounds.command("report")
     return Refused(f"{stop}\nTo see what the reviewers said:\n    {report}")
@@ -133,7 +95,7 @@ def require_askable(rounds: Rounds, version: Version, reviewer: str) -> None:
     """The others may still finish the round in which the last rejection came."""
     stop = out_of_rounds(rounds, version)
     if any(answer.reviewer == reviewer for answer in rounds.rejections_of(version)):
-        raise refusal(rounds, stop or _fix_it(rounds, [reviewer], "prepare"))
+        raise refusal(rounds, stop or fix_it(rounds, [reviewer], "prepare"))
     if stop and version not in rounds.rejected_versions():
         raise refusal(rounds, stop)
 

@@ -10,6 +10,7 @@ from gates.repo.git import Repo
 from gates.review import obstacles
 from gates.review.earlier import report_of
 from gates.review.missing import panel_for, with_no_agent_left
+from gates.review.preparing import obstacle_to, subject_for_agents
 from gates.review.proof import (
     command_to_keep_test,
     known_proof,
@@ -176,9 +177,11 @@ def check_findings(repo: Repo, subject: Subject) -> list[str]:
     return list(lines.values())
 
 
-def gather(repo: Repo, subject: Subject, reader: Reader) -> Overview:
+def gather(repo: Repo, resolved: Subject, reader: Reader) -> Overview:
+    verdicts = verdicts_on(repo, resolved)
+    subject = subject_for_agents(repo, resolved, verdicts, for_task=False)
     rounds = rounds_for(repo, subject)
-    panel = panel_for(repo, subject, rounds.task)
+    panel = panel_for(repo, subject, verdicts, rounds.task)
     version = version_of(repo, subject.change)
     words = list(_recorded(repo, subject, panel.verdicts))
     for name in panel.missing:
@@ -188,7 +191,7 @@ def gather(repo: Repo, subject: Subject, reader: Reader) -> Overview:
 
     fates = {name: _fate(repo, rounds, name) for name in panel.missing}
     if panel.missing:
-        stop = obstacles.obstacle(repo, subject, rounds, panel.missing, reader)
+        stop = obstacle_to(repo, subject, rounds, panel, reader)
         next_step = stop or _how_to_ask(rounds, fates, reader)
     else:
         next_step = with_no_agent_left(repo, subject, panel, reader)

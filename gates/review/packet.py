@@ -12,9 +12,7 @@ from gates.review import dispatches, state, typed_state
 from gates.review.dispatches import Dispatch
 from gates.review.rounds import CommandLine, Version
 from gates.review.spec import ReviewerSpec
-from gates.review.subject import Subject
 from gates.review.workfolder import WORK_FOLDER, write_work_file
-from gates.trust.lookup import trust_between
 from gates.trust.record import Finding
 
 _MOST_KEPT = 5
@@ -27,16 +25,6 @@ class Pinned(NamedTuple):
     base: str | None
     amend: bool
     branch: str | None
-
-    @classmethod
-    def of(cls, subject: Subject) -> "Pinned":
-        change = subject.change._replace(records=())
-        return cls(change, subject.base, subject.amend, subject.branch)
-
-    def subject(self, repo: Repo) -> Subject:
-        change, base, amend, branch = self
-        trust = trust_between(repo, base, change.after)
-        return Subject(change, trust, base, change, amend, branch)
 
 
 class ForReviewer(NamedTuple):

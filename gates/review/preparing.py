@@ -18,7 +18,7 @@ from gates.review.missing import Panel, panel_for, with_no_agent_left
 from gates.review.packet import make_ready, withdraw_packet
 from gates.review.prompt import Brief
 from gates.review.proof import run_open_checks
-from gates.review.recording import put_in_place
+from gates.review.recording import put_in_place, records_in
 from gates.review.rounds import (
     Request,
     Rounds,
@@ -31,7 +31,7 @@ from gates.review.rounds import (
 from gates.review.same_change import rounds_for
 from gates.review.spec import ReviewerSpec
 from gates.review.subject import Subject, require_changes, resolve
-from gates.review.verdicts import outstanding
+from gates.review.verdicts import Verdicts, outstanding, verdicts_on
 from gates.system.errors import Refused
 from gates.system.text import plain
 from gates.trust.record import Finding, Reviewer
@@ -46,7 +46,7 @@ class Caller(NamedTuple):
     task_brief: Callable[[Subject, str], Brief]  # for PLAN#ID
     specs: Callable[[Subject, Sequence[str]], dict[str, ReviewerSpec]]
     run_formatters: Callable[[], None]  # raises if they fail
-    retry: bool = False  # as in `obstacles.obstacle`
+    retry: bool = False  # as in `obstacle_to`
 
 
 def _with_what_is_kept(request: Request, rounds: Rounds, caller: Caller) -> Request:
@@ -88,12 +88,38 @@ def _run_earlier_checks(
     run_open_checks(repo, subject, findings)
 
 
+def obstacle_to(
+    repo: Repo,
+    subject: Subject,
+    rounds: Rounds,
+    panel: Panel,
+    reader: Reader,
+    retry: bool = False,
+) -> str | None:
+    """Why the missing agents cannot be asked, and what to do.
+
+    With `retry`, a person has chosen to ask silent ones again.
+    """
+    version = version_of(repo, subject.change)
+    if stop := obstacles.out_of_rounds(rounds, version):
+        return stop
+    rejecting = {answer.reviewer for answer in rounds.rejections_of(version)}
+    # Rounds do not travel with a clone, but records do.
+    for record in filter(None, records_in(repo, subject.change).values()):
+        if not record.approved and (record.base_tree, record.tree) == version:
+            rejecting.add(record.reviewer.name)
+    if stuck := [name for name in panel.missing if name in rejecting]:
+        return obstacles.fix_it(rounds, stuck, reader.review_command)
+    for name in () if retry else panel.missing:
+        if stop := obstacles.never_answered(repo, rounds, name):
+            return stop
+    return None
+
+
 def _require_no_obstacle(
     repo: Repo, subject: Subject, rounds: Rounds, panel: Panel, caller: Caller
 ) -> None:
-    stop = obstacles.obstacle(
-        repo, subject, rounds, panel.missing, caller.reader, caller.retry
-    )
+    stop = obstacle_to(repo, subject, rounds, panel, caller.reader, caller.retry)
     if stop:
         _restore_rejections(repo, subject, rounds)
         _run_earlier_checks(repo, subject, rounds, panel)
@@ -132,14 +158,16 @@ def _with_carried_approvals(
         return panel
     names = ", ".join(carried)
     caller.say(f"Only prose has changed, so the approval of {names} is carried over.")
-    return panel_for(repo, subject, brief.task)
+    return panel_for(repo, subject, verdicts_on(repo, subject), brief.task)
 
 
-def subject_for_agents(repo: Repo, resolved: Subject, for_task: bool) -> Subject:
+def subject_for_agents(
+    repo: Repo, resolved: Subject, verdicts: Verdicts, for_task: bool
+) -> Subject:
     """All that is outstanding. But a task's review signs only what it was asked to."""
     if for_task or rounds_for(repo, resolved).request.task:
         return resolved
-    return outstanding(repo, resolved, for_agents=True)
+    return outstanding(repo, resolved, verdicts, for_agents=True)
 
 
 def _make_packet(
@@ -170,13 +198,14 @@ def prepare(
     repo: Repo, resolved: Subject, request: Request, caller: Caller
 ) -> Built | None:
     """Makes a packet ready. If no agent is needed, says what is, and gives None."""
-    subject = subject_for_agents(repo, resolved, bool(request.task))
+    verdicts = verdicts_on(repo, resolved)
+    subject = subject_for_agents(repo, resolved, verdicts, bool(request.task))
     require_changes(subject)
     rounds = rounds_for(repo, subject)
     request = _with_what_is_kept(request, rounds, caller)
     brief = _brief(subject, request, caller)
     rounds = rounds._replace(request=request, task=brief.task)
-    panel = panel_for(repo, subject, brief.task)
+    panel = panel_for(repo, subject, verdicts, brief.task)
     if panel.missing:
         require_listed_agent_key(repo, subject, caller.reader)
         _require_no_obstacle(repo, subject, rounds, panel, caller)

@@ -18,7 +18,7 @@ from gates.review.rounds import version_of
 from gates.review.subject import Subject
 from gates.review.workfolder import write_work_file
 from gates.system.text import quote
-from gates.trust.record import REPRODUCED, UNCHECKED, Check, Finding
+from gates.trust.record import NOT_REPRODUCED, REPRODUCED, UNCHECKED, Check, Finding
 
 _MOST_KEPT = 200
 _PLAIN_PATH = re.compile(r"[\w@+-][\w@+. -]*(/[\w@+-][\w@+. -]*)*")
@@ -63,7 +63,7 @@ def _prune(repo: Repo) -> None:
 
 
 def _run(repo: Repo, subject: Subject, checks: list[Check]) -> list[Proof]:
-    from gates.probe.checks import CheckStatus, CodeEdit, NewTest, run_checks
+    from gates.probe.checks import CodeEdit, NewTest, run_checks
 
     given: list[NewTest | CodeEdit] = []
     for check in checks:
@@ -75,12 +75,8 @@ def _run(repo: Repo, subject: Subject, checks: list[Check]) -> list[Proof]:
         results = run_checks(repo, subject.change, subject.trust.policy, given)
     proofs = []
     for result in results:
-        is_a_miss = result.status == CheckStatus.NOT_REPRODUCED
-        proofs.append(
-            Proof(
-                result.status.replace("-", " "), result.reason, result.output, is_a_miss
-            )
-        )
+        is_a_miss = result.broken or result.status == NOT_REPRODUCED
+        proofs.append(Proof(result.status, result.reason, result.output, is_a_miss))
     return proofs
 
 

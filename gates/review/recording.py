@@ -173,7 +173,9 @@ def _superseded(
             continue
         # A slow review of an older tree must not push out one of this tree.
         is_more_current = old.tree == staged_tree and record.tree != staged_tree
-        if not is_more_current and repo.read(f"HEAD:{path}", 0) is None:
+        # An approval of this tree from another start may cover more.
+        is_as_good = old.approved and record.approved and old.tree == record.tree
+        if not (is_more_current or is_as_good) and repo.read(f"HEAD:{path}", 0) is None:
             paths.append(path)
     return paths
 

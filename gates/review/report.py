@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 from gates.change.change import Change
 from gates.repo.git import Repo
-from gates.review.finding_ids import NewIds, numbers_of
 from gates.review.report_format import (
     CHECK_KINDS,
     QUALITY_VERDICTS,
@@ -24,7 +23,6 @@ SIZE_LIMIT = MB
 FINDINGS_LIMIT = 200
 
 _MOST_OBJECTS_TRIED = 1000
-_FIRST_IDS = NewIds()
 
 Fields = Mapping[str, Any]
 
@@ -36,6 +34,24 @@ class BadReport(UsageError):
     def for_reviewer(self) -> str:
         problem = plain(str(self))
         return f"gates cannot take that report. {problem} Send it again, whole."
+
+
+class NewIds(NamedTuple):
+    """For the findings of one answer."""
+
+    prefix: str = ""
+    round: int = 1
+
+    def nth(self, number: int) -> str:
+        return f"{self.prefix}{self.round}.{number}"
+
+
+_FIRST_IDS = NewIds()
+
+
+def numbers_of(finding_id: str) -> str:
+    """`2.1`, which is enough among one reviewer's own."""
+    return finding_id.rpartition("-")[2]
 
 
 class Report(NamedTuple):

@@ -98,9 +98,10 @@ def _require_a_match(repo: Repo, subject: Subject, found: Verdicts) -> None:
         )
 
 
-def outstanding(repo: Repo, subject: Subject, for_agents: bool) -> Subject:
+def outstanding(
+    repo: Repo, subject: Subject, found: Verdicts, for_agents: bool
+) -> Subject:
     """The subject as gates shows it to a reviewer: all that is not yet approved."""
-    found = verdicts_on(repo, subject)
     staged, landing, verdict = found
     if landing is None or verdict is None:
         return subject
@@ -119,9 +120,11 @@ def outstanding(repo: Repo, subject: Subject, for_agents: bool) -> Subject:
     return subject._replace(change=change._replace(records=subject.change.records))
 
 
-def to_overrule(repo: Repo, subject: Subject, person: Person) -> Subject:
+def to_overrule(
+    repo: Repo, subject: Subject, found: Verdicts, person: Person
+) -> Subject:
     """An author overrules the very change that an agent rejected, wherever it began."""
-    tree, found = signed_trees(repo, subject.change)[1], verdicts_on(repo, subject)
+    _, tree = signed_trees(repo, subject.change)
     submission = found.all[-1].submission
     if not Authors(submission).wrote(person, submission.scope(all_but_prose())):
         return subject

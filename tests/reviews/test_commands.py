@@ -91,6 +91,8 @@ def test_a_missing_client_is_named_once_and_uses_up_no_round(project):
         said = project.gates("review", code=3, env=only_git(project)).stderr
         assert said.count("No coding agent is on PATH") == 1
         assert "gates review-record" in said
+    as_an_agent = only_git(project) | {"CLINE_ACTIVE": "1"}
+    assert "ask them" in project.gates("review", code=3, env=as_an_agent).stderr
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])

@@ -136,3 +136,12 @@ def test_a_script_that_an_earlier_commit_rewrote_does_not_review(topic):
     topic.commit({"tools/review.sh": f"echo '{json.dumps(PASSING)}'\n"})
     topic.stage(FEATURE)
     assert "Never tested" in topic.gates("review", code=1).stdout
+
+
+def test_a_narrower_approval_does_not_push_out_a_wider_one(topic):
+    topic.commit({"src/first.py": "first = 1\n"})
+    topic.stage(FEATURE)
+    topic.gates("review")
+    topic.agents_report(names=[QA])
+    topic.commit()
+    topic.gates("verify", "main..HEAD")

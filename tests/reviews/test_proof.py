@@ -110,6 +110,12 @@ def test_a_check_that_does_not_reproduce_goes_back_once(buggy, second, code, exp
     assert "The test passes on the change" in last_packet(buggy)
 
 
+def test_a_check_that_does_not_load_can_be_mended(buggy):
+    behave(buggy, QA, claiming("("), TRUE)
+    buggy.gates("review", code=1)
+    assert "SyntaxError" in last_packet(buggy) and proofs(buggy) == ["reproduced"]
+
+
 def test_with_no_test_command_no_check_is_offered_or_run(topic):
     topic.stage(CHANGE)
     behave(topic, QA, TRUE)

@@ -8,7 +8,7 @@ from gates.clients.claude.reviews.reviewers import Session
 from gates.guard.answer import Refusal
 from gates.repo.git import GitError, Repo
 from gates.review import obstacles
-from gates.review.answers import read_answer, record_for_packet
+from gates.review.answers import read_answer, record_for_packet, subject_of
 from gates.review.dispatches import ANSWERED, VOID, Dispatch, EditingOne
 from gates.review.packet import Packet, load_packet
 from gates.review.report import BadReport
@@ -18,7 +18,7 @@ from gates.trust.record import Record, Reviewer, Usage
 
 
 def _record(repo: Repo, packet: Packet, sent: Dispatch, text: str) -> Record:
-    subject = packet.pinned.subject(repo)
+    subject = subject_of(repo, packet)
     report = read_answer(repo, subject, packet, sent.reviewer, text)
     reviewer = Reviewer(sent.reviewer, "agent", sent.model, "hook")
     usage = Usage(milliseconds=max(0, round((time.time() - sent.time) * 1000)))
