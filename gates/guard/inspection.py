@@ -51,7 +51,7 @@ class Effects:
         self.made_repository = False
         self.changed_index = False
         self.changed_refs = False
-        self.restaged = False  # changes may have gone into or out of the index
+        self.restaged: set[str] = set()  # kinds of change that may be another by now
         # For each work tree, which kinds of change a new stash holds.
         self.stashed: dict[str, tuple[str, ...]] = {}
 

@@ -12,7 +12,7 @@ from gates.guard.inspection import Inspection, Location
 from gates.guard.places import real
 from gates.repo.git import GitError, Repo
 from gates.repo.unsaved import UnsavedWork
-from gates.repo.work_kinds import EVERY_KIND, UNTRACKED
+from gates.repo.work_kinds import EVERY_KIND, STAGED, UNTRACKED
 from gates.shell.calls import UNKNOWN
 from gates.system.text import some
 
@@ -55,8 +55,7 @@ def _uncommitted(
     inspection: Inspection,
     keeps_stashes: bool = True,
 ) -> list[str]:
-    if inspection.earlier.restaged:
-        kinds = EVERY_KIND
+    kinds = (*kinds, *inspection.earlier.restaged)
     stashed = inspection.earlier.stashed.get(work.top, ()) if keeps_stashes else ()
     changed, untracked = work.changes([kind for kind in kinds if kind not in stashed])
     untracked = [path for path in untracked if not is_built(path, CACHE_NAMES)]
@@ -113,6 +112,8 @@ def by_cleaning(
 
     def find(work: UnsavedWork) -> list[str]:
         going = work.would_clean(location.cwd, options, paths)
+        if STAGED in inspection.earlier.restaged:  # A new file may be untracked again.
+            going += work.changes([STAGED])[0]
         going = [path for path in going if _holds_files(path, location.cwd)]
         ignored = work.ignored(location.cwd, going)
         if UNTRACKED in inspection.earlier.stashed.get(work.top, ()):

@@ -7,6 +7,7 @@ from gates.guard.command_rules.git_command import GitCommand
 from gates.guard.inspection import Commit, Inspection, Push
 from gates.repo.argv import GRAMMARS, parse
 from gates.repo.discovery import find_project
+from gates.repo.work_kinds import EVERY_KIND, STAGED
 from gates.shell.calls import UNKNOWN, Call, absolute
 from gates.shell.walk import Shell
 
@@ -129,12 +130,12 @@ def _note_without_hooks(git: GitCommand, inspection: Inspection) -> None:
         inspection.pushes.append(Push(git.location, git.args if is_known else None))
 
 
-def _restages(git: GitCommand) -> bool:
-    if git.name == "restore":
-        return git.has("staged") and not git.has("worktree")
-    if git.name == "reset":
-        return not git.has("hard")
-    return git.name in ("add", "mv", "update-index")
+def _restaged_kinds(git: GitCommand) -> tuple[str, ...]:
+    if git.name == "restore" and git.has("staged") and not git.has("worktree"):
+        return (STAGED,)
+    if git.name == "reset" and not git.has("hard"):
+        return (STAGED,)
+    return EVERY_KIND if git.name in ("add", "mv", "update-index") else ()
 
 
 def _unpacks_work(git: GitCommand) -> bool:
@@ -156,7 +157,7 @@ def _note_effects(git: GitCommand, inspection: Inspection) -> None:
     earlier.made_repository |= git.name in ("init", "clone")
     earlier.changed_index |= git.name not in _KEEP_THE_INDEX
     earlier.changed_refs |= _moves_refs(git)
-    earlier.restaged |= _restages(git)
+    earlier.restaged.update(_restaged_kinds(git))
     if _unpacks_work(git):
         earlier.written.append(f"{git.call.cwd}/{UNKNOWN}")
 
