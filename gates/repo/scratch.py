@@ -10,7 +10,6 @@ from collections.abc import Iterator
 from gates.repo.git import Repo
 from gates.repo.trees import REVIEWS, store_tree_without
 from gates.system import temporary
-from gates.system.files import is_inside as is_inside
 
 _WHOLE_AND_UNWATCHED = (
     *("-c", "core.sparseCheckout=false"),

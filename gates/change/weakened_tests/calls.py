@@ -48,6 +48,8 @@ def _read_call(words: Words, index: int, language: Language) -> tuple[Call, int]
     name, at = words[index], index + 1
     if words[at : at + 1] in (("!",), ("?",)):  # a macro, or a predicate of Ruby's
         at += 1
+    if words[at : at + 2] == ("::", "<"):
+        at += 1
     types = _type_arguments(words, at)
     if types:
         at += len(types) + 2

@@ -18,6 +18,7 @@ TEST = "test"
 GROUP = "group"  # a class, a module, a `describe`, or an `if` around tests
 FUNCTION = "function"
 VALUE = "value"  # an assignment
+ASSERTION = "assertion"  # outside any test, as in a plain script
 STATEMENT = "statement"
 
 _DEEPEST_GROUP = 30
@@ -197,6 +198,8 @@ def _classify(item: Item) -> None:
         item.role = TEST if _is_test_function(item) else FUNCTION
     if item.role in (FUNCTION, STATEMENT) and _holds_called_test(item):
         item.role, item.name = GROUP, item.name or _title(item)
+    if item.role == STATEMENT and item.masked.startswith("assert"):
+        item.role, item.name = ASSERTION, item.first_line
     if item.role == STATEMENT and "=" in item.masked:
         value = _match(_VALUE, item)
         if value:

@@ -14,6 +14,7 @@ from gates.change.weakened_tests.comparison import (
 from gates.change.weakened_tests.gains import Gains
 from gates.change.weakened_tests.languages import RUST
 from gates.change.weakened_tests.outline import (
+    ASSERTION,
     FUNCTION,
     GROUP,
     STATEMENT,
@@ -123,7 +124,8 @@ def _namesakes(sides: _Sides) -> dict[Body, Body]:
 
 
 def _of_bodies(sides: _Sides) -> Iterator[Weakening]:
-    old_tests, new_tests = _with_role(sides.gone, TEST), _with_role(sides.come, TEST)
+    old_tests = _with_role(sides.gone, TEST, ASSERTION)
+    new_tests = _with_role(sides.come, TEST, ASSERTION)
     became = successors(old_tests, new_tests) | _namesakes(sides)
     predecessors = {new: old for old, new in became.items()}
     called = {name for body in (*new_tests, *predecessors) for name in body.names}
