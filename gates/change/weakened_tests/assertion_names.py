@@ -44,7 +44,7 @@ FILLER = STARTS | words("""
 NEGATIONS = words("not never refute wont no")
 # These describe an assertion, or lead to its subject.
 IGNORED = words("""
-    all as describedas withmessage withfailmessage because withcontext messagethat
+    pass all as describedas withmessage withfailmessage because withcontext messagethat
     message causethat end then catch finally set send timeout get post
     usingrecursivecomparison""")
 
@@ -54,7 +54,7 @@ _RELATIONS = {
         arrayequals iterableequals listequal dictequal tupleequal setequal sequenceequal
         multilineequal containsexactlyelementsin containsexactly exactly identical diff
         calledoncewith awaitedoncewith calledexactlyoncewith hasvalue jsoneq
-        floateq doubleeq arrayequal frameequal elementsare""",
+        strictsame floateq doubleeq arrayequal frameequal elementsare""",
     ALIKE: """
         equalvalues equalsignorecase equalignoringcase equalfold strcaseeq countequal
         elementsmatch matcharray containexactly containsexactlyinanyorder members
@@ -100,7 +100,7 @@ FIXED: dict[str, tuple[str, bool, Words]] = {
     **dict.fromkeys(words("falsy falsey"), (TRUTHY, True, ())),
     "true": (EQUAL, False, (TRUE,)),
     "false": (EQUAL, False, (FALSE,)),
-    **dict.fromkeys(words("null nil none nullvalue"), (EQUAL, False, (NULL,))),
+    **dict.fromkeys(words("null nil none nullvalue iferror"), (EQUAL, False, (NULL,))),
     "undefined": (EQUAL, False, ("undefined",)),
     "defined": (EQUAL, True, ("undefined",)),
     **dict.fromkeys(words("error exist exists present some"), (EQUAL, True, (NULL,))),

@@ -18,6 +18,7 @@ from gates.change.weakened_tests.assertion_names import (
 from gates.change.weakened_tests.languages import Language
 from gates.change.weakened_tests.words import (
     FALSE,
+    NULL,
     TRUE,
     Words,
     find,
@@ -31,6 +32,7 @@ from gates.change.weakened_tests.words import (
 )
 
 _OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
+_BOOLEANS = ((TRUE,), (FALSE,))
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _EXPECTED_NAMES = ("expect", "expected", "exp", "want", "wanted")
 _TYPES = word_set(
@@ -44,7 +46,7 @@ class Assertion(NamedTuple):
     subject: Words = ()
     expected: Words = ()
     negated: bool = False
-    name: str = ""  # of the helper or matcher, where the relation is OTHER
+    name: str = ""  # of the helper or matcher, where the relation does not say it all
     line: int = 0
     # What may keep it from running or from failing: `reach` names them.
     guards: Words = ()
@@ -58,8 +60,16 @@ class Assertion(NamedTuple):
     @property
     def claim(self) -> tuple[object, ...]:
         """What it says, wherever it stands."""
-        said = self.relation, self.subject, self.expected, self.negated, self.name
+        name = self.name if self.relation == OTHER else ""
+        said = self.relation, self.subject, self.expected, self.negated, name
         return *said, self.is_always_true
+
+    @property
+    def only_passes_on_error(self) -> bool:
+        """`err == nil` after a step, which other languages leave to an exception."""
+        is_null = self.expected == (NULL,) and not self.negated
+        is_error = any(word.lower().endswith(("err", "error")) for word in self.subject)
+        return is_null and (is_error or self.name == "error")
 
     def opposite(self) -> "Assertion":
         if self.relation in _OPPOSITE:
@@ -186,7 +196,7 @@ def lookup_key(name: str) -> tuple[str, bool]:
 
 def simplified(found: Assertion, language: Language) -> list[Assertion]:
     """`expect(a > b).toBe(true)` says what `assert a > b` says."""
-    is_boolean = found.relation == EQUAL and found.expected in ((TRUE,), (FALSE,))
+    is_boolean = found.relation in (EQUAL, ALIKE) and found.expected in _BOOLEANS
     if not is_boolean and found.relation != TRUTHY:
         return [found]
     holds = found.negated == (found.expected == (FALSE,))

@@ -10,7 +10,8 @@ from gates.change.weakened_tests.assertion_names import EQUAL, RAISES, SNAPSHOT
 from gates.change.weakened_tests.assertions import Assertion, simplified
 from gates.change.weakened_tests.cases import Row
 from gates.change.weakened_tests.languages import PYTHON
-from gates.change.weakened_tests.outline import FUNCTION, GROUP, Item, Outline
+from gates.change.weakened_tests.outline import GROUP, TEST, Item, Outline
+from gates.change.weakened_tests.places import Weakening
 from gates.change.weakened_tests.skips import Skip
 from gates.change.weakened_tests.statements import Statement, parse
 from gates.change.weakened_tests.truth import is_always_true
@@ -71,6 +72,9 @@ class Body:
         self.file = file
         self.language = item.source.language
         self._is_being_read = False
+
+    def place(self, line: int, kind: str) -> Weakening:
+        return Weakening(self.item.path, line, kind, self.item.source.line_text(line))
 
     def read(self) -> None:
         """Raises TooComplex here, if it ever will."""
@@ -184,7 +188,7 @@ class Body:
             checking = {
                 helper.item.name
                 for helper in self.helpers
-                if not helper._is_being_read and helper.assertions
+                if not helper._is_being_read and helper.checks_something
             }
         finally:
             self._is_being_read = False
@@ -195,6 +199,11 @@ class Body:
         found += self._expected_output()
         found = [part for one in found for part in simplified(one, self.language)]
         return [*self._expected_by_attributes(), *map(self._completed, found)]
+
+    @property
+    def checks_something(self) -> bool:
+        """As against a helper that only sets a scene."""
+        return not all(one.only_passes_on_error for one in self.assertions)
 
     @functools.cached_property
     def is_expected_to_fail(self) -> bool:
@@ -259,7 +268,9 @@ class Body:
     @functools.cached_property
     def skips(self) -> list[Skip]:
         """Its own, without those of the groups around it."""
-        found = [] if self.item.role == FUNCTION else list(self._skips_by_attributes())
+        found = (
+            list(self._skips_by_attributes()) if self.item.role in (TEST, GROUP) else []
+        )
         if not self.statements:
             return found
         head, *rest = self.statements

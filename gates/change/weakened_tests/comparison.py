@@ -4,104 +4,18 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from gates.change.weakened_tests import places
-from gates.change.weakened_tests.assertion_names import OTHER, RAISES
-from gates.change.weakened_tests.assertions import Assertion
+from gates.change.weakened_tests.assertion_names import RAISES
 from gates.change.weakened_tests.body import Body
 from gates.change.weakened_tests.cases import Row
-from gates.change.weakened_tests.gains import Gains, without_twins
+from gates.change.weakened_tests.edits import lost_assertions
+from gates.change.weakened_tests.gains import Gains
 from gates.change.weakened_tests.places import Weakening
 from gates.change.weakened_tests.skips import Skip
-from gates.change.weakened_tests.strength import expected_values, weakening
-from gates.change.weakened_tests.words import is_literal, likeness, names, values
+from gates.change.weakened_tests.words import is_literal, values
 
 _MOST_COMPARED = 40
-_ALIKE = 0.3
 # A row that gains one of these fields expects something else.
 _EXPECTING = frozenset(["wantErr", "expectErr", "expectError", "shouldFail", "throws"])
-
-
-def place_in(body: Body, line: int, kind: str) -> Weakening:
-    return Weakening(body.item.path, line, kind, body.item.source.line_text(line))
-
-
-class _Traits:
-    """What an assertion is recognised by after an edit."""
-
-    def __init__(self, assertion: Assertion, body: Body) -> None:
-        subject = assertion.subject
-        resolved = body.resolve(subject, assertion.line)
-        self.assertion = assertion
-        self.subjects = {subject, resolved}
-        self.names = names(subject)
-        self.about = names(subject + resolved).union(values(subject))
-        self.check = assertion.relation, assertion.name
-        self.values = expected_values(assertion)
-        self.literals = set(filter(is_literal, values(subject + assertion.expected)))
-
-    def likeness(self, new: "_Traits") -> float:
-        """From `_ALIKE` up, `new` may be an edit of this one."""
-        old = self.assertion
-        is_swapped = (old.written, old.subject) == new.assertion.operands
-        score = likeness(self.about, new.about)
-        if is_swapped or not self.subjects.isdisjoint(new.subjects):
-            score += 2
-        if self.names and self.names <= new.names:
-            score += _ALIKE
-        if self.check == new.check:
-            score += 0.6 if self.values == new.values else 0.1
-        if self.literals and self.literals == new.literals:
-            score += 0.5
-        if new.assertion.is_always_true:
-            score += _ALIKE
-        return score
-
-
-def _edits(lost: list[_Traits], gained: list[_Traits]) -> dict[int, Assertion]:
-    """For the index of a lost assertion, the gained one that replaces it."""
-    scored = []
-    for before, old in enumerate(lost):
-        start = max(0, before * len(gained) // len(lost) - _MOST_COMPARED // 2)
-        for after, new in enumerate(gained[start : start + _MOST_COMPARED], start):
-            scored.append((-old.likeness(new), before, after))
-    found: dict[int, Assertion] = {}
-    taken = set()
-    for score, before, after in sorted(scored):
-        if -score >= _ALIKE and before not in found and after not in taken:
-            found[before] = gained[after].assertion
-            taken.add(after)
-    return found
-
-
-def _was_inlined(lost: Assertion, in_use: set[str]) -> bool:
-    """Whether a call of a helper gave way to assertions of the test's own."""
-    literals = set(filter(is_literal, expected_values(lost)))
-    return lost.relation == OTHER and lost.name not in in_use and literals <= in_use
-
-
-def _of_assertions(was: Body, now: Body, gains: Gains) -> Iterator[Weakening]:
-    old, new = was.assertions, now.assertions
-    lost, moved = [], set()
-    for one in without_twins(old, new):
-        if gains.take_moved(one, was):
-            moved.add(one.claim)
-        else:
-            lost.append(one)
-    if not lost:
-        return
-    gained = [one for one in without_twins(new, old) if one.claim not in moved]
-    edits = _edits(
-        [_Traits(one, was) for one in lost], [_Traits(one, now) for one in gained]
-    )
-    in_use = set(now.words)
-    for index, one in enumerate(lost):
-        edit = edits.get(index)
-        kind = weakening(one, edit, in_use) if edit else places.REMOVED_ASSERTION
-        if kind is None or gains.rewrites(one, was, now):
-            continue
-        if edit:
-            yield place_in(now, edit.line, kind)
-        elif not (gained and _was_inlined(one, in_use)):
-            yield place_in(was, one.line, kind)
 
 
 def _is_relabelled(old: Row, new: Row) -> bool:
@@ -132,12 +46,22 @@ def _fate(row: Row, gained: Sequence[Row], is_shorter: bool) -> str | None:
     return places.CHANGED_EXPECTATION if any(map(is_literal, row.values)) else None
 
 
+def _is_reshaped(old: Sequence[Row], new: Sequence[Row]) -> bool:
+    """Whether the table has other columns now, and no fewer rows."""
+    if not 1 < len(old) <= len(new):
+        return False
+    before, after = {row.values for row in old}, {row.values for row in new}
+    return before.isdisjoint(after) and set(map(len, before)) != set(map(len, after))
+
+
 def _of_rows(was: Body, now: Body, gains: Gains) -> Iterator[Weakening]:
     old, new = was.rows, now.rows
     known = {row.values for row in old}
     gained = [row for row in new if row.values not in known][: 5 * _MOST_COMPARED]
     running = {row.values for row in new if not row.is_skipped}
     skipped = {row.values for row in new if row.is_skipped}
+    if _is_reshaped(old, new):
+        return
     for row in old:
         if row.is_skipped or row.values in running:
             continue
@@ -174,17 +98,17 @@ def added_skips(old: Sequence[Skip], new: Sequence[Skip]) -> list[Skip]:
 def _of_skips(was: Body, now: Body) -> Iterator[Weakening]:
     for skip in added_skips(_all_skips(was), _all_skips(now))[:_MOST_COMPARED]:
         if not now.is_in_new_part(skip.line, was):
-            yield place_in(now, skip.line, places.ADDED_SKIP)
+            yield now.place(skip.line, places.ADDED_SKIP)
     did_raise = any(one.relation == RAISES for one in was.assertions)
     if now.is_expected_to_fail and not did_raise:
-        yield place_in(now, now.item.line, places.ADDED_SKIP)
+        yield now.place(now.item.line, places.ADDED_SKIP)
 
 
 def losses(was: Body, now: Body, gains: Gains) -> Iterator[Weakening]:
     """Of a test, a helper or a group that is still there."""
     yield from _of_skips(was, now)
     yield from _of_rows(was, now, gains)
-    yield from _of_assertions(was, now, gains)
+    yield from lost_assertions(was, now, gains)
 
 
 def lives_on(was: Body, gains: Gains) -> bool:
@@ -192,4 +116,5 @@ def lives_on(was: Body, gains: Gains) -> bool:
     return bool(was.assertions) and all(
         gains.take_moved(one, was) or gains.rewrites(one, was, None)
         for one in was.assertions
+        if not (one.only_passes_on_error and was.checks_something)
     )

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from gates.change.weakened_tests.assertion_names import (
+    ALIKE,
     EQUAL,
     OTHER,
     PART,
@@ -76,6 +77,10 @@ def _implies(new: Assertion, lost: Assertion) -> bool:
         return bool(wanted) and set(wanted) <= set(expected_values(new))
     if not new.subject or lost.subject[: len(new.subject)] != new.subject:
         return False
+    if new.relation in (EQUAL, ALIKE) and lost.subject[len(new.subject) :][:1] == (
+        ".",
+    ):
+        return not is_lossier(lost, new) and not _literals(new.expected[:1])
     if new.relation != EQUAL or not is_partial:
         return new.relation == SNAPSHOT
     if lost.negated or lost.relation != PART:

@@ -194,6 +194,9 @@ def from_function(call: Call, language: Language, negated: bool) -> list[Asserti
         fixed, is_opposite, value = known.FIXED[key]
         subject = next((a for a in arguments if not _is_message(a)), arguments[0])
         found = Assertion(fixed, subject, value, is_opposite)
+        if key == "error":  # `NoError(step())`. tap's `t.error` means the same.
+            is_negated = language.name != "javascript"
+            found = found._replace(negated=is_negated, name=key)
     elif relation == RAISES:
         is_of_value = language.name == "go" and "error" in key and bool(arguments)
         found = _raises(call, arguments[0] if is_of_value else ())

@@ -14,6 +14,7 @@ BROADER_EXCEPTION = "broader-exception"
 DESELECTED = "deselected-tests"
 LOWERED_THRESHOLD = "lowered-threshold"
 UNREADABLE = "unreadable-tests"
+REWRITTEN = "rewritten-assertion"
 NO_ASSERTION = "no-assertion"
 RUNNER_CONFIG = "runner-config"
 
@@ -30,11 +31,12 @@ _WORDS = {
     DESELECTED: "the runner's settings leave out tests, or their failures",
     LOWERED_THRESHOLD: "a threshold was lowered",
     UNREADABLE: "the file is too large or too deeply nested to compare",
+    REWRITTEN: "an assertion gave way to another, which cannot be compared with it",
     NO_ASSERTION: "a new test has no assertion",
     RUNNER_CONFIG: "the test runner's settings changed",
 }
 # Worth a reviewer's look, but no reason to ask for a review.
-_HINTS = (NO_ASSERTION, RUNNER_CONFIG)
+_HINTS = (REWRITTEN, NO_ASSERTION, RUNNER_CONFIG)
 _LONGEST_DETAIL = 80
 
 

@@ -45,7 +45,7 @@ def _is_failure(words: Words, language: Language) -> bool:
         is_reported = words[1:2] == (".",) and not _GO_FAILS.isdisjoint(words[2:3])
         return is_reported and words[0] not in ("assert", "require", "fmt", "log")
     if words[1:2] == (".",):
-        return not _FAILS.isdisjoint(words[2:3])
+        return not _FAILS.isdisjoint(words[2 : find(words[:6], ("(",)) or 3])
     if words[0] in ("raise", "throw") and language.name == "python":
         return len(words) == 1 or words[1] == "AssertionError"
     return words[0] in _FAILS or words[:2] == ("assert", FALSE)

@@ -33,6 +33,7 @@ from gates.change.weakened_tests.words import (
 )
 
 _MOST_IN_A_STATEMENT = 400
+_BEFORE_A_STEP = ((), ("await",), ("return",), ("self", "."), ("$this", "->"))
 
 
 def _is_keyword(words: Words, at: int, language: Language) -> bool:
@@ -79,7 +80,7 @@ def _starts_assertion(words: Words, at: int, language: Language) -> bool:
     if first == "xct":
         return parts[1:2] != ("skip",)
     if first in ("check", "verify"):  # The code under test may have such names too.
-        return at == 0 or words[:at] in (("self", "."), ("Mockito", "."), ("await",))
+        return at < 3 and words[:at] in (*_BEFORE_A_STEP, ("Mockito", "."))
     if word == "should" and following == "(" and at == 0:
         return True
     return language.name not in ("go", "python", "rust") and _is_postfix(words, at)
@@ -116,7 +117,8 @@ def in_words(
             condition, *_ = split(words[1:], (",", ":")) or [()]
             yield from from_condition(condition, language)
             return
-        if word in helpers and words[at + 1] == "(":
+        is_own_step = at < 3 and words[:at] in _BEFORE_A_STEP and words[at + 1] == "("
+        if word in helpers and is_own_step:
             arguments = split(words[at + 2 : closing(words, at + 1)])
             yield from_helper(Call(word), without_context(arguments, language))
         elif _starts_assertion(words, at, language):

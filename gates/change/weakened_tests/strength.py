@@ -72,7 +72,7 @@ def _types(assertion: Assertion) -> set[str]:
 
 
 def _messages(assertion: Assertion) -> set[str]:
-    return {word for word in values(assertion.expected) if is_literal(word)}
+    return {word for word in values(assertion.expected) if is_literal(word)} - {NULL}
 
 
 def _of_exceptions(old: Assertion, new: Assertion) -> str | None:
@@ -112,7 +112,9 @@ def _is_flipped(old: Assertion, new: Assertion) -> bool:
     if old.relation == TRUTHY and new.relation in (EQUAL, ALIKE) and not new.negated:
         wrong = [(TRUE,)] if old.negated else [(FALSE,), (NULL,), ("0",)]
         return old.subject == new.subject and new.expected in wrong
-    is_same_check = (old.relation, old.name) == (new.relation, new.name)
+    is_same_check = old.relation == new.relation
+    if old.relation == OTHER and old.name != new.name:
+        return False
     is_same_value = expected_values(old) == expected_values(new)
     return is_same_check and is_same_value and old.negated != new.negated
 
@@ -173,6 +175,8 @@ def _expects_another_value(old: Assertion, new: Assertion, in_use: set[str]) -> 
             return not literals <= in_use
     # A value that is now computed in another way, or elsewhere, cannot be followed.
     was, now = _variables(old.expected), _variables(new.expected)
+    if now - was and old.written == new.written:
+        return False
     if now - was and (was or len(new.expected) == 1):
         return False
     return _has_other_values(old, new)

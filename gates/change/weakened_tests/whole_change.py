@@ -9,7 +9,6 @@ from gates.change.weakened_tests.comparison import (
     added_skips,
     lives_on,
     losses,
-    place_in,
 )
 from gates.change.weakened_tests.gains import Gains
 from gates.change.weakened_tests.languages import RUST
@@ -73,11 +72,12 @@ def _reaches_old_test(body: Body, added: set[Item]) -> bool:
 
 
 def _shared_skips(sides: _Sides, added: set[Item]) -> Iterator[Weakening]:
-    before = [skip for one in sides.gone if _applies_to_all(one) for skip in one.skips]
+    shared = [*filter(_applies_to_all, sides.gone), *_with_role(sides.gone, GROUP)]
+    before = [skip for body in shared for skip in body.skips]
     for body in filter(_applies_to_all, sides.come):
         new = added_skips(before, body.skips)
         if new and _reaches_old_test(body, added):
-            yield from (place_in(body, skip.line, places.ADDED_SKIP) for skip in new)
+            yield from (body.place(skip.line, places.ADDED_SKIP) for skip in new)
 
 
 def _focused_lines(items: Sequence[Item]) -> list[int]:
@@ -106,8 +106,8 @@ def _dropped_modules(files: Sequence[ChangedFile]) -> Iterator[Weakening]:
     for file in files:
         kept.update(file.new.source.path.removesuffix(".rs").split("/")[-1:])
     for item in (item for file in files for item in file.gone):
-        is_module = item.role == GROUP and item.source.language is RUST
-        if is_module and "{" not in item.masked and item.name not in kept:
+        is_declared = item.masked.split()[-2:] == ["mod", item.name]
+        if is_declared and item.source.language is RUST and item.name not in kept:
             yield _named(item, places.DELETED_TEST)
 
 
