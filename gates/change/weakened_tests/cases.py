@@ -48,7 +48,7 @@ def _fields(row: Words) -> list[Words]:
     opener = last_bracket(row)
     if opener is None or (opener and not is_name(row[0]) and row[opener - 1] != ":"):
         return [row]
-    return [row[:opener], *split(row[opener + 1 : -1])]
+    return [row[: opener + 1], *split(row[opener + 1 : -1])]
 
 
 def _is_label(field: Words) -> bool:

@@ -89,6 +89,8 @@ class _Test:
         self.in_use = set(now.words)
         lost_names, new_names = was.names - now.names, now.names - was.names
         self.is_rewritten = min(len(lost_names), len(new_names)) >= _REWRITE
+        # Then a failing step throws, or is checked by a helper.
+        self.has_other_steps = len(new_names) >= _REWRITE or "await" in new_names
 
     def of_edit(self, old: Assertion, new: Assertion) -> Iterator[Weakening]:
         if self.is_rewritten and set(new.guards) <= {CONDITION}:
@@ -99,7 +101,7 @@ class _Test:
 
     def of_loss(self, old: Assertion, spare: list[Assertion]) -> Iterator[Weakening]:
         """`spare` are the new assertions that replace no other. One may be taken."""
-        if self.is_rewritten and old.only_passes_on_error:
+        if self.has_other_steps and old.only_passes_on_error:
             return
         if self.gains.rewrites(old, self.was, self.now):
             return
@@ -117,12 +119,12 @@ def lost_assertions(was: Body, now: Body, gains: Gains) -> Iterator[Weakening]:
     lost, moved = [], set()
     for one in without_twins(old, new):
         if gains.take_moved(one, was):
-            moved.add(one.claim)
+            moved.add(one.operands)
         else:
             lost.append(one)
     if not lost:
         return
-    gained = [one for one in without_twins(new, old) if one.claim not in moved]
+    gained = [one for one in without_twins(new, old) if one.operands not in moved]
     test = _Test(was, now, gains)
     edits = _edits(
         [_Traits(one, was) for one in lost],

@@ -67,6 +67,14 @@ def _is_as_strong(lost: Assertion, new: Assertion) -> bool:
     return weakening(alike._replace(subject=new.subject), new, set()) is None
 
 
+def _says_as_much(new: Assertion, lost: Assertion) -> bool:
+    """Of two with the same operands."""
+    if new.claim == lost.claim:
+        return not is_less_reachable(lost, new)
+    are_ranked = rank(lost) is not None and rank(new) is not None
+    return are_ranked and weakening(lost, new, set()) is None
+
+
 def _implies(new: Assertion, lost: Assertion) -> bool:
     """Whether a new assertion on the whole subject says what one on a part did."""
     if new.negated or new.is_always_true or is_less_reachable(lost, new):
@@ -77,9 +85,8 @@ def _implies(new: Assertion, lost: Assertion) -> bool:
         return bool(wanted) and set(wanted) <= set(expected_values(new))
     if not new.subject or lost.subject[: len(new.subject)] != new.subject:
         return False
-    if new.relation in (EQUAL, ALIKE) and lost.subject[len(new.subject) :][:1] == (
-        ".",
-    ):
+    is_of_field = lost.subject[len(new.subject) :][:1] == (".",)
+    if is_of_field and new.relation in (EQUAL, ALIKE):
         return not is_lossier(lost, new) and not _literals(new.expected[:1])
     if new.relation != EQUAL or not is_partial:
         return new.relation == SNAPSHOT
@@ -152,19 +159,20 @@ class Gains:
         """A new test that is skipped is no gain."""
         running = [body for body in come if body in predecessors or not body.skips]
         self._gains = {body: _gain(body, predecessors.get(body)) for body in running}
-        self._by_claim: dict[object, list[tuple[Assertion, Body]]] = {}
+        self._by_operands: dict[object, list[tuple[Assertion, Body]]] = {}
         self._by_path: dict[str, list[_Gain]] = {}
         for gain in self._gains.values():
             if gain.assertions or gain.rows:
                 self._by_path.setdefault(gain.body.item.path, []).append(gain)
             for one in gain.assertions:
-                self._by_claim.setdefault(one.claim, []).append((one, gain.body))
+                homes = self._by_operands.setdefault((one.subject, one.expected), [])
+                homes.append((one, gain.body))
 
     def take_moved(self, lost: Assertion, was: Body) -> bool:
-        """Whether the very same assertion is new somewhere. Each is given out once."""
-        homes = self._by_claim.get(lost.claim, [])
+        """Whether the same assertion is new somewhere. Each is given out once."""
+        homes = self._by_operands.get((lost.subject, lost.expected), [])
         for index, (one, body) in enumerate(homes[:_MOST_COMPARED]):
-            if still_runs(was, body) and not is_less_reachable(lost, one):
+            if still_runs(was, body) and _says_as_much(one, lost):
                 del homes[index]
                 return True
         return False

@@ -36,9 +36,13 @@ _MOST_IN_A_STATEMENT = 400
 _BEFORE_A_STEP = ((), ("await",), ("return",), ("self", "."), ("$this", "->"))
 
 
+def _after(words: Words, at: int) -> str:
+    return words[at + 1] if at + 1 < len(words) else ""
+
+
 def _is_keyword(words: Words, at: int, language: Language) -> bool:
     """`assert a == b`, as against `assert(a)` and `assert.equal(a, b)`."""
-    following = words[at + 1]
+    following = _after(words, at)
     if words[at] != "assert" or following in DOTS:
         return False
     return at == 0 and language.name in ("python", "java", "kotlin")
@@ -56,12 +60,12 @@ def _is_postfix(words: Words, at: int) -> bool:
 
 
 def _starts_assertion(words: Words, at: int, language: Language) -> bool:
-    word, following = words[at], words[at + 1]
+    word, following = words[at], _after(words, at)
     before = words[at - 1] if at else ""
     if before in ("def", "func", "fn", "function", "fun", "void", "new"):
         return False
     if word in ("raises", "warns", "deprecated_call", "is_expected"):
-        return True
+        return following in ("(", ".")
     if word == "t" and following == "." and language.name == "javascript":
         key, _ = lookup_key(words[min(at + 2, len(words) - 1)])
         return not key or key in known.RELATIONS or key in known.FIXED
@@ -69,7 +73,9 @@ def _starts_assertion(words: Words, at: int, language: Language) -> bool:
     first = parts[1] if parts[0] in ("debug", "and", "prop") and parts[1:] else parts[0]
     if first not in known.STARTS:
         return False
-    if word.isupper() or first in ("assert", "refute"):
+    if word.isupper():  # a macro, or else a constant
+        return following == "("
+    if first in ("assert", "refute"):
         return True
     if first == "expect":
         if following in DOTS:
@@ -110,14 +116,14 @@ def in_words(
 ) -> Iterator[Assertion]:
     """The assertions in one statement. `helpers` are functions that hold some."""
     taken: set[int] = set()
-    for at, word in enumerate(words[:-1]):
+    for at, word in enumerate(words):
         if at in taken or not is_name(word):
             continue
         if _is_keyword(words, at, language):
             condition, *_ = split(words[1:], (",", ":")) or [()]
             yield from from_condition(condition, language)
             return
-        is_own_step = at < 3 and words[:at] in _BEFORE_A_STEP and words[at + 1] == "("
+        is_own_step = at < 3 and words[:at] in _BEFORE_A_STEP and _after(words, at) == "("
         if word in helpers and is_own_step:
             arguments = split(words[at + 2 : closing(words, at + 1)])
             yield from_helper(Call(word), without_context(arguments, language))

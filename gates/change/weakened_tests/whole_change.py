@@ -130,7 +130,7 @@ def _of_bodies(sides: _Sides) -> Iterator[Weakening]:
     predecessors = {new: old for old, new in became.items()}
     called = {name for body in (*new_tests, *predecessors) for name in body.names}
     helpers = [b for b in _with_role(sides.come, FUNCTION) if b.item.name in called]
-    gains = Gains([*new_tests, *helpers], predecessors)
+    gains = Gains([*new_tests, *helpers, *_with_role(sides.come, GROUP)], predecessors)
     for old, new in became.items():
         yield from losses(old, new, gains)
     for old in old_tests:
