@@ -27,7 +27,7 @@ repos:
           sh -c 'echo ran >> .git/ran; for f; do
           sed "s/ *$//" < "$f" > .git/$$ && cat .git/$$ > "$f"; done' --
       - {id: no-todo, name: no-todo, language: system,
-         entry: sh -c '! grep -Hn TODO "$@"' --}
+         entry: sh -c '! grep -Hn TODO -- "$@"' --}
       - {id: review-gate, name: review gate, language: system,
          entry: gates check, pass_filenames: false}
 """
