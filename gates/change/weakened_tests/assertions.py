@@ -87,7 +87,7 @@ def _expectedness(operand: Words) -> int:
     if not parts.isdisjoint(("actual", "got", "result")):
         return -1
     if operand[0] in ("[", "{", "vec", "new", "Some", "Ok", "Err", "map"):
-        return 1
+        return 1 if find(operand[2:], (".",)) is None else 0
     is_converted = len(operand) < 6 and operand[1:2] == ("(",) and operand[0] in _TYPES
     is_member = len(operand) < 4 and operand[0][0].isupper()
     is_constant = is_member or operand[-1].isupper()

@@ -114,7 +114,9 @@ def losses(was: Body, now: Body, gains: Gains) -> Iterator[Weakening]:
 def lives_on(was: Body, gains: Gains) -> bool:
     """Whether all that a deleted test checked is checked by others now."""
     return bool(was.assertions) and all(
-        gains.take_moved(one, was) or gains.rewrites(one, was, None)
+        gains.take_moved(one, was)
+        or gains.rewrites(one, was, None)
+        or gains.ports(one, was)
         for one in was.assertions
         if not (one.only_passes_on_error and was.checks_something)
     )

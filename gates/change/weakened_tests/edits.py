@@ -34,7 +34,7 @@ class _Traits:
         self.subjects = {subject, resolved}
         self.names = names(subject)
         self.about = names(subject + resolved).union(values(subject))
-        self.check = assertion.relation, assertion.name
+        self.check = assertion.relation, assertion.name, assertion.negated
         self.values = expected_values(assertion)
         self.literals = set(filter(is_literal, values(subject + assertion.expected)))
 

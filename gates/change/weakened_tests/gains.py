@@ -155,9 +155,16 @@ def _by_value(lost: Assertion, new: Assertion) -> bool:
 
 
 class Gains:
-    def __init__(self, come: Sequence[Body], predecessors: dict[Body, Body]) -> None:
-        """A new test that is skipped is no gain."""
+    def __init__(
+        self,
+        come: Sequence[Body],
+        predecessors: dict[Body, Body],
+        fixtures: Sequence[Body],
+    ) -> None:
+        """A new test that is skipped is no gain. `fixtures` can only bring rows."""
         running = [body for body in come if body in predecessors or not body.skips]
+        self._shared_rows = {row.values for body in fixtures for row in body.rows}
+        self._by_literal: dict[str, list[tuple[Assertion, Body]]] = {}
         self._gains = {body: _gain(body, predecessors.get(body)) for body in running}
         self._by_operands: dict[object, list[tuple[Assertion, Body]]] = {}
         self._by_path: dict[str, list[_Gain]] = {}
@@ -167,6 +174,8 @@ class Gains:
             for one in gain.assertions:
                 homes = self._by_operands.setdefault((one.subject, one.expected), [])
                 homes.append((one, gain.body))
+                for literal in _literals(expected_values(one)) - _COMMONPLACE:
+                    self._by_literal.setdefault(literal, []).append((one, gain.body))
 
     def take_moved(self, lost: Assertion, was: Body) -> bool:
         """Whether the same assertion is new somewhere. Each is given out once."""
@@ -196,6 +205,16 @@ class Gains:
                 return True
         return False
 
+    def ports(self, lost: Assertion, was: Body) -> bool:
+        """Whether a test with the same inputs now expects the same, in other words."""
+        telling = sorted(_literals(expected_values(lost)) - _COMMONPLACE)
+        inputs = _literals(values(was.resolve(lost.subject, lost.line)))
+        homes = self._by_literal.get(telling[0], []) if telling else []
+        return any(
+            still_runs(was, body) and inputs <= body.meaning and _by_value(lost, one)
+            for one, body in homes[:_MOST_COMPARED]
+        )
+
     def _rewrites_in_place(self, lost: Assertion, gain: _Gain) -> bool:
         return _by_table(lost, gain, is_successor=True) or any(
             _implies(new, lost) or _by_value(lost, new) or _by_helper(lost, new, gain)
@@ -204,6 +223,8 @@ class Gains:
 
     def has_row(self, row: Row, now: Body) -> bool:
         """Whether its values are in a new row or a new assertion of the file."""
+        if row.values in self._shared_rows:
+            return True
         wanted = _literals(row.values)
         for gain in self._beside(now) if wanted else ():
             rows = [row.words for row in gain.rows[:_MOST_COMPARED]]

@@ -29,6 +29,7 @@ _TEST_ATTRIBUTE = (
 _CONTAINER = (
     r"(?:[\w()]+\s+){0,5}?(?:class|mod|module|namespace|object|struct|extension|impl)"
     r"\s+(?P<name>\w+)|(?:if|else|elif|unless|try|for|with)\b"
+    r"|[\w:]+!\s*\{"  # a macro of Rust's
 )
 _VALUE = r"(?:[\w<>\[\],.$]+ +){0,6}?(?P<name>[\w$]+) *(?::[^=\n]{1,200})?=(?![=>])"
 
@@ -162,8 +163,9 @@ def _is_test_function(item: Item) -> bool:
     language = item.source.language
     if item.name.startswith(language.test_prefix):
         return item.name != "TestMain" and "fixture" not in item.attributes
-    if language is JAVA and item.name.startswith("test"):  # JUnit 3
-        return bool(item.group and "TestCase" in item.group.masked.partition("{")[0])
+    in_test_case = item.group and "TestCase" in item.group.first_line
+    if language is JAVA and item.name.startswith("test") and in_test_case:  # JUnit 3
+        return True
     if language is PYTHON:
         return False
     if language.name == "php" and re.search(r"@test\b", item.comments):

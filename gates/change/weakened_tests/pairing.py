@@ -24,7 +24,8 @@ def still_runs(old: Body, new: Body) -> bool:
     """False where `test_a.py` became `a.py`."""
     if old.language.name not in _BY_FILE_NAME or not _is_named_as_tests(old.item.path):
         return True
-    return _is_named_as_tests(new.item.path)
+    is_shared = any(group.is_function for group in new.item.groups)
+    return is_shared or _is_named_as_tests(new.item.path)
 
 
 # From the surest to the least sure: what two must share, and how alike they must be.

@@ -31,7 +31,7 @@ _EXITS = word_set("return continue break next")
 _FAILS = word_set("throw raise fail flunk panic unreachable Fail FAIL XCTFail")
 _GO_FAILS = word_set("Error Errorf Fatal Fatalf Fail FailNow")
 _SWALLOWERS = word_set("suppress catch_unwind runCatching")
-_CALLBACKS = word_set("callback cb done reject")
+_CALLBACKS = word_set("callback cb done reject testDone")
 _DEFERRED = word_set("setTimeout setImmediate")
 _NOT_FAILURES = word_set("""
     KeyError ValueError TypeError OSError ImportError IOException InterruptedException
@@ -135,7 +135,8 @@ class _Walk:
         return any(_is_failure(one.words, self.language) for one in block)
 
     def _guards_of_words(self, words: Words) -> Words:
-        if _never_runs(words) or not _DEFERRED.isdisjoint(words[:1]):
+        is_awaited = not _CALLBACKS.isdisjoint(self.mentions)
+        if _never_runs(words) or (words[0] in _DEFERRED and not is_awaited):
             return (DEAD,)
         if self._is_unused_function(words):
             return (DEAD,)

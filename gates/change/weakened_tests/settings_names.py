@@ -42,8 +42,6 @@ KNOWN = (
 TAKE_A_PATH = words("""
     --config --cov --deselect --ignore --import --manifest-path --require -c -f -o -r >
     """)
-# What follows `python -m`.
-MODULES = words("coverage nox pytest tox unittest")
 # A path of these words alone holds no tests...
 NO_TESTS = words("""
     build cache config configdefaults coverage d defaultexclude dist doc docs egg

@@ -16,6 +16,7 @@ _NAME = r"(?<![\w./*$-])-{0,2}[A-Za-z][\w.-]*+"
 _VALUE = r""""((?:[^"\\\n]|\\.)*+)"|'([^'\n]*+)'|([^\s,\[\](){}"'<>]++)"""
 _AFTER_FLAG = r"""(?:=|[ \t]+|["'],\s*)(?!["']?-)"""
 _AFTER_KEY = r"""["']?[ \t]*+(?:[+:?]?=|:|(?=[(\d"'{]))[ \t]*+"""
+_BEFORE_MODULE = r"(?i)(?:python[\w.]*[)}]?|run)(?: -\w+)* $"
 _ELEMENT = r">(?:\s*+<\w+>)?([^<]*)"
 # The rest of the line, and the lines of a list below it.
 _PLAIN_LIST = r"[^\n,}]*+(?:\n[ \t]++(?![^\n]*?(?:=|: |:\n))[^\n}]*+)*+"
@@ -96,7 +97,7 @@ def _excluded(name: str, values: list[str]) -> list[str]:
     if key in known.EXCLUDING:
         return [value for value in values if not is_made_of(value, known.NO_TESTS)]
     is_filter = name in known.FILTERING_FLAGS or key in known.FILTERING
-    return values[:1] if is_filter and first not in known.MODULES else []
+    return values[:1] if is_filter and first != "pytest" else []
 
 
 def _effects(name: str, values: list[str]) -> list[tuple[str, str]]:
@@ -116,6 +117,10 @@ def _options(path: str, text: str) -> Iterator[Setting]:
             continue
         if found.start() < read_to and not name.startswith("-"):
             continue  # It is a value in the list of the option before.
+        if name == "-m" and re.search(
+            _BEFORE_MODULE, text[max(0, found.start() - 20) : found.start()]
+        ):
+            continue
         line += text.count("\n", position, found.start())
         position = found.start()
         rest = text[found.end() : found.end() + _LONGEST_VALUE]

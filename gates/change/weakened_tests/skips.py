@@ -118,6 +118,8 @@ def _is_skip_call(words: Words, at: int) -> bool:
 
 
 def in_statement(words: Words, line: int) -> Iterator[Skip]:
+    if words[0] in ("import", "from", "use", "using"):
+        return
     for at, word in enumerate(words):
         if is_name(word) and _is_skip_call(words, at):
             is_conditional = word.lower().endswith(("if", "unless", "true", "false"))

@@ -123,7 +123,9 @@ def in_words(
             condition, *_ = split(words[1:], (",", ":")) or [()]
             yield from from_condition(condition, language)
             return
-        is_own_step = at < 3 and words[:at] in _BEFORE_A_STEP and _after(words, at) == "("
+        is_own_step = (
+            at < 3 and words[:at] in _BEFORE_A_STEP and _after(words, at) == "("
+        )
         if word in helpers and is_own_step:
             arguments = split(words[at + 2 : closing(words, at + 1)])
             yield from_helper(Call(word), without_context(arguments, language))

@@ -129,8 +129,10 @@ def _of_bodies(sides: _Sides) -> Iterator[Weakening]:
     became = successors(old_tests, new_tests) | _namesakes(sides)
     predecessors = {new: old for old, new in became.items()}
     called = {name for body in (*new_tests, *predecessors) for name in body.names}
-    helpers = [b for b in _with_role(sides.come, FUNCTION) if b.item.name in called]
-    gains = Gains([*new_tests, *helpers, *_with_role(sides.come, GROUP)], predecessors)
+    functions = _with_role(sides.come, FUNCTION)
+    helpers = [body for body in functions if body.item.name in called]
+    running = [*new_tests, *helpers, *_with_role(sides.come, GROUP)]
+    gains = Gains(running, predecessors, fixtures=functions)
     for old, new in became.items():
         yield from losses(old, new, gains)
     for old in old_tests:
