@@ -29,6 +29,7 @@ from gates.trust.hook_names import (
 )
 
 _ESSENTIAL = (REVIEW_GATE, PUSH_GATE)
+_OFF_SWITCHES = {HUSKY: "HUSKY", LEFTHOOK: "LEFTHOOK"}
 
 
 class Check(NamedTuple):
@@ -61,7 +62,7 @@ def switches(env: Mapping[str, object]) -> Iterator[str]:
 
 def _environment_faults(manager: Manager) -> Iterator[Check]:
     names = list(switches(os.environ))
-    off_switch = manager.name.upper()  # HUSKY and LEFTHOOK
+    off_switch = _OFF_SWITCHES.get(manager.name, "")
     if os.environ.get(off_switch) in ("0", "false"):
         names.append(off_switch)
     for name in names:

@@ -1,4 +1,4 @@
-"""Showing a notice from a hook that passes, whose output pre-commit and prek hide."""
+"""Showing a notice from a hook that passes, whose output a manager may hide."""
 
 import os
 import sys
@@ -23,11 +23,9 @@ def _our_post_commit_hook_follows(repo: Repo) -> bool:
 
 
 def show_notice(repo: Repo, notice: str) -> None:
-    if "PRE_COMMIT" not in repo.env:
-        print(notice, file=sys.stderr)
-    elif _our_post_commit_hook_follows(repo):
+    if _our_post_commit_hook_follows(repo):
         # Named for the tree, so that it is not shown with another commit.
         path = events.state_path(repo.common_dir, "notices", staged_tree(repo))
         write_atomically(path, f"{notice}\n".encode(errors="backslashreplace"))
-    elif not write_past_parent(f"\n{notice}\n"):
+    elif "PRE_COMMIT" not in repo.env or not write_past_parent(f"\n{notice}\n"):
         print(notice, file=sys.stderr)

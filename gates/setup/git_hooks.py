@@ -97,6 +97,13 @@ def _remove_own(repo: Repo, hook: str) -> bool:
     return bool(ours)
 
 
+def _install_notices(repo: Repo) -> None:
+    """Not worth displacing a script of the user's for."""
+    path = own_path(repo, POST_COMMIT)
+    if not os.path.lexists(path) or writer_of(path) == GATES:
+        _write_script(path, "notices")
+
+
 def _install_stand_ins(repo: Repo, pin: Pin | None) -> None:
     """They keep the gates on until the project's manager takes the hooks over."""
     for hook in GIT_HOOKS:
@@ -157,10 +164,7 @@ def install_framework(repo: Repo, config: HookConfig, tool: Framework) -> None:
         _install_framework_hook(repo, tool, PRE_PUSH)
     else:
         _install_own(repo, PRE_PUSH, "push-gate", shlex.join(tool.argv))
-    if not os.path.lexists(own_path(repo, POST_COMMIT)) or (
-        writer_of(own_path(repo, POST_COMMIT)) == GATES
-    ):
-        _write_script(own_path(repo, POST_COMMIT), "notices")
+    _install_notices(repo)
 
 
 def uninstall_framework(repo: Repo) -> list[str]:
@@ -195,12 +199,12 @@ def _lefthook_program(repo: Repo) -> str | None:
 
 def install_lefthook(repo: Repo, pin: Pin | None) -> bool:
     """False if lefthook cannot install itself yet, and stand-ins run the gates."""
-    _remove_own(repo, POST_COMMIT)
     program = _lefthook_program(repo)
     if program:
-        for hook in GIT_HOOKS:
+        for hook in (*GIT_HOOKS, POST_COMMIT):
             _remove_own(repo, hook)
         programs.run([program, "install"], repo.top, {})
+    _install_notices(repo)
     if all(writer_of(own_path(repo, hook)) == LEFTHOOK for hook in GIT_HOOKS):
         return True
     _install_stand_ins(repo, pin)

@@ -247,3 +247,11 @@ def test_doctor_under_lefthook(blank):
     assert "tidy would run beside" in doctor(blank, 0)["warn"]
     blank.write({"lefthook-local.yml": "pre-push:\n  skip: true\n"})
     assert "push gate: did not block" in doctor(blank, 1)["fail"]
+
+
+def test_a_notice_shows_where_lefthook_hides_the_output_of_jobs(blank):
+    project(blank, "lefthook").commit(
+        {"lefthook.yml": f"output: [summary]\n{LEFTHOOK}"}
+    )
+    adopt(blank, "--team").stage(FEATURE)
+    assert "gates: " in blank.run("git", "commit", "-m", "Add", code=0).output
