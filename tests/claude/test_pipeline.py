@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from tests.claude.mock import agent, bash, call
-from tests.claude.test_reviews import ROLES
+from tests.clients.scene import ROLES
 from tests.world import PANEL, ROOT
 
 IMPLEMENTER, EXPLORER, ORCHESTRATOR = (
