@@ -31,6 +31,8 @@ class Commit(NamedTuple):
         """Empty where the project's tests cannot be run here."""
         if self.repo == "expressjs/express":  # Each commit needs its own packages.
             return []
+        if self.repo == "python-poetry/tomlkit":  # Its tests read a submodule.
+            return []
         if self.repo == "go-chi/chi":
             return ["go", "test", "-count=1", "{tests}"] if shutil.which("go") else []
         return [python, "-m", "pytest", "-q", "-x", "{tests}"] if python else []

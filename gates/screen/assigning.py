@@ -8,6 +8,7 @@ from gates.probe import wording
 from gates.probe.result import ProbeResult
 from gates.repo.git import Repo
 from gates.repo.remotes import current_branch
+from gates.repo.trees import ABSENT
 from gates.review import effect
 from gates.review.building import commit_messages
 from gates.review.earlier import Earlier
@@ -22,8 +23,10 @@ from gates.screen.assignment import SURVIVED, Assignment, Remark
 from gates.trust.record import UNCHECKED, Record, Reviewer
 
 
-def _remark(fault: Fault) -> Remark:
-    finding = fault.finding
+def _remark(fault: Fault, records: list[Record]) -> Remark:
+    name, finding = fault.sightings[0]
+    source = next(record for record in records if record.reviewer.name == name)
+    blobs = {file.path: file.new.id for file in source.files if file.new.mode != ABSENT}
     details = [finding.suggestion]
     if fault.proof != UNCHECKED:
         details.append(f"({fault.proof.capitalize()}.)")
@@ -34,6 +37,7 @@ def _remark(fault: Fault) -> Remark:
         text=finding.message,
         by=fault.reviewers,
         detail=" ".join(filter(None, details)),
+        blob=blobs.get(finding.path),
     )
 
 
@@ -51,13 +55,15 @@ def _remarks(
     for record in records:
         findings = with_known_proofs(repo, record.tree, record.findings)
         found += [(record.reviewer.name, each) for each in findings if each.is_open]
-    yield from map(_remark, merge_findings(found))
+    for fault in merge_findings(found):
+        yield _remark(fault, records)
     for lead in wording.leads(probe) if probe else ():
         yield Remark(lead.path, lead.line, SURVIVED, lead.text, ("probe",))
 
 
-def _objections(earlier: Earlier) -> tuple[str, ...]:
+def _objections(earlier: Earlier, reviewer: Reviewer) -> tuple[str, ...]:
     last = {record.reviewer.name: record.summary for record in earlier.requests}
+    last.pop(reviewer.name, None)
     return tuple(f"{name} requested changes: {said}" for name, said in last.items())
 
 
@@ -90,7 +96,7 @@ def assign(
         forecast=forecast,
         draft_key=digest(repr(place)),
         remarks=tuple(_remarks(repo, others, probe)),
-        objections=_objections(earlier),
+        objections=_objections(earlier, reviewer),
         evidence=wording.describe(probe) if probe else "",
         brief=brief,
         messages=tuple(commit_messages(repo, subject)),

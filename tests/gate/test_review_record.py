@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.gate.scene import EDITED, FAILING, keys_of
+from tests.reviews.scene import predicates
 from tests.world import BIN, FEATURE, PANEL, PASSING
 
 
@@ -17,12 +18,12 @@ def predicate(clone):
     return json.loads((clone.path / path).read_text())["statement"]["predicate"]
 
 
-def at_a_terminal(clone, answers, meanwhile=lambda: None, pager="cat"):
+def at_a_terminal(clone, answers, *options, meanwhile=lambda: None, pager="cat"):
     """Types `answers` once it asks. Returns its exit code and the screen."""
     ours, theirs = pty.openpty()
     env = {**clone.machine.env, "GIT_PAGER": pager, "NO_COLOR": "1"}
     process = subprocess.Popen(
-        [BIN / "gates", "review-record", "--plain"],
+        [BIN / "gates", "review-record", "--plain", *options],
         cwd=clone.path,
         env=env,
         stdin=theirs,
@@ -78,6 +79,24 @@ def test_at_a_terminal_a_request_takes_findings_and_quitting_signs_nothing(solo)
     assert [(f["path"], f["message"]) for f in predicate(solo)["findings"]] == [
         ("src/app.py", "Name")
     ]
+
+
+def test_a_second_visit_shows_what_is_new_and_the_findings_of_others(team, bob):
+    team.git("switch", "-qc", "topic")
+    team.commit(FEATURE)
+    team.agents_report("--branch", names=PANEL[:2], report=FAILING)
+    finding = "--finding=important:src/app.py:1:Name it well"
+    team.by(bob).gates(
+        "review-record", "--branch", "--request-changes", "--summary=No", finding
+    )
+    team.commit({"src/nul.py": "# \0\nnew = 1\n"})
+    code, screen = at_a_terminal(team.by(bob), "a\n\n", "--branch")
+    assert code == 0 and "+new = 1" in screen and "return a + b" not in screen
+    assert screen.count(FAILING["findings"][0]["message"]) == 1
+    assert "bob@example.com requested" not in screen
+    team.gates("verify", "main..HEAD")
+    (closed,) = predicates(team)["bob@example.com"]["findings"]
+    assert (closed["id"], closed["status"]) == ("bob-1.1", "resolved")
 
 
 @pytest.mark.parametrize("pager", ["false", "kill -INT $PPID; cat"])
