@@ -1,3 +1,3 @@
-"""Signed review records, checked by git hooks, a Claude Code bridge and CI."""
+"""Signed review records, checked by git hooks, a bridge for coding agents, and CI."""
 
 __version__ = "0.1.0"
