@@ -16,6 +16,7 @@ SYSTEM_FOLDERS = (
 )
 _LONGEST_NAME = 255
 _TEMP_FOLDERS = ("/tmp", "/var/tmp", "/dev/shm", "/var/folders", "/private/tmp")
+_TEMP_VARIABLES = ("TMPDIR", "TEMP", "XDG_CACHE_HOME")
 _DISKS = (
     *("sd", "hd", "vd", "xvd", "nvme", "mmcblk", "disk", "rdisk", "mapper/", "dm-"),
     *("md", "loop", "nbd", "block/", "mem", "kmem", "root", "ada", "vg", "*"),
@@ -44,14 +45,15 @@ def parts(path: str) -> list[str]:
     return path.rstrip("/").split("/")
 
 
-def _folded(path: str) -> str:
+def folded(path: str) -> str:
+    """For comparing paths that are no globs, by how they start."""
     return path.lower().rstrip("/") + "/"
 
 
 def within(path: str, folder: str) -> bool:
     """Whether `path` may be `folder` or lie in it."""
     if not is_glob(path):
-        return _folded(path).startswith(_folded(folder))
+        return folded(path).startswith(folded(folder))
     mine, theirs = parts(path), parts(folder)
     return len(mine) >= len(theirs) and all(map(matches, mine, theirs))
 
@@ -59,7 +61,7 @@ def within(path: str, folder: str) -> bool:
 def holds(path: str, target: str) -> bool:
     """Whether `path` may be `target` or a folder above it."""
     if not is_glob(path):
-        return _folded(target).startswith(_folded(path))
+        return folded(target).startswith(folded(path))
     mine, theirs = parts(path), parts(target)
     return len(mine) <= len(theirs) and all(map(matches, mine, theirs))
 
@@ -147,10 +149,9 @@ class Places:
     def _known_folders(self) -> dict[str, str]:
         temps = (
             *_TEMP_FOLDERS,
-            os.environ.get("XDG_CACHE_HOME") or f"{self.home}/.cache",
+            f"{self.home}/.cache",
             f"{self.home}/Library/Caches",
-            os.environ.get("TMPDIR"),
-            os.environ.get("TEMP"),
+            *map(os.environ.get, _TEMP_VARIABLES),
         )
         zones = {real(folder): TEMP for folder in temps if folder}
         # A project in a temp folder makes its neighbours real work.
@@ -162,8 +163,18 @@ class Places:
         zones |= dict.fromkeys([*self.worktrees, *self.projects], PROJECT)
         return zones | {self.home: OUTSIDE, "/": OUTSIDE}
 
+    def _is_plainly_in_project(self, path: str) -> bool:
+        """Most paths are, and resolving the temp folders would take 0.2 ms."""
+        others = [self.home, *(os.environ.get(name, "") for name in _TEMP_VARIABLES)]
+        for top in self.projects:
+            if path.startswith(f"{top}/"):
+                return not any(within(other, top) for other in others)
+        return False
+
     def zone(self, path: str) -> str:
         """The innermost known folder above `path` decides."""
+        if self._is_plainly_in_project(path):
+            return PROJECT
         self._zones = self._zones or self._known_folders()
         above = [top for top in self._zones if path.startswith(top.rstrip("/") + "/")]
         return self._zones[max(above, key=len)] if above else OUTSIDE

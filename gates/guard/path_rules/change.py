@@ -1,6 +1,6 @@
 """One change to one path."""
 
-from gates.guard.places import holds, within
+from gates.guard.places import folded, holds, is_glob, within
 from gates.shell.calls import UNKNOWN
 from gates.system.imports import TYPE_CHECKING
 
@@ -26,11 +26,16 @@ class PathChange:
         self.path = path
         self.content = content
         self.removes = verb in (DELETE, MOVE, DISABLE)
+        self._plain = None if is_glob(path) else folded(path)
 
     def at(self, path: str) -> "PathChange":
         return PathChange(self.verb, path, self.content)
 
     def touches(self, target: str) -> bool:
+        # Each change is compared with some fifty paths, and most with none in common.
+        plain, other = self._plain, folded(target)
+        if plain and not (plain.startswith(other) or other.startswith(plain)):
+            return False
         return within(self.path, target) or (self.removes and holds(self.path, target))
 
     def whole_folder(self) -> str:

@@ -5,7 +5,16 @@ import os
 from gates.guard.actions import CodingAgent, HookFile
 from gates.guard.inspection import Inspection
 from gates.guard.path_rules.change import DISABLE, PathChange
-from gates.guard.places import OUTSIDE, holds, matches, parts, real, text_of, within
+from gates.guard.places import (
+    OUTSIDE,
+    PROJECT,
+    holds,
+    matches,
+    parts,
+    real,
+    text_of,
+    within,
+)
 from gates.shell.calls import UNKNOWN
 from gates.trust.hook_names import CONFIG_PATHS
 
@@ -108,12 +117,15 @@ def _agent_rule(
         return None
     name = change.path.rpartition("/")[2]
     for agent, file in _hook_files(inspection):
-        if not change.removes and not matches(name, file.path.rpartition("/")[2]):
+        has_its_name = matches(name, file.path.rpartition("/")[2])
+        if not has_its_name and not change.removes:
             continue
-        if file.path.startswith(("/", "~/")):
+        if not file.path.startswith(("/", "~/")):
+            paths = [f"{top}/{file.path}" for top in tops]
+        elif has_its_name or inspection.places.zone(change.path) != PROJECT:
             paths = [real(os.path.expanduser(file.path))]
         else:
-            paths = [f"{top}/{file.path}" for top in tops]
+            continue
         for path in filter(change.touches, paths):
             from gates.guard.path_rules.entries import weakens_hook_file
 
