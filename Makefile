@@ -6,8 +6,9 @@ BIN := .venv/bin
 demo: .venv/ready
 	$(BIN)/python demo/run.py
 
+# worksteal keeps neighbouring tests, which share scenes, on one worker.
 test: .venv/ready
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto --dist worksteal
 
 test-clients: .venv/ready
 	tests/claude/install.sh
