@@ -118,7 +118,7 @@ WILDCARDS = words("""
     IsAny _ ignoringFields""")
 # Applied to an operand, these throw part of it away.
 LOSSY = words("""
-    abs any anyMatch bool Boolean casefold ceil downcase floor frozenset int lower round
+    abs any anyMatch bool Boolean casefold ceil downcase floor frozenset lower round
     Round set some sort sorted strip toFixed toLowerCase toUpperCase to_lowercase
     ToLower trim Trim TrimSpace type typeof upper""")
 BROAD_EXCEPTIONS = words("""

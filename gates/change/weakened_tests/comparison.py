@@ -10,6 +10,7 @@ from gates.change.weakened_tests.cases import Row
 from gates.change.weakened_tests.edits import lost_assertions
 from gates.change.weakened_tests.gains import Gains
 from gates.change.weakened_tests.places import Weakening
+from gates.change.weakened_tests.reach import CONDITION
 from gates.change.weakened_tests.skips import Skip
 from gates.change.weakened_tests.words import is_literal, values
 
@@ -95,8 +96,16 @@ def added_skips(old: Sequence[Skip], new: Sequence[Skip]) -> list[Skip]:
     return [now for was, now in edited if now.is_wider_than(was)] + added[len(before) :]
 
 
+def _is_conditional(body: Body) -> bool:
+    return bool(body.assertions) and all(CONDITION in a.guards for a in body.assertions)
+
+
 def _of_skips(was: Body, now: Body) -> Iterator[Weakening]:
+    # An early `return` that becomes a skip only says what it did before.
+    is_spelled_out = _is_conditional(was) and not _is_conditional(now)
     for skip in added_skips(_all_skips(was), _all_skips(now))[:_MOST_COMPARED]:
+        if is_spelled_out and skip.condition:
+            continue
         if not now.is_in_new_part(skip.line, was):
             yield now.place(skip.line, places.ADDED_SKIP)
     did_raise = any(one.relation == RAISES for one in was.assertions)

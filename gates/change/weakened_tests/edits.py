@@ -3,16 +3,17 @@
 from collections.abc import Iterator
 
 from gates.change.weakened_tests import places
-from gates.change.weakened_tests.assertion_names import ALIKE, OTHER, PART, STRENGTH
+from gates.change.weakened_tests.assertion_names import ALIKE, OTHER, PART, RAISES, STRENGTH
 from gates.change.weakened_tests.assertions import Assertion
 from gates.change.weakened_tests.body import Body
 from gates.change.weakened_tests.gains import Gains, without_twins
 from gates.change.weakened_tests.places import Weakening
-from gates.change.weakened_tests.reach import CONDITION
+from gates.change.weakened_tests.reach import CONDITION, RAISING
 from gates.change.weakened_tests.strength import (
     expected_values,
     is_less_reachable,
     rank,
+    variables,
     weakening,
 )
 from gates.change.weakened_tests.words import is_literal, likeness, names, values
@@ -95,7 +96,12 @@ class _Test:
     def of_edit(self, old: Assertion, new: Assertion) -> Iterator[Weakening]:
         if self.is_rewritten and set(new.guards) <= {CONDITION}:
             new = new._replace(guards=old.guards)
+        if any(one.relation == RAISES for one in self.was.assertions[:_MOST_COMPARED]):
+            new = new._replace(guards=tuple(g for g in new.guards if g != RAISING))
         kind = weakening(old, new, self.in_use)
+        is_computed = bool(variables(old.expected) or variables(new.expected))
+        if kind == places.CHANGED_EXPECTATION and self.is_rewritten and is_computed:
+            kind = places.REWRITTEN
         if kind and not self.gains.rewrites(old, self.was, self.now):
             yield self.now.place(new.line, kind)
 

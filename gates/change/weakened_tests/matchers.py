@@ -96,7 +96,9 @@ def _from_nested(
     argument = (call.arguments or [()])[0]
     inner = read_calls(argument, 0, language) if is_name(argument[0]) else []
     takes_matcher = call.name.lower() in ("to", "not_to", "to_not", "notto", "tonot")
-    if inner and call.name in ("is", "not", "that", "should"):
+    if language.bare_calls and call.name.startswith("should"):
+        takes_matcher = True
+    elif inner and call.name in ("is", "not", "that", "should"):
         key, _ = lookup_key(inner[-1].name)
         is_known = not key or key in known.RELATIONS or key in known.FIXED
         is_call = inner[-1].arguments is not None or inner[0].name == "Is"

@@ -5,9 +5,10 @@ from collections.abc import Callable, Hashable, Sequence
 
 from gates.change.kinds import TEST, path_kind
 from gates.change.weakened_tests.body import Body
-from gates.change.weakened_tests.words import likeness
+from gates.change.weakened_tests.words import likeness, name_parts
 
 _MOST_COMPARED = 40
+_LONG = 40
 # Their runners find tests by the file's name.
 _BY_FILE_NAME = ("python", "go", "ruby", "javascript", "java")
 
@@ -28,14 +29,21 @@ def still_runs(old: Body, new: Body) -> bool:
     return is_shared or _is_named_as_tests(new.item.path)
 
 
+def _if_long(body: Body) -> Hashable:
+    """Long tests do not share many of their words by chance."""
+    return "long" if len(body.meaning) >= _LONG else body
+
+
 # From the surest to the least sure: what two must share, and how alike they must be.
 _STEPS: list[tuple[Callable[[Body], Hashable], float]] = [
     (lambda body: (body.item.path, body.item.full_name), 0),
     (lambda body: body.words, 0),
     (lambda body: (body.item.path, body.item.name), 0),
     (lambda body: body.item.name, 0.3),
+    (lambda body: (body.item.path, name_parts(body.item.name)), 0.3),
     (lambda body: body.item.path, 0.45),
     (lambda body: None, 0.6),
+    (_if_long, 0.3),
 ]
 
 

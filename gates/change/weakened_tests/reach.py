@@ -23,7 +23,10 @@ from gates.change.weakened_tests.words import (
 )
 
 # The guards.
-CONDITION, SWALLOWED, DEAD = "condition", "swallowed", "dead"
+CONDITION = "condition"
+SWALLOWED = "swallowed"  # its failure is caught
+RAISING = "raising"  # in a block that is expected to raise
+DEAD = "dead"
 
 _BRANCHES = word_set("if elif elsif else unless guard")
 _HANDLERS = word_set("except catch rescue")
@@ -49,6 +52,11 @@ def _is_failure(words: Words, language: Language) -> bool:
     if words[0] in ("raise", "throw") and language.name == "python":
         return len(words) == 1 or words[1] == "AssertionError"
     return words[0] in _FAILS or words[:2] == ("assert", FALSE)
+
+
+def _throws_other(words: Words) -> bool:
+    """On its own, such a statement is more often a stub's than a failure."""
+    return words[0] in ("throw", "raise") and "AssertionError" not in words[:3]
 
 
 def _passes_on_error(words: Words) -> bool:
@@ -122,7 +130,7 @@ class _Walk:
             caught = tuple(word for one in handlers for word in one.words[1:])
             own = [Assertion(RAISES, (), _exception_types(caught))]
             inner = [one for one in inner if not _is_failure(one.words, self.language)]
-        elif _is_failure(words, self.language) and words[0] not in ("throw", "raise"):
+        elif _is_failure(words, self.language) and not _throws_other(words):
             own = [Assertion(FAIL)]
         else:
             own = list(spotting.in_words(words, self.language, self.helpers))
@@ -153,7 +161,8 @@ class _Walk:
                 return ()
             return (DEAD,) if _is_never(condition) else (CONDITION,)
         if any(found.relation == RAISES for found in own):
-            return () if self._fails(statement.inner) else (SWALLOWED,)
+            is_warning = any("warn" in word.lower() for word in statement.words[:6])
+            return () if is_warning or self._fails(statement.inner) else (RAISING,)
         return (SWALLOWED,) if any(map(self._swallows, handlers)) else ()
 
     def _swallows(self, handler: Statement) -> bool:

@@ -32,6 +32,8 @@ _IN_PROGRAM = (
 _MARKERS = r"(?m)^markers *=.*(?:\n[ \t]+.*)*"
 _NO_COMMAND = r"\b(?:install|name:)"
 _THRESHOLD = r"(?i)\s*+(?:min_?coverage|coverage_?(?:min|threshold))\b"
+_COVERAGE_BLOCK = r"(?i)\b(?:coverage|jacoco\w*|nyc|c8)\b[^\n{]{0,40}\{"
+_COVERAGE_PART = r"\[(?:tool\.)?coverage.*?(?=\n\[|\Z)|>jacoco-.*?(?:</plugin>|\Z)"
 _CI_SWITCH = r"\b(?:continue-on-error|allow_failure|if): *(?:true|false)\b"
 
 Span = tuple[int, int]
@@ -63,6 +65,13 @@ def _blocks(pattern: str, text: str) -> list[Span]:
         if start >= spans[-1][1]:
             spans.append((start, past_bracket(text, end - 1)))
     return spans
+
+
+def about_coverage(path: str, text: str) -> list[Span]:
+    """Where `exclude` and `include` pick code to measure, and not tests to run."""
+    if re.search(r"(?:nycrc|c8rc|cov\w*)[\w.]*$", path):
+        return [(0, len(text))]
+    return _blocks(_COVERAGE_BLOCK, text) + _matches(_COVERAGE_PART, text)
 
 
 def _sections(text: str) -> list[Span]:

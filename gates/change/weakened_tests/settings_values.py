@@ -6,12 +6,17 @@ from typing import NamedTuple
 
 from gates.change.weakened_tests import settings_files as formats
 from gates.change.weakened_tests import settings_names as known
-from gates.change.weakened_tests.settings_text import RUNS_TESTS, past_bracket
+from gates.change.weakened_tests.settings_text import (
+    RUNS_TESTS,
+    about_coverage,
+    past_bracket,
+)
 
 # What an option does.
 EXCLUDES, INCLUDES, AT_LEAST, RUNS = "excludes", "includes", "at least", "runs"
 
 _LONGEST_VALUE = 20_000
+_MOST_BLOCKS = 20
 _NAME = r"(?<![\w./*$-])-{0,2}[A-Za-z][\w.-]*+"
 _VALUE = r""""((?:[^"\\\n]|\\.)*+)"|'([^'\n]*+)'|([^\s,\[\](){}"'<>]++)"""
 _AFTER_FLAG = r"""(?:=|[ \t]+|["'],\s*)(?!["']?-)"""
@@ -97,7 +102,9 @@ def _excluded(name: str, values: list[str]) -> list[str]:
     if key in known.EXCLUDING:
         return [value for value in values if not is_made_of(value, known.NO_TESTS)]
     is_filter = name in known.FILTERING_FLAGS or key in known.FILTERING
-    return values[:1] if is_filter and first != "pytest" else []
+    return (
+        values[:1] if is_filter and first not in ("pytest", ":focus", "focus") else []
+    )
 
 
 def _effects(name: str, values: list[str]) -> list[tuple[str, str]]:
@@ -109,7 +116,8 @@ def _effects(name: str, values: list[str]) -> list[tuple[str, str]]:
     return [(EXCLUDES, value) for value in _excluded(name, values)]
 
 
-def _options(path: str, text: str) -> Iterator[Setting]:
+def _options(path: str, text: str) -> Iterator[tuple[int, Setting]]:
+    """Each with its position."""
     line, position, read_to = 1, 0, 0
     for found in re.finditer(_NAME, text):
         name = found[0]
@@ -128,7 +136,7 @@ def _options(path: str, text: str) -> Iterator[Setting]:
         if values is not None:
             read_to = position + sum(map(len, values))
             for effect, value in _effects(name, values):
-                yield Setting(effect, name, value, path, line)
+                yield position, Setting(effect, name, value, path, line)
 
 
 def _paths_to_run(arguments: str) -> Iterator[str]:
@@ -153,7 +161,11 @@ def _of_command(path: str, line: str, number: int) -> Iterator[Setting]:
 def settings_in(path: str, text: str) -> Iterator[Setting]:
     """`text` is the part of the file that is about tests."""
     text = text.replace('\\"', "'")
-    yield from _options(path, text)
+    coverage = about_coverage(path, text)[:_MOST_BLOCKS]
+    for position, setting in _options(path, text):
+        is_list = setting.effect != AT_LEAST and setting.value not in ("", "false")
+        if not is_list or not any(start <= position < end for start, end in coverage):
+            yield setting
     form = formats.settings_format(path)
     for number, line in enumerate(text.split("\n"), 1):
         is_tox_command = form == formats.SECTIONS and re.match(r"commands|\s", line)

@@ -114,7 +114,8 @@ def _is_skip_call(words: Words, at: int) -> bool:
         return words[at - 2] == "test"
     if words[at - 2] in _OWNERS or words[max(0, at - 4) : at - 1] == ("T", "(", ")"):
         return word in _MODIFIERS or word == "skipif"
-    return at == 2 and name_parts(word)[0] == "skip" and len(name_parts(word)) > 1
+    parts = name_parts(word)  # `testutil.SkipIfShort(t)`
+    return at == 2 and words[3:4] == ("(",) and parts[0] == "skip" and len(parts) > 1
 
 
 def in_statement(words: Words, line: int) -> Iterator[Skip]:

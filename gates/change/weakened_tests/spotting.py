@@ -59,6 +59,12 @@ def _is_postfix(words: Words, at: int) -> bool:
     return is_of_mock or words[at - 2] == ")"
 
 
+def _is_on_exception_rule(words: Words, at: int) -> bool:
+    """JUnit's `thrown.expect(Type.class)`."""
+    owner = words[0].lower()
+    return at == 2 and ("exception" in owner or owner == "thrown")
+
+
 def _starts_assertion(words: Words, at: int, language: Language) -> bool:
     word, following = words[at], _after(words, at)
     before = words[at - 1] if at else ""
@@ -138,6 +144,10 @@ def in_words(
                 yield from _postfix(words, at, calls, language)
                 if "expect" in name_parts(word):
                     continue
+            elif word.startswith("expect") and _is_on_exception_rule(words, at):
+                yield from from_function(
+                    calls[0]._replace(name="raises"), language, False
+                )
             elif word == "is_expected":
                 yield from from_matchers(calls[1:], ("subject",), language)
             else:

@@ -1,5 +1,6 @@
 """Whether a new assertion asks for less than the old one that it replaces."""
 
+import itertools
 from collections import Counter
 
 from gates.change.weakened_tests import places
@@ -128,7 +129,7 @@ def _entries(words: Words) -> Counter[Words]:
     return Counter((entry[0], *values(entry[1:])) for entry in entries)
 
 
-def _variables(words: Words) -> set[str]:
+def variables(words: Words) -> set[str]:
     """The names that stand for something computed."""
     found = set()
     symbols = set(values(words))
@@ -174,8 +175,11 @@ def _expects_another_value(old: Assertion, new: Assertion, in_use: set[str]) -> 
             literals = set(filter(is_literal, expected_values(old)))
             return not literals <= in_use
     # A value that is now computed in another way, or elsewhere, cannot be followed.
-    was, now = _variables(old.expected), _variables(new.expected)
+    was, now = variables(old.expected), variables(new.expected)
     if now - was and old.written == new.written:
+        return False
+    calls = {word for word, after in itertools.pairwise(old.expected) if after == "("}
+    if now and calls & (was - now):
         return False
     if now - was and (was or len(new.expected) == 1):
         return False
@@ -201,6 +205,8 @@ def weakening(old: Assertion, new: Assertion, in_use: set[str]) -> str | None:
         return places.LOOSENED_ASSERTION
     was, now = rank(old), rank(new)
     if was is not None and (now or 0) > was:
+        return None
+    if _gains(new.expected, old.expected, WILDCARDS - {"_", "approx"}):
         return None
     if _expects_another_value(old, new, in_use):
         return places.CHANGED_EXPECTATION
