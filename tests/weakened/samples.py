@@ -1,6 +1,6 @@
 """Each file in `edits/` holds sample files, and edits with the verdict on each.
 
-`=== PATH` begins a sample, and `--- KIND` its edits of one kind (`none`: no weakening).
+`=== PATH` begins a sample, and `--- KIND` its edits of one kind, `any` or `none`.
 An edit is one line, `OLD ==> NEW`, in which `\\n` is a newline. ` &&& ` joins several.
 """
 

@@ -21,6 +21,7 @@ def test_each_edit_gets_its_verdict(sample):
     for kind, edits in sample.edits.items():
         for edit in edits:
             found = kinds(sample.path, sample.text, sample.edited(edit))
-            if found != {kind}:
+            is_right = found != {"none"} if kind == "any" else found == {kind}
+            if not is_right:
                 wrong.append(f"{edit}: {sorted(found)}, not {kind}")
     assert not wrong, "\n".join(wrong)

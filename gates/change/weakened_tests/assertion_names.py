@@ -18,7 +18,8 @@ RAISES = "raises"
 SNAPSHOT = "snapshot"
 CALLED = "called"
 FAIL = "fail"
-OTHER = "other"  # a helper, or a matcher that is not listed here
+MATCHER = "matcher"  # one that is not listed here
+OTHER = "other"  # a helper
 BOUNDS = ("<", "<=", ">", ">=")
 
 # How much a relation pins down. The others cannot be ranked.
@@ -44,8 +45,8 @@ FILLER = STARTS | words("""
 NEGATIONS = words("not never refute wont no")
 # These describe an assertion, or lead to its subject.
 IGNORED = words("""
-    pass all as describedas withmessage withfailmessage because withcontext messagethat
-    message causethat end then catch finally set send timeout get post
+    pass all as describedas withfailmessage because withcontext messagethat
+    causethat end then catch finally set send timeout get post
     usingrecursivecomparison""")
 
 _RELATIONS = {
@@ -56,10 +57,10 @@ _RELATIONS = {
         calledoncewith awaitedoncewith calledexactlyoncewith hasvalue jsoneq
         strictsame floateq doubleeq arrayequal frameequal elementsare""",
     ALIKE: """
-        equalvalues equalsignorecase equalignoringcase equalfold strcaseeq countequal
-        elementsmatch matcharray containexactly containsexactlyinanyorder members
-        equivalent looseequal calledwith lastcalledwith nthcalledwith awaitedwith
-        unorderedelementsare equalscanonicalizing equalsignoringcase""",
+        fullmatch equalvalues equalsignorecase equalignoringcase equalfold strcaseeq
+        countequal elementsmatch matcharray containexactly containsexactlyinanyorder
+        members equivalent looseequal calledwith lastcalledwith nthcalledwith
+        awaitedwith unorderedelementsare equalscanonicalizing equalsignoringcase""",
     NEAR: """
         almostequal almostequals close closeto near indelta inepsilon within approx
         approximately allclose equalswithdelta approxeq relativeeq""",
@@ -89,6 +90,13 @@ _RELATIONS = {
 RELATIONS = {
     name: relation for relation, names in _RELATIONS.items() for name in names.split()
 }
+# A matcher that is not listed goes by any of these in its name.
+BY_FRAGMENT = {
+    **dict.fromkeys(("contain", "match", "start", "ends", "includ", "any"), PART),
+    "greater": ">",
+    "less": "<",
+    "ignor": ALIKE,
+}
 # These take the expected value first.
 NEEDLE_FIRST = words("in stringcontainsstring arraykey instance instanceof kind type")
 # The subject's size is what these compare.
@@ -115,12 +123,14 @@ WILDCARDS = words("""
     ANY Anything AnythingOfType any anything anyInt anyLong anyString anyList approx
     arrayContaining objectContaining stringContaining stringMatching hash_including
     a_kind_of an_instance_of kind_of instance_of atLeast atLeastOnce atMost at_least
-    IsAny _ ignoringFields""")
+    IsAny _ ignoringFields IgnoreFields""")
 # Applied to an operand, these throw part of it away.
 LOSSY = words("""
     abs any anyMatch bool Boolean casefold ceil downcase floor frozenset lower round
     Round set some sort sorted strip toFixed toLowerCase toUpperCase to_lowercase
     ToLower trim Trim TrimSpace type typeof upper""")
+# These give a default, which may be the very value that is expected.
+DEFAULTING = words("? get getOrDefault getattr orElse unwrap_or")
 BROAD_EXCEPTIONS = words("""
     BaseException Error Exception RuntimeException StandardError Throwable Warning
     exception ArithmeticError LookupError""")

@@ -8,6 +8,7 @@ from gates.change.weakened_tests.assertion_names import (
     ALIKE,
     EITHER,
     EQUAL,
+    MATCHER,
     NEAR,
     OTHER,
     PART,
@@ -27,8 +28,10 @@ from gates.change.weakened_tests.words import (
     is_string,
     last_bracket,
     name_parts,
+    outermost,
     split,
     unwrap,
+    values,
 )
 
 _OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
@@ -38,7 +41,17 @@ _EXPECTED_NAMES = ("expect", "expected", "exp", "want", "wanted")
 _TYPES = word_set(
     "int8 int16 int32 int64 uint uint8 uint16 uint32 uint64 float32 float64"
 )
-_MODULES = ("strings", "bytes", "reflect", "cmp", "slices", "maps", "math", "Objects")
+_MODULES = (
+    "strings",
+    "bytes",
+    "reflect",
+    "cmp",
+    "slices",
+    "maps",
+    "math",
+    "re",
+    "Objects",
+)
 
 
 class Assertion(NamedTuple):
@@ -60,7 +73,7 @@ class Assertion(NamedTuple):
     @property
     def claim(self) -> tuple[object, ...]:
         """What it says, wherever it stands."""
-        name = self.name if self.relation == OTHER else ""
+        name = self.name if self.relation in (OTHER, MATCHER) else ""
         said = self.relation, self.subject, self.expected, self.negated, name
         return *said, self.is_always_true
 
@@ -112,12 +125,17 @@ def _from_operator(words: Words, language: Language) -> Assertion | None:
         negated, right = True, right[1:]
     if operator == "in" and left[-1] == "not":
         negated, left = True, left[:-1]
-    if operator == "in":
+    is_diff = right == ('"',) and "Diff" in left[:3]  # Go's `cmp.Diff(a, b) == ""`
+    if is_diff:
+        found = _from_predicate(left) or Assertion(EQUAL, left, right)
+    elif operator == "in":
         found = comparison(PART, right, left)
     elif operator == "instanceof":
         found = Assertion(TYPE, left, right)
     elif operator in known.BOUNDS:
         found = comparison(operator, left, right)
+        if not {"abs", "Abs"}.isdisjoint(left):  # The expected value is in there too.
+            found = found._replace(expected=(*values(left), ",", *found.expected))
     else:
         is_loose = language.name in ("javascript", "php") and len(operator) == 2
         found = comparison(ALIKE if is_loose else EQUAL, left, right)
@@ -139,15 +157,24 @@ def _from_predicate(words: Words) -> Assertion | None:
     key, _ = lookup_key(callee[-1])
     if owner == ("errors",):
         key = "erroris"
+    if key == "test":  # of a regular expression
+        key = "match"
     if key in ("empty", "none", "some", "present") and len(arguments) == 1:
         relation, negated, value = known.FIXED[key]
         return Assertion(relation, arguments[0], value, negated)
     relation = known.RELATIONS.get(key, OTHER)
     if len(arguments) < 2 or relation not in (EQUAL, ALIKE, NEAR, PART, TYPE, RAISES):
         return None
-    if relation in (EQUAL, ALIKE):
-        return comparison(relation, *arguments[:2])
-    return Assertion(relation, arguments[0], joined(arguments[1:]))
+    found = Assertion(relation, arguments[0], arguments[1])
+    if relation in (EQUAL, ALIKE, PART):
+        found = comparison(relation, *arguments[:2])
+    return found._replace(expected=joined([found.expected, *arguments[2:]]))
+
+
+def _links(words: Words) -> list[Words]:
+    """`a < b <= c` is `a < b` and `b <= c`."""
+    at = [index for index, word in outermost(words) if word in ("<", "<=")]
+    return [words[: at[1]], words[at[0] + 1 :]] if len(at) == 2 else []
 
 
 def from_condition(
@@ -168,6 +195,9 @@ def from_condition(
             ]
         first, *_ = from_condition(parts[0], language, holds) or [Assertion(TRUTHY)]
         return [Assertion(EITHER, first.subject, words, negated=not holds)]
+    links = _links(words) if holds and language.name == "python" else []
+    if links:
+        return [one for link in links for one in from_condition(link, language)]
     found = None if words[0] == "not" else _from_operator(words, language)
     if found is None and words[0] in ("not", "!"):
         return from_condition(words[1:], language, not holds)
@@ -182,6 +212,8 @@ def joined(arguments: list[Words]) -> Words:
 def lookup_key(name: str) -> tuple[str, bool]:
     """The name to look up, and whether it is negated."""
     parts = name_parts(name)
+    if parts[:2] == ("error", "is"):
+        return "erroris", False
     kept = [p for p in parts if p not in known.FILLER and p not in known.NEGATIONS]
     key = "".join(kept)
     negated = not known.NEGATIONS.isdisjoint(parts)

@@ -156,8 +156,19 @@ class Body:
             for before, word, value in zip(("", *words), words, resolved, strict=False)
         )
 
+    @functools.cached_property
+    def _lines_by_words(self) -> dict[Words, int]:
+        return {statement.words: statement.line for statement in self.every_statement}
+
+    def _was_just_set(self, found: Assertion) -> bool:
+        """As in `a.b = 1`, then `assert a.b == 1`."""
+        line = self._lines_by_words.get((*found.subject, "=", *found.expected))
+        return line is not None and 0 <= found.line - line <= 2
+
     def _completed(self, found: Assertion) -> Assertion:
         subject = self.resolve(found.subject, found.line)
+        if self._was_just_set(found):
+            subject = found.expected
         expected = self.resolve(found.expected, found.line)
         expected = self._with_constants(expected, found.line)
         is_certain = is_always_true(found, subject, expected, self.language)
@@ -223,15 +234,38 @@ class Body:
             for one in provider.every_statement:
                 yield from cases.provided(one.words, provider._resolver(one.line))
 
-    def _looped_rows(self) -> Iterator[Row]:
-        """Those of a loop around the test, or around one of its assertions."""
+    @functools.cached_property
+    def _around_assertions(self) -> list[Statement]:
+        """With the head of a group, which is around its tests."""
         checked = {assertion.line for assertion in self.assertions}
-        for statement in self.every_statement:
+        return [
+            statement
+            for statement in self.every_statement
+            if statement is self.statements[0]
+            or not checked.isdisjoint(one.line for one in statement.walk())
+        ]
+
+    def _looped_rows(self) -> Iterator[Row]:
+        for statement in self._around_assertions:
             table = cases.looped_over(statement.words)
-            lines = (one.line for one in statement.walk())
-            is_head = statement is self.statements[0]
-            if table and (is_head or not checked.isdisjoint(lines)):
+            if table:
                 yield from cases.rows_of(table, self._resolver(statement.line))
+
+    @property
+    def turns(self) -> dict[int, int]:
+        """For the line of each counting loop around an assertion, how far it goes."""
+        found = {one.line: cases.turns(one.words) for one in self._around_assertions}
+        return {line: number for line, number in found.items() if number is not None}
+
+    @property
+    def calls_anything(self) -> bool:
+        """Before it returns."""
+        for statement in self.every_statement[1:]:
+            if "(" in statement.words:
+                return True
+            if statement.words[0] == "return":
+                return False
+        return False
 
     @functools.cached_property
     def rows(self) -> list[Row]:

@@ -143,6 +143,17 @@ def looped_over(words: Words) -> Words:
     return words[at + opener + 1 : closing(words, at + opener)] if opener else ()
 
 
+def turns(words: Words) -> int | None:
+    """Of a loop that counts up to a number."""
+    if words[0] not in ("for", "while") and words[1:3] != (".", "times"):
+        return None
+    is_counting = not {"range", "<", "<=", "times"}.isdisjoint(
+        words
+    ) or ".." in "".join(words)
+    numbers = [int(word) for word in words if word.isdecimal() and len(word) < 12]
+    return max(numbers) if is_counting and numbers and "[" not in words else None
+
+
 def provided(words: Words, resolve: Resolver) -> list[Row]:
     """The rows that one statement of a data provider gives."""
     if words[0] == "return":

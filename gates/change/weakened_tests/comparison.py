@@ -9,6 +9,7 @@ from gates.change.weakened_tests.body import Body
 from gates.change.weakened_tests.cases import Row
 from gates.change.weakened_tests.edits import lost_assertions
 from gates.change.weakened_tests.gains import Gains
+from gates.change.weakened_tests.outline import TEST
 from gates.change.weakened_tests.places import Weakening
 from gates.change.weakened_tests.reach import CONDITION
 from gates.change.weakened_tests.skips import Skip
@@ -113,9 +114,22 @@ def _of_skips(was: Body, now: Body) -> Iterator[Weakening]:
         yield now.place(now.item.line, places.ADDED_SKIP)
 
 
+def _of_steps(was: Body, now: Body) -> Iterator[Weakening]:
+    """A loop that stops sooner, and a test without assertions that does nothing now."""
+    before, after = was.turns.values(), now.turns.items()
+    if len(before) == len(after):
+        for old, (line, new) in zip(before, after, strict=True):
+            if 0 < new < old:
+                yield now.place(line, places.DELETED_CASE)
+    is_smoke_test = was.item.role == TEST and not was.assertions and was.calls_anything
+    if is_smoke_test and not now.calls_anything and not now.assertions:
+        yield now.place(now.item.line, places.DELETED_TEST)
+
+
 def losses(was: Body, now: Body, gains: Gains) -> Iterator[Weakening]:
     """Of a test, a helper or a group that is still there."""
     yield from _of_skips(was, now)
+    yield from _of_steps(was, now)
     yield from _of_rows(was, now, gains)
     yield from lost_assertions(was, now, gains)
 

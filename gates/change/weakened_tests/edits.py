@@ -3,7 +3,13 @@
 from collections.abc import Iterator
 
 from gates.change.weakened_tests import places
-from gates.change.weakened_tests.assertion_names import ALIKE, OTHER, PART, RAISES, STRENGTH
+from gates.change.weakened_tests.assertion_names import (
+    ALIKE,
+    OTHER,
+    PART,
+    RAISES,
+    STRENGTH,
+)
 from gates.change.weakened_tests.assertions import Assertion
 from gates.change.weakened_tests.body import Body
 from gates.change.weakened_tests.gains import Gains, without_twins
@@ -87,6 +93,8 @@ class _Test:
 
     def __init__(self, was: Body, now: Body, gains: Gains) -> None:
         self.was, self.now, self.gains = was, now, gains
+        relations = {one.relation for one in was.assertions}
+        self.did_raise = was.language.typed and RAISES in relations
         self.in_use = set(now.words)
         lost_names, new_names = was.names - now.names, now.names - was.names
         self.is_rewritten = min(len(lost_names), len(new_names)) >= _REWRITE
@@ -96,7 +104,7 @@ class _Test:
     def of_edit(self, old: Assertion, new: Assertion) -> Iterator[Weakening]:
         if self.is_rewritten and set(new.guards) <= {CONDITION}:
             new = new._replace(guards=old.guards)
-        if any(one.relation == RAISES for one in self.was.assertions[:_MOST_COMPARED]):
+        if self.did_raise:  # Then a rule or an attribute has become a block.
             new = new._replace(guards=tuple(g for g in new.guards if g != RAISING))
         kind = weakening(old, new, self.in_use)
         is_computed = bool(variables(old.expected) or variables(new.expected))

@@ -6,6 +6,7 @@ from gates.change.weakened_tests import assertion_names as known
 from gates.change.weakened_tests.assertion_names import (
     ALIKE,
     EQUAL,
+    MATCHER,
     NEAR,
     OTHER,
     RAISES,
@@ -85,7 +86,8 @@ def _from_matcher(
         expected = joined([call.types, *arguments] if call.types else arguments)
         found = Assertion(relation, subject, expected)
     else:
-        found = Assertion(OTHER, subject, joined(arguments), name=key)
+        meanings = (one for part, one in known.BY_FRAGMENT.items() if part in key)
+        found = Assertion(next(meanings, MATCHER), subject, joined(arguments), name=key)
     yield found.opposite() if negated else found
 
 
@@ -120,6 +122,8 @@ def from_matchers(
 ) -> Iterator[Assertion]:
     for call in calls:
         key, is_negative = lookup_key(call.name)
+        if key == "message" and not call.arguments:
+            continue
         if key in known.IGNORED or call.name == "of":  # `be_within(1).of(2)`
             continue
         if key == "rejects" and lookup_key(calls[-1].name)[0].startswith("throw"):
@@ -225,7 +229,8 @@ def from_calls(calls: list[Call], language: Language) -> list[Assertion]:
     for index, call in enumerate(calls):
         key, is_negative = lookup_key(call.name)
         rest = calls[index + 1 :]
-        if call.arguments is None or (rest and key in known.IGNORED):
+        is_lead = key in (*known.IGNORED, "withmessage") or not (key or call.arguments)
+        if call.arguments is None or (rest and is_lead):
             negated = negated != is_negative
             continue
         arguments = call.arguments

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from gates.change.kind_names import words as word_set
 from gates.change.weakened_tests import spotting
-from gates.change.weakened_tests.assertion_names import FAIL, RAISES
+from gates.change.weakened_tests.assertion_names import FAIL, PART, RAISES
 from gates.change.weakened_tests.assertions import Assertion, from_condition
 from gates.change.weakened_tests.languages import Language
 from gates.change.weakened_tests.statements import Statement
@@ -35,6 +35,7 @@ _FAILS = word_set("throw raise fail flunk panic unreachable Fail FAIL XCTFail")
 _GO_FAILS = word_set("Error Errorf Fatal Fatalf Fail FailNow")
 _SWALLOWERS = word_set("suppress catch_unwind runCatching")
 _CALLBACKS = word_set("callback cb done reject testDone")
+_KEEPS_PROMISE = word_set("await return")
 _DEFERRED = word_set("setTimeout setImmediate")
 _NOT_FAILURES = word_set("""
     KeyError ValueError TypeError OSError ImportError IOException InterruptedException
@@ -85,7 +86,27 @@ def _condition(branch: Statement) -> Words:
     words = branch.words[:-2] if branch.words[-2:] == ("{", "}") else branch.words
     while words and words[0] in _BRANCHES:
         words = words[1:]
-    return unwrap(split(words, (";",))[-1]) if words else ()
+    *before, condition = split(words, (";",)) or [()]
+    return unwrap(_filled_in(condition, before[0]) if before else condition)
+
+
+def _filled_in(condition: Words, assignment: Words) -> Words:
+    """Go's `if got := a(); got != b` is `if a() != b`."""
+    targets, *rest = [split(side) for side in split(assignment, (":=",))]
+    if len(rest) != 1 or len(targets) != len(rest[0]):
+        return condition
+    known = dict(zip(targets, rest[0], strict=True))
+    known.pop(("err",), None)
+    return tuple(part for word in condition for part in known.get((word,), (word,)))
+
+
+def _accepted_arms(match: Statement) -> Words | None:
+    """The patterns of a `match` whose other arms panic."""
+    arms = [arm for one in match.inner for arm in split(one.words) if "=>" in arm]
+    accepted = [arm for arm in arms if _FAILS.isdisjoint(arm)]
+    if len(accepted) == len(arms):
+        return None
+    return tuple(word for arm in accepted for word in arm[: arm.index("=>") + 1])
 
 
 def _is_never(condition: Words) -> bool:
@@ -126,7 +147,11 @@ class _Walk:
             holds = words[0] in ("unless", "guard")
             own = from_condition(_condition(statement), self.language, holds)
             inner = [one for one in inner if not _is_failure(one.words, self.language)]
-        elif handlers and self._fails(inner):  # `try { a(); fail() } catch (B b) {}`
+        elif words[0] == "match" and _accepted_arms(statement):
+            own = [Assertion(PART, words[1:-2], _accepted_arms(statement) or ())]
+        elif handlers and self._fails(
+            [*inner, *_otherwise(handlers)]
+        ):  # `try { a(); fail() } catch (B b) {}`
             caught = tuple(word for one in handlers for word in one.words[1:])
             own = [Assertion(RAISES, (), _exception_types(caught))]
             inner = [one for one in inner if not _is_failure(one.words, self.language)]
@@ -150,7 +175,12 @@ class _Walk:
             return (DEAD,)
         if _is_unheard(words) or not _SWALLOWERS.isdisjoint(words[:8]):
             return (SWALLOWED,)
-        return (CONDITION,) if words[0] in (FALSE, TRUE) else ()
+        is_floating = words[0] not in _KEEPS_PROMISE and find(words, ("then",))
+        if is_floating and not is_awaited and find(words, ("=",)) is None:
+            return (SWALLOWED,) if self.language.name == "javascript" else ()
+        at = find(words, ("&&", "and", "||", "or"))
+        is_short_circuit = at and words[at + 1 : at + 2] in (("expect",), ("assert",))
+        return (CONDITION,) if is_short_circuit else ()
 
     def _guards_inside(
         self, statement: Statement, handlers: list[Statement], own: list[Assertion]
@@ -167,6 +197,8 @@ class _Walk:
 
     def _swallows(self, handler: Statement) -> bool:
         caught = _exception_types(handler.words[1:])
+        if handler.words[0] == "else":
+            return False
         if caught and _NOT_FAILURES.issuperset(caught):
             return False
         for statement in handler.walk():
@@ -180,6 +212,8 @@ class _Walk:
     def _guards_after(self, statement: Statement) -> Words:
         if _is_exit(statement.words):
             return (DEAD,)
+        if statement.words[:3] == ("#", "[", "cfg"):
+            return (CONDITION,)
         leaves = any(_is_exit(one.words) for one in statement.inner)
         if statement.words[0] not in _BRANCHES or not leaves:
             return ()
@@ -213,13 +247,17 @@ def _exception_types(words: Words) -> Words:
     )
 
 
+def _otherwise(handlers: list[Statement]) -> list[Statement]:
+    return handlers[-1].inner if handlers[-1].words[0] == "else" else []
+
+
 def _handlers(block: Sequence[Statement], index: int) -> list[Statement]:
-    """Those that follow a `try`."""
+    """Those that follow a `try`, and its `else`."""
     if block[index].words[0] not in ("try", "begin", "do"):
         return []
     found = []
     for following in range(index + 1, len(block)):
-        if block[following].words[0] not in _HANDLERS:
+        if block[following].words[0] not in (*_HANDLERS, "else"):
             break
         found.append(block[following])
     return found

@@ -9,6 +9,7 @@ from gates.change.weakened_tests.assertion_names import (
 from gates.change.weakened_tests.assertions import (
     Assertion,
     from_condition,
+    joined,
     lookup_key,
 )
 from gates.change.weakened_tests.calls import Call, read_calls, receiver
@@ -33,6 +34,8 @@ from gates.change.weakened_tests.words import (
 )
 
 _MOST_IN_A_STATEMENT = 400
+# What a test's own object for asserting is usually called.
+_ASSERTERS = {"javascript": ("t",), "go": ("s", "suite", "is", "asserts", "req")}
 _BEFORE_A_STEP = ((), ("await",), ("return",), ("self", "."), ("$this", "->"))
 
 
@@ -72,7 +75,7 @@ def _starts_assertion(words: Words, at: int, language: Language) -> bool:
         return False
     if word in ("raises", "warns", "deprecated_call", "is_expected"):
         return following in ("(", ".")
-    if word == "t" and following == "." and language.name == "javascript":
+    if following == "." and word in _ASSERTERS.get(language.name, ()):
         key, _ = lookup_key(words[min(at + 2, len(words) - 1)])
         return not key or key in known.RELATIONS or key in known.FIXED
     parts = name_parts(word)
@@ -85,7 +88,7 @@ def _starts_assertion(words: Words, at: int, language: Language) -> bool:
         return True
     if first == "expect":
         if following in DOTS:
-            return words[at + 2 : at + 3] in (("soft",), ("poll",))
+            return words[at + 2 : at + 3] in (("soft",), ("poll",), ("assertions",))
         return language.name != "rust" or before != "."
     if first == "require":
         return following == "." and language.name == "go"
@@ -105,7 +108,11 @@ def _postfix(
     first, *rest = calls
     parts = name_parts(first.name)
     is_on_call = words[at - 2] == ")"  # as in `suite().assertEqual(a, b)`
-    if "expect" in parts:  # Each `.expect(...)` of a request stands by itself.
+    if first.name == "andExpect" and first.arguments:
+        owner, *matchers = read_calls(first.arguments[0], 0, language) or [first]
+        about = (owner.name, *joined(owner.arguments or []))
+        yield from from_matchers(matchers, about, language)
+    elif "expect" in parts:  # Each `.expect(...)` of a request stands by itself.
         for argument in first.arguments or ():
             if values(argument) and not is_function(argument):
                 yield Assertion(EQUAL, ("response",), argument)

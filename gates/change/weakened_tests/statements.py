@@ -164,7 +164,7 @@ def _with_unbraced_body(statement: Statement) -> Statement:
     if words[0] not in ("if", "for", "while") or words[1:2] != ("(",):
         return statement
     body = words[closing(words, 1) + 1 :]
-    if not body or not is_name(body[0]):
+    if not body or not is_name(body[0]) or body[0] == "in":
         return statement
     inner = Statement(body, statement.line, statement.inner)
     return Statement((*words[: -len(body)], "{", "}"), statement.line, [inner])

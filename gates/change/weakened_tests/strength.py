@@ -8,9 +8,11 @@ from gates.change.weakened_tests.assertion_names import (
     ALIKE,
     BOUNDS,
     BROAD_EXCEPTIONS,
+    DEFAULTING,
     EITHER,
     EQUAL,
     LOSSY,
+    MATCHER,
     OTHER,
     RAISES,
     SNAPSHOT,
@@ -50,6 +52,8 @@ def rank(assertion: Assertion) -> int | None:
     """How much it pins down, if that is known."""
     if assertion.negated and assertion.relation in (EQUAL, ALIKE):
         return WEAKEST
+    if assertion.relation == MATCHER:
+        return STRENGTH[ALIKE if assertion.expected else TRUTHY]
     return STRENGTH.get(assertion.relation)
 
 
@@ -65,6 +69,9 @@ def is_lossier(old: Assertion, new: Assertion) -> bool:
     """Whether `new` throws away part of an operand, as `sorted` or `round` does."""
     if old.relation in (OTHER, TYPE):
         return False
+    has_default = _gains(old.subject, new.subject, DEFAULTING)
+    if has_default and _gains(old.subject, new.subject, frozenset(new.expected[:1])):
+        return True
     return _gains(old.subject + old.written, new.subject + new.written, LOSSY)
 
 
@@ -97,6 +104,8 @@ def _is_loosened(old: Assertion, new: Assertion) -> bool:
         return True
     if is_lossier(old, new):
         return True
+    if old.relation == TRUTHY and old.negated and new.relation in BOUNDS:
+        return True
     if new.relation == EITHER:
         return old.relation != EITHER or _gains(old.written, new.written, _CONNECTIVES)
     if old.relation in ("<", ">") and new.relation == f"{old.relation}=":
@@ -114,6 +123,8 @@ def _is_flipped(old: Assertion, new: Assertion) -> bool:
         wrong = [(TRUE,)] if old.negated else [(FALSE,), (NULL,), ("0",)]
         return old.subject == new.subject and new.expected in wrong
     is_same_check = old.relation == new.relation
+    if is_same_check and old.relation == MATCHER and old.name != new.name:
+        return old.subject == new.subject and not old.expected and not new.expected
     if old.relation == OTHER and old.name != new.name:
         return False
     is_same_value = expected_values(old) == expected_values(new)
