@@ -187,7 +187,7 @@ def statement(record: Record) -> dict[str, Any]:
         "baseTree": record.base_tree,
         "baseCommit": record.base_commit,
         "branch": record.branch,
-        "files": [_file_json(file) for file in record.files],
+        "files": list(map(_file_json, record.files)),
         "reviewer": _without_empty(record.reviewer._asdict()),
         "outcome": "approved" if record.approved else "changes-requested",
         "verdicts": {"spec": record.spec, "quality": record.quality},
