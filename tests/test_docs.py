@@ -48,10 +48,10 @@ def test_the_readme_shows_the_real_block_message(solo):
     assert solo.gates("check", code=1).stderr == blocks(ROOT / "README.md", "text")[0]
 
 
-def test_the_readme_names_every_hook():
-    (entry,) = yaml.safe_load(blocks(ROOT / "README.md", "yaml")[0])["repos"]
+def test_the_setup_page_names_every_hook():
+    page = (ROOT / "docs/setup.md").read_text()
     manifest = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
-    assert [hook["id"] for hook in entry["hooks"]] == [hook["id"] for hook in manifest]
+    assert [hook["id"] for hook in manifest if hook["id"] not in page] == []
 
 
 def test_the_command_reference_is_current():

@@ -4,6 +4,8 @@ import pytest
 
 from gates.ci.judge import pinned_requirement
 from gates.repo.git import Repo
+from gates.setup.entries import husky, lefthook
+from gates.trust.hook_configs import Pin
 from tests.ci.host import ACTION
 from tests.world import FEATURE
 
@@ -20,6 +22,8 @@ repo = "https://a.example/g"
 rev = "v1"
 hooks = [{ id = "review-gate" }]
 """
+LEFTHOOK, HUSKY = "lefthook.yml", "web/.husky/pre-commit"
+PIN = Pin("https://a.example/g", "v1")
 FROM_A = "git+https://a.example/g@v1"
 
 
@@ -31,6 +35,8 @@ FROM_A = "git+https://a.example/g@v1"
         ({CONFIG: pinned("git@a.example:g", "v1")}, FROM_A),
         ({".pre-commit-config.yml": pinned("https://a.example/g", "v1")}, FROM_A),
         ({"prek.toml": PREK}, FROM_A),
+        ({LEFTHOOK: lefthook.with_gates(LEFTHOOK, "", PIN)}, FROM_A),
+        ({HUSKY: husky.with_gates(HUSKY, "", PIN)}, FROM_A),
         ({CONFIG: "repos:\n- {repo: local, hooks: [{id: review-gate}]}\n"}, None),
         ({CONFIG: pinned("https://a.example/g", "v1", "ruff")}, None),
         ({CONFIG: "repos: []\n"}, None),
