@@ -1,6 +1,5 @@
 """Which hook manager a project uses, and what its files say about the gates."""
 
-import functools
 import os
 import re
 from typing import NamedTuple
@@ -39,7 +38,6 @@ _HUSKY_CALL = (
     r'"(?:prepare|postinstall)"\s*:\s*"(?:[^"]*[\s;&|(])?husky(?![\w-])'
     r"(?: install)?(?: +([\w.][\w./-]*))?"
 )
-_read_once = functools.cache(read_config)
 
 
 class Manager(NamedTuple):
@@ -62,7 +60,7 @@ def _exists(repo: Repo, path: str) -> bool:
 def saved_config(repo: Repo, path: str) -> HookConfig:
     """As in the work tree, which is where managers look. Raises UsageError."""
     text = read_text(os.path.join(repo.top, path)) if _exists(repo, path) else None
-    return _read_once(path, text)
+    return read_config(path, text)
 
 
 def lenient_config(repo: Repo, path: str) -> HookConfig:

@@ -1,5 +1,6 @@
 """Where this copy of gates came from, and the files that it ships."""
 
+import functools
 import json
 import os
 import re
@@ -51,6 +52,7 @@ def installed_source() -> Pin | None:
     return Pin(re.sub(r"^(https?://)[^/]*@", r"\1", origin["url"]), rev)
 
 
+@functools.cache
 def manifest() -> dict[str, dict[str, Any]]:
     """Our hooks by id. A wheel carries `.pre-commit-hooks.yaml` inside the package."""
     path = Path(__file__).parent / "manifest.yaml"

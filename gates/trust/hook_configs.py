@@ -1,5 +1,6 @@
 """The one reader of hook managers' files: pre-commit, prek, lefthook and Husky."""
 
+import functools
 import json
 import re
 from collections.abc import Iterator
@@ -91,7 +92,9 @@ def read_config(path: str, text: str | None) -> HookConfig:
     return _read_lefthook(path, load_lefthook(path, text))
 
 
+@functools.lru_cache(maxsize=16)
 def _load_yaml(text: str) -> object:
+    """Slow enough to keep, so no caller may change what it returns."""
     import yaml
 
     try:

@@ -28,6 +28,13 @@ def adopt(clone, *options):
     return clone
 
 
+def with_prek(clone):
+    """For tests that are not about the manager: it starts ten times as fast."""
+    clone.write({CONFIG: "repos: []\n"})
+    clone.run("prek", "install", code=0)
+    return clone
+
+
 def state(clone):
     """The work tree, the index and the git hooks."""
     files = {

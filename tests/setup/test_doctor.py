@@ -24,7 +24,10 @@ from tests.world import BIN, FEATURE, PANEL, POLICY
 def wired(blank):
     """Under prek, which starts in a tenth of pre-commit's time."""
     blank.write({CONFIG: "repos: []\n"})
-    blank.run("prek", "install", "--allow-missing-config", code=0)
+    as_scripts = ("--git-dir", blank.path / ".git")  # not config hooks, on a new git
+    blank.run(
+        "prek", "install", "-t", "pre-commit", "-t", "pre-push", *as_scripts, code=0
+    )
     blank.gates("init")
     blank.commit()
     return blank

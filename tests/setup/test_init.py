@@ -22,6 +22,7 @@ from tests.setup.helpers import (
     blocked_commit,
     printed,
     staged,
+    with_prek,
     state,
 )
 from tests.world import BIN, FEATURE, PANEL, POLICY, SYSTEM_PATH, Machine
@@ -398,7 +399,7 @@ def test_a_clone_with_the_three_hooks_works_and_init_moves_it_to_one(blank):
     config = read_config(CONFIG, three)
     hooks = [hook_entry(config, hook.id, None) for hook in config.ours]
     entry = {**config.settings, "repos": [{"repo": "local", "hooks": hooks}]}
-    adopt(blank).commit({CONFIG: yaml.safe_dump(entry)})
+    adopt(with_prek(blank)).commit({CONFIG: yaml.safe_dump(entry)})
     assert "review gate" in blocked_commit(blank)
     blank.git("reset", "-q", "--hard")
     blank.gates("doctor")
@@ -421,6 +422,7 @@ def test_a_pin_that_lacks_the_one_hook_keeps_the_three(solo, rev, moves):
 
 
 def test_a_team_commits_and_pushes_branches_freely_and_ci_decides(blank):
+    with_prek(blank)
     said = blank.gates("init", "--team").stdout
     assert ".github/workflows/gates.yml" in staged(blank) and "On GitHub" in said
     blank.git("commit", "-qm", "Adopt gates")

@@ -32,7 +32,7 @@ def pattern_flags(pattern: str) -> str:
 
 
 def _local_hook(name: str) -> Table:
-    hook = manifest()[name]
+    hook = dict(manifest()[name])
     program, _, words = hook["entry"].partition(" ")
     hook["entry"] = f"sh -c '{anywhere(program)} \"$@\"' -- {words}"
     hook["language"] = "system"
