@@ -96,6 +96,29 @@ def _boundaries(python: PythonFile, comparison: ast.Compare) -> Iterator[Edit]:
             yield _moved_boundary(python.text, found.span(1))
 
 
+def _is_guard(clause: ast.expr, later: Sequence[ast.expr]) -> bool:
+    """As in `a is not None and a.b`, which is often there for a type checker alone."""
+    match clause:
+        case ast.UnaryOp(ast.Not(), inner):
+            return _is_guard(inner, later)
+        case ast.Compare(subject, [ast.Is() | ast.IsNot()], [ast.Constant(None)]):
+            pass
+        case ast.Call(ast.Name("isinstance" | "hasattr"), [subject, _]):
+            pass
+        case _:
+            subject = clause
+    guarded = ast.dump(subject)
+    for other in later:
+        if (
+            isinstance(other, ast.Call)
+            and getattr(other.func, "id", "") == "isinstance"
+        ):
+            continue  # an alternative, as in `isinstance(a, A) or isinstance(a, B)`
+        if any(ast.dump(node) == guarded for node in ast.walk(other)):
+            return True
+    return False
+
+
 def _expression_breaks(python: PythonFile, statement: ast.stmt) -> Iterator[Edit]:
     for node in _own_expressions(statement):
         if isinstance(node, ast.IfExp):
@@ -106,7 +129,10 @@ def _expression_breaks(python: PythonFile, statement: ast.stmt) -> Iterator[Edit
         elif isinstance(node, ast.BoolOp) and not isinstance(statement, ast.While):
             joint = b" and " if isinstance(node.op, ast.And) else b" or "
             clauses = [python.span(value) for value in node.values]
-            yield from _dropped_clauses(python.text, python.span(node), clauses, joint)
+            edits = _dropped_clauses(python.text, python.span(node), clauses, joint)
+            for place, edit in enumerate(edits):
+                if not _is_guard(node.values[place], node.values[place + 1 :]):
+                    yield edit
 
 
 def _statement_break(
@@ -153,10 +179,9 @@ def _function_breaks(python: PythonFile, function: Function) -> Iterator[Edit]:
         needless.update(_needless_jumps(statement))
         if not noise.depends_on_the_machine(python, statement):
             may_drop = not in_while and statement not in needless
-            edit = _statement_break(python, statement, may_drop)
-            if edit:
-                yield edit
-            yield from _expression_breaks(python, statement)
+            whole = _statement_break(python, statement, may_drop)
+            for edit in filter(None, [whole, *_expression_breaks(python, statement)]):
+                yield edit._replace(statement_line=statement.lineno)
         in_while = in_while or isinstance(statement, ast.While)
         todo.extend((inner, in_while) for inner in statements(statement))
 

@@ -12,6 +12,7 @@ class Edit(NamedTuple):
     end: int
     text: bytes
     about: int  # the offset of what it puts to the test, which gives its line
+    statement_line: int = 0  # where that statement starts, if we know
 
     def applied(self, source: bytes) -> bytes:
         return self.applied_within(source, (0, len(source)))

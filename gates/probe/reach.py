@@ -28,6 +28,7 @@ class Gap(NamedTuple):
     path: str
     python: PythonFile
     function: Function
+    parent: ast.stmt
     first: ast.stmt
     lines: range
     needs_a_test: set[int]  # those of the lines that do
@@ -137,7 +138,7 @@ def _gaps_in(
                     lines = function.lines
                     if needed:
                         needed.add(function.node.lineno)
-                yield Gap(path, python, function, statement, lines, needed)
+                yield Gap(path, python, function, parent, statement, lines, needed)
                 break
 
 

@@ -1,5 +1,6 @@
 """The search for survivors: lines never reached, hunks undone, and small breaks."""
 
+import ast
 import functools
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -27,6 +28,11 @@ class Search:
         self._gap_at = {
             (gap.path, line): gap for gap in self._gaps for line in gap.lines
         }
+        # An `if` whose branch is reported as never reached has nothing more to tell.
+        self._leading_to_gaps: dict[str, set[int]] = {}
+        for gap, _ in self._lines_to_reach(hunks):
+            if isinstance(gap.parent, ast.If) and gap.parent.body[0] is gap.first:
+                self._leading_to_gaps.setdefault(gap.path, set()).add(gap.parent.lineno)
 
     def leave_out(self, paths: set[str]) -> None:
         self.hunks = [hunk for hunk in self.hunks if hunk.undone.path not in paths]
@@ -48,7 +54,7 @@ class Search:
         """One plain run for all. If it fails, their lines are broken like any other."""
         gaps = [gap for gap, _ in self._lines_to_reach(self.hunks)]
         if gaps and self._pool.plain(with_tripwires(gaps)) != Outcome.SURVIVED:
-            self._gaps, self._gap_at = [], {}
+            self._gaps, self._gap_at, self._leading_to_gaps = [], {}, {}
 
     def _gap_of(self, version: Version) -> Gap | None:
         return self._gap_at.get((version.path, version.line))
@@ -68,12 +74,13 @@ class Search:
         yield hunk.undone
         if self._survived(hunk.undone):
             return
-        settled = set()
+        settled = set(self._leading_to_gaps.get(hunk.undone.path, ()))
         for version in hunk.breaks:
-            if version.line not in settled and not self._gap_of(version):
+            statement = version.edit.statement_line or version.line
+            if statement not in settled and not self._gap_of(version):
                 yield version
                 if self._survived(version):
-                    settled.add(version.line)
+                    settled.add(statement)
 
     def _share_of(self, version: Version) -> object:
         """Survivors with the same answer share one allowance."""
@@ -88,6 +95,8 @@ class Search:
         counts: Counter[object] = Counter()
         found = []
         for hunk in self.hunks:
+            if self.is_refactoring and not hunk.lines:
+                continue  # It only deletes, so there is no line to look at.
             for version in filter(self._survived, self._worth_trying(hunk)):
                 share = self._share_of(version)
                 counts[share] += 1

@@ -104,6 +104,12 @@ def test_layout_is_not_behaviour_but_the_inside_of_a_string_is():
     ("path", "form", "condition", "shorter"),
     [
         ("a.py", "def f():\n if %s: pass\n", "a and (b)", ["(b)", "(a)"]),
+        (
+            "a.py",
+            "def f():\n if %s: pass\n",
+            "a is not None and a.b",
+            ["(a is not None)"],
+        ),
         ("a.js", "if (%s) {\n", "a||f(b || c)", ["(f(b || c))", "(a)"]),
         ("a.go", "if %s {\n", "a&&b||c", ["(c)", "(a&&b)"]),
         ("a.js", "return %s;\n", "a && b ? c : d", []),

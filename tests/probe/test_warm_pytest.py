@@ -185,3 +185,11 @@ def test_bytecode_is_written_only_in_the_scratch_copy(blank, tmp_path):
     change = {"shop.py": NEW, "test_a.py": "import helper\n" + GOOD}
     assert probe(start(blank, {"shop.py": OLD}, change, PYTEST))["survivors"] == []
     assert [path.name for path in (tmp_path / "installed").iterdir()] == ["helper.py"]
+
+
+def test_a_gap_in_the_tests_is_told_once(blank):
+    code = "def fee(a, b=1, c=1):\n if a < 0 or b < 0:\n  return 0\n"
+    code += " if (a\n  and b\n  and c):\n  return 5\n"
+    change = {"shop.py": code, "test_a.py": as_pytest("fee(1) == 5")}
+    result = probe(start(blank, {}, change, PYTEST))
+    assert found(result) == [(3, "unreached"), (4, "clause-dropped")]
