@@ -3,7 +3,7 @@
 import functools
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from gates.system.errors import UsageError
@@ -117,6 +117,7 @@ def _load_json(text: str) -> object:
 
 
 def _load(path: str, text: str | None) -> object:
+    loader: Callable[[str], object]
     form, loader = "YAML", _load_yaml
     if path.endswith(".toml"):
         form, loader = "TOML", _load_toml

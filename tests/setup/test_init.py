@@ -22,8 +22,8 @@ from tests.setup.helpers import (
     blocked_commit,
     printed,
     staged,
-    with_prek,
     state,
+    with_prek,
 )
 from tests.world import BIN, FEATURE, PANEL, POLICY, SYSTEM_PATH, Machine
 
