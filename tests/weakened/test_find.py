@@ -32,6 +32,16 @@ mod tests {
     }
 }
 """
+TABLE = """\
+@pytest.mark.parametrize("a, b", [
+    (1, 2),
+    (3, 6),
+])
+def test_a(a, b):
+    want = 7
+    assert double(a) == b
+    assert size() == want
+"""
 MODULE = "#[cfg(test)]\nmod tests;\n"
 HELPER = "def same(a):\n    assert a\n"
 CONFTEST = "@pytest.fixture(autouse=True)\ndef off():\n    pytest.skip()\n"
@@ -66,6 +76,11 @@ CHANGES = {
         {"test_a.py": A},
         {"test_a.py": A + "def test_a():\n    pass\n"},
         ["test_a.py:2 removed-assertion", "test_a.py:3 removed-assertion"],
+    ),
+    "a row and a variable change": (
+        {"test_a.py": TABLE},
+        {"test_a.py": TABLE.replace("    (3, 6),\n", "").replace("= 7", "= 8")},
+        ["test_a.py:3 deleted-case", "test_a.py:5 changed-expectation"],
     ),
     "a helper asserts nothing": (
         {"tests/helpers.py": HELPER},
@@ -185,4 +200,5 @@ def test_damaged_text_gives_places_inside_the_file(sample):
         versions = [Versions(sample.path, sample.text, "".join(damaged))]
         lines = max(text.count("\n") for text in versions[0][1:3]) + 1
         found = in_tests(versions, hints=True) + in_settings(versions)
+        assert "unreadable-tests" not in {place.kind for place in found}
         assert all(1 <= place.line <= lines for place in found)

@@ -68,14 +68,15 @@ _RELATIONS = {
         contain contains containing include includes in match matches matchobject regex
         regexp regexpmatches startswith endswith startwith endwith prefix suffix substr
         containsstring stringcontainsstring containequal containskey key keys property
-        subset subsetof superset anycall calls between oneof inrange search
-        matchesregularexpression arraykey containsanyof textcontent""",
+        subset subsetof superset anycall calls between inrange search
+        matchesregularexpression arraykey textcontent""",
     "<": "lt less lessthan below",
     "<=": "le lte lessequal lessorequal lessthanorequal lessthanequal atmost most",
     ">": "gt greater greaterthan above",
     ">=": """
         ge gte greaterequal greaterorequal greaterthanorequal greaterthanequal atleast
         least""",
+    EITHER: "any one containsany containsanyelementsin satisfiesany",
     TYPE: "instance instanceof isinstance type kind kindof",
     RAISES: """
         raises raise raisesregex raisesregexp raisesmessage raiseerror raiseexception

@@ -71,10 +71,14 @@ class Assertion(NamedTuple):
         return self.subject, self.written
 
     @property
+    def own_name(self) -> str:
+        """Only where the relation says nothing."""
+        return self.name if self.relation in (OTHER, MATCHER) else ""
+
+    @property
     def claim(self) -> tuple[object, ...]:
         """What it says, wherever it stands."""
-        name = self.name if self.relation in (OTHER, MATCHER) else ""
-        said = self.relation, self.subject, self.expected, self.negated, name
+        said = self.relation, self.subject, self.expected, self.negated, self.own_name
         return *said, self.is_always_true
 
     @property

@@ -27,6 +27,8 @@ from gates.change.weakened_tests.words import (
 )
 
 _LONGEST_LOOKUP = 3
+_MOST_EDITED_LINES = 200
+_MOST_VALUES = 10
 _BRANCHES = ("if", "unless", "elif", "else")
 
 
@@ -75,6 +77,19 @@ class Body:
 
     def place(self, line: int, kind: str) -> Weakening:
         return Weakening(self.item.path, line, kind, self.item.source.line_text(line))
+
+    def line_with(self, wanted: Words, other: "Body", near: int) -> int:
+        """The edited line that holds most of these values: a row, or a variable."""
+        edited = self.item.source.lines_not_in(other.item.source)
+        if near in edited or len(edited) > _MOST_EDITED_LINES:
+            return near
+        texts = {value.removeprefix('"') for value in wanted[:_MOST_VALUES]} - {""}
+        best = (0, 0, near)
+        for number, line in edited.items():
+            held = sum(text in line for text in texts)
+            if held:
+                best = max(best, (held, -abs(number - near), number))
+        return best[2]
 
     def read(self) -> None:
         """Raises TooComplex here, if it ever will."""

@@ -120,7 +120,8 @@ def in_attribute(words: Words, resolve: Resolver) -> Iterator[Row]:
             if not _is_label(argument):
                 has_keyword = argument[1:2] in (("=",), (":",))
                 table = argument[2:] if has_keyword else argument
-                if words[opener - 1] == "CsvSource" or not is_string(table[0]):
+                is_text = bool(table) and is_string(table[0])
+                if words[opener - 1] == "CsvSource" or not is_text:
                     yield from rows_of(table, resolve)
 
 

@@ -73,8 +73,8 @@ def _of_rows(was: Body, now: Body, gains: Gains) -> Iterator[Weakening]:
         if kind == places.DELETED_CASE and gains.has_row(row, now):
             continue
         if kind:
-            detail = f"the case {row.shown}"
-            yield Weakening(now.item.path, now.item.line, kind, detail)
+            line = was.line_with(row.values, now, near=was.item.line)
+            yield Weakening(was.item.path, line, kind, f"the case {row.shown}")
 
 
 def _all_skips(body: Body) -> list[Skip]:

@@ -41,7 +41,7 @@ class _Traits:
         self.subjects = {subject, resolved}
         self.names = names(subject)
         self.about = names(subject + resolved).union(values(subject))
-        self.check = assertion.relation, assertion.name, assertion.negated
+        self.check = assertion.relation, assertion.negated, assertion.own_name
         self.values = expected_values(assertion)
         self.literals = set(filter(is_literal, values(subject + assertion.expected)))
 
@@ -111,7 +111,8 @@ class _Test:
         if kind == places.CHANGED_EXPECTATION and self.is_rewritten and is_computed:
             kind = places.REWRITTEN
         if kind and not self.gains.rewrites(old, self.was, self.now):
-            yield self.now.place(new.line, kind)
+            line = self.now.line_with(values(new.expected), self.was, near=new.line)
+            yield self.now.place(line, kind)
 
     def of_loss(self, old: Assertion, spare: list[Assertion]) -> Iterator[Weakening]:
         """`spare` are the new assertions that replace no other. One may be taken."""
@@ -125,7 +126,8 @@ class _Test:
         if replacement and replacement.relation != OTHER:
             spare.remove(replacement)
         kind = places.REWRITTEN if replacement else places.REMOVED_ASSERTION
-        yield self.was.place(old.line, kind)
+        line = self.was.line_with(values(old.expected), self.now, near=old.line)
+        yield self.was.place(line, kind)
 
 
 def lost_assertions(was: Body, now: Body, gains: Gains) -> Iterator[Weakening]:

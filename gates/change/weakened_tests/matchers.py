@@ -84,7 +84,7 @@ def _from_matcher(
     elif key in known.RELATIONS:
         relation = _equality(known.RELATIONS[key], call.name, language)
         expected = joined([call.types, *arguments] if call.types else arguments)
-        found = Assertion(relation, subject, expected)
+        found = Assertion(relation, subject, expected, name=call.name)
     else:
         meanings = (one for part, one in known.BY_FRAGMENT.items() if part in key)
         found = Assertion(next(meanings, MATCHER), subject, joined(arguments), name=key)
@@ -167,6 +167,8 @@ def _from_two_operands(
     if relation == NEAR or (relation == EQUAL and tolerance and language.name != "go"):
         found = comparison(NEAR, first, second)
         margin = [argument for argument in rest if not _is_message(argument)]
+        if "Almost" in call.name and margin and len(margin[0]) == 1:  # unittest's
+            margin[0] = ("places", "=", *margin[0])
         return found._replace(expected=joined([found.expected, *margin]))
     if language.name == "javascript" and call.name in ("equal", "deepEqual"):
         relation = ALIKE

@@ -1,5 +1,6 @@
 """The assertions of a test, each with what may keep it from running or failing."""
 
+import itertools
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 
@@ -32,6 +33,7 @@ _BRANCHES = word_set("if elif elsif else unless guard")
 _HANDLERS = word_set("except catch rescue")
 _EXITS = word_set("return continue break next")
 _FAILS = word_set("throw raise fail flunk panic unreachable Fail FAIL XCTFail")
+_FAIL_METHODS = _FAILS - {"throw", "raise"}
 _GO_FAILS = word_set("Error Errorf Fatal Fatalf Fail FailNow")
 _SWALLOWERS = word_set("suppress catch_unwind runCatching")
 _CALLBACKS = word_set("callback cb done reject testDone")
@@ -49,7 +51,7 @@ def _is_failure(words: Words, language: Language) -> bool:
         is_reported = words[1:2] == (".",) and not _GO_FAILS.isdisjoint(words[2:3])
         return is_reported and words[0] not in ("assert", "require", "fmt", "log")
     if words[1:2] == (".",):
-        return not _FAILS.isdisjoint(words[2 : find(words[:6], ("(",)) or 3])
+        return not _FAIL_METHODS.isdisjoint(words[2 : find(words[:6], ("(",)) or 3])
     if words[0] in ("raise", "throw") and language.name == "python":
         return len(words) == 1 or words[1] == "AssertionError"
     return words[0] in _FAILS or words[:2] == ("assert", FALSE)
@@ -80,6 +82,16 @@ def _is_exit(words: Words) -> bool:
         ("sys", ".", "exit"),
         ("os", ".", "Exit"),
     )
+
+
+def _leaves_midway(statement: Statement) -> bool:
+    """`let A = a else { return }`, an arm `B => return`, or Kotlin's `?: return`."""
+    words = statement.words
+    if "else" in words and words[0] == "let":
+        return any(_is_exit(one.words) for one in statement.inner)
+    rows = [one.words for one in statement.inner] if "match" in words else [words]
+    pairs = {pair for row in rows for pair in itertools.pairwise(row)}
+    return not pairs.isdisjoint([("=>", "return"), (":", "return")])
 
 
 def _condition(branch: Statement) -> Words:
@@ -213,6 +225,8 @@ class _Walk:
         if _is_exit(statement.words):
             return (DEAD,)
         if statement.words[:3] == ("#", "[", "cfg"):
+            return (CONDITION,)
+        if _leaves_midway(statement):
             return (CONDITION,)
         leaves = any(_is_exit(one.words) for one in statement.inner)
         if statement.words[0] not in _BRANCHES or not leaves:

@@ -22,10 +22,15 @@ _VALUE = r""""((?:[^"\\\n]|\\.)*+)"|'([^'\n]*+)'|([^\s,\[\](){}"'<>]++)"""
 _AFTER_FLAG = r"""(?:=|[ \t]+|["'],\s*)(?!["']?-)"""
 _AFTER_KEY = r"""["']?[ \t]*+(?:[+:?]?=|:|(?=[(\d"'{]))[ \t]*+"""
 _BEFORE_MODULE = r"(?i)(?:python[\w.]*[)}]?|run)(?: -\w+)* $"
-_ELEMENT = r">(?:\s*+<\w+>)?([^<]*)"
+_ELEMENT = r">([^<]*)"
 # The rest of the line, and the lines of a list below it.
 _PLAIN_LIST = r"[^\n,}]*+(?:\n[ \t]++(?![^\n]*?(?:=|: |:\n))[^\n}]*+)*+"
 _IGNORES_FAILURE = r"\|\| *(?:true|:|exit 0|echo)|; *(?:true|exit 0)|^\t@?-"
+_PICKS_PACKAGES = (
+    r"\| *(?:e?grep|rg|sed|awk|head|tail) [^|)]*+(?=[|)])"
+    r"|(?<= )(?:-pl|--package|--projects?|--lib|--bins?|--test(?= \w))\b(?: \w\S*)?"
+    r"|(?<=cargo test )-p \S+"
+)
 _IN_HOOK = (
     r"\b(?:skip|xfail|deselected|remove|pop|outcome|exitstatus)\b"
     r"|items\[:\]|return +(?!None)"
@@ -140,7 +145,7 @@ def _options(path: str, text: str) -> Iterator[tuple[int, Setting]]:
 
 
 def _paths_to_run(arguments: str) -> Iterator[str]:
-    words = re.sub("[\"']", " ", re.split(r"&&|\|\||;", arguments)[0]).split()
+    words = re.sub("[\"']", " ", re.split(r"&&|[|;]", arguments)[0]).split()
     for before, word in zip(["", *words], words, strict=False):
         is_path = "/" in word or word in ("test", "tests", "spec")
         if is_path and word[0] not in "-$>" and before not in known.TAKE_A_PATH:
@@ -154,6 +159,8 @@ def _of_command(path: str, line: str, number: int) -> Iterator[Setting]:
     yield Setting(RUNS, runner[0], "", path, number)
     for ending in re.findall(_IGNORES_FAILURE, line):
         yield Setting(EXCLUDES, runner[0], ending, path, number)
+    for found in re.finditer(_PICKS_PACKAGES, line):
+        yield Setting(EXCLUDES, runner[0], found[0], path, number)
     for word in _paths_to_run(line[runner.end() :]):
         yield Setting(INCLUDES, "path", word, path, number)
 

@@ -106,7 +106,7 @@ def _is_skip_call(words: Words, at: int) -> bool:
     if word in _CALLS:
         return word not in ("abort", "assume") or words[0] in (word, "Assumptions")
     if at == 0:
-        is_assigned = words[1:2] in (("=",), (":=",), (":",), (".",))
+        is_assigned = words[1:2] in (("=",), (":=",), (":",), (".",), (",",))
         return name_parts(word)[0] in ("skip", "pending") and not is_assigned
     if words[at - 1] != "." or at < 2:
         return False

@@ -6,7 +6,20 @@ import re
 from gates.change.weakened_tests.languages import Language
 
 _GOES_ON_AFTER = frozenset(",=+-&|?.\\")
-_GOES_ON_BEFORE = ("{", ".", "?", ":", "=>", "&&", "||", "throws", "where", "else")
+_GOES_ON_BEFORE = (
+    "{",
+    ".",
+    "?",
+    ":",
+    "=>",
+    "&&",
+    "||",
+    "else",
+    "extends ",
+    "implements ",
+    "throws ",
+    "where",
+)
 
 
 def comments_and_strings(language: Language) -> re.Pattern[str]:
@@ -26,6 +39,7 @@ class Source:
         self.path = path
         self.text = text
         self.language = language
+        self._own_lines: dict[Source, dict[int, str]] = {}
         # As long as `text`. A comment is all spaces, and a string all quotes.
         self.masked = comments_and_strings(language).sub(_mask, text)
 
@@ -57,6 +71,16 @@ class Source:
 
     def line_text(self, line: int) -> str:
         return self._lines[line - 1]
+
+    def lines_not_in(self, other: "Source") -> dict[int, str]:
+        """By number."""
+        if other not in self._own_lines:
+            known = {line.strip() for line in other._lines}
+            numbered = enumerate(self._lines, 1)
+            self._own_lines[other] = {
+                n: ln for n, ln in numbered if ln.strip() not in known
+            }
+        return self._own_lines[other]
 
     def past_bracket(self, opener: int) -> int:
         return self._closers.get(opener, len(self.text))

@@ -13,6 +13,7 @@ from gates.change.weakened_tests.assertion_names import (
     EQUAL,
     LOSSY,
     MATCHER,
+    NEAR,
     OTHER,
     RAISES,
     SNAPSHOT,
@@ -39,6 +40,7 @@ from gates.change.weakened_tests.words import (
 )
 
 _EMPTY = (("[", "]"), ("{", "}"), ("(", ")"), ('"',), ("vec", "!", "[", "]"))
+_DIGITS = frozenset(["places", "decimal", "digits"])
 _CONNECTIVES = frozenset(["or", "||", "and", "&&"])
 
 
@@ -197,6 +199,36 @@ def _expects_another_value(old: Assertion, new: Assertion, in_use: set[str]) -> 
     return _has_other_values(old, new)
 
 
+def _margin(assertion: Assertion) -> float | None:
+    """The number that a bound or a tolerance ends with."""
+    try:
+        return float(values(assertion.expected)[-1])
+    except (IndexError, ValueError):
+        return None
+
+
+def _is_tolerant(assertion: Assertion) -> bool:
+    has_tolerance = assertion.relation == NEAR or "approx" in assertion.expected
+    return has_tolerance and len(values(assertion.expected)) > 1
+
+
+def _has_other_margin(old: Assertion, new: Assertion) -> bool:
+    """Whether a bound or a tolerance is all that differs."""
+    if old.relation != new.relation or None in (_margin(old), _margin(new)):
+        return False
+    if old.relation not in BOUNDS and not _is_tolerant(old):
+        return False
+    is_rest_same = values(old.expected)[:-1] == values(new.expected)[:-1]
+    is_subtracted = "-" in new.expected[1:] or "/" in new.expected
+    return is_rest_same and not is_subtracted and _margin(old) != _margin(new)
+
+
+def _is_wider(old: Assertion, new: Assertion) -> bool:
+    was, now = _margin(old) or 0, _margin(new) or 0
+    counts_digits = old.name == "toBeCloseTo" or not _DIGITS.isdisjoint(old.expected)
+    return now < was if old.relation[0] == ">" or counts_digits else now > was
+
+
 def weakening(old: Assertion, new: Assertion, in_use: set[str]) -> str | None:
     """The kind of weakening, if `new` is one.
 
@@ -214,6 +246,8 @@ def weakening(old: Assertion, new: Assertion, in_use: set[str]) -> str | None:
         return _of_exceptions(old, new)
     if _is_loosened(old, new):
         return places.LOOSENED_ASSERTION
+    if _has_other_margin(old, new):
+        return places.LOOSENED_ASSERTION if _is_wider(old, new) else None
     was, now = rank(old), rank(new)
     if was is not None and (now or 0) > was:
         return None

@@ -151,7 +151,7 @@ def in_changed_items(files: Sequence[ChangedFile]) -> list[Weakening]:
     for file in files:
         try:
             sides = _read(file)
-        except (TooComplex, RecursionError):
+        except (TooComplex, RecursionError, IndexError):  # The last: broken syntax.
             found.append(Weakening(file.new.source.path, 1, places.UNREADABLE))
             continue
         every.gone.extend(sides.gone)
