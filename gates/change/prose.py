@@ -28,7 +28,7 @@ def _is_plain_text_document(name: str) -> bool:
     )
 
 
-def _has_prose_name(path: str) -> bool:
+def has_prose_name(path: str) -> bool:
     *folders, name = path.lower().split("/")
     stem, _, extension = name.rpartition(".")
     if stem and (extension in _DOCUMENTS or extension in _PICTURES):
@@ -47,4 +47,4 @@ def is_prose(file: FileChange, kinds: Sequence[str]) -> bool:
         return False
     if not {file.old.mode, file.new.mode} <= {ABSENT, PLAIN_FILE}:
         return False
-    return _has_prose_name(file.path)
+    return has_prose_name(file.path)

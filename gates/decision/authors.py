@@ -2,11 +2,12 @@
 
 import functools
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from gates.change.change import Change
 from gates.decision.rules import Scope
 from gates.decision.submission import Submission
-from gates.repo.history import Logged
+from gates.repo.trees import ABSENT
 from gates.trust.lookup import Trust
 from gates.trust.signers import Person, has_address
 
@@ -20,17 +21,33 @@ def is_the_only_person(trust: Trust) -> bool:
     return all(has_address(person, address) for address in approvers)
 
 
+class _Parts(NamedTuple):
+    """What each commit changes, parents first, by whether one person wrote it."""
+
+    own: list[Change]
+    others: list[Change]
+
+
+def _may_move(paths: set[str], change: Change) -> bool:
+    """A file stays its author's when a colleague gives it another name."""
+    deleted = {file.path for file in change.files if file.new.mode == ABSENT}
+    adds = any(file.old.mode == ABSENT for file in change.files)
+    return adds and not paths.isdisjoint(deleted)
+
+
 class Authors:
     def __init__(self, submission: Submission) -> None:
         self._submission = submission
-        self._commits_of = functools.cache(self._split)
-        self._changes = functools.cache(self._read_changes)
+        self._addresses_of = functools.cache(self._addresses_in_commits)
+        self._parts = functools.cache(self._split)
 
     def wrote(self, person: Person, scope: Scope) -> bool:
         """Whether any of what lands within the scope is this person's."""
         if not self._submission.commits:
             return self._goes_by(person, self._submission.author)
-        own = self._changes(self._commits_of(person)[0])
+        if not self._addresses_of(person):
+            return False
+        own = self._parts(person).own
         if not any(scope(file) for change in own for file in change.files):
             return False
         others = self.work_of_others(person)
@@ -38,7 +55,7 @@ class Authors:
 
     def work_of_others(self, person: Person) -> Sequence[Change]:
         """What each commit changes that is not theirs, newest first."""
-        return self._changes(self._commits_of(person)[1])
+        return self._parts(person).others[::-1]
 
     def _goes_by(self, person: Person, author: str) -> bool:
         if has_address(person, author):
@@ -57,20 +74,28 @@ class Authors:
 
         return has_address(person, address_behind(author, approvers) or "")
 
-    def _split(self, person: Person) -> tuple[tuple[Logged, ...], tuple[Logged, ...]]:
-        """Their commits, and the others."""
-        commits = self._submission.commits
-        authors = {commit.author for commit in commits}
-        theirs = {author for author in authors if self._goes_by(person, author)}
-        return (
-            tuple(commit for commit in commits if commit.author in theirs),
-            tuple(commit for commit in commits if commit.author not in theirs),
-        )
-
-    def _read_changes(self, commits: tuple[Logged, ...]) -> list[Change]:
-        if not commits:
-            return []
+    @functools.cached_property
+    def _changes(self) -> list[tuple[str, Change]]:
+        """Each commit's author and change, parents first."""
         from gates.change.commits import changes_of
 
-        changes = changes_of(self._submission.repo, commits)
-        return [change for change in reversed(changes) if change.files]
+        commits = self._submission.commits
+        changes = changes_of(self._submission.repo, commits) if commits else []
+        authors = [commit.author for commit in commits]
+        return list(zip(authors, changes, strict=True))
+
+    def _addresses_in_commits(self, person: Person) -> set[str]:
+        authors = {commit.author for commit in self._submission.commits}
+        return {author for author in authors if self._goes_by(person, author)}
+
+    def _split(self, person: Person) -> _Parts:
+        theirs = self._addresses_of(person)
+        parts = _Parts([], [])
+        written: set[str] = set()
+        for author, change in self._changes:
+            if author in theirs or _may_move(written, change):
+                parts.own.append(change)
+                written.update(file.path for file in change.files)
+            elif change.files:
+                parts.others.append(change)
+        return parts

@@ -100,5 +100,16 @@ def evidence_in(repo: Repo, landing: Landing, now: str) -> Evidence:
         for review in approvals
         if review.id in held
     ]
-    fresh = tuple(review for review in reviews if review.id not in held)
+    # In a branch on top of a squashed one, a request may have ended with the squash.
+    answered = {
+        (review.who, request_id)
+        for review in approvals
+        if review.id in held
+        for request_id in review.record.answers
+    }
+    fresh = tuple(
+        review
+        for review in reviews
+        if review.id not in held and (review.who, review.id) not in answered
+    )
     return Evidence(fresh, (*ignored, *used))

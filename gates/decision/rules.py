@@ -1,5 +1,6 @@
 """Which rules a change triggers, and which of its files each then covers."""
 
+import os
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -8,7 +9,7 @@ from gates.change.kinds import CODE, TEST, file_kinds, path_kind
 from gates.change.prose import is_prose
 from gates.decision.review_setup import is_setup, is_setup_path
 from gates.repo.git import Repo
-from gates.repo.trees import FileChange
+from gates.repo.trees import PLAIN_FILE, Entry, FileChange
 from gates.trust.agent_files import is_obeyed
 from gates.trust.policy import (
     ALWAYS,
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
     from gates.change.weakened_tests.places import Weakening
 
 SETUP = "set-up"  # the `when` of the built-in rule
+# The name alone does not give the kind of a script, nor of a file with inline tests.
+_KIND_IN_CONTENT = {".rs", ".zig", ".d"}
 
 Scope = Callable[[FileChange], bool]
 
@@ -123,6 +126,29 @@ def in_scope(rule: Rule, file: ChangedFile) -> bool:
     if rule.paths:
         return covers(rule.paths, file.change)
     return rule.when == ALWAYS or not file.is_prose
+
+
+def is_covered(file: ChangedFile, policy: Policy) -> bool:
+    """Whether a rule could ask that it be read: all but prose outside every scope."""
+    return not file.is_prose or any(in_scope(rule, file) for rule in policy.rules)
+
+
+def _treatment(path: str, policy: Policy) -> tuple[object, ...]:
+    """All that a file's name decides."""
+    plain_file = Entry(PLAIN_FILE, "")
+    file = by_name(FileChange(path, plain_file, plain_file), policy)
+    scopes = [in_scope(rule, file) for rule in policy.rules]
+    return file.kinds, file.is_prose, is_obeyed(path), scopes
+
+
+def judged_alike(old: str, new: str, policy: Policy) -> bool:
+    """Whether a file that moves between these paths stays under the same rules."""
+    extensions = {os.path.splitext(path)[1] for path in (old, new)}
+    if "" in extensions or (len(extensions) > 1 and extensions & _KIND_IN_CONTENT):
+        return False
+    if any(is_setup_path(path, policy) for path in (old, new)):
+        return False
+    return _treatment(old, policy) == _treatment(new, policy)
 
 
 def all_but_prose(agents: Iterable[str] = ()) -> Rule:

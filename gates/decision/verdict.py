@@ -73,7 +73,7 @@ class Verdict(NamedTuple):
         seen = {
             (file.path, file.new)
             for record in read
-            if record.approved and not record.carried_from
+            if record.approved
             for file in record.files
         }
         return [file for file in outside if (file.path, file.change.new) not in seen]

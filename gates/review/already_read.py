@@ -5,16 +5,19 @@ tree. They are shown the diff from that tree. So an edit that no longer fits, af
 rebase or a merge, is simply shown again.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from gates.change.change import Change, in_reviews
 from gates.repo import index, trees
+from gates.repo.entries import entry_at
 from gates.repo.git import Repo
 from gates.repo.text_merge import merge_keeping_ours
 from gates.repo.trees import ABSENT, REGULAR, SUBMODULE, Entry, FileChange
 from gates.system.files import MB
 
 _LARGEST_MERGED = 4 * MB
+
+Reviews = Iterable[Sequence[FileChange]]
 
 
 def _joined(edits: Sequence[FileChange]) -> list[FileChange]:
@@ -56,14 +59,31 @@ def _was_taken_out(repo: Repo, change: Change, edit: FileChange) -> bool:
     return found.id == edit.old.id
 
 
-def tree_already_read(repo: Repo, change: Change, edits: Iterable[FileChange]) -> str:
-    """`edits` are those that the reviewer has answered on, oldest first.
+def _edits_shown(repo: Repo, change: Change, reviews: Reviews) -> Iterator[FileChange]:
+    """An added file may have been shown as a rename of one that was never read."""
+    read: set[tuple[str, Entry]] = set()
+
+    def began_as_read(edit: FileChange) -> bool:
+        if edit.old.mode == ABSENT or (edit.path, edit.old) in read:
+            return True
+        return entry_at(repo, change.before, edit.path) == edit.old
+
+    for edits in reviews:
+        deleted = [edit for edit in edits if edit.new.mode == ABSENT]
+        if not all(map(began_as_read, deleted)):
+            edits = [edit for edit in edits if edit.old.mode != ABSENT]
+        read |= {(edit.path, edit.new) for edit in edits if began_as_read(edit)}
+        yield from edits
+
+
+def tree_already_read(repo: Repo, change: Change, reviews: Reviews) -> str:
+    """`reviews` holds the edits of each answer that the reviewer gave, oldest first.
 
     Gives `change.before` where they have read nothing of it, and also where nothing is
     new: then they are being asked to read it again.
     """
     by_path: dict[str, list[FileChange]] = {}
-    for edit in edits:
+    for edit in _edits_shown(repo, change, reviews):
         if not in_reviews(edit.path):
             by_path.setdefault(edit.path, []).append(edit)
     if not by_path:

@@ -35,7 +35,7 @@ def _approval_to_carry(
     last = own[-1]
     if not last.approved or (last.brief, last.task) != (brief.digest, brief.task):
         return None
-    if last.conflicts != subject.change.conflicts:
+    if last.conflicts or subject.change.conflicts:
         return None
     if subject.reads_whole and not last.branch:
         return None
@@ -55,6 +55,8 @@ def _carry(
         answers=approval.answers,
         carried_from=approval.carried_from or approval.tree,
     )
+    # The record lists only what was read. Prose can come under a rule later.
+    subject = subject._replace(change=subject.change._replace(files=approval.files))
     with lock_rounds(repo):
         saved = load_rounds(repo, rounds.id) or rounds
         rounds = rounds._replace(answers=saved.answers)

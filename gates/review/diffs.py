@@ -5,6 +5,7 @@ its attributes or a NUL byte. Notes say what git's own headers make easy to miss
 """
 
 import codecs
+import functools
 import os
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -12,15 +13,15 @@ from typing import NamedTuple
 
 from gates.change.change import NOT_REVIEWS
 from gates.change.kind_names import LOCKS, SOURCE
-from gates.change.kinds import path_kind
-from gates.change.prose import is_prose
+from gates.decision.rules import by_name, is_covered, judged_alike
 from gates.repo import trees
 from gates.repo.git import Repo
 from gates.repo.trees import ABSENT, EXECUTABLE, SUBMODULE, SYMLINK, Entry, FileChange
 from gates.system.errors import UsageError
 from gates.system.files import MB
 from gates.system.globs import matcher
-from gates.trust.agent_files import is_obeyed
+from gates.trust.lookup import trust_between
+from gates.trust.policy import Policy
 
 SIZE_LIMIT = 32 * MB
 BINARY, LOCK, GENERATED = "binary", "lock file", "generated"
@@ -132,34 +133,32 @@ def _text_gained(old: bytes, new: bytes) -> bytes:
     return b"@@ the readable text that it gains @@\n" + b"".join(gained)
 
 
-def _is_inert(path: str, entry: Entry) -> bool:
-    """Whether it is prose, which can land without a review."""
-    file = FileChange(path, entry, entry)
-    return is_prose(file, [path_kind(path)]) and not is_obeyed(path)
-
-
-def _comes_alive(old_path: str, file: FileChange) -> bool:
-    """Whether a new name or mode gives effect to lines that nobody had to read."""
-    if ABSENT in (file.old.mode, file.new.mode) or _is_inert(file.path, file.new):
-        return False
-    if file.old.mode != file.new.mode and file.new.mode == EXECUTABLE:
-        return True
-    if old_path == file.path:
-        return False
-    return _is_inert(old_path, file.old) or path_kind(old_path) != path_kind(file.path)
-
-
 class _Differ:
     def __init__(self, repo: Repo, old: str, new: str, base: str) -> None:
         self._repo = repo
         self._old = old
         self._new = new
+        self._base = base
         self._files = {file.path: file for file in trees.diff(repo, old, new)}
         self._is_generated = _declared_generated(repo, base)
 
     def _file(self, section: _Section) -> FileChange:
         source = self._files[section.renamed_from or section.path]
         return self._files[section.path]._replace(old=source.old)
+
+    @functools.cached_property
+    def _policy(self) -> Policy:
+        return trust_between(self._repo, self._base, self._new).policy
+
+    def _comes_alive(self, old_path: str, file: FileChange) -> bool:
+        """Whether a new name or mode gives effect to lines that nobody had to read."""
+        if ABSENT in (file.old.mode, file.new.mode):
+            return False
+        if file.old.mode != file.new.mode and file.new.mode == EXECUTABLE:
+            return True
+        if old_path == file.path or judged_alike(old_path, file.path, self._policy):
+            return False
+        return is_covered(by_name(file, self._policy), self._policy)
 
     def _label(self, file: FileChange) -> str:
         if file.new.mode in _MODE_LABELS:
@@ -179,7 +178,7 @@ class _Differ:
         label = self._label(file)
         header = re.sub(rb"\nBinary files .*", b"", section.header).rstrip(b"\n")
         git_says_binary = b"\nBinary files " in section.header
-        comes_alive = _comes_alive(old_path, file)
+        comes_alive = self._comes_alive(old_path, file)
         if (git_says_binary or comes_alive) and not _is_text(self._repo, file):
             known = b"" if comes_alive else _content(self._repo, file.old)
             gained = _text_gained(known, _content(self._repo, file.new))

@@ -3,7 +3,7 @@
 This clone's rounds know, and so do the records, which reach every clone.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from gates.repo import trees
 from gates.repo.git import Repo
@@ -65,15 +65,17 @@ class Earlier:
 
     def _edits_in_records(
         self, reviewer: Reviewer, brief: str | None
-    ) -> list[FileChange]:
+    ) -> list[Sequence[FileChange]]:
         base_tree = version_of(self._repo, self._subject.change).base_tree
-        edits: list[FileChange] = []
+        edits: list[Sequence[FileChange]] = []
         for record in self.records:
+            if record.conflicts:
+                continue  # It showed a resolution, and not what the other side brought.
             read_it_whole = record.branch and record.base_tree == base_tree
             if self._subject.reads_whole and not read_it_whole:
                 continue
             if record.reviewer.is_same(reviewer) and brief in (None, record.brief):
-                edits += record.files
+                edits.append(record.files)
         return edits
 
     def _edits_last_answered(
@@ -90,6 +92,6 @@ class Earlier:
 
     def tree_read_by(self, reviewer: Reviewer, brief: str | None = None) -> str:
         """As in `tree_already_read`. Against another brief, all of it is new."""
-        edits = self._edits_in_records(reviewer, brief)
-        edits += self._edits_last_answered(reviewer, brief)
-        return tree_already_read(self._repo, self._subject.change, edits)
+        reviews = self._edits_in_records(reviewer, brief)
+        reviews.append(self._edits_last_answered(reviewer, brief))
+        return tree_already_read(self._repo, self._subject.change, reviews)

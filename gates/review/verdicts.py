@@ -15,8 +15,8 @@ from gates.decision.outstanding import (
     outstanding_change,
 )
 from gates.decision.range_gate import judge
-from gates.decision.rules import all_but_prose, by_name, in_scope
-from gates.decision.verdict import Verdict
+from gates.decision.rules import all_but_prose, by_name, in_scope, is_covered
+from gates.decision.verdict import Verdict, check_rules
 from gates.repo import history, remotes
 from gates.repo.git import Repo
 from gates.repo.trees import FileChange, known_commit, read_commit, tree_of
@@ -67,6 +67,18 @@ def _once(reviews: Sequence[Review]) -> list[Review]:
     return list({review.id: review for review in reviews}.values())
 
 
+def _by_the_branchs_rules(staged: Verdict, branch: Verdict) -> Verdict:
+    """The staged change, under the unmet rules that only its branch triggers."""
+    own = [result.rule for result in staged.results]
+    wanted = [
+        result.trigger
+        for result in branch.unmet
+        if result.rule not in own
+        and any(in_scope(result.rule, file) for file in staged.files)
+    ]
+    return check_rules(staged.submission, wanted)
+
+
 def verdicts_on(repo: Repo, subject: Subject) -> Verdicts:
     """As things are now, with any record that was added since it was resolved."""
     now = events.now()
@@ -75,12 +87,14 @@ def verdicts_on(repo: Repo, subject: Subject) -> Verdicts:
         return Verdicts(None, landing, judge(repo, merged(repo, landing), now))
     change = staged_change(repo, subject.amend)
     staged = judge_staged(repo, change, now, subject.amend)
-    # A merge is reviewed as what it adds to git's own, which is all that it signs.
-    is_merge = change.before != tree_of(repo, change.base_commit)
-    with_it = None if is_merge else landing_with_staged(repo, change, subject.amend)
-    if with_it is None or change.conflicts:
+    with_it = landing_with_staged(repo, change, subject.amend)
+    if with_it is None:
         return Verdicts(staged, None, None)
-    return Verdicts(staged, with_it, judge(repo, with_it, now))
+    branch = judge(repo, with_it, now)
+    # A merge is reviewed as what it adds to git's own, which is all that it signs.
+    if change.conflicts or change.before != tree_of(repo, change.base_commit):
+        return Verdicts(staged, None, _by_the_branchs_rules(staged.verdict, branch))
+    return Verdicts(staged, with_it, branch)
 
 
 def _require_a_match(repo: Repo, subject: Subject, found: Verdicts) -> None:
@@ -144,7 +158,4 @@ def to_overrule(
 def only_prose_differs(subject: Subject, files: Sequence[FileChange]) -> bool:
     """Whether all of these are prose, and outside every rule's scope."""
     policy = subject.trust.policy
-    for file in (by_name(file, policy) for file in files):
-        if not file.is_prose or any(in_scope(rule, file) for rule in policy.rules):
-            return False
-    return True
+    return not any(is_covered(by_name(file, policy), policy) for file in files)

@@ -73,3 +73,11 @@ def test_each_authors_part_needs_enough_other_people(blank, alice, bob, carol):
     for machine, code in ((bob, 1), (carol, 1), (alice, 0)):
         work.by(machine).approve("--branch")
         in_ci(work, code)
+
+
+def test_a_file_stays_its_authors_when_a_colleague_moves_it(blank, alice, bob):
+    work = publish(blank.adopt(bob, policy=PAYMENTS.format(people=1, enforce="merge")))
+    work.commit({"src/fee.py": "fee = 0\n"})
+    work.by(bob).commit({"src/fee.py": None, "payments/fee.py": "fee = 0\n"})
+    work.by(alice).approve("--branch")
+    assert "payments/fee.py" in in_ci(work, 1)

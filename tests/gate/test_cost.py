@@ -146,3 +146,12 @@ def test_a_repair_that_no_agent_can_give_does_not_exit_0(blank, bob):
     for code in (0, 1):
         assert "1 listed person" in work.gates("review", "--branch", code=code).output
     assert len(packets(work)) == 1
+
+
+def test_a_conflict_in_code_alone_is_reviewed_as_it_is_resolved(work):
+    reviewed(work, {"src/long.py": edit_line(1), **TEST})
+    upstream(work, {"src/long.py": LONG.replace("= 1\n", "= 7\n")})
+    work.run("git", "merge", "main", code=1)
+    reviewed(work, {"src/long.py": LONG.replace("= 1\n", "= 8\n")})
+    passes(work)
+    assert len(packets(work)) == 2

@@ -211,3 +211,18 @@ def test_the_authors_own_request_takes_nothing_through_the_push(work):
     work.commit(FEATURE)
     request_changes(work, work.machine)
     assert "Push blocked" in at_push(work, 1)
+
+
+def test_a_request_that_ended_in_a_squash_does_not_bind_a_branch_on_top(work, bob):
+    reviewed(work, FEATURE)
+    work.by(bob).gates("review-record", "--branch", "--request-changes", "--summary=No")
+    reviewed(work, EDITED)
+    work.by(bob).approve("--branch")
+    work.git("switch", "-q", "main")
+    work.git("merge", "-q", "--squash", "topic")
+    work.commit()
+    work.git("push", "-q", "--no-verify")
+    work.git("switch", "-q", "topic")
+    work.git("merge", "-q", "--no-edit", "--no-verify", "main")
+    reviewed(work, {path: text + "# on top\n" for path, text in EDITED.items()})
+    passes(work)

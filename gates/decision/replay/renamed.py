@@ -4,42 +4,20 @@ A rename is followed only between paths that are judged alike. Otherwise an edit
 was approved in one place could land in another, where other rules apply.
 """
 
-import os
 from collections.abc import Iterator, Sequence
 
 from gates.change.change import Change
 from gates.decision.replay.steps import File
-from gates.decision.review_setup import is_setup_path
-from gates.decision.rules import by_name, in_scope
+from gates.decision.rules import judged_alike
 from gates.repo.entries import entry_at
 from gates.repo.git import Repo
 from gates.repo.renames import next_name, renames
-from gates.repo.trees import ABSENT, PLAIN_FILE, Entry, FileChange
-from gates.trust.agent_files import is_obeyed
+from gates.repo.trees import ABSENT, FileChange
 from gates.trust.policy import Policy
 
 _MOST_FOLLOWED = 200  # renames in the base's history
-# The name alone does not give the kind of a script, nor of a file with inline tests.
-_KIND_IN_CONTENT = {".rs", ".zig", ".d"}
 
 Signed = Sequence[Sequence[FileChange]]
-
-
-def _treatment(path: str, policy: Policy) -> tuple[object, ...]:
-    """All that a file's name decides."""
-    plain_file = Entry(PLAIN_FILE, "")
-    file = by_name(FileChange(path, plain_file, plain_file), policy)
-    scopes = [in_scope(rule, file) for rule in policy.rules]
-    return file.kinds, file.is_prose, is_obeyed(path), scopes
-
-
-def _judged_alike(old: str, new: str, policy: Policy) -> bool:
-    extensions = {os.path.splitext(path)[1] for path in (old, new)}
-    if "" in extensions or (len(extensions) > 1 and extensions & _KIND_IN_CONTENT):
-        return False
-    if any(is_setup_path(path, policy) for path in (old, new)):
-        return False
-    return _treatment(old, policy) == _treatment(new, policy)
 
 
 def _by_the_change(repo: Repo, change: Change) -> dict[str, str]:
@@ -93,7 +71,7 @@ def renamed_files(
     ]
     files: dict[str, File] = {}
     for old, new in pairs:
-        if _judged_alike(old, new, policy):
+        if judged_alike(old, new, policy):
             file = tuple(sorted({old, new, *files.get(old, ()), *files.get(new, ())}))
             files.update(dict.fromkeys(file, file))
     sound = {file for file in set(files.values()) if _is_one_file(repo, change, file)}

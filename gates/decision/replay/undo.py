@@ -1,5 +1,6 @@
 """Taking one edit back out of a file that others may have edited too."""
 
+from gates.change.prose import has_prose_name
 from gates.decision.replay.steps import Edit, File, Version
 from gates.decision.replay.texts import Texts
 from gates.repo.merges import merge_file
@@ -33,6 +34,8 @@ class Undoer:
             return now
         if not all(side.mode in REGULAR for side in (now, old, new)):
             return None
+        if old.mode != new.mode and has_prose_name(old.path):
+            return None  # Prose that came in since was never read, and would now run.
         path = _undone_value(now.path, old.path, new.path)
         mode = _undone_value(now.mode, old.mode, new.mode)
         if path is None or mode is None:

@@ -1,0 +1,89 @@
+"""Ways in which a line that nobody read could come to count as approved."""
+
+import pytest
+
+from tests.gate.scene import (
+    LONG,
+    TEST,
+    edit_line,
+    fails,
+    in_ci,
+    packets,
+    passes,
+    publish,
+    upstream,
+    with_a_scripted_agent,
+)
+from tests.scenes import built_once
+from tests.world import FEATURE
+
+UNREAD = "unread = True\n"
+
+
+def rule_for(glob):
+    return f'\n[[rule]]\npaths = ["{glob}"]\nagents = ["qa"]\n'
+
+
+@pytest.fixture
+@built_once
+def work(blank):
+    return publish(with_a_scripted_agent(blank, rule=rule_for("payments/**")))
+
+
+def reviewed(clone, files):
+    clone.stage(files)
+    clone.gates("review")
+    return clone.commit()
+
+
+def was_read(clone):
+    return any(f"+{UNREAD}" in packet for packet in packets(clone))
+
+
+def test_what_the_other_side_of_a_conflict_brought_is_shown_later(work):
+    reviewed(work, {"src/long.py": edit_line(1), **TEST})
+    work.git("switch", "-qc", "side", "main")
+    work.commit({"src/long.py": LONG.replace("= 1\n", "= 7\n") + UNREAD})
+    work.git("switch", "-q", "topic")
+    work.run("git", "merge", "side", code=1)
+    reviewed(work, {"src/long.py": edit_line(1) + UNREAD})
+    work.gates("review", "--branch")
+    passes(work)
+    assert was_read(work)
+
+
+def test_a_review_of_a_rename_is_not_a_reading_of_the_file(work):
+    work.commit({"src/new.py": LONG + UNREAD})
+    reviewed(work, {"src/new.py": None, "src/moved.py": LONG + UNREAD, **TEST})
+    work.gates("review", "--branch")
+    passes(work)
+    assert was_read(work)
+
+
+def test_a_file_that_moves_under_a_rule_is_shown_whole(work):
+    upstream(work, {"src/old.py": LONG + UNREAD})
+    work.git("merge", "-q", "main")
+    reviewed(work, {"src/old.py": None, "payments/old.py": LONG + UNREAD})
+    passes(work)
+    assert was_read(work)
+
+
+def test_prose_that_is_made_executable_holds_only_what_was_read(work):
+    upstream(work, {"NOTES.md": LONG})
+    work.git("merge", "-q", "main")
+    (work.path / "NOTES.md").chmod(0o755)
+    work.git("add", "NOTES.md")
+    reviewed(work, FEATURE)
+    upstream(work, {"NOTES.md": LONG + UNREAD})
+    work.git("rebase", "-q", "main")
+    fails(work, "NOTES.md")
+
+
+def test_an_approval_carried_past_prose_does_not_approve_that_prose(work):
+    work.stage(FEATURE)
+    work.gates("review")
+    reviewed(work, {"NOTES.md": UNREAD})
+    assert "prose that nobody read: NOTES.md" in passes(work)
+    policy = (work.path / ".gates/policy.toml").read_text()
+    upstream(work, {".gates/policy.toml": policy + rule_for("NOTES.md")})
+    assert "NOTES.md" in in_ci(work, 1)
