@@ -7,8 +7,7 @@ one of them: its `assertions`, its `cases` and its `skips`. A new framework's na
 in `assertion_names`.
 
 Comparing: `files` picks the tests that differ, `pairing` says what became of each, and
-`comparison` what it lost, by the `strength` of its assertions, less the `gains`
-elsewhere.
+`comparison` what it lost, by the `strength` of its `edits`, less the `gains` elsewhere.
 
 `settings` does the same for test runners. A new one goes in `settings_files` and
 `settings_names`.

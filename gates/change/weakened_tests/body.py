@@ -178,7 +178,7 @@ class Body:
     def _was_just_set(self, found: Assertion) -> bool:
         """As in `a.b = 1`, then `assert a.b == 1`."""
         line = self._lines_by_words.get((*found.subject, "=", *found.expected))
-        return line is not None and 0 <= found.line - line <= 2
+        return line is not None and line <= found.line
 
     def _completed(self, found: Assertion) -> Assertion:
         subject = self.resolve(found.subject, found.line)

@@ -31,6 +31,7 @@ _LOOP_METHODS = word_set("each each_pair each_with_index forEach for_each")
 _VIEWS = word_set("entries enumerate into_iter items iter stream values")
 # What names a case, or marks it, and is no part of it.
 _LABELS = word_set("desc description id ids label marks msg name Name reason title")
+_OPTIONS = word_set("autouse indirect scope")
 _SKIP_FIELDS = word_set("skip Skip disabled todo pending")
 
 
@@ -117,7 +118,7 @@ def in_attribute(words: Words, resolve: Resolver) -> Iterator[Row]:
         for argument in (
             arguments[1:] if words[opener - 1] == "parametrize" else arguments
         ):
-            if not _is_label(argument):
+            if not _is_label(argument) and argument[0] not in _OPTIONS:
                 has_keyword = argument[1:2] in (("=",), (":",))
                 table = argument[2:] if has_keyword else argument
                 is_text = bool(table) and is_string(table[0])

@@ -142,11 +142,9 @@ def lost_assertions(was: Body, now: Body, gains: Gains) -> Iterator[Weakening]:
         return
     gained = [one for one in without_twins(new, old) if one.operands not in moved]
     test = _Test(was, now, gains)
-    edits = _edits(
-        [_Traits(one, was) for one in lost],
-        [_Traits(one, now) for one in gained],
-        least=_SAME_SUBJECT if test.is_rewritten else _ALIKE,
-    )
+    before = [_Traits(one, was) for one in lost]
+    after = [_Traits(one, now) for one in gained]
+    edits = _edits(before, after, least=_SAME_SUBJECT if test.is_rewritten else _ALIKE)
     taken = set(edits.values())
     spare = [one for index, one in enumerate(gained) if index not in taken]
     for index, one in enumerate(lost):

@@ -162,7 +162,8 @@ def _title(item: Item) -> str:
 def _is_test_function(item: Item) -> bool:
     language = item.source.language
     if item.name.startswith(language.test_prefix):
-        return item.name != "TestMain" and "fixture" not in item.attributes
+        is_fixture = ".fixture" in item.attributes or "@fixture" in item.attributes
+        return item.name != "TestMain" and not is_fixture
     in_test_case = item.group and "TestCase" in item.group.first_line
     if language is JAVA and item.name.startswith("test") and in_test_case:  # JUnit 3
         return True
@@ -270,6 +271,7 @@ class Outline:
         if holds_code:
             self.items = list(filter(_is_for_tests, self.items))
         self.tests = [item for item in self.items if item.role == TEST]
+        self.groups_with_tests = {group for test in self.tests for group in test.groups}
         self.functions = self._named(FUNCTION)
         self.values = self._named(VALUE)
 

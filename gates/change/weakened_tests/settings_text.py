@@ -28,8 +28,8 @@ _IN_PROGRAM = (
     r"|def pytest_(?:collection_modifyitems|ignore_collect|runtest_\w+|sessionfinish)"
     r"(?:[^\n]|\n(?=[\s)]))*"
 )
-# Their descriptions tell people how to deselect them.
-_MARKERS = r"(?m)^markers *=.*(?:\n[ \t]+.*)*"
+# These hold prose, with words such as "deselect" and "ignore".
+_MARKERS = r"(?m)^(?:markers|filterwarnings) *=.*(?:\n[ \t]+.*)*"
 _NO_COMMAND = r"\b(?:install|name:)"
 _THRESHOLD = r"(?i)\s*+(?:min_?coverage|coverage_?(?:min|threshold))\b"
 _COVERAGE_BLOCK = r"(?i)\b(?:coverage|jacoco\w*|nyc|c8)\b[^\n{]{0,40}\{"

@@ -24,18 +24,24 @@ from gates.change.weakened_tests.matchers import (
 )
 from gates.change.weakened_tests.outline import TooComplex
 from gates.change.weakened_tests.words import (
+    CLOSERS,
     DOTS,
     Words,
     closing,
+    is_literal,
     is_name,
     name_parts,
     split,
     values,
 )
 
-_MOST_IN_A_STATEMENT = 400
+# Each assertion in a statement may read all of its words.
+_MOST_WORDS_READ = 500_000
 # What a test's own object for asserting is usually called.
-_ASSERTERS = {"javascript": ("t",), "go": ("s", "suite", "is", "asserts", "req")}
+_ASSERTERS = {
+    "javascript": ("t", "tt", "plan"),
+    "go": ("s", "suite", "is", "asserts", "req"),
+}
 _BEFORE_A_STEP = ((), ("await",), ("return",), ("self", "."), ("$this", "->"))
 
 
@@ -51,11 +57,18 @@ def _is_keyword(words: Words, at: int, language: Language) -> bool:
     return at == 0 and language.name in ("python", "java", "kotlin")
 
 
+def _ends_value(word: str) -> bool:
+    return word in CLOSERS or is_name(word) or is_literal(word)
+
+
 def _is_postfix(words: Words, at: int) -> bool:
     """`a.should.equal(b)` and `mock.assert_called()`, as against `self.assertIn()`."""
     parts = name_parts(words[at])
     if parts[0] in ("should", "must", "wont"):
-        return at > 0 and words[at - 1] not in ("(", ",", "=", "{")
+        is_infix = len(parts) > 1 and _after(words, at) not in ("=", ")", ",", "")
+        return at > 0 and (
+            words[at - 1] in DOTS or (is_infix and _ends_value(words[at - 1]))
+        )
     if at < 2 or words[at - 1] not in DOTS:
         return False
     is_of_mock = not {"called", "awaited", "call", "calls"}.isdisjoint(parts)
@@ -143,7 +156,7 @@ def in_words(
             arguments = split(words[at + 2 : closing(words, at + 1)])
             yield from_helper(Call(word), without_context(arguments, language))
         elif _starts_assertion(words, at, language):
-            if len(taken) > _MOST_IN_A_STATEMENT:
+            if len(taken) * len(words) > _MOST_WORDS_READ:
                 raise TooComplex
             calls = read_calls(words, at, language)
             taken.add(at)

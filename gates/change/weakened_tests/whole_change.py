@@ -117,6 +117,11 @@ def _namesakes(sides: _Sides) -> dict[Body, Body]:
     named = {(body.item.path, body.item.full_name): body for body in come}
     found = {}
     for old in _with_role(sides.gone, FUNCTION, GROUP):
+        if (
+            old.item.role == GROUP
+            and old.item not in old.file.outline.groups_with_tests
+        ):
+            continue
         new = named.get((old.item.path, old.item.full_name))
         if new:
             found[old] = new
