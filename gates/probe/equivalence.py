@@ -123,7 +123,18 @@ class _OnlyBehaviour(ast.NodeTransformer):
         return ast.Assign([node.target], node.value)
 
     def visit_Raise(self, node: ast.Raise) -> ast.AST:
+        node.cause = None
         _blank_wording(node)
+        return self.generic_visit(node)
+
+    def visit_ExceptHandler(self, node: ast.ExceptHandler) -> ast.AST:
+        node.name = None  # Where it is used, the use differs too.
+        return self.generic_visit(node)
+
+    def visit_ClassDef(self, node: ast.ClassDef) -> ast.AST:
+        for place, base in enumerate(node.bases):
+            if isinstance(base, ast.Subscript):
+                node.bases[place] = base.value
         return self.generic_visit(node)
 
     def visit_keyword(self, node: ast.keyword) -> ast.AST:

@@ -8,10 +8,10 @@ from gates.probe.python_file import PythonFile, statements
 _LOGGER = re.compile(r"(?i)_*(\w+_)?(log|logger|logging|structlog)")
 _LOG_METHODS = {"debug", "info", "warning", "warn", "error", "exception", "critical"}
 _NEVER_MEANT_TO_RUN = re.compile(
-    rb"raise (NotImplementedError|AssertionError)|assert (False|0)\b"
+    rb"raise (NotImplementedError|AssertionError)"
     rb"|(\w+\.)?assert_never\("
 )
-_NOT_BEHAVIOUR = re.compile(rb"__(all|version|version_info|author)__\b")
+_NOT_BEHAVIOUR = re.compile(rb"__(all|version|version_info|author|credits)__\b")
 _DEPENDS_ON_THE_MACHINE = re.compile(
     rb"sys\.(platform|version_info|implementation)|os\.name\b|platform\.\w+\("
     rb"|\b_?(IS_)?(WIN|WINDOWS|CYGWIN|MACOS|LINUX|PYPY|PY_?[23]\w*)\b"
@@ -46,9 +46,9 @@ def is_docstring(statement: ast.stmt) -> bool:
 
 
 def is_inert(python: PythonFile, statement: ast.stmt) -> bool:
-    """Documentation, imports, logging, and what is only for type checkers."""
+    """Documentation, imports, logging, assertions, and what is for type checkers."""
     match statement:
-        case ast.Import() | ast.ImportFrom():
+        case ast.Import() | ast.ImportFrom() | ast.Assert():
             return True
         case ast.Expr():
             return is_docstring(statement) or _is_logging(statement)

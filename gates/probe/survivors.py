@@ -3,7 +3,7 @@
 import ast
 import functools
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from gates.probe.hunks import Hunk, Version
 from gates.probe.pool import FAILED, Attempt, Job, Pool
@@ -104,11 +104,25 @@ class Search:
                     found.append(version)
         return found
 
+    def _without_room(self, versions: Iterable[Version]) -> set[Version]:
+        """Those that are untried, and would not be reported if they survived."""
+        counts = Counter(map(self._share_of, self._to_report()))
+        full = {share for share in counts if counts[share] >= MOST_IN_A_FUNCTION}
+        if not full:
+            return set()
+        untried = [version for version in versions if version not in self._attempts]
+        return {version for version in untried if self._share_of(version) in full}
+
+    def _still_wanted(self, hunk: Hunk) -> list[Version]:
+        versions = list(self._worth_trying(hunk))
+        surplus = self._without_room(versions)
+        return [version for version in versions if version not in surplus]
+
     def _try(self, hunk: Hunk, version: Version) -> None:
         confirming = len(self._unconfirmed) * self._pool.slowest_pass
         if self._pool.seconds_left() <= confirming / self._pool.workers:
             self._attempts[version] = _NOT_TRIED
-        elif any(version is wanted for wanted in self._worth_trying(hunk)):
+        elif any(version is wanted for wanted in self._still_wanted(hunk)):
             attempt = self._pool.quickly(version.files(), version)
             self._attempts[version] = attempt
             if not attempt.is_final:
@@ -127,7 +141,7 @@ class Search:
         turns = [
             (turn, functools.partial(self._try, hunk, version))
             for hunk in self.hunks
-            for turn, version in enumerate(self._worth_trying(hunk))
+            for turn, version in enumerate(self._still_wanted(hunk))
             if version not in self._attempts
         ]
         if turns:
@@ -164,7 +178,7 @@ class Search:
         reported = set(self._to_report())
         hunks, breaks = [], []
         for hunk in self.hunks:
-            tried = set(self._worth_trying(hunk))
+            tried = set(self._still_wanted(hunk))
             outcomes = []
             for version in (hunk.undone, *hunk.breaks):
                 is_surplus = self._survived(version) and version not in reported

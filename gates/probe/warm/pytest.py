@@ -104,7 +104,7 @@ class WarmPytest(WarmRunner):
         self._preloaded: set[str] = set()  # by pytest or a plugin, before any fork
         self._imported: set[str] = set()  # by the collector
         self._catchers: list[str] = []
-        self._known_to_pass: set[tuple[str, ...]] = set()
+        self._known_to_pass: list[tuple[str, ...]] = []
         self._tests_stand_alone = True
         self._fresh_forks_work: bool | None = None
 
@@ -285,11 +285,11 @@ class WarmPytest(WarmRunner):
         self, workspace: Workspace, report: _Report, timeout: float
     ) -> bool:
         ran = tuple(test for test in report.ran if test in self._tests)
-        as_at_first = ran == tuple(self._tests)[: len(ran)]
-        if not (as_at_first or ran in self._known_to_pass):
+        passed = [tuple(self._tests), *self._known_to_pass]
+        if not any(ran == tests[: len(ran)] for tests in passed):
             if not self._pass_unedited(workspace, ran, timeout):
                 return False
-            self._known_to_pass.add(ran)
+            self._known_to_pass.append(ran)
         if ran and ran[-1] not in self._catchers:
             self._catchers.append(ran[-1])
         return True
