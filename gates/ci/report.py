@@ -6,7 +6,7 @@ import sys
 from gates.decision.verdict import Verdict
 from gates.explain.annotations import annotations
 from gates.explain.fates import fates, oldest_first
-from gates.explain.job_summary import job_summary
+from gates.explain.job_summary import job_summary, undecided_summary
 from gates.probe.result import ProbeResult
 from gates.probe.wording import Lead, leads
 
@@ -17,10 +17,17 @@ def report_to_github(verdict: Verdict, message: str) -> None:
     findings = fates(verdict)
     for line in annotations(lines, findings.open):
         print(line, file=sys.stderr)  # Standard output may be JSON.
-    path = os.environ.get("GITHUB_STEP_SUMMARY")
-    if path:
+    _add_to_summary(job_summary(verdict, lines, findings, _survivors(verdict)))
+
+
+def report_undecided(error: Exception) -> None:
+    _add_to_summary(undecided_summary(str(error)))
+
+
+def _add_to_summary(text: str) -> None:
+    if path := os.environ.get("GITHUB_STEP_SUMMARY"):
         with open(path, "a", encoding="utf-8") as file:
-            file.write(job_summary(verdict, lines, findings, _survivors(verdict)))
+            file.write(text)
 
 
 def _survivors(verdict: Verdict) -> list[Lead]:

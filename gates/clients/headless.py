@@ -16,12 +16,15 @@ from gates.system.processes import Finished
 _RENAMED = ".inert"
 _LONGEST_SEARCHED = 500
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
+_STATUS = r"(?<!\w:)\b{}\b(?!:\d)"  # not a line in a stack trace
 _RATE_LIMIT = re.compile(
-    r"\b429\b|rate.?limit|usage limit|quota|too many requests|resource.exhausted",
+    rf"{_STATUS.format(429)}|rate.?limit|usage limit|quota|too many requests"
+    r"|resource.exhausted",
     re.IGNORECASE,
 )
 _LOGIN = re.compile(
-    r"\b401\b|unauthori[sz]ed|authenticat|api.?key|not logged in|/login|\blog ?in\b",
+    rf"{_STATUS.format(401)}|unauthori[sz]ed|authenticat|api.?key|not logged in"
+    r"|/login|\blog ?in\b",
     re.IGNORECASE,
 )
 

@@ -5,7 +5,6 @@ its command names no path of this machine, and the file is safe to commit.
 """
 
 import abc
-import json
 import os
 import shutil
 from collections.abc import Iterator
@@ -14,10 +13,10 @@ from typing import NamedTuple
 from gates.clients import hook_entries, proving, registry
 from gates.clients.hook_entries import BRIDGE, Settings
 from gates.hooks.checks import Check
-from gates.repo.edits import Edits, read, with_line, without_line
+from gates.repo.edits import BOM, Edit, Edits, read, text_of, with_line, without_line
 from gates.repo.git import Repo
 from gates.system import json_edit
-from gates.system.errors import UsageError
+from gates.system.errors import Refused, UsageError
 from gates.system.invocation import gates_command
 
 
@@ -69,6 +68,17 @@ def exclude(edits: Edits, path: str) -> None:
 
 def stop_excluding(edits: Edits, path: str) -> None:
     edits.local(_exclude_file(edits), without_line(f"/{path}"))
+
+
+def require_shareable(edits: Edits, path: str, without_bridge: Edit) -> None:
+    """A file that git ignores can hold secrets, which the next commit would take."""
+    if edits.in_index(path).data is not None or not edits.ignored([path]):
+        return
+    if without_bridge(text_of(edits.saved(path), path)):
+        raise Refused(
+            f"git ignores {path}, and sharing it would commit your own settings too. "
+            f"Move them elsewhere, or if they may be shared, run: git add -f {path}"
+        )
 
 
 def text_at(path: str) -> str:
@@ -133,8 +143,24 @@ class FileSetup(Setup):
     def is_installed(self, repo: Repo) -> bool:
         return any(BRIDGE in text for text in self._texts(repo))
 
+    def _require_folders(self, repo: Repo) -> None:
+        """Codex's sandbox has left an empty file named `.codex` in projects."""
+        folder = self.path.partition("/")[0]
+        if folder != self.path and os.path.isfile(os.path.join(repo.top, folder)):
+            raise UsageError(f"{folder} is a file, where a folder is needed.")
+
+    def _unread(self, repo: Repo) -> Iterator[Check]:
+        data = read(os.path.join(repo.top, self.path)) or b""
+        if data.startswith(BOM) and self.path.endswith(".json"):
+            title = self.client.title
+            detail = f"{self.path} starts with a BOM, so {title} cannot read it"
+            yield Check(title, "fail", detail, "Save it as UTF-8 without a BOM.")
+
     def install(self, edits: Edits, shared: bool) -> Installed:
         try:
+            self._require_folders(edits.repo)
+            if shared:
+                require_shareable(edits, self.path, self.without_bridge)
             if shared or edits.in_index(self.path).data is not None:
                 edits.tracked(self.path, self.with_bridge)
                 stop_excluding(edits, self.path)
@@ -145,7 +171,8 @@ class FileSetup(Setup):
         except UsageError as error:  # One client's file must not stop all of init.
             step = f"{self.client.title} is not set up. {error}\n{self.by_hand()}"
             return Installed([], [] if self._commands(edits.repo) else [step])
-        return Installed([self.path], self.steps(edits.repo))
+        unread = [f"{one.detail}. {one.fix}" for one in self._unread(edits.repo)]
+        return Installed([self.path], [*unread, *self.steps(edits.repo)])
 
     def uninstall(self, edits: Edits) -> list[str]:
         in_git = edits.in_index(self.path).data
@@ -163,10 +190,11 @@ class FileSetup(Setup):
         if not self._commands(repo):
             detail = f"{self.path} does not run the bridge for every tool call"
             return [Check(title, "fail", detail, f"Run: {self.init_command}")]
-        return [
+        switches = [
             Check(title, "fail", f"{switch} switches its hooks off", "Remove that.")
             for switch in self.switched_off(repo)
         ]
+        return [*self._unread(repo), *switches]
 
     def checks(self, repo: Repo) -> Iterator[Check]:
         yield from self.faults(repo)
@@ -233,5 +261,4 @@ class JsonSetup(FileSetup):
         ]
 
     def by_hand(self) -> str:
-        entries = json.dumps({"hooks": self.items()}, indent=2)
-        return f"Add this to it yourself:\n{entries}"
+        return f"Add this to it yourself:\n{self.with_bridge(None).rstrip()}"

@@ -17,6 +17,7 @@ from gates.system.invocation import gates_command
 # Git settings, by which doctor tells a choice from a fault.
 _WANTS_DEFAULT = f"gates.{DEFAULT}"
 _LEFT_OUT = "gates.leftOut"  # the other clients that were found, with spaces between
+_CHOSEN = "gates.clients"  # the other clients that init was to set up
 
 
 def chosen(repo: Repo, asked: Sequence[str], declined: Sequence[str]) -> list[str]:
@@ -66,20 +67,26 @@ def remember(repo: Repo, names: Sequence[str]) -> None:
     left_out = [name for name in others if setup_of(name).is_found(repo)]
     set_local(repo, _WANTS_DEFAULT, None if DEFAULT in names else "false")
     set_local(repo, _LEFT_OUT, " ".join(left_out) or None)
+    set_local(
+        repo, _CHOSEN, " ".join(name for name in names if name != DEFAULT) or None
+    )
 
 
 def forget(repo: Repo) -> None:
-    remember(repo, NAMES)
+    for setting in (_WANTS_DEFAULT, _LEFT_OUT, _CHOSEN):
+        set_local(repo, setting, None)
 
 
-def _is_expected(repo: Repo, name: str) -> bool:
-    if name == DEFAULT and repo.config(_WANTS_DEFAULT) != "false":
-        return True
-    return setup_of(name).is_installed(repo)
+def _expected(repo: Repo) -> list[str]:
+    """Those that init was to set up, and any that is set up."""
+    names = (repo.config(_CHOSEN) or "").split()
+    if repo.config(_WANTS_DEFAULT) != "false":
+        names.append(DEFAULT)
+    return [one for one in NAMES if one in names or setup_of(one).is_installed(repo)]
 
 
 def faults(repo: Repo) -> list[Check]:
-    expected = [name for name in NAMES if _is_expected(repo, name)]
+    expected = _expected(repo)
     return [fault for name in expected for fault in setup_of(name).faults(repo)]
 
 
@@ -95,8 +102,9 @@ def _not_set_up(repo: Repo, name: str) -> Iterator[Check]:
 
 
 def checks(repo: Repo) -> Iterator[Check]:
+    expected = _expected(repo)
     for name in NAMES:
-        if _is_expected(repo, name):
+        if name in expected:
             yield from setup_of(name).checks(repo)
         else:
             yield from _not_set_up(repo, name)

@@ -1,1 +1,1 @@
-"""One thin file per command: `arguments(parser)` and `run(args)`, loaded when called."""
+"""A thin file per command: `arguments(parser)` and `run(args)`, loaded when called."""

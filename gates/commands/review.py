@@ -96,10 +96,10 @@ def _ways_to_ask(repo: Repo, built: Built) -> dict[str, Ask]:
                 asks[name] = reviewers.runner_for(given.spec, repo, base_tree, own_tree)
     except NoReply as error:
         instead = steps.to_ask_a_person(
-            "a listed colleague reads it and signs",
+            "or a listed person reads it and signs",
             steps.Commands(subject.flags),
             current_reader(),
-            is_the_only_way=bool(current_reader().agent),
+            is_the_only_way=True,
         )
         lines = [str(error), *steps.step_lines(instead)]
         raise Undecided("\n".join(lines)) from error

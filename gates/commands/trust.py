@@ -68,7 +68,7 @@ def _report_edit(verb: str, lines: int) -> None:
     print(f"{verb} {count(lines, 'line')}, and staged {SIGNERS_PATH}.")
     print(
         "It counts once it is on the default branch. "
-        "A person who is already listed approves it, then commits:"
+        "A person who is already listed approves it, in a pull request or here:"
     )
     print(f'    {gates_command()} review-record && git commit -m "Update the signers"')
 

@@ -30,7 +30,7 @@ from gates.repo.git import Repo
 from gates.repo.pushes import Push, push_under_way
 from gates.repo.trees import known_commit, read_commit
 from gates.system import events
-from gates.system.errors import Undecided
+from gates.system.errors import Undecided, UsageError
 from gates.system.files import read_text
 from gates.system.text import some
 from gates.trust import github_reviews
@@ -142,4 +142,10 @@ def run(args: argparse.Namespace) -> int:
         push = None if has_range else push_under_way(repo, remote)
         if push:
             return 0 if _verify_push(repo, push, args.json) else 1
-        return 0 if _verify_range(repo, args) else 1
+        try:
+            return 0 if _verify_range(repo, args) else 1
+        except (Undecided, UsageError) as error:
+            from gates.ci.report import report_undecided
+
+            report_undecided(error)
+            raise

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from gates.change.change import Change, signed_trees
 from gates.decision.approvals import RuleResult
 from gates.decision.evidence import evidence_of
-from gates.decision.rules import changed_files
+from gates.decision.rules import files_of
 from gates.decision.stages import COMMIT, blocks_at, clone_setting
 from gates.decision.submission import Submission
 from gates.decision.verdict import Verdict, decide
@@ -37,7 +37,7 @@ class StagedVerdict(NamedTuple):
 
 def submit_staged(repo: Repo, change: Change, now: str, amend: bool) -> Submission:
     base, trust = change.base_commit, trust_for(repo, change)
-    files = changed_files(repo, change.files, trust.policy, has_policy(repo, base))
+    files = files_of(repo, change, trust.policy, has_policy(repo, base))
     evidence = evidence_of(repo, change, trust.signers, now)
     author, tree = "", None
     if any(review.person for review in evidence.reviews):

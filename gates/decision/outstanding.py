@@ -8,7 +8,7 @@ from gates.decision.landing import Landing, from_merge_base
 from gates.decision.range_gate import submit
 from gates.decision.range_records import evidence_in
 from gates.decision.requests import covered
-from gates.decision.rules import Trigger, all_but_prose
+from gates.decision.rules import Trigger, all_but_prose, by_name, is_covered
 from gates.decision.verdict import Verdict, check_rules
 from gates.repo import history, next_commit, remotes
 from gates.repo.git import Repo
@@ -86,6 +86,19 @@ def _covers_the_requests(verdict: Verdict, change: Change) -> bool:
     return all(covered(request, files) <= paths for request in verdict.requests)
 
 
+def _skips_unread_prose(verdict: Verdict, change: Change) -> bool:
+    """Whether it starts after an edit of prose that has since stopped being prose."""
+    policy = verdict.trust.policy
+    starts = {file.path: file.old for file in change.files}
+    for file in verdict.files:
+        so_far = file.change._replace(new=starts.get(file.path, file.change.new))
+        if so_far.new == so_far.old or is_covered(by_name(so_far, policy), policy):
+            continue
+        if is_covered(file, policy) and not file.is_linked:
+            return True
+    return False
+
+
 def outstanding_change(
     verdict: Verdict,
     landing: Landing,
@@ -108,6 +121,8 @@ def outstanding_change(
         if tried == _MOST_TRIED:
             break
         change = between(repo, ancestor, after)
+        if _skips_unread_prose(verdict, change):
+            continue
         if _covers_the_requests(verdict, change) and _is_approved_up_to(
             verdict, landing, ancestor, wanted, for_agents
         ):

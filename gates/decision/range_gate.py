@@ -7,7 +7,7 @@ from gates.decision.evidence import Evidence
 from gates.decision.host_reviews import evidence_from_host
 from gates.decision.landing import Landing
 from gates.decision.range_records import evidence_in
-from gates.decision.rules import changed_files
+from gates.decision.rules import files_of
 from gates.decision.submission import Submission
 from gates.decision.verdict import Verdict, decide
 from gates.repo import remotes
@@ -37,7 +37,7 @@ def submit(
         repo,
         change,
         trust,
-        changed_files(repo, change.files, trust.policy, landing.is_adopted),
+        files_of(repo, change, trust.policy, landing.is_adopted),
         evidence,
         base=landing.base,
         commits=landing.commits,

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from gates.change.change import Change
 from gates.change.covering import covers
 from gates.change.kinds import CODE, TEST, file_kinds, path_kind
 from gates.change.prose import is_prose
@@ -34,6 +35,7 @@ class ChangedFile(NamedTuple):
     change: FileChange
     kinds: tuple[str, ...]  # two, where one file holds both code and tests
     is_setup: bool = False
+    is_linked: bool = False  # from a name that is not a document's
 
     @property
     def path(self) -> str:
@@ -41,7 +43,7 @@ class ChangedFile(NamedTuple):
 
     @property
     def is_prose(self) -> bool:
-        if self.is_setup or is_obeyed(self.path):
+        if self.is_setup or self.is_linked or is_obeyed(self.path):
             return False
         return is_prose(self.change, self.kinds)
 
@@ -66,6 +68,19 @@ def changed_files(
         )
         for file in files
     ]
+
+
+def files_of(
+    repo: Repo, change: Change, policy: Policy, adopted: bool = True
+) -> list[ChangedFile]:
+    """As `changed_files`, and it looks for links where that can matter."""
+    files = changed_files(repo, change.files, policy, adopted)
+    if len({file.is_prose for file in files}) < 2:
+        return files
+    from gates.decision.linked import linked_from_code
+
+    linked = linked_from_code(repo, change.after)
+    return [file._replace(is_linked=file.path in linked) for file in files]
 
 
 def by_name(file: FileChange, policy: Policy) -> ChangedFile:

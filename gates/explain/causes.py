@@ -8,6 +8,7 @@ from gates.decision.approvals import Role, RuleResult
 from gates.decision.authors import is_the_only_person
 from gates.decision.evidence import Cause, Ignored, Review
 from gates.decision.rules import SETUP, Trigger
+from gates.decision.submission import HOST
 from gates.decision.verdict import Verdict
 from gates.explain.faults import Fault, merge_findings
 from gates.repo import next_commit
@@ -15,7 +16,7 @@ from gates.repo.git import Repo
 from gates.system.text import count, plain, some
 from gates.trust.lookup import Trust
 from gates.trust.policy import TESTS_AND_CODE, Rule
-from gates.trust.record import REPRODUCED, Finding
+from gates.trust.record import REPRODUCED, Finding, Record
 from gates.trust.signers import SIGNERS_PATH, has_address
 
 UNKNOWN_KEY = "unknown key"
@@ -96,13 +97,15 @@ def _fault_line(fault: Fault, name_reviewers: bool) -> str:
     return finding_line(fault.finding) + seen_by
 
 
+def _request_line(record: Record) -> str:
+    said = f": {record.summary}" if record.summary.strip() else "."
+    return f"{record.reviewer.name} requested changes{said}"
+
+
 def rejections(requests: Sequence[Review]) -> list[Problem]:
     """Each reviewer's latest request, and then each fault once."""
     records = list({review.who: review.record for review in requests}.values())
-    problems = [
-        Problem("rejected", f"{one.reviewer.name} requested changes: {one.summary}")
-        for one in records
-    ]
+    problems = [Problem("rejected", _request_line(one)) for one in records]
     faults = merge_findings(
         (record.reviewer.name, finding)
         for record in records
@@ -192,6 +195,9 @@ def _why_not_enough(
     verdict: Verdict, result: RuleResult, latest: Review, role: Role
 ) -> Problem:
     """The detail follows the reviewer's name."""
+    if role is Role.AUTHOR and latest.record.reviewer.via == HOST:
+        why = "wrote a commit of this change, so someone else must approve it"
+        return Problem("author", why)
     if role is Role.AUTHOR:
         why = f"wrote this change, and {when_authors_count(result.rule)}"
         return Problem("author", why)

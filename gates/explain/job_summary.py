@@ -58,6 +58,11 @@ def job_summary(
     return "".join(_within_limit(lines))
 
 
+def undecided_summary(message: str) -> str:
+    lines = ["## ❌ gates: this could not be judged", ""]
+    return "".join(_within_limit([*lines, *_code_block(message.splitlines())]))
+
+
 def _headline(verdict: Verdict, findings: Fates) -> str:
     if verdict.requests:
         return "❌ gates: changes are requested"
@@ -65,6 +70,9 @@ def _headline(verdict: Verdict, findings: Fates) -> str:
         return "❌ gates: this cannot merge yet"
     if not verdict.results:
         return "✅ gates: no rule asks for a review"
+    if findings.set_aside:
+        overruled = count(len(findings.set_aside), "finding")
+        return f"✅ gates: reviewed, with {overruled} set aside"
     if findings.open:
         return f"✅ gates: reviewed, with {count(len(findings.open), 'open finding')}"
     return "✅ gates: reviewed"
@@ -194,10 +202,11 @@ def _outcome(verdict: Verdict, review: Review, role: Role | None) -> str:
         return "❌ requests changes"
     if not review.record.approved:
         return "requested changes"
+    if role is None and _is_an_author(verdict, review):
+        return "approved, as an author"
     if role is None:
-        return (
-            "approved, as an author" if _is_an_author(verdict, review) else "approved"
-        )
+        is_current = set(verdict.change.files) <= set(review.record.files)
+        return "approved" if is_current else "approved a part, or an earlier version"
     return _APPROVED_AS.get(role, "✅ approved")
 
 

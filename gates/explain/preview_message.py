@@ -28,6 +28,10 @@ def _people(change: Landed) -> int:
     return max(wanted, default=0)
 
 
+def _rate(total: int, weeks: float) -> str:
+    return "under 0.1" if 0 < total / weeks < 0.1 else f"{total / weeks:.1f}"
+
+
 def _weeks(changes: Sequence[Landed]) -> float:
     """At least one, so that a busy afternoon is not taken for a week's pace."""
     times = [change.commit.time for change in changes]
@@ -56,8 +60,9 @@ def summary(changes: Sequence[Landed]) -> str:
     return (
         f"{len(gated)} of {count(len(changes), 'change')} would have needed a review, "
         f"over {count(round(weeks), 'week')}.\n"
-        f"That is {len(gated) / weeks:.1f} reviews a week: {calls / weeks:.1f} calls "
-        f"to an agent, and {people / weeks:.1f} approvals that only a person can give."
+        f"That is {_rate(len(gated), weeks)} reviews a week: {_rate(calls, weeks)} "
+        f"calls to an agent, and {_rate(people, weeks)} approvals that only a person "
+        "can give."
     )
 
 

@@ -14,7 +14,8 @@ from gates.explain.steps import Commands, Step
 from gates.repo.git import Repo
 from gates.repo.remotes import Base
 from gates.repo.trees import read_commit
-from gates.system.text import quote, some
+from gates.system.text import plain, quote, some
+from gates.trust.github_reviews import address_behind
 
 
 class Refusal(NamedTuple):
@@ -69,6 +70,14 @@ def _after_a_request(people: Sequence[str], commands: Commands) -> Iterator[Step
     )
 
 
+def _host_approvers(verdict: Verdict) -> list[str]:
+    """The logins of those who wrote none of it."""
+    approvers = verdict.trust.policy.github_approvers
+    authors = {commit.author.lower() for commit in verdict.submission.commits}
+    authors |= {(address_behind(one, approvers) or one).lower() for one in authors}
+    return [login for login in approvers if approvers[login].lower() not in authors]
+
+
 def _review(refusal: Refusal, commands: Commands, reader: Reader) -> Iterator[Step]:
     requests = refusal.verdict.requests
     people = [one.record.reviewer.name for one in requests if one.person]
@@ -91,7 +100,7 @@ def _review(refusal: Refusal, commands: Commands, reader: Reader) -> Iterator[St
     if agents:
         yield from steps.to_ask_agents(list(dict.fromkeys(agents)), commands, reader)
     yield from steps.to_ask_a_person(_who_signs(refusal), commands, reader, not agents)
-    if logins := list(refusal.verdict.trust.policy.github_approvers):
+    if logins := _host_approvers(refusal.verdict):
         yield Step(f"An approval on GitHub counts too, from: {some(logins)}.")
     if agents and requests and not reader.agent:
         yield steps.to_overrule(commands)
@@ -100,7 +109,7 @@ def _review(refusal: Refusal, commands: Commands, reader: Reader) -> Iterator[St
 def repair(repo: Repo, refusal: Refusal, reader: Reader) -> Iterator[Step]:
     landing, base = refusal.landing, refusal.base
     if not refusal.verdict.trust.adopted:
-        yield steps.to_set_up()
+        yield steps.to_set_up(f"on {plain(base.name)}") if base else steps.to_set_up()
         return
     flags = f" --branch {base_name(base)}" if base else " --branch"
     commands = Commands(flags, _switch_to(repo, refusal.source, landing.tip))

@@ -57,6 +57,8 @@ def _uncommitted(
 ) -> list[str]:
     kinds = (*kinds, *inspection.earlier.restaged)
     stashed = inspection.earlier.stashed.get(work.top, ()) if keeps_stashes else ()
+    if stashed and work.has_conflicts():  # git refuses to stash then.
+        stashed = ()
     changed, untracked = work.changes([kind for kind in kinds if kind not in stashed])
     untracked = [path for path in untracked if not is_built(path, CACHE_NAMES)]
     if not changed and not untracked:
@@ -88,6 +90,15 @@ def by_discarding(
         if moves_branch and target not in ("HEAD", "@"):
             lost += _left_behind(work, target, inspection)
         return lost
+
+    return _look(location, inspection, find)
+
+
+def by_moving(
+    location: Location, inspection: Inspection, branch: str, target: str
+) -> str:
+    def find(work: UnsavedWork) -> list[str]:
+        return _listed("the unpushed commits", work.commits_only_on(branch, target))
 
     return _look(location, inspection, find)
 

@@ -122,7 +122,7 @@ PROTECT_DATA = {
     "reset-hard": Rule(
         "{} throws work away.",
         "First keep changes with git stash -u, and commits with git branch NAME, "
-        "in a call of its own.",
+        "in a call of its own. End a merge or a rebase with its --abort.",
     ),
     "discard-changes": Rule(
         "{} throws all uncommitted work away.",

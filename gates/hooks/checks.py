@@ -1,6 +1,7 @@
 """The quick checks that each gate is wired. They read files, and run no hook."""
 
 import os
+import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
@@ -9,12 +10,12 @@ from gates.hooks.bypass import SKIP_VARIABLES, listed_in
 from gates.hooks.frameworks import other_config
 from gates.hooks.git_hooks import fired_script, is_installed
 from gates.hooks.managers import FRAMEWORK, Manager
-from gates.hooks.scripts import HUSKY, LEFTHOOK, own_path, text_at
+from gates.hooks.scripts import HUSKY, LEFTHOOK, WORKTREE_HOOKS, own_path, text_at
 from gates.repo.git import Repo
 from gates.repo.hooks import declined_settings, hooks_folder, is_false
 from gates.system.errors import Refused
 from gates.system.invocation import gates_command
-from gates.system.text import quote, some
+from gates.system.text import plain, quote, some
 from gates.trust.hook_configs import Hook, HookConfig, stage_of
 from gates.trust.hook_names import (
     COMMIT_GATES,
@@ -23,6 +24,7 @@ from gates.trust.hook_names import (
     GIT_HOOKS,
     HOOK_IDS,
     LEFTHOOK_JOBS,
+    LEFTHOOK_LOCAL_CONFIGS,
     PRE_COMMIT,
     PUSH_GATE,
     REVIEW_GATE,
@@ -30,6 +32,8 @@ from gates.trust.hook_names import (
 
 _ESSENTIAL = (REVIEW_GATE, PUSH_GATE)
 _OFF_SWITCHES = {HUSKY: "HUSKY", LEFTHOOK: "LEFTHOOK"}
+# The push gate judges what a merge or a rebase commits.
+_HARMLESS_SKIP = {PRE_COMMIT, "skip", "merge", "rebase", "merge-commit"}
 
 
 class Check(NamedTuple):
@@ -197,6 +201,28 @@ def _order_faults(config: HookConfig) -> Iterator[Check]:
         yield Check("hook order", "warn", detail, fix)
 
 
+def _condition_faults(repo: Repo, manager: Manager) -> Iterator[Check]:
+    """A sample shows only what happens on this branch, with these files."""
+    local = LEFTHOOK_LOCAL_CONFIGS if manager.name == LEFTHOOK else ()
+    for path in (*manager.paths, *local) if manager.name != FRAMEWORK else ():
+        for switch in managers.lenient_config(repo, path).switches:
+            if not set(re.findall(r"[\w-]+", str(switch))) <= _HARMLESS_SKIP:
+                detail = f"{path} may pass over the gates: {plain(str(switch))}"
+                fix = "Put that condition on your own commands alone."
+                yield Check("config", "warn", detail, fix)
+
+
+def _worktree_faults(repo: Repo) -> Iterator[Check]:
+    """What init wrote for Husky's linked work trees names this folder."""
+    folder = own_path(repo, WORKTREE_HOOKS)
+    settings = os.path.join(folder, "config")
+    if not os.path.exists(settings):
+        return
+    if repo.maybe("config", "--file", settings, "core.hooksPath") != folder:
+        detail = "the project has moved, so linked work trees run no hooks"
+        yield Check("work trees", "fail", detail, run_init(repo))
+
+
 def _no_gates(repo: Repo, manager: Manager) -> Check:
     detail = f"{manager.path_for(PRE_COMMIT)} has no gates hooks"
     for path in FRAMEWORK_CONFIGS:
@@ -217,6 +243,7 @@ def config_checks(repo: Repo) -> list[Check]:
         return [_no_gates(repo, manager)]
     faults = [*_gate_faults(repo, configs), *_environment_faults(manager)]
     faults += _order_faults(configs[0])
+    faults += [*_condition_faults(repo, manager), *_worktree_faults(repo)]
     if manager.name in (HUSKY, LEFTHOOK) and configs[0].path not in manager.paths:
         detail = (
             f"the gates are in {configs[0].path}, "

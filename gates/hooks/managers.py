@@ -114,10 +114,16 @@ def installed_husky(repo: Repo) -> str | None:
 
 
 def _husky_of_next_npm_install(repo: Repo) -> str | None:
-    found = re.search(_HUSKY_CALL, text_at(os.path.join(repo.top, "package.json")))
-    if found is None or ".." in (found[1] or ""):
-        return None
-    return os.path.normpath(found[1] or HUSKY_FOLDER)
+    """A package in a subfolder says `cd .. && husky FOLDER/.husky`."""
+    subfolders = [name for name in sorted(os.listdir(repo.top)) if name != ".git"]
+    for folder in ("", *subfolders):
+        package = text_at(os.path.join(repo.top, folder, "package.json"))
+        found = re.search(_HUSKY_CALL, package) if "husky" in package else None
+        if found is None or ".." in (found[1] or ""):
+            continue
+        if not folder or "cd .." in found[0]:
+            return os.path.normpath(found[1] or HUSKY_FOLDER)
+    return None
 
 
 def _has_husky_scripts(repo: Repo) -> bool:

@@ -30,6 +30,8 @@ _OTHER_NAME = (
     r"|(?:case|ticket|ref|reference)(?=\W* ?[=:]))"
     r"(?: ?\d{1,2})?(?:: ?(?:str|string|int|long))?(?: is)?[^\w\n,;]*+\Z"
 )
+# `send_invoice(` and `paid by phone:` say what is done with a number, not what it is.
+_NAMES_AN_ACTION = rf"(?:{_OTHER_NUMBERS})s?\(\W*\Z|\b(?:by|via|over the) \w+\W*\Z"
 
 # Matched against `spaced` text.
 _KEYWORDS = {
@@ -109,7 +111,8 @@ def is_name_for(kind: str, name: str) -> bool:
     """Whether a column of this name holds values of this kind."""
     words = spaced(name)
     if kind == OTHER:
-        return re.search(_OTHER_NAME, words) is not None
+        is_action = re.search(_NAMES_AN_ACTION, words)
+        return not is_action and re.search(_OTHER_NAME, words) is not None
     return any(
         not re.search(_OTHER_SUBJECT, words[match.end() :])
         for match in _keywords_in(kind, words)

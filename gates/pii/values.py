@@ -52,8 +52,8 @@ _LOOK_ALIKES = {"-": "\u2010\u2011\u2012\u2013\u2014\u2212", " ": "\xa0\u2009\u2
 _TAXPAYERS = ((SSN, _DASHED_SSN, numbers.is_ssn), (EIN, _DASHED_EIN, numbers.is_ein))
 _PLACEHOLDER_YEARS = (1900, 1901, 1970, 2000)
 _MACHINE_NUMBER = (
-    r"(?:(?<!pa)(?<!val)id|seed|hash|time|stamp|nonce|serial|max|size|key|sum|version"
-    r"|offset|\b(?:min|ts|us|ns))s?\W{1,6}\Z"
+    r"(?<![a-z])(?:(?:u|uu|gu)?id|seed|hash|(?:date|m|c)?time|(?:time)?stamp|nonce|serial"
+    r"|max|min|size|key|(?:check)?sum|version|offset|ts|us|ns)s?[^\w,;|\t\n]{1,6}\Z"
 )
 
 

@@ -15,6 +15,7 @@ from gates.system.errors import Refused
 from gates.system.files import decode, write_atomically
 
 BOM = b"\xef\xbb\xbf"
+_SHELL_SCRIPTS = ("pre-commit", "pre-push")
 # From a file's text to its new text; None is no file. Twice must equal once.
 Edit = Callable[[str | None], str | None]
 
@@ -23,7 +24,7 @@ def read(path: str) -> bytes | None:
     try:
         with open(path, "rb") as file:
             return file.read()
-    except FileNotFoundError:
+    except (FileNotFoundError, NotADirectoryError):
         return None
 
 
@@ -35,11 +36,16 @@ def text_of(data: bytes | None, name: str) -> str | None:
     return text if text.endswith("\n") or not text else text + "\n"
 
 
-def _line_endings(data: bytes, old: list[str], new: list[str]) -> list[str]:
-    """One for each new line: its own if it was there before, else the file's usual."""
+def _usual_ending(data: bytes, name: str) -> str:
+    if os.path.basename(name) in _SHELL_SCRIPTS:
+        return "\n"  # sh takes a CR for a part of the last word.
+    return "\r\n" if data.count(b"\r\n") * 2 > data.count(b"\n") else "\n"
+
+
+def _line_endings(data: bytes, old: list[str], new: list[str], usual: str) -> list[str]:
+    """One for each new line: its own if it was there before, else the usual."""
     import difflib
 
-    usual = "\r\n" if data.count(b"\r\n") * 2 > data.count(b"\n") else "\n"
     before = [*re.findall(r"\r?\n", data.decode()), usual]
     endings = [usual] * len(new)
     matcher = difflib.SequenceMatcher(None, old, new)
@@ -62,7 +68,9 @@ def edited(data: bytes | None, name: str, edit: Edit) -> bytes | None:
     if not data or not old:
         return new.encode()
     lines = new.split("\n")[:-1]
-    endings = _line_endings(data, old.split("\n")[:-1], lines)
+    endings = _line_endings(
+        data, old.split("\n")[:-1], lines, _usual_ending(data, name)
+    )
     text = "".join(line + end for line, end in zip(lines, endings, strict=True))
     return (BOM if data.startswith(BOM) else b"") + text.encode()
 

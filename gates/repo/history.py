@@ -106,6 +106,12 @@ def versions(
     return list(dict.fromkeys(entry.id for entry in entries if entry.mode != ABSENT))
 
 
+def tip_at(repo: Repo, branch: str, time: str) -> str | None:
+    """Where a branch stood then, by the dates of its own commits."""
+    listing = ("rev-list", "-1", "--first-parent", f"--before={time}", branch, "--")
+    return repo.maybe(*listing) or None
+
+
 def merge_base(repo: Repo, *commit_ids: str) -> str | None:
     """The newest ancestor of them all."""
     return repo.maybe("merge-base", "--octopus", *commit_ids)

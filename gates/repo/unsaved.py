@@ -121,5 +121,14 @@ class UnsavedWork:
         targets = ["--end-of-options", target] if target else []
         return self._commits("HEAD", "--not", *others, *targets)
 
+    def commits_only_on(self, branch: str, target: str) -> list[str]:
+        """Those that nothing would hold if `branch`, where it exists, went there."""
+        others = (f"--exclude={branch}", "--branches", "--tags", "--remotes")
+        tip = ("--ignore-missing", f"refs/heads/{branch}")
+        return self._commits(*tip, "--not", *others, "--end-of-options", target)
+
+    def has_conflicts(self) -> bool:
+        return bool(self._names("ls-files", "--unmerged", "-z"))
+
     def stashes(self) -> list[str]:
         return self._ask("stash", "list", '--format=%gd "%gs"').split("\n")[:-1]

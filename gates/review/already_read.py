@@ -1,8 +1,8 @@
 """Nobody reads a line twice.
 
 What a reviewer has answered on is put onto the change's present base, which makes a
-tree. They are shown the diff from that tree. So an edit that no longer fits, after a
-rebase or a merge, is simply shown again.
+tree. They are shown the diff from that tree. So an edit that was changed or lost in a
+rebase or a merge is shown again.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,7 +11,7 @@ from gates.change.change import Change, in_reviews
 from gates.repo import index, trees
 from gates.repo.entries import entry_at
 from gates.repo.git import Repo
-from gates.repo.text_merge import merge_keeping_ours
+from gates.repo.text_merge import merge_keeping_both
 from gates.repo.trees import ABSENT, REGULAR, SUBMODULE, Entry, FileChange
 from gates.system.files import MB
 
@@ -48,15 +48,11 @@ def _with_edit(repo: Repo, entry: Entry, edit: FileChange) -> Entry:
     if max(map(len, contents)) > _LARGEST_MERGED:
         return entry
     mode = edit.new.mode if entry.mode == edit.old.mode else entry.mode
-    return Entry(mode, index.store(repo, merge_keeping_ours(repo, *contents)))
+    return Entry(mode, index.store(repo, merge_keeping_both(repo, *contents)))
 
 
-def _was_taken_out(repo: Repo, change: Change, edit: FileChange) -> bool:
-    """For a file that the change no longer touches: whether its edit is undone."""
-    found = repo.read(f"{change.before}:{edit.path}", 0)
-    if found is None:
-        return edit.old.mode == ABSENT
-    return found.id == edit.old.id
+def _absent(edit: FileChange) -> Entry:
+    return Entry(ABSENT, "0" * len(edit.old.id))
 
 
 def _edits_shown(repo: Repo, change: Change, reviews: Reviews) -> Iterator[FileChange]:
@@ -95,12 +91,11 @@ def tree_already_read(repo: Repo, change: Change, reviews: Reviews) -> str:
         joined = _joined(history)
         if path in bases:
             entry = bases[path]
-            for edit in joined:
-                entry = _with_edit(repo, entry, edit)
-        elif _was_taken_out(repo, change, joined[0]):
-            entry = _with_edit(repo, joined[0].old, joined[0])
-        else:
-            continue
+        else:  # The change no longer touches it, so their last edit shows as undone.
+            entry = entry_at(repo, change.before, path) or _absent(joined[0])
+            joined = joined[:1]
+        for edit in joined:
+            entry = _with_edit(repo, entry, edit)
         entries[path] = None if entry.mode == ABSENT else entry
     tree = index.tree_with(repo, change.before, entries)
     unread = trees.diff(repo, tree, change.after)

@@ -24,7 +24,7 @@ def _differences(
 
 
 def _approval_to_carry(
-    subject: Subject, earlier: Earlier, name: str, brief: Brief
+    repo: Repo, subject: Subject, earlier: Earlier, name: str, brief: Brief
 ) -> Record | None:
     """Only the agent's last word, and only with a signature that verifies."""
     reviewer = Reviewer(name, "agent")
@@ -40,7 +40,7 @@ def _approval_to_carry(
     if subject.reads_whole and not last.branch:
         return None
     differences = _differences(last.files, subject.change.files)
-    if differences and only_prose_differs(subject, differences):
+    if differences and only_prose_differs(repo, subject, differences):
         return last
     return None
 
@@ -81,7 +81,7 @@ def carry_approvals(
         return  # It is a task that asks for this review, and prose may be all of it.
     earlier = Earlier(repo, subject, rounds, panel.verdicts)
     for name in panel.missing:
-        approval = _approval_to_carry(subject, earlier, name, brief)
+        approval = _approval_to_carry(repo, subject, earlier, name, brief)
         if approval is None:
             continue
         try:

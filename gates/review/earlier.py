@@ -10,9 +10,10 @@ from gates.repo.git import Repo
 from gates.repo.trees import FileChange
 from gates.review.already_read import tree_already_read
 from gates.review.finding_ids import new_ids
+from gates.review.moved_places import line_now, place_now
 from gates.review.prompt import LastRound
 from gates.review.report import Report, numbers_of
-from gates.review.rounds import Rounds, version_of
+from gates.review.rounds import Answer, Rounds, version_of
 from gates.review.subject import Subject
 from gates.review.verdicts import Verdicts
 from gates.trust.record import Finding, Record, Reviewer
@@ -46,14 +47,34 @@ class Earlier:
             joined[numbers_of(finding.id)] = finding
         return tuple(joined.values())
 
+    def _said_in_answer(self, answer: Answer) -> LastRound:
+        versions = (answer.after, self._subject.change.after)
+        findings = []
+        for finding in answer.report.findings:
+            path, line = place_now(self._repo, *versions, finding.path, finding.line)
+            findings.append(finding._replace(path=path, line=line))
+        return LastRound(answer.report._replace(findings=tuple(findings)), answer.brief)
+
+    def _said_in_record(self, record: Record) -> LastRound:
+        """A fresh clone lacks a record's tree, but may have its blobs."""
+        blobs = {file.path: file.new.id for file in record.files}
+        tree = self._subject.change.after
+        findings = []
+        for finding in record.findings:
+            blob = blobs.get(finding.path)
+            line = line_now(self._repo, blob, tree, finding.path, finding.line)
+            findings.append(finding._replace(line=line))
+        report = report_of(record)._replace(findings=tuple(findings))
+        return LastRound(report, record.brief)
+
     def last_round(self, reviewer: Reviewer) -> LastRound | None:
-        """With the findings of each request of theirs that still stands."""
+        """With the findings of each request that stands, at their present lines."""
         answers = self._rounds.answers_by(reviewer.name)
-        said = [LastRound(answer.report, answer.brief) for answer in answers[-1:]]
+        said = [self._said_in_answer(answer) for answer in answers[-1:]]
         known = {answer.record_path for answer in answers}
         for record in self.requests:
             if record.reviewer.is_same(reviewer) and record.path not in known:
-                said.append(LastRound(report_of(record), record.brief))
+                said.append(self._said_in_record(record))
         if len(said) < 2:
             return said[0] if said else None
         findings = self._joined(reviewer.name, [each.report for each in said])

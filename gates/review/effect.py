@@ -7,6 +7,7 @@ from gates.decision.verdict import Verdict, check_rules
 from gates.explain import causes, steps
 from gates.explain.reader import Reader
 from gates.explain.steps import Step
+from gates.repo import next_commit
 from gates.repo.git import Repo
 from gates.repo.pushes import push_command
 from gates.review.missing import panel_for, still_needed
@@ -64,6 +65,8 @@ def _if_signed(
     verdict = found.all[0] if starts_earlier else found.all[-1]
     review = Review(unsigned, signer, "unsigned")
     submission = verdict.submission.with_reviews([*verdict.reviews, review])
+    if not submission.commits:  # The gate looks it up only once a person has signed.
+        submission.author = next_commit.author(repo, subject.amend)
     return check_rules(submission, [result.trigger for result in verdict.results])
 
 

@@ -58,7 +58,7 @@ def _has_read_the_branch(
     if all_at_once:
         return (record.base_tree, record.tree) == signed_trees(repo, subject.whole)
     since = between(repo, review.commit, subject.change.after)
-    return only_prose_differs(subject, since.files)
+    return only_prose_differs(repo, subject, since.files)
 
 
 def _yet_to_read_the_branch(

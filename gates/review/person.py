@@ -63,9 +63,9 @@ def sign_as_person(
         if left := effect.undismissed(repo, subject, unsigned, key.public):
             raise Refused(
                 f"Nothing was signed: this would not end the request of {some(left)}. "
-                "Only a listed person who is not an author can dismiss one, with an "
-                "approval of the files that it is about. Ask a colleague to run this, "
-                "with --branch."
+                "Only a person with a listed key who is not an author can dismiss one, "
+                "with an approval of the files that it is about. Ask such a colleague "
+                "to run this, with --branch."
             )
     record = record_review(repo, subject, reviewer, report, context, key)
     if record.approved:

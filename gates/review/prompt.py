@@ -53,8 +53,7 @@ found are leads for you to follow, and its silence proves nothing.
 """
 _OPEN_FINDINGS = """\
 These findings are open. Check each against the code as it is now, and answer each in \
-"earlier": true if it is fixed or you find that it was mistaken. Their line numbers \
-are the earlier version's.
+"earlier": true if it is fixed or you find that it was mistaken.
 """
 _RERUN = {REPRODUCED: "still reproduces it", NOT_REPRODUCED: "does not reproduce it"}
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from gates.change.change import Change, staged_change
 from gates.decision.landing import from_merge_base
-from gates.decision.rules import changed_files, triggers
+from gates.decision.rules import files_of, triggers
 from gates.repo import history, remotes
 from gates.repo.git import Repo
 from gates.repo.trees import known_commit
@@ -91,5 +91,5 @@ def rules_of(repo: Repo, subject: Subject) -> list[Rule]:
     """The rules that the change itself triggers."""
     policy, adopted = subject.trust.policy, has_policy(repo, subject.change.base_commit)
     adopted = adopted or has_policy(repo, subject.base)
-    files = changed_files(repo, subject.change.files, policy, adopted)
+    files = files_of(repo, subject.change, policy, adopted)
     return [trigger.rule for trigger in triggers(repo, files, policy)]

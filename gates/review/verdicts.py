@@ -9,6 +9,7 @@ from gates.decision.authors import Authors
 from gates.decision.commit_gate import StagedVerdict, judge_staged
 from gates.decision.evidence import Review
 from gates.decision.landing import Landing, from_merge_base, merged
+from gates.decision.linked import linked_from_code
 from gates.decision.outstanding import (
     landing_with_staged,
     needs_base_merged,
@@ -155,7 +156,12 @@ def to_overrule(
     return subject
 
 
-def only_prose_differs(subject: Subject, files: Sequence[FileChange]) -> bool:
+def only_prose_differs(
+    repo: Repo, subject: Subject, files: Sequence[FileChange]
+) -> bool:
     """Whether all of these are prose, and outside every rule's scope."""
     policy = subject.trust.policy
-    return not any(is_covered(by_name(file, policy), policy) for file in files)
+    if any(is_covered(by_name(file, policy), policy) for file in files):
+        return False
+    linked = linked_from_code(repo, subject.change.after)
+    return not any(file.path in linked for file in files)

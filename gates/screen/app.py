@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import os
+import signal
 from typing import ClassVar
 
 from textual import events
@@ -69,6 +70,8 @@ class ReviewApp(App[Report]):
 
     def on_ready(self) -> None:
         self.run_worker(self._take_keys_in_turn())
+        # Otherwise a `kill` would leave the terminal in the screen's modes.
+        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.exit)
 
     async def _take_keys_in_turn(self) -> None:
         """Textual would send a key on before the last had taken effect.

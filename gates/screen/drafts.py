@@ -9,8 +9,10 @@ from typing import Any, NamedTuple
 
 from gates.repo.git import Repo
 from gates.screen.assignment import Assignment
+from gates.system.errors import Refused
 from gates.system.events import state_path
 from gates.system.files import write_atomically
+from gates.system.locks import Lock
 from gates.trust.record import SEVERITIES
 
 VERSION = 1
@@ -37,10 +39,23 @@ class UnreadableDraft(Exception):
     """Its argument is where the file was moved to."""
 
 
-def draft_file(repo: Repo, assignment: Assignment) -> str:
+def _name(assignment: Assignment) -> str:
     key = f"{assignment.reviewer}\0{assignment.draft_key}"
-    name = hashlib.sha256(os.fsencode(key)).hexdigest()[:24]
-    return state_path(repo.common_dir, "drafts", f"{name}.json")
+    return hashlib.sha256(os.fsencode(key)).hexdigest()[:24]
+
+
+def draft_file(repo: Repo, assignment: Assignment) -> str:
+    return state_path(repo.common_dir, "drafts", f"{_name(assignment)}.json")
+
+
+def lock_draft(repo: Repo, assignment: Assignment) -> Lock:
+    """Two screens would each overwrite what the other has saved."""
+    folder = state_path(repo.common_dir, "open-drafts", _name(assignment))
+    os.makedirs(folder, exist_ok=True)
+    try:
+        return Lock(folder, wait=False)
+    except BlockingIOError:
+        raise Refused("This review is open in another terminal. Go on there.") from None
 
 
 def _finding(path: str, line: int, severity: str, message: str) -> DraftFinding:

@@ -20,9 +20,11 @@ def ask_person(repo: Repo, assignment: Assignment, plain: bool) -> Report:
     """Its findings start with the earlier ones. Raises Refused if they sign nothing."""
     if plain or not _can_show_the_screen():
         return ask_questions(repo, assignment)
+    from gates.screen import drafts
     from gates.screen.app import review_on_screen  # Textual takes a while to load.
 
-    report = review_on_screen(repo, assignment)
+    with drafts.lock_draft(repo, assignment):
+        report = review_on_screen(repo, assignment)
     if report is None:
         raise Refused("Nothing was signed. Run this again to go on where you left off.")
     return report

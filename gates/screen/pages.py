@@ -6,11 +6,14 @@ from gates.review.report import Report
 from gates.screen.files import DELETED, Content, File, status_of
 from gates.screen.hunks import with_context
 from gates.screen.rows import BLANK, Kind, Note, Row, prose, section
+from gates.screen.visible import shown
 from gates.screen.visit import Visit
 from gates.system.text import count, some
 from gates.trust.record import Finding
 
 _AROUND_A_NOTE = 3  # lines
+_WILL_COUNT = "It will count towards the reviews that this change needs."
+_WILL_BLOCK = "It will block this change until you approve a fix."
 
 
 def _note_row(note: Note) -> Row:
@@ -31,16 +34,16 @@ def file_page(
 ) -> list[Row]:
     """Each note stands under its line, or at the top if it has none."""
     waiting: dict[int, list[Row]] = {}
-    shown = set(revealed)
+    lines = set(revealed)
     for note in notes:
         waiting.setdefault(note.line, []).append(_note_row(note))
         if note.line:
-            shown.update(
+            lines.update(
                 range(note.line - _AROUND_A_NOTE, note.line + _AROUND_A_NOTE + 1)
             )
     has_no_new_lines = file.status == DELETED or not content.new_lines
     rows = []
-    for row in _code_rows(file, content, shown):
+    for row in _code_rows(file, content, lines):
         rows.append(row)
         line = row.new or (row.old if has_no_new_lines else 0)
         if line in waiting and line:
@@ -103,13 +106,15 @@ def verdict_page(
     assignment, change = visit.assignment, visit.assignment.change
     effect = [row for line in forecast for row in prose(line, Kind.WARNING)]
     if approved is not None and not effect:
-        effect = prose("It will count.")
+        effect = prose(_WILL_COUNT if approved else _WILL_BLOCK)
     cautions = [
         row for line in _cautions(visit, approved) for row in prose(line, Kind.WARNING)
     ]
     start = change.base_commit[:12] if change.base_commit else "no commit"
     signed = f"As {assignment.reviewer}: from {start} to tree {assignment.tree[:12]}"
-    files = [Row(Kind.PROSE, f"{status_of(one)} {one.path}") for one in change.files]
+    files = [
+        Row(Kind.PROSE, f"{status_of(one)} {shown(one.path)}") for one in change.files
+    ]
     findings = [row for finding in report.findings for row in _finding_rows(finding)]
     return [
         *section("Effect", effect),

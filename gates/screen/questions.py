@@ -91,7 +91,7 @@ def _ask(question: str) -> str:
         raise Refused("Nothing was signed.") from None
 
 
-def _ask_if_approved(repo: Repo, assignment: Assignment) -> bool:
+def _ask_if_approved(repo: Repo, assignment: Assignment, is_blocked: bool) -> bool:
     files = count(len(assignment.change.files), "file")
     question = (
         f"{files}, tree {assignment.tree[:12]}. "
@@ -103,7 +103,9 @@ def _ask_if_approved(repo: Repo, assignment: Assignment) -> bool:
             raise Refused("Nothing was signed.")
         if answer in ("w", "whole"):
             _page_whole(repo, assignment.change)
-        if answer in _APPROVE + _REQUEST_CHANGES:
+        if answer in _APPROVE and is_blocked:
+            print("An approval can carry only minor findings, and yours is still open.")
+        elif answer in _APPROVE + _REQUEST_CHANGES:
             return answer in _APPROVE
 
 
@@ -118,14 +120,25 @@ def _ask_for_findings(repo: Repo, assignment: Assignment) -> list[Finding]:
     return found
 
 
+def _ask_if_fixed(finding: Finding) -> Finding:
+    said = f"{finding.severity} {finding.place}: {finding.message}"
+    print(plain(f"From your last review: {said}"))
+    while True:
+        answer = _ask("[y] fixed, or [o] still open? ").lower()
+        if answer in ("y", "yes", "fixed"):
+            return finding._replace(status="resolved")
+        if answer in ("o", "open", "n", "no"):
+            return finding
+
+
 def ask_questions(repo: Repo, assignment: Assignment) -> Report:
     _show(repo, assignment)
-    if _ask_if_approved(repo, assignment):
+    earlier = [_ask_if_fixed(one) if one.is_open else one for one in assignment.earlier]
+    if _ask_if_approved(repo, assignment, any(one.blocks for one in earlier)):
         summary = _ask("Summary (optional, but your reason if you overrule an agent): ")
-        closed = [finding._replace(status="resolved") for finding in assignment.earlier]
-        return Report("no-brief", "pass", summary, tuple(closed))
+        return Report("no-brief", "pass", summary, tuple(earlier))
     summary = ""
     while not summary:
         summary = _ask("What should change? ")
-    findings = (*assignment.earlier, *_ask_for_findings(repo, assignment))
+    findings = (*earlier, *_ask_for_findings(repo, assignment))
     return Report("no-brief", "fail", summary, findings)

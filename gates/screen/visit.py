@@ -5,14 +5,13 @@ from collections.abc import Iterator
 from gates.pii.masking import mask_prose
 from gates.repo.git import Repo
 from gates.repo.trees import REVIEWS, tree_without
-from gates.review.diffs import SIZE_LIMIT
+from gates.review.moved_places import line_now, place_now
 from gates.review.report import FINDINGS_LIMIT, BadReport, Report, locate
 from gates.screen import drafts
-from gates.screen.assignment import Assignment
+from gates.screen.assignment import Assignment, Remark
 from gates.screen.drafts import Draft, DraftFinding
-from gates.screen.files import Comparison, File, text_lines
+from gates.screen.files import Comparison, File
 from gates.screen.rows import Note, Source
-from gates.screen.words import moved_line
 from gates.system.text import count
 from gates.trust.record import Finding
 
@@ -27,16 +26,7 @@ class Visit:
         self._draft_file = drafts.draft_file(repo, assignment)
         self.draft = self._resumed_draft()
         self.earlier = [finding for finding in assignment.earlier if finding.is_open]
-        self._earlier_lines = [
-            self._line_now(assignment.last_answered, finding.path, finding.line)
-            for finding in self.earlier
-        ]
-        self._remarks = [
-            remark._replace(
-                line=self._line_of_blob_now(remark.blob, remark.path, remark.line)
-            )
-            for remark in assignment.remarks
-        ]
+        self._remarks = [self._remark_now(remark) for remark in assignment.remarks]
         self._comparisons: dict[str, Comparison] = {}
         self.shows_whole = assignment.last_answered is None
         self._new_to_them: set[str] | None = None
@@ -46,18 +36,15 @@ class Visit:
                 self.shows_whole = True
                 self.notice = "Nothing has changed since your last review."
 
-    def _line_now(self, tree: str | None, path: str, line: int) -> int:
-        """Where a line of `tree` stands in the version under review."""
-        return self._line_of_blob_now(f"{tree}:{path}" if tree else None, path, line)
+    def _remark_now(self, remark: Remark) -> Remark:
+        tree = self.assignment.change.after
+        line = line_now(self.repo, remark.blob, tree, remark.path, remark.line)
+        return remark._replace(line=line)
 
-    def _line_of_blob_now(self, blob: str | None, path: str, line: int) -> int:
-        if not blob or not line:
-            return line
-        before = self.repo.read(blob, SIZE_LIMIT)
-        after = self.repo.read(f"{self.assignment.change.after}:{path}", SIZE_LIMIT)
-        if not before or not after or before.id == after.id:
-            return line
-        return moved_line(text_lines(before.data), text_lines(after.data), line)
+    def _finding_now(self, old_tree: str, finding: DraftFinding) -> DraftFinding:
+        trees = (old_tree, self.assignment.change.after)
+        path, line = place_now(self.repo, *trees, finding.path, finding.line)
+        return finding._replace(path=path, line=line)
 
     def _resumed_draft(self) -> Draft:
         try:
@@ -72,8 +59,7 @@ class Visit:
             )
         if draft.tree and self._differs_from(draft.tree):
             draft.findings = [
-                one._replace(line=self._line_now(draft.tree, one.path, one.line))
-                for one in draft.findings
+                self._finding_now(draft.tree, one) for one in draft.findings
             ]
             draft.fixed, draft.last_path = {}, ""
             if self.notice:
@@ -110,7 +96,7 @@ class Visit:
                 Source.EARLIER,
                 number,
                 finding.path,
-                self._earlier_lines[number],
+                finding.line,
                 finding.severity,
                 f"from your last review \u00b7 {answer}",
                 finding.message,

@@ -48,14 +48,3 @@ def changed_words(text: str, mate: str) -> list[Span]:
         for edit, first, last, _, _ in matcher.get_opcodes()
         if edit in ("replace", "delete")
     ]
-
-
-def moved_line(before: Sequence[str], after: Sequence[str], line: int) -> int:
-    """Where a line is after an edit; if it is gone, where it was."""
-    index = line - 1
-    opcodes = difflib.SequenceMatcher(None, before, after).get_opcodes()
-    for _, first, last, new_first, new_last in opcodes:
-        if first <= index < last:
-            index = min(new_first + index - first, max(new_first, new_last - 1))
-            break
-    return min(index + 1, len(after))

@@ -7,6 +7,7 @@ import re
 import shlex
 import shutil
 import sys
+from collections.abc import Sequence
 
 from gates.hooks import managers
 from gates.hooks.frameworks import (
@@ -104,12 +105,13 @@ def _install_notices(repo: Repo) -> None:
         _write_script(path, "notices")
 
 
-def _install_stand_ins(repo: Repo, pin: Pin | None) -> None:
+def _install_stand_ins(
+    repo: Repo, pin: Pin | None, hooks: Sequence[str] = GIT_HOOKS
+) -> None:
     """They keep the gates on until the project's manager takes the hooks over."""
-    for hook in GIT_HOOKS:
-        if writer_of(own_path(repo, hook)) != LEFTHOOK:
-            _remove_own(repo, hook)
-            _install_own(repo, hook, "stand-in", gates_call(ARGUMENTS[hook], pin))
+    for hook in hooks:
+        _remove_own(repo, hook)
+        _install_own(repo, hook, "stand-in", gates_call(ARGUMENTS[hook], pin))
 
 
 # pre-commit and prek
@@ -205,10 +207,14 @@ def install_lefthook(repo: Repo, pin: Pin | None) -> bool:
             _remove_own(repo, hook)
         programs.run([program, "install"], repo.top, {})
     _install_notices(repo)
-    if all(writer_of(own_path(repo, hook)) == LEFTHOOK for hook in GIT_HOOKS):
-        return True
-    _install_stand_ins(repo, pin)
-    return False
+    # Without the program, lefthook's scripts only say that they cannot find it.
+    idle = [
+        hook
+        for hook in GIT_HOOKS
+        if not (program and writer_of(own_path(repo, hook)) == LEFTHOOK)
+    ]
+    _install_stand_ins(repo, pin, idle)
+    return not idle
 
 
 def _uninstall_lefthook(repo: Repo, config: HookConfig) -> list[str]:

@@ -55,6 +55,7 @@ def _plan_project(edits: Edits, options: InitOptions, manager: Manager) -> HookC
     elif options.team:
         project.let_ci_decide(edits)
     project.add_panel(edits)
+    project.update_shipped(edits)
     if options.pipeline:
         project.add_pipeline(edits)
     if options.ci:

@@ -128,6 +128,16 @@ def add_panel(edits: Edits) -> None:
     _add(edits, _texts(shipped.reviewers(missing)))
 
 
+def _unless_edited(text: str) -> Edit:
+    return lambda old: text if shipped.is_from_earlier_release(old) else old
+
+
+def update_shipped(edits: Edits) -> None:
+    for path, text in _texts(shipped.everything()).items():
+        if shipped.is_from_earlier_release(text_of(edits.saved(path), path)):
+            edits.tracked(path, _unless_edited(text))
+
+
 def add_pipeline(edits: Edits) -> None:
     _add(edits, _texts(shipped.pipeline()))
 
@@ -163,7 +173,8 @@ def remove(edits: Edits, pin: Pin | None) -> list[str]:
     kept = []
     for path, expendable in _expendable(edits, pin).items():
         versions = (edits.saved(path), edits.in_index(path).data)
-        if all(text_of(data, path) in (None, *expendable) for data in versions):
+        texts = {text_of(data, path) for data in versions} - {None, *expendable}
+        if all(map(shipped.is_from_earlier_release, texts)):
             edits.tracked(path, lambda _: None)
         else:
             kept.append(path)

@@ -29,6 +29,9 @@ _NO_FILE_TO_WRITE = (
 )
 # Parentheses belong to a path only around a folder's name, as in app/(shop)/page.tsx.
 _WORD = r"(?a)(?:[\w.@*~/\\:\[\]{}$+-]|(?<=/)\([\w-]+\)(?=/))+"
+_REFERENCE = r"(?i)\b(?:per|see|according to) +\S+"
+# Without a final slash, only its first name tells a folder from `and/or`.
+_FOLDER = r"(?:src|lib|app|apps|packages|tests?|docs|backend|frontend)(?:/[\w.-]+)+"
 _ABSOLUTE = r"~|[A-Za-z]:[/\\]|/(?:Users|home|mnt|workspaces?)/"
 
 
@@ -73,10 +76,12 @@ def _is_path(word: str) -> bool:
 
 def _mentioned(section: Section) -> Iterator[str]:
     for line in section.lines:
-        for word in [] if line.fence else _words(line.text):
+        for word in [] if line.fence else _words(re.sub(_REFERENCE, "", line.text)):
             if _is_path(word):
                 # A bare name in a sentence may be in any folder.
                 yield word if "/" in word else f"**/{word}"
+            elif re.fullmatch(_FOLDER, word):
+                yield f"{word}/"
 
 
 def listed_files(section: Section) -> list[str]:

@@ -7,7 +7,14 @@ from gates.repo.index import stage_file
 from gates.system.errors import Refused, UsageError
 from gates.system.files import write_atomically
 from gates.system.text import nearest, plain
-from gates.trust.signers import SIGNERS_PATH, Signer, Signers, parse_signers
+from gates.trust import approvers_file
+from gates.trust.signers import (
+    SIGNERS_PATH,
+    Signer,
+    Signers,
+    has_address,
+    parse_signers,
+)
 from gates.trust.sshsig import fingerprint, is_usable
 
 
@@ -105,5 +112,8 @@ def remove(repo: Repo, who: str) -> int:
             "That would leave nobody who can approve a change to .gates/. "
             "Add the new key first."
         )
+    for person in parse_signers(data).people:
+        if has_address(person, who):  # Otherwise they could still approve on GitHub.
+            approvers_file.remove(repo, person)
     _save(repo, rest)
     return len(unwanted)

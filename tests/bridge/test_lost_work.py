@@ -57,6 +57,8 @@ DISCARDING = {
         git diff --name-only > /tmp/list && xargs -a /tmp/list git restore
         git diff HEAD | patch -R -p1
         git stash && git stash drop
+        git stash && git stash drop refs/stash
+        git stash && git stash drop "$(git stash list | head -1 | cut -d: -f1)"
         git stash push -u -m x; git status; git stash drop -q stash@{0}
         git stash save 'in progress' && git pull && git stash drop
     """,
@@ -332,3 +334,32 @@ def test_ordinary_commands_start_no_git(app, monkeypatch):
         rm -rf build src/old *.log ../app-wt/build; mv a b; rtk git diff
     """
     assert wrong_answers(app, {"pass": commands}) == []
+
+
+def test_other_routes_to_the_same_loss(app, clean, alice):
+    dropping = """
+        git stash list | cut -d: -f1 | xargs -n1 git stash drop
+        git update-ref -d refs/stash
+    """
+    assert wrong_answers(app, {"drop-history": dropping}) == []
+    moving = "git checkout -B main origin/main\ngit switch -C main origin/main"
+    assert wrong_answers(clean, {"pass": moving}) == []
+    clean.commit({"plan.md": "one\n"})
+    assert wrong_answers(clean, {"reset-hard": moving}) == []
+    assert answer(clean, "git checkout -B new origin/main") == "pass"
+    clean.git("worktree", "add", "--detach", "../detached")
+    assert answer(clean, "git worktree remove ../detached") == "pass"
+    clean.git("-C", "../detached", "commit", "--allow-empty", "-m", "Only here")
+    assert answer(clean, "git worktree remove ../detached") == "delete-checkout"
+
+
+def test_a_stash_that_would_fail_or_miss_work_saves_nothing(clean):
+    clean.write({"README.md": "mine\n"})
+    partly = "cd src && git stash push .; cd .. && git reset --hard"
+    assert answer(clean, partly) == "reset-hard"
+    another = "git stash; git stash apply stash@{1}; git stash drop"
+    assert answer(clean, another) == "discard-changes"
+    clean.git("stash")
+    clean.commit({"README.md": "theirs\n"})
+    clean.run("git", "stash", "pop", code=1)
+    assert answer(clean, "git stash -u; git reset --hard") == "reset-hard"

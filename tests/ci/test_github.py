@@ -196,3 +196,12 @@ class TestMergeQueue:
 
         github.origin.git("update-ref", "-d", group["head_ref"])
         assert "left the queue" in github.check_group(group, code=3).log
+
+
+def test_a_conflict_is_explained_in_the_summary(github, shop):
+    edit_rate(shop, 1, 100)
+    pull = github.open(shop)
+    restart(shop, "other")
+    edit_rate(shop, 1, 200)
+    github.squash(github.open(shop))
+    assert "conflicts with its base" in github.check(pull, code=3).summary

@@ -80,9 +80,32 @@ def test_a_projects_own_hooks_and_layout_stay(blank):
 @pytest.mark.parametrize("text", ['// Mine\n{"ui": {}}\n', "{", '{"hooks": []}'])
 def test_a_file_that_cannot_be_edited_is_left_with_a_step(blank, text):
     blank.write({GEMINI: text})
-    said = blank.gates("init").stdout
-    assert "Gemini CLI is not set up" in said and '"BeforeTool"' in said
+    said = blank.gates("init", code=1).stdout
+    assert "Gemini CLI is not set up" in said
+    assert setup_of("gemini").live_commands(
+        said[said.index("\n{\n") : said.index("\n}") + 2]
+    )
     assert (blank.path / GEMINI).read_text() == text
+    assert findings(blank, "fail")
+
+
+def test_a_bom_that_makes_a_client_ignore_its_hooks_is_a_fault(blank):
+    blank.write({FILES["codex"]: "\ufeff{}\n"})
+    assert "BOM" in blank.gates("init", "--client=codex", code=1).stdout
+    assert any("BOM" in check.detail for check in findings(blank, "fail"))
+
+
+def test_a_file_in_place_of_a_clients_folder_stops_only_that_client(blank):
+    blank.write({".codex": ""})
+    assert ".codex is a file" in blank.gates("init", "--client=codex", code=1).stdout
+    blank.gates("uninstall")
+
+
+def test_ignored_settings_are_not_put_under_git(blank):
+    blank.write({".gitignore": ".gemini/\n", GEMINI: '{"token": "mine"}\n'})
+    said = blank.gates("init", "--client=gemini", "--shared", code=1).stderr
+    assert f"git ignores {GEMINI}" in said
+    assert not blank.git("ls-files", GEMINI)
 
 
 def test_shared_files_pass_for_a_colleague_without_gates(blank, bob):

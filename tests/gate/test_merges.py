@@ -81,9 +81,7 @@ def test_a_file_that_is_no_record_cannot_hide_in_a_merge_of_two_edits(work, bob)
     fails_until_repaired(work, "not a record", bob)
 
 
-def test_a_commit_that_nobody_saw_cannot_be_a_merge_base_to_revert_upstream(
-    work, bob
-):
+def test_a_commit_that_nobody_saw_cannot_be_a_merge_base_to_revert_upstream(work, bob):
     copy = work.commit(UNSEEN)
     work.commit({**dict.fromkeys(UNSEEN), "notes.md": "x"})
     work.by(bob).approve("--branch")

@@ -73,11 +73,7 @@ def test_replace_refs_cannot_hide_a_commit(work):
 
 def test_grafts_cannot_hide_a_commit(work):
     graft = f"{work.git('rev-parse', 'main')} {work.commit(FEATURE)}\n"
-    work.write(
-        {
-            ".git/info/grafts": graft
-        }
-    )
+    work.write({".git/info/grafts": graft})
     work.gates("verify", code=1)
 
 

@@ -87,3 +87,37 @@ def test_an_approval_carried_past_prose_does_not_approve_that_prose(work):
     policy = (work.path / ".gates/policy.toml").read_text()
     upstream(work, {".gates/policy.toml": policy + rule_for("NOTES.md")})
     assert "NOTES.md" in in_ci(work, 1)
+
+
+def test_a_document_that_an_agent_reads_through_a_link_is_not_prose(work):
+    (work.path / "CLAUDE.md").symlink_to("docs/notes.md")
+    work.git("add", "CLAUDE.md")
+    reviewed(work, {"docs/notes.md": "Be brief.\n", **FEATURE})
+    work.commit({"docs/notes.md": UNREAD})
+    fails(work, "docs/notes.md")
+    work.gates("review", "--branch")
+    passes(work)
+    assert was_read(work)
+
+
+@pytest.mark.parametrize("line", [2, 30])
+def test_an_approved_edit_that_a_rebase_loses_is_shown_as_lost(work, line):
+    reviewed(work, {"src/long.py": edit_line(2), **FEATURE})
+    upstream(work, {"src/long.py": LONG.replace(f"= {line}\n", "= 'main'\n")})
+    work.git("rebase", "-q", "-Xours", "main")
+    work.git("checkout", "main", "src/long.py")
+    work.commit({"tests/test_more.py": "def test_more():\n    assert 1\n"})
+    work.gates("review", "--branch")
+    assert "-line_2 = None" in packets(work)[-1]
+
+
+def test_edited_prose_that_is_later_made_executable_costs_one_review(work):
+    upstream(work, {"NOTES.md": LONG})
+    work.git("merge", "-q", "main")
+    reviewed(work, FEATURE)
+    work.commit({"NOTES.md": LONG + UNREAD})
+    (work.path / "NOTES.md").chmod(0o755)
+    work.git("add", "NOTES.md")
+    reviewed(work, {"tests/test_more.py": "def test_more():\n    assert 1\n"})
+    passes(work)
+    assert len(packets(work)) == 2

@@ -25,8 +25,7 @@ def test_an_edit_after_review_is_stale_and_names_the_file(solo):
     solo.stage({"src/app.py": "evil = 1\n"})
     assert (
         "stale: alice@example.com approved an earlier version. "
-        "Changed since: src/app.py\n"
-        in refusal(solo)
+        "Changed since: src/app.py\n" in refusal(solo)
     )
     solo.approve()
     assert len(solo.records()) == len(list(solo.path.glob(".reviews/*/*"))) == 1

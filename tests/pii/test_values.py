@@ -28,6 +28,7 @@ FOUND = {
     '# The SSN of the owner\nOWNER = "<N>"': "ssn",
     '- name: USER_SSN\n  value: "<N>"': "ssn",
     'ssn in (\n "<N>",  # Ann\n "<N>",  # Bo\n)': "ssn ssn",
+    "Madrid,<C>\nMax,<C>\ncharge(order_id, '<C>')": "card card card",
     "card <G> 123, <G>": "card card",
     '{"dateOfBirth": "<D>T00:00:00Z", "createdAt": "<D>"}': "dob",
     "born on March 14th, 1985; DOB 14-MAR-85; "
@@ -292,3 +293,9 @@ def test_any_text_is_scanned_and_masked():
         text = chance.choice(["", " "]).join(chance.choices(pieces, k=30))
         findings(text, chance.choice(["a.csv", "a.py"]))
         assert not any(f" {value} " in mask_prose(text) for value in (SSN, EIN, CARD))
+
+
+@pytest.mark.parametrize("text", ["send_invoice('<S>')", "Paid by phone: <C>"])
+def test_what_is_done_with_a_value_is_not_a_label_for_it(text):
+    (value,) = find_values(filled(text))
+    assert not value.called_other

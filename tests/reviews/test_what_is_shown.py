@@ -123,7 +123,7 @@ def test_after_main_moves_only_what_is_new_is_shown(topic, how):
     topic.run("rm", "-r", ".git/gates")  # The records are enough.
     topic.gates("review", "--branch")
     packet = last_packet(topic)
-    assert "-theirs = 1\n+both = 1\n" in packet
+    assert "-theirs = 1\n" in packet and "+both = 1\n" in packet
     assert not any(line in packet for line in ("read = 1", "upstream", "return a + b"))
     topic.gates("verify", "main..HEAD")
 
@@ -152,7 +152,7 @@ def test_what_is_shown_and_what_was_read_hold_every_new_line(topic):
                 staged(repo, lines) for lines in (old_base, read, base, result)
             )
             edits = trees.diff(repo, then.after, seen.after)
-            tree = tree_already_read(repo, after._replace(before=before.after), edits)
+            tree = tree_already_read(repo, after._replace(before=before.after), [edits])
             shown = trees.patch(repo, tree, after.after).decode()
             unseen = set(result) - set(base) - (set(read) - set(old_base))
             assert all(f"+{line}" in shown for line in unseen)

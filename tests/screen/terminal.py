@@ -61,6 +61,9 @@ class Terminal:
     def type(self, keys):
         os.write(self._ours, keys.encode())
 
+    def terminate(self):
+        self._process.terminate()
+
     def exit_code(self):
         while self._read():
             pass

@@ -81,7 +81,7 @@ def test_it_opens_on_the_first_finding_and_steps_through_them(edited):
         await me.press("n")
         assert me.sees("same.py", "n40 = 40", "No test notices")
         await me.press("s", "a")
-        assert me.sees("only minor findings", "(*) Request changes", "It will count")
+        assert me.sees("only minor findings", "(*) Request changes", "It will block")
         await me.press("enter")
 
     report = review(edited, script, remarks=REMARKS)
@@ -148,7 +148,7 @@ def test_a_second_visit_shows_what_is_new_and_asks_about_each_finding(edited):
     answered = edited.git("write-tree")
     edited.stage({"b.py": "import sys\nx = 2\ny = 1 / x\n"})
     earlier = (
-        Finding("1.1", "critical", "", "b.py", 2, "By zero"),
+        Finding("1.1", "critical", "", "b.py", 3, "By zero"),
         Finding("1.2", "important", "", "a.py", 30, "Off by one"),
     )
 

@@ -46,7 +46,8 @@ def test_a_crash_a_request_for_changes_and_a_second_visit(solo):
     assert b"48;2;" not in terminal.output and b"38;" not in terminal.output
     approval = my_record(solo, "approved")
     assert approval["summary"] == "It is meant."
-    assert [one["status"] for one in approval["findings"]] == ["resolved"]
+    findings = [(one["status"], one["line"]) for one in approval["findings"]]
+    assert findings == [("resolved", 28)]
 
 
 def test_a_dumb_terminal_is_asked_questions(solo):
@@ -57,3 +58,34 @@ def test_a_dumb_terminal_is_asked_questions(solo):
         assert terminal.exit_code() != 0
     assert b"x = 1\\x00" in terminal.output and b"hidden = 2" in terminal.output
     assert solo.records() == []
+
+
+def test_questions_ask_about_each_open_finding(solo):
+    solo.stage({"a.py": "x = 1\n"})
+    request = ["--request-changes", "--summary=No", "--finding=important:a.py:1:Why 1"]
+    solo.gates("review-record", *request)
+    solo.stage({"a.py": "y = 0\nx = 1\n"})
+    with Terminal(solo, {"TERM": "dumb", "GIT_PAGER": "cat"}) as terminal:
+        terminal.wait_for("a.py:2: Why 1")
+        terminal.type("o\na\n")
+        terminal.wait_for("yours is still open")
+
+
+def test_a_second_screen_is_refused_and_a_kill_restores_the_terminal(solo):
+    solo.stage({"a.py": "x = 1\n"})
+    with Terminal(solo) as first:
+        first.wait_for("a.py")
+        with Terminal(solo) as second:
+            second.wait_for("open in another terminal")
+        first.terminate()
+        assert first.exit_code() != 0
+    assert b"\x1b[?1049l" in first.output
+
+
+def test_an_author_hears_before_signing_that_their_approval_will_not_count(blank, bob):
+    policy = 'version = 1\n[[rule]]\nwhen = "always"\npeople = 1\n'
+    blank.adopt(bob, policy=policy).stage({"a.py": "x = 1\n"})
+    with Terminal(blank) as terminal:
+        terminal.wait_for("a.py")
+        terminal.type("sa")
+        terminal.wait_for("will not count")

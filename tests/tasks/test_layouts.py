@@ -177,3 +177,9 @@ def test_fuzzed_plans_can_be_worked_through_or_name_a_line():
             continue
         graph = {task.id: task.depends for task in tasks}
         assert len(list(graphlib.TopologicalSorter(graph).static_order())) == len(tasks)
+
+
+def test_a_box_owns_a_folder_that_it_names_but_not_a_file_that_it_refers_to():
+    text = boxes("T1 Restyle src/app and README.md per docs/style.md")
+    (task,) = parse(text).tasks
+    assert [glob.rstrip("/*") for glob in task.owns] == ["src/app", "**/README.md"]

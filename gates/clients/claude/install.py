@@ -15,7 +15,13 @@ from gates.clients.claude import (
     settings_file,
 )
 from gates.clients.hook_entries import BRIDGE, Settings
-from gates.clients.installing import Installed, Setup, exclude, stop_excluding
+from gates.clients.installing import (
+    Installed,
+    Setup,
+    exclude,
+    require_shareable,
+    stop_excluding,
+)
 from gates.hooks.checks import Check
 from gates.repo.edits import Edit, Edits, text_of
 from gates.repo.git import Repo
@@ -89,6 +95,7 @@ class ClaudeSetup(Setup):
             )
         with _changing_nothing():
             if shared:
+                require_shareable(edits, SHARED, _unregistered(SHARED))
                 command = hook_entries.portable_command()
                 edit = _registered(SHARED, command, key_rules.for_anyone())
                 edits.tracked(SHARED, edit)

@@ -30,6 +30,7 @@ _BUILT_IN = (
 _MAY_LOSE_WORK = (
     *("push", "reset", "clean", "checkout", "restore", "switch", "rm", "read-tree"),
     *("checkout-index", "apply", "stash", "reflog", "worktree", "submodule"),
+    "update-ref",
 )
 _MOVE_REFS = (
     *("checkout", "switch", "branch", "tag", "remote", "config"),
@@ -128,6 +129,8 @@ def _note_without_hooks(git: GitCommand, inspection: Inspection) -> None:
         )
         is_known = not (refs_may_differ or git.config or UNKNOWN in "".join(git.args))
         inspection.pushes.append(Push(git.location, git.args if is_known else None))
+    elif git.name == "subtree" and "push" in git.args:
+        inspection.pushes.append(Push(git.location, None))
 
 
 def _restaged_kinds(git: GitCommand) -> tuple[str, ...]:

@@ -14,7 +14,7 @@ from gates.shell.walk import Shell
 MAIN_BRANCHES = ("main", "master", "trunk", "develop")
 _WHOLE_TREE = (":/", ":(top)", ":(glob)*")
 _EXCLUDING = (":!", ":^", ":(exclude)")
-_NEWEST_STASH = ("", "0", "stash@{0}")
+_NEWEST_STASH = ("", "0", "stash", "refs/stash", "stash@{0}")
 
 
 def _check_push(git: GitCommand, inspection: Inspection) -> None:
@@ -129,10 +129,11 @@ def _check_clean(git: GitCommand, inspection: Inspection) -> None:
         inspection.report("git-clean", "git clean --force", loss)
 
 
-def _stashed_kinds(git: GitCommand) -> tuple[str, ...]:
+def _stashed_kinds(git: GitCommand, inspection: Inspection) -> tuple[str, ...]:
     """What `git stash push` takes from the whole tree. Nothing if it names files."""
     paths = git.operands[1:] if git.verb == "push" else git.operands
-    names_files = git.verb != "save" and paths not in ([], ["."], [":/"])
+    is_all = not paths or _names_everything(paths, git.call.cwd, inspection)
+    names_files = git.verb != "save" and not is_all
     if names_files or git.has("patch", "pathspec-from-file"):
         return ()
     if git.has("staged"):
@@ -141,28 +142,34 @@ def _stashed_kinds(git: GitCommand) -> tuple[str, ...]:
     return (*kinds, UNTRACKED) if git.has("include-untracked", "all") else kinds
 
 
+def _check_dropped_stashes(
+    git: GitCommand, inspection: Inspection, new: tuple[str, ...], everything: bool
+) -> None:
+    from gates.guard import lost_work
+
+    loss = lost_work.by_dropping_stashes(git.location, inspection, new, everything)
+    if loss and everything:
+        inspection.report("drop-history", f"git {git.name} {git.verb}", loss)
+    elif loss:
+        inspection.report("discard-changes", "Dropping the new stash", loss)
+
+
 def _check_stash(git: GitCommand, inspection: Inspection) -> None:
     cwd, verb, earlier = git.call.cwd, git.verb, inspection.earlier
     project = None if UNKNOWN in cwd else find_project(cwd)
     top = project[0] if project else cwd
+    entry = "".join(git.operands[2 if verb == "branch" else 1 :])
+    may_be_newest = entry in _NEWEST_STASH or UNKNOWN in entry
     if verb in ("pop", "apply", "branch"):
-        if not earlier.stashed.pop(top, ()):
+        if not (may_be_newest and earlier.stashed.pop(top, ())):
             earlier.written.append(f"{top}/{UNKNOWN}")
-    elif verb == "clear" or (
-        verb == "drop" and "".join(git.operands[1:]) in _NEWEST_STASH
-    ):
+    elif verb == "clear" or (verb == "drop" and may_be_newest):
         new = earlier.stashed.pop(top, ())
-        if not new and verb == "drop":
-            return
-        from gates.guard import lost_work
-
-        everything = verb == "clear"
-        loss = lost_work.by_dropping_stashes(git.location, inspection, new, everything)
-        if loss and everything:
-            inspection.report("drop-history", "git stash clear", loss)
-        elif loss:
-            inspection.report("discard-changes", "Dropping the new stash", loss)
-    elif kinds := _stashed_kinds(git):
+        # A computed entry is how a pipeline drops them all.
+        everything = verb == "clear" or (UNKNOWN in entry and not new)
+        if new or everything:
+            _check_dropped_stashes(git, inspection, new, everything)
+    elif kinds := _stashed_kinds(git, inspection):
         earlier.stashed[top] = kinds
 
 
@@ -194,6 +201,28 @@ def _check_removed_checkouts(git: GitCommand, inspection: Inspection) -> None:
             return
 
 
+def _check_detached_worktrees(git: GitCommand, inspection: Inspection) -> None:
+    """git keeps a worktree's changes, but not commits that only its HEAD holds."""
+    from gates.guard import lost_work
+
+    for top in _named_worktrees(git):
+        if loss := lost_work.by_deleting(top, inspection, files=False, git=True):
+            inspection.report("delete-checkout", top, loss)
+            return
+
+
+def _check_reset_branch(git: GitCommand, inspection: Inspection) -> None:
+    """`checkout -B` and `switch -C` move a branch that exists, as a reset does."""
+    for option in {"-B", "-C", "--force-create"}.intersection(git.args[:-2]):
+        branch, target = git.args[git.args.index(option) + 1], git.args[-1]
+        if target.startswith("-") or target == branch:
+            return
+        from gates.guard import lost_work
+
+        if loss := lost_work.by_moving(git.location, inspection, branch, target):
+            inspection.report("reset-hard", f"git {git.name} {option}", loss)
+
+
 def check_losses(git: GitCommand, shell: Shell, inspection: Inspection) -> None:
     name, verb = git.name, git.verb
     if name == "push":
@@ -208,6 +237,8 @@ def check_losses(git: GitCommand, shell: Shell, inspection: Inspection) -> None:
         _check_clean(git, inspection)
     elif name in ("checkout", "restore", "switch", "rm", "checkout-index"):
         _check_restoring(git, shell, inspection)
+        if name in ("checkout", "switch"):
+            _check_reset_branch(git, inspection)
     elif name == "apply" and not git.has("cached", "check"):
         undoing = ALL_CHANGES if git.has("reverse") else ALL_CHANGES_UNDONE
         if shell.read(git.call.stdin).strip() == undoing:
@@ -220,3 +251,7 @@ def check_losses(git: GitCommand, shell: Shell, inspection: Inspection) -> None:
         inspection.report("drop-history", "git reflog expire")
     elif verb in ("remove", "deinit") and git.has("force"):
         _check_removed_checkouts(git, inspection)
+    elif (name, verb) == ("worktree", "remove"):
+        _check_detached_worktrees(git, inspection)
+    elif name == "update-ref" and {"-d", "refs/stash"} <= {*git.args}:
+        _check_dropped_stashes(git, inspection, (), everything=True)

@@ -78,7 +78,8 @@ def _is_a_trial(call: Call) -> bool:
     if "help" in (*call.operands[:1], *call.operands[-1:]) or call.only_shows_help:
         return True
     settings = [*call.args, *(f"{name}={value}" for name, value in call.env.items())]
-    if any(setting in _TEST_SETTINGS for setting in settings):
+    names_a_database = any(name.endswith("DATABASE_URL") for name in call.env)
+    if not names_a_database and any(each in _TEST_SETTINGS for each in settings):
         return True
     return not _options(call).isdisjoint(_TRIAL_OPTIONS)
 

@@ -1,6 +1,7 @@
 """Which file gets our entries, and with which pin."""
 
 import functools
+import os
 import re
 from collections.abc import Callable
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from gates.hooks.scripts import HUSKY
 from gates.repo.edits import Edit, Edits, text_of
 from gates.setup.entries import husky, lefthook, pre_commit, prek
 from gates.setup.source import installed_source, release_of
+from gates.system.errors import Refused
 from gates.system.invocation import in_hook_environment
 from gates.trust.hook_configs import HookConfig, Pin, read_config
 from gates.trust.hook_entries import has_gates_entries
@@ -102,11 +104,21 @@ def _leave_the_framework(edits: Edits, manager: Manager) -> None:
             edits.tracked(path, edit)
 
 
+def _require_separate_files(edits: Edits, manager: Manager) -> None:
+    real = {os.path.realpath(f"{edits.repo.top}/{path}") for path in manager.paths}
+    if len(real) < len(manager.paths):
+        raise Refused(
+            f"{' and '.join(manager.paths)} are links to one script, but each needs "
+            "an entry of its own. Make each a file that calls that script."
+        )
+
+
 def add_entries(
     edits: Edits, manager: Manager, given: Pin | None, is_adopted: bool
 ) -> None:
     pin = given or usual_pin(edits, manager)
     if manager.name != FRAMEWORK:
+        _require_separate_files(edits, manager)
         for path in manager.paths:
             _plan_entry(edits, path, given, pin)
             if manager.name == HUSKY:
