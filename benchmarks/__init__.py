@@ -1,1 +1,1 @@
-"""Each module prints ratios measured within one run. `make bench` runs them all against an installed wheel."""
+"""Each module prints ratios within one run. `make bench` runs them on a wheel."""

@@ -1,4 +1,4 @@
-"""`gates check` against a bare Python start, in a small repository and in one of 50,000 files."""
+"""`gates check` against a bare Python start, with few files and with 50,000."""
 
 import tempfile
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Every command that needs no model, in a copy of a repository: sample-repo, or the clone named as an argument."""
+"""Every command that needs no model, in a copy of sample-repo or of a named clone."""
 
 import shutil
 import sys
@@ -10,8 +10,8 @@ from tests.world import BIN, FEATURE, ROOT, Machine
 
 PLAN = "## Task 1: Add\n\nGoal: Add numbers.\n\nAcceptance: The test passes.\n"
 COMMANDS = (
-    "--version; init; doctor; trust list; check; pii; pii --all; lint-agents; probe; prepare; "
-    "review-record --approve; report; verify; log; task list plan.md"
+    "--version; init; doctor; trust list; check; pii; pii --all; lint-agents; "
+    "probe; prepare; review-record --approve; report; verify; log; task list plan.md"
 )
 
 

@@ -1,3 +1,3 @@
 """Signed review records, checked by git hooks, a bridge for coding agents, and CI."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

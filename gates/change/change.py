@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING, NamedTuple
 from gates.repo import history, next_commit, trees
 from gates.repo.git import Repo
 from gates.repo.index import staged_tree, tree_with
-from gates.repo.trees import ABSENT, Entry, FileChange, tree_of
+from gates.repo.trees import ABSENT, REVIEWS, Entry, FileChange, tree_of
 
 if TYPE_CHECKING:
     from gates.repo.merges import AutoMerge
 
-REVIEWS = trees.REVIEWS
 NOT_REVIEWS = f":(top,exclude){REVIEWS}"  # a pathspec
 
 

@@ -51,21 +51,23 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print the outcome as JSON")
 
 
+def _fault_json(found: range_message.Objection) -> dict[str, object]:
+    return found._asdict() | {"problems": [one._asdict() for one in found.problems]}
+
+
 def _as_json(verdict: Verdict, due: Sequence[RuleResult], passed: bool) -> str:
-    faults = [
-        {**found._asdict(), "problems": [one._asdict() for one in found.problems]}
-        for found in ([] if passed else range_message.objections(verdict, due))
-    ]
+    faults = [] if passed else range_message.objections(verdict, due)
     approvers = range_message.approvers(verdict) if verdict.passed else {}
+    files = [
+        {"path": file.path, "approved_by": approvers.get(file.path, [])}
+        for file in verdict.files
+    ]
     outcome = {
         "outcome": "passed" if passed else "blocked",
         "commits": len(verdict.submission.commits),
-        "files": [
-            {"path": file.path, "approved_by": approvers.get(file.path, [])}
-            for file in verdict.files
-        ],
+        "files": files,
         "unread_prose": [file.path for file in verdict.unread if file.is_prose],
-        "faults": faults,
+        "faults": list(map(_fault_json, faults)),
     }
     return json.dumps(outcome, indent=2)
 

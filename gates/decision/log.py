@@ -4,7 +4,6 @@ import enum
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from gates.change.change import REVIEWS
 from gates.decision.approvals import Approval, Role
 from gates.decision.evidence import Review
 from gates.decision.past import Past, PastCommit, as_of
@@ -12,7 +11,7 @@ from gates.decision.rules import triggers
 from gates.decision.verdict import Verdict, check_rules
 from gates.repo.git import Repo
 from gates.repo.history import Logged
-from gates.repo.trees import tree_without
+from gates.repo.trees import REVIEWS, tree_without
 
 
 class Status(enum.StrEnum):

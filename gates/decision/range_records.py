@@ -3,7 +3,6 @@
 import contextlib
 from collections.abc import Sequence
 
-from gates.change.change import REVIEWS
 from gates.decision.evidence import (
     Cause,
     Evidence,
@@ -20,7 +19,7 @@ from gates.decision.landing import Landing
 from gates.repo import history
 from gates.repo.git import Repo
 from gates.repo.history import Written
-from gates.repo.trees import ABSENT, Entry, read_commit
+from gates.repo.trees import ABSENT, REVIEWS, Entry, read_commit
 from gates.trust.lookup import has_policy
 from gates.trust.record import parse_record
 

@@ -12,7 +12,7 @@ from gates.hooks.git_hooks import fired_script, is_installed
 from gates.hooks.managers import FRAMEWORK, Manager
 from gates.hooks.scripts import HUSKY, LEFTHOOK, WORKTREE_HOOKS, own_path, text_at
 from gates.repo.git import Repo
-from gates.repo.hooks import declined_settings, hooks_folder, is_false
+from gates.repo.hooks import declined_settings, get_in_file, hooks_folder, is_false
 from gates.system.errors import Refused
 from gates.system.invocation import gates_command
 from gates.system.text import plain, quote, some
@@ -218,7 +218,7 @@ def _worktree_faults(repo: Repo) -> Iterator[Check]:
     settings = os.path.join(folder, "config")
     if not os.path.exists(settings):
         return
-    if repo.maybe("config", "--file", settings, "core.hooksPath") != folder:
+    if get_in_file(repo, settings, "core.hooksPath") != folder:
         detail = "the project has moved, so linked work trees run no hooks"
         yield Check("work trees", "fail", detail, run_init(repo))
 

@@ -1,9 +1,10 @@
-"""What a tree holds at one path."""
+"""What a tree holds at one path, and its symbolic links."""
 
 import os
 
 from gates.repo.git import Repo
-from gates.repo.trees import Entry
+from gates.repo.trees import SYMLINK, Entry
+from gates.system.files import MB
 
 
 def entry_at(repo: Repo, tree: str, path: str) -> Entry | None:
@@ -20,3 +21,13 @@ def entry_at(repo: Repo, tree: str, path: str) -> Entry | None:
         if entry_name == os.fsencode(name) and mode != b"40000":
             return Entry(mode.decode(), data[name_end + 1 : start].hex())
     return None
+
+
+def symbolic_links(repo: Repo, tree: str) -> dict[str, str]:
+    """Each link's path, with its target as it is written."""
+    links = {}
+    for entry in repo.names("ls-tree", "-r", "-z", "--full-tree", tree):
+        if entry.startswith(SYMLINK):
+            fields, _, path = entry.partition("\t")
+            links[path] = os.fsdecode(repo.blob(fields.split()[2], MB))
+    return links

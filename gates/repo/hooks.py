@@ -49,6 +49,10 @@ def declined_settings(repo: Repo) -> list[str]:
     return [line.split()[0].removeprefix("gates.") for line in found.splitlines()]
 
 
+def get_in_file(repo: Repo, path: str, key: str) -> str | None:
+    return repo.maybe("config", "--file", path, key)
+
+
 def set_in_file(repo: Repo, path: str, key: str, value: str) -> None:
     repo.run("config", "--file", path, key, value)
 

@@ -3,7 +3,7 @@
 This clone's rounds know, and so do the records, which reach every clone.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from gates.repo import trees
 from gates.repo.git import Repo
@@ -23,6 +23,19 @@ def report_of(record: Record) -> Report:
     return Report(record.spec, record.quality, record.summary, record.findings)
 
 
+def _unanswered(verdicts: Verdicts) -> Iterator[Record]:
+    """A later edit makes a request stand again, but its findings stay resolved."""
+    answered = {
+        (review.who, request_id)
+        for review in verdicts.reviews
+        if review.record.approved
+        for request_id in review.record.answers
+    }
+    for request in verdicts.requests:
+        if (request.who, request.id) not in answered:
+            yield request.record
+
+
 class Earlier:
     def __init__(
         self, repo: Repo, subject: Subject, rounds: Rounds, verdicts: Verdicts
@@ -31,7 +44,7 @@ class Earlier:
         self._subject = subject
         self._rounds = rounds
         self.records = [review.record for review in verdicts.reviews]
-        self.requests = [review.record for review in verdicts.requests]
+        self.requests = list(_unanswered(verdicts))
 
     def _joined(self, name: str, reports: Iterable[Report]) -> tuple[Finding, ...]:
         """Oldest first. Two clones can each have given out the same id."""

@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import os
-import signal
 from typing import ClassVar
 
 from textual import events
@@ -18,6 +17,7 @@ from gates.screen.assignment import Assignment
 from gates.screen.palette import Palette, palette_for_terminal
 from gates.screen.review_screen import ReviewScreen
 from gates.screen.visit import Visit
+from gates.system.processes import TERMINATE
 
 _ROUNDS = 3  # A key runs an action, that opens or closes a screen, and focus moves.
 _LOOK_AGAIN = 0.01  # seconds; a widget that closes never answers
@@ -71,7 +71,7 @@ class ReviewApp(App[Report]):
     def on_ready(self) -> None:
         self.run_worker(self._take_keys_in_turn())
         # Otherwise a `kill` would leave the terminal in the screen's modes.
-        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.exit)
+        asyncio.get_running_loop().add_signal_handler(TERMINATE, self.exit)
 
     async def _take_keys_in_turn(self) -> None:
         """Textual would send a key on before the last had taken effect.

@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from gates.change.change import REVIEWS, between, signed_trees
+from gates.change.change import between, signed_trees
 from gates.decision.evidence import Evidence, Review
 from gates.decision.past import Past, PastCommit
 from gates.decision.range_records import before_adoption
@@ -16,7 +16,7 @@ from gates.explain.causes import why_ignored
 from gates.repo import history
 from gates.repo.git import Repo
 from gates.repo.history import Logged
-from gates.repo.trees import FileChange, read_commit
+from gates.repo.trees import REVIEWS, FileChange, read_commit
 from gates.review.missing import task_panel
 from gates.review.recording import records_in
 from gates.trust.policy import Rule

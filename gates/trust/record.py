@@ -11,8 +11,7 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple, TypeVar
 
-from gates.change.change import REVIEWS
-from gates.repo.trees import Entry, FileChange
+from gates.repo.trees import REVIEWS, Entry, FileChange
 from gates.system.files import MB
 
 VERSION = 1

@@ -3,6 +3,8 @@
 import pytest
 
 from tests.gate.scene import (
+    EDITED,
+    FAILING,
     LONG,
     TEST,
     edit_line,
@@ -14,7 +16,7 @@ from tests.gate.scene import (
     with_a_scripted_agent,
 )
 from tests.scenes import built_once
-from tests.world import FEATURE
+from tests.world import FEATURE, PASSING
 
 
 @pytest.fixture
@@ -155,3 +157,14 @@ def test_a_conflict_in_code_alone_is_reviewed_as_it_is_resolved(work):
     reviewed(work, {"src/long.py": LONG.replace("= 1\n", "= 8\n")})
     passes(work)
     assert len(packets(work)) == 2
+
+
+def test_a_resolved_finding_is_not_asked_about_after_a_later_edit(work):
+    work.commit(FEATURE)
+    work.agents_report("--branch", names=["qa"], report=FAILING)
+    work.commit(EDITED)
+    fixed = PASSING | {"earlier": [{"id": "qa-1.1", "resolved": True}]}
+    work.agents_report("--branch", names=["qa"], report=fixed)
+    reviewed(work, {path: text + "# later\n" for path, text in EDITED.items()})
+    passes(work)
+    assert len(packets(work)) == 1
