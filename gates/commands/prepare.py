@@ -18,6 +18,7 @@ from gates.clients.calling import current_reader, require_no_sandbox
 from gates.clients.spawning import can_be_a_subagent
 from gates.explain.steps import Step, step_lines
 from gates.hooks.formatters import run_before_review
+from gates.hooks.pii_before_review import require_no_pii
 from gates.probe.wording import describe
 from gates.repo.git import Repo
 from gates.repo.trees import tree_of
@@ -90,6 +91,11 @@ def _say(text: str) -> None:
     print(plain_lines(text), flush=True)
 
 
+def _run_hooks(repo: Repo, subject: Subject, as_typed: str) -> None:
+    run_before_review(repo, subject, as_typed)
+    require_no_pii(repo, subject.amend)
+
+
 def prepared(repo: Repo, args: argparse.Namespace, retry: bool = False) -> Built | None:
     """`gates review` starts with this too."""
     set_aside_unreadable(repo.common_dir)
@@ -102,7 +108,7 @@ def prepared(repo: Repo, args: argparse.Namespace, retry: bool = False) -> Built
         say=_say,
         task_brief=functools.partial(_task_brief, repo),
         specs=functools.partial(_specs, repo),
-        run_formatters=functools.partial(run_before_review, repo, subject, as_typed),
+        run_hooks=functools.partial(_run_hooks, repo, subject, as_typed),
         retry=retry,
     )
     return prepare(repo, subject, _request(args), caller)

@@ -69,7 +69,7 @@ def _overrules(review: Review, rule: Rule, reviews: Iterable[Review]) -> bool:
 
 
 def _is_outdated(submission: Submission, review: Review) -> bool:
-    if review.record.reviewer.via == HOST:  # It cannot be brought from elsewhere.
+    if review.record.reviewer.via == HOST:  # It belongs to this one pull request.
         return False
     return submission.policy_commit not in (None, *review.record.policy_history)
 
@@ -160,9 +160,9 @@ def _counts(
         return _count(rule, approvals, author, find)
 
     own = {review.person for review, role in approvals if role is Role.AUTHOR}
-    parts = {person: authors.work_of_others(person) for person in own if person}
-    counts = [count(person, others) for person, others in parts.items()]
-    if all(parts.values()):  # Nobody's part is all of it.
+    by_others = {person: authors.work_of_others(person) for person in own if person}
+    counts = [count(person, changes) for person, changes in by_others.items()]
+    if all(by_others.values()):  # If one of them wrote it all, that is counted above.
         counts.append(count(None, ()))
     return counts
 

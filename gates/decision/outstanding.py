@@ -94,7 +94,7 @@ def _skips_unread_prose(verdict: Verdict, change: Change) -> bool:
         so_far = file.change._replace(new=starts.get(file.path, file.change.new))
         if so_far.new == so_far.old or is_covered(by_name(so_far, policy), policy):
             continue
-        if is_covered(file, policy) and not file.is_linked:
+        if is_covered(file, policy):
             return True
     return False
 
@@ -130,6 +130,24 @@ def outstanding_change(
     return landing.change
 
 
+def _imagined_approval(change: Change) -> Review:
+    record = Record(
+        tree=change.after,
+        base_tree=change.before,
+        base_commit=change.base_commit,
+        branch=True,
+        files=change.files,
+        reviewer=Reviewer("anyone", "person"),
+        approved=True,
+        spec="no-brief",
+        quality="pass",
+        summary="",
+        findings=(),
+        time="",
+    )
+    return Review(record, None, "")
+
+
 def needs_base_merged(verdict: Verdict, landing: Landing) -> bool:
     """Whether even a review of the whole branch would not lead to what lands.
 
@@ -143,9 +161,7 @@ def needs_base_merged(verdict: Verdict, landing: Landing) -> bool:
     whole = from_merge_base(repo, landing.base, landing.tip).change
     if whole.files == verdict.change.files:
         return False
-    anyone = Reviewer("", "person")
-    record = Record("", "", None, True, whole.files, anyone, True, "", "", "", (), "")
-    review = Review(record, None, "")
+    review = _imagined_approval(whole)
     submission = submit(repo, landing, Evidence((review,)))
     scopes = [submission.scope(result.rule) for result in verdict.unmet]
     return any(submission.chain([review], scope).used is None for scope in scopes)

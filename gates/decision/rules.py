@@ -35,7 +35,7 @@ class ChangedFile(NamedTuple):
     change: FileChange
     kinds: tuple[str, ...]  # two, where one file holds both code and tests
     is_setup: bool = False
-    is_linked: bool = False  # from a name that is not a document's
+    is_linked: bool = False  # A link that may be run or obeyed leads to it.
 
     @property
     def path(self) -> str:
@@ -77,10 +77,10 @@ def files_of(
     files = changed_files(repo, change.files, policy, adopted)
     if len({file.is_prose for file in files}) < 2:
         return files
-    from gates.decision.linked import linked_from_code
+    from gates.decision.linked import links_in
 
-    linked = linked_from_code(repo, change.after)
-    return [file._replace(is_linked=file.path in linked) for file in files]
+    links = links_in(repo, change.after)
+    return [file._replace(is_linked=links.give_effect_to(file.path)) for file in files]
 
 
 def by_name(file: FileChange, policy: Policy) -> ChangedFile:

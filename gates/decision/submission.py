@@ -111,7 +111,10 @@ class Submission:
         one_of: Collection[Review] | None = None,
         free: Sequence[Change] = (),
     ) -> Chain:
-        """It must use an approval in `one_of`, and may use the changes in `free`."""
+        """The approvals that lead from the base to the result, within the scope.
+
+        One of them must be in `one_of`. The changes in `free` need no approval.
+        """
         wanted = [file.path for file in self.change.files if scope(file)]
         if not wanted:
             return Chain(())

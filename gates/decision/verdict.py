@@ -88,8 +88,9 @@ def check_rules(submission: Submission, wanted: Sequence[Trigger]) -> Verdict:
 def _require_sound_setup(submission: Submission) -> None:
     """A policy or a signer's line that does not parse must never land."""
     new = trust_at(submission.repo, submission.change.after)
-    for line in newly_refused(submission.trust.signers, new.signers):
-        raise Undecided(line.described())
+    refused = list(newly_refused(submission.trust.signers, new.signers))
+    if refused:
+        raise Undecided(refused[0].described())
 
 
 def decide(submission: Submission) -> Verdict:

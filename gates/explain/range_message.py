@@ -11,6 +11,7 @@ from gates.explain.causes import Problem
 from gates.repo import history
 from gates.repo.history import Logged
 from gates.system.text import count, plain, some
+from gates.trust.lookup import has_policy
 
 _PATHS_SHOWN = 20
 
@@ -47,6 +48,10 @@ def approvers(verdict: Verdict) -> dict[str, list[str]]:
 
 def passed_lines(verdict: Verdict) -> list[str]:
     """What was judged."""
+    submission = verdict.submission
+    adopts = verdict.trust.adopted and not has_policy(submission.repo, submission.base)
+    if adopts and not verdict.files:
+        return ["gates: this adopts gates. What it holds up to then is not judged."]
     if not verdict.files:
         return ["gates: nothing lands, so nothing needs a review."]
     files = count(len(verdict.files), "file")

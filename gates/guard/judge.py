@@ -32,6 +32,7 @@ def _answer(inspection: Inspection) -> Refusal | Question | None:
         from gates.guard.reasons import answer_to
 
         answer = answer_to(inspection.breaches, inspection.session)
+    # A bypass is asked about first: the gates would refuse what the person may allow.
     if isinstance(answer, Refusal) or (answer and answer.rule == "bypass"):
         return answer
     if inspection.commits or inspection.pushes:

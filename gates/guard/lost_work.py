@@ -3,6 +3,8 @@
 Each function gives a sentence that names the loss, or "" if there is none.
 """
 
+import filecmp
+import glob
 import os
 import time
 from collections.abc import Callable
@@ -100,7 +102,8 @@ def by_moving(
     def find(work: UnsavedWork) -> list[str]:
         return _listed("the unpushed commits", work.commits_only_on(branch, target))
 
-    return _look(location, inspection, find)
+    loss = _look(location, inspection, find)
+    return "" if loss == _CANNOT_TELL else loss  # Mostly it makes a new branch.
 
 
 def _holds_files(path: str, cwd: str) -> bool:
@@ -156,6 +159,19 @@ def by_dropping_stashes(
     return _look(location, inspection, find)
 
 
+def _own_env_files(work: UnsavedWork, inspection: Inspection) -> list[str]:
+    """Of what git ignores, only these are sure to be written by hand."""
+
+    def is_a_copy(name: str) -> bool:
+        others = [f"{top}/{name}" for top in inspection.places.projects]
+        own = f"{work.top}/{name}"
+        return any(os.path.isfile(one) and filecmp.cmp(own, one) for one in others)
+
+    names = glob.glob(".env*", root_dir=work.top)
+    files = [name for name in names if os.path.isfile(f"{work.top}/{name}")]
+    return [name for name in work.ignored(work.top, files) if not is_a_copy(name)]
+
+
 def by_deleting(top: str, inspection: Inspection, files: bool, git: bool) -> str:
     """A checkout's `files`, its `git` entry, or both."""
     is_clone = os.path.isdir(f"{top}/.git")
@@ -168,6 +184,7 @@ def by_deleting(top: str, inspection: Inspection, files: bool, git: bool) -> str
             lost += _uncommitted(
                 work, EVERY_KIND, inspection, keeps_stashes=not is_clone
             )
+            lost += _listed("the ignored", _own_env_files(work, inspection))
         if git:
             commits = work.commits_left_behind(None) if work.is_detached() else []
             commits += work.unpushed_commits() if is_clone else []

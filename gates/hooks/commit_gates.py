@@ -25,7 +25,7 @@ class GateResult(NamedTuple):
     message: str  # the refusal, a notice, or nothing
 
 
-def _pii_gate(repo: Repo, change: Change) -> tuple[bool, str]:
+def pii_gate(repo: Repo, change: Change) -> tuple[bool, str]:
     @functools.cache
     def path_filter() -> Callable[[str], bool]:
         # Only a file with a value in it is asked about, so few commits read the config.
@@ -59,7 +59,7 @@ def judge_change(
     if AGENTS_GATE in gates:
         results.append(GateResult(AGENTS_GATE, *agents_gate(repo, change)))
     if PII_GATE in gates:
-        results.append(GateResult(PII_GATE, *_pii_gate(repo, change)))
+        results.append(GateResult(PII_GATE, *pii_gate(repo, change)))
     if REVIEW_GATE in gates:
         staged, message = review_gate(repo, change, amend, reader)
         results.append(GateResult(REVIEW_GATE, staged.passed, message))

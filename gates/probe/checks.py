@@ -157,6 +157,8 @@ class _Checker:
             raise _Broken("Every test was skipped.", run)
         if run.code and output.did_not_load(run):
             raise _Broken("The check does not compile or load.", run)
+        if run.code > 1 and runners.runner_of(argv).program == "pytest":
+            raise _Broken("pytest stopped before a test could fail.", run)
         if run.code and self._run(argv, files).code == 0:
             raise _Unchecked("With the check in place the tests are flaky.", run)
         return run

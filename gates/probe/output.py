@@ -22,7 +22,10 @@ _NO_TESTS = (
 )
 _SKIPPED = rb"\b[1-9]\d* (skipped|ignored;)|^\S+ skipped [1-9]"
 _PASSED = rb"[1-9]\d* (passed|passing)|\bpass [1-9]"
-_OWN_MISTAKE = rb"ERROR at setup of |^%s:\d+: NameError|\bReferenceError: "
+_OWN_MISTAKE = (
+    rb"ERROR at setup of |^%s:\d+: NameError|\bReferenceError: "
+    rb"|async def functions are not natively supported"
+)
 
 
 def output_of(run: Finished) -> bytes:

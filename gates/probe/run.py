@@ -6,12 +6,11 @@ from gates.change.change import Change
 from gates.change.weakened_tests.find import weakenings
 from gates.probe import cache
 from gates.probe.changed import read_changed
-from gates.probe.experiment import run_experiment
 from gates.probe.result import ProbeResult, Sign, Status
 from gates.repo.git import Repo
 from gates.trust.policy import Policy
 
-# The others are put right outside the tree, by installing something.
+# Other results can change while the tree does not, as when a tool is installed.
 _WORTH_REUSING = (Status.RAN, Status.FLAKY, Status.TIMEOUT)
 
 
@@ -34,6 +33,8 @@ def run_probe(
     elif not changed.code:
         result = ProbeResult(Status.NO_CODE)
     else:
+        from gates.probe.experiment import run_experiment  # Most of the probe.
+
         result = run_experiment(repo, change, changed, policy, on_failure)
     weakened = weakenings(repo, change.files, policy.kinds, hints=True)
     places = dict.fromkeys(Sign(one.path, one.line, one.kind) for one in weakened)

@@ -2,7 +2,10 @@
 
 import os
 
+from gates.change.change import Change
+from gates.repo import index
 from gates.repo.git import Repo
+from gates.repo.trees import ABSENT
 from gates.review import obstacles
 from gates.review.finding_ids import new_ids
 from gates.review.packet import Packet, ready_packet
@@ -47,6 +50,17 @@ def _as_of(repo: Repo, tree: str, report: Report) -> Report:
     return report._replace(findings=with_known_proofs(repo, tree, findings))
 
 
+def _tree_read(repo: Repo, change: Change, context: Context) -> str:
+    """A carried approval lists fewer edits than its tree holds."""
+    if context.carried_from is None:
+        return change.after
+    entries = {
+        file.path: None if file.new.mode == ABSENT else file.new
+        for file in change.files
+    }
+    return index.tree_with(repo, change.before, entries)
+
+
 def record_answer(
     repo: Repo,
     subject: Subject,
@@ -64,7 +78,7 @@ def record_answer(
         reviewer=reviewer.name,
         version=version,
         before=subject.change.before,
-        after=subject.change.after,
+        after=_tree_read(repo, subject.change, context),
         brief=context.brief,
         report=with_clean_words(repo, report),
     )

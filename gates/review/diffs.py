@@ -13,6 +13,8 @@ from typing import NamedTuple
 
 from gates.change.change import NOT_REVIEWS
 from gates.change.kind_names import LOCKS, SOURCE
+from gates.change.prose import has_prose_name
+from gates.decision.linked import Links, links_in
 from gates.decision.rules import by_name, is_covered, judged_alike
 from gates.repo import trees
 from gates.repo.git import Repo
@@ -172,6 +174,21 @@ class _Differ:
         sections = _sections_at(self._repo, old, self._new, paths, "--text", "-M")
         return b"".join(section.data[len(section.header) + 1 :] for section in sections)
 
+    @functools.cached_property
+    def _links(self) -> Links:
+        return links_in(self._repo, self._new)
+
+    def _prose_behind(self, link: str) -> bytes:
+        """Nobody had to read it when it landed, and the link may give it effect."""
+        target = self._links.targets[link]
+        if not (has_prose_name(target) and self._links.give_effect_to(target)):
+            return b""
+        found = self._repo.read(f"{self._new}:{target}", SIZE_LIMIT)
+        if found is None or found.type != "blob":
+            return b""
+        lines = [b"+%s\n" % line for line in found.data.splitlines()]
+        return b"@@ the file that it leads to @@\n" + b"".join(lines)
+
     def file_diff(self, section: _Section) -> FileDiff:
         file, data = self._file(section), section.data
         old_path = section.renamed_from or file.path
@@ -189,6 +206,8 @@ class _Differ:
             data = header + b"\n" + self._hunks(nothing, [file.path])
         elif git_says_binary:
             data = header + b"\n" + self._hunks(self._old, [old_path, file.path])
+        if file.new.mode == SYMLINK:
+            data += self._prose_behind(file.path)
         data = re.sub(rb"\nindex \w+\.\.\w+.*", b"", data, count=1)
         return FileDiff(file.path, data.decode(errors="backslashreplace"), label)
 

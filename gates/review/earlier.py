@@ -125,7 +125,7 @@ class Earlier:
         return trees.diff(self._repo, last.before, last.after)
 
     def tree_read_by(self, reviewer: Reviewer, brief: str | None = None) -> str:
-        """As in `tree_already_read`. Against another brief, all of it is new."""
+        """The base with the edits that they have read, under `brief` if it is given."""
         reviews = self._edits_in_records(reviewer, brief)
         reviews.append(self._edits_last_answered(reviewer, brief))
         return tree_already_read(self._repo, self._subject.change, reviews)

@@ -45,11 +45,11 @@ class Caller(NamedTuple):
     say: Callable[[str], None]
     task_brief: Callable[[Subject, str], Brief]  # for PLAN#ID
     specs: Callable[[Subject, Sequence[str]], dict[str, ReviewerSpec]]
-    run_formatters: Callable[[], None]  # raises if they fail
+    run_hooks: Callable[[], None]  # formatters and the PII gate; raises if they fail
     retry: bool = False  # as in `obstacle_to`
 
 
-def _with_what_is_kept(request: Request, rounds: Rounds, caller: Caller) -> Request:
+def _with_saved_request(request: Request, rounds: Rounds, caller: Caller) -> Request:
     if request.brief or request.task:
         return request
     kept = rounds.request
@@ -57,7 +57,7 @@ def _with_what_is_kept(request: Request, rounds: Rounds, caller: Caller) -> Requ
         task = plain(os.path.basename(kept.task))
         what = f"the task {task}" if kept.task else "the brief"
         caller.say(f"This change keeps {what} that it was last prepared with.")
-    if request.claim or rounds.answers:  # A claim is of one version.
+    if request.claim or rounds.answers:  # The saved claim was of an older version.
         return kept._replace(claim=request.claim)
     return kept
 
@@ -140,7 +140,7 @@ def _formatters_restaged(repo: Repo, subject: Subject, caller: Caller) -> bool:
     """Some stage their own fixes and pass, and a commit would go on with those."""
     if subject.branch is not None:
         return False
-    caller.run_formatters()
+    caller.run_hooks()
     staged = tree_without(repo, staged_tree(repo), REVIEWS)
     return staged != version_of(repo, subject.change).tree
 
@@ -202,7 +202,7 @@ def prepare(
     subject = subject_for_agents(repo, resolved, verdicts, bool(request.task))
     require_changes(subject)
     rounds = rounds_for(repo, subject)
-    request = _with_what_is_kept(request, rounds, caller)
+    request = _with_saved_request(request, rounds, caller)
     brief = _brief(subject, request, caller)
     rounds = rounds._replace(request=request, task=brief.task)
     panel = panel_for(repo, subject, verdicts, brief.task)
@@ -211,7 +211,7 @@ def prepare(
         _require_no_obstacle(repo, subject, rounds, panel, caller)
         if _formatters_restaged(repo, subject, caller):
             caller.say("A hook has changed what is staged. That is what is reviewed.")
-            once = caller._replace(run_formatters=lambda: None)
+            once = caller._replace(run_hooks=lambda: None)
             return prepare(repo, resolve(repo, subject.amend), request, once)
         panel = _with_carried_approvals(repo, subject, rounds, panel, brief, caller)
     if not panel.missing:

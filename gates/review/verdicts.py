@@ -9,7 +9,7 @@ from gates.decision.authors import Authors
 from gates.decision.commit_gate import StagedVerdict, judge_staged
 from gates.decision.evidence import Review
 from gates.decision.landing import Landing, from_merge_base, merged
-from gates.decision.linked import linked_from_code
+from gates.decision.linked import links_in
 from gates.decision.outstanding import (
     landing_with_staged,
     needs_base_merged,
@@ -163,5 +163,5 @@ def only_prose_differs(
     policy = subject.trust.policy
     if any(is_covered(by_name(file, policy), policy) for file in files):
         return False
-    linked = linked_from_code(repo, subject.change.after)
-    return not any(file.path in linked for file in files)
+    links = links_in(repo, subject.change.after)
+    return not any(links.give_effect_to(file.path) for file in files)

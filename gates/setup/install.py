@@ -129,7 +129,7 @@ def _how_to_be_listed(repo: Repo) -> Iterator[str]:
     if is_alone:
         yield "your other machine, and add them there with `gates trust add FILE`:"
     else:
-        yield "a maintainer, who adds them with `gates trust add FILE`:"
+        yield "a maintainer, or add them with `gates trust add FILE` in a pull request:"
     yield "\n" + signer_lines(repo).rstrip("\n")
     if is_alone:
         _, *if_it_is_lost = steps.to_list_a_key(trust.signers, current_reader())

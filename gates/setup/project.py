@@ -26,6 +26,10 @@ def _unless_there(text: str) -> Edit:
     return lambda old: text if old is None else old
 
 
+def _replaced_by(text: str) -> Edit:
+    return lambda _: text
+
+
 def _texts(files: shipped.Shipped) -> dict[str, str]:
     return {path: template.read_text("utf-8") for path, template in files.items()}
 
@@ -133,6 +137,9 @@ def _unless_edited(text: str) -> Edit:
 
 
 def update_shipped(edits: Edits) -> None:
+    """Not beside the user's staged work, whose review it would make stale."""
+    if edits.all_staged():
+        return
     for path, text in _texts(shipped.everything()).items():
         if shipped.is_from_earlier_release(text_of(edits.saved(path), path)):
             edits.tracked(path, _unless_edited(text))
@@ -143,7 +150,11 @@ def add_pipeline(edits: Edits) -> None:
 
 
 def add_workflows(edits: Edits, pin: Pin | None) -> None:
-    _add(edits, workflows.workflow_files(pin))
+    for path, text in workflows.workflow_files(pin).items():
+        if edits.saved(path) is None:  # Deleting one is how to ask for the newest.
+            edits.tracked(path, _replaced_by(text), whole=True)
+        else:
+            _add(edits, {path: text})
 
 
 def _first_signers(edits: Edits) -> str | None:

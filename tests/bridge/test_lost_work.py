@@ -363,3 +363,12 @@ def test_a_stash_that_would_fail_or_miss_work_saves_nothing(clean):
     clean.commit({"README.md": "theirs\n"})
     clean.run("git", "stash", "pop", code=1)
     assert answer(clean, "git stash -u; git reset --hard") == "reset-hard"
+
+
+def test_a_worktrees_own_env_file_is_work(clean):
+    clean.write({".git/info/exclude": ".env\n", ".env": "KEY=1\n"})
+    clean.git("worktree", "add", "-q", "../side")
+    clean.write({"../side/.env": "KEY=1\n"})
+    assert answer(clean, "rm -rf ../side") == "pass"
+    clean.write({"../side/.env": "KEY=another\n"})
+    assert "the ignored .env" in reason(clean, "rm -rf ../side")

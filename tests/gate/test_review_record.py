@@ -32,7 +32,7 @@ def at_a_terminal(clone, answers, *options, meanwhile=lambda: None, pager="cat")
     )
     os.close(theirs)
     screen = b""
-    while b"[q]uit" not in screen:
+    while b"[q]uit" not in screen and b"still open?" not in screen:
         screen += os.read(ours, 65536)
     meanwhile()
     os.write(ours, answers.encode())
@@ -90,7 +90,7 @@ def test_a_second_visit_shows_what_is_new_and_the_findings_of_others(team, bob):
         "review-record", "--branch", "--request-changes", "--summary=No", finding
     )
     team.commit({"src/nul.py": "# \0\nnew = 1\n"})
-    code, screen = at_a_terminal(team.by(bob), "a\n\n", "--branch")
+    code, screen = at_a_terminal(team.by(bob), "y\na\n\n", "--branch")
     assert code == 0 and "+new = 1" in screen and "return a + b" not in screen
     assert screen.count(FAILING["findings"][0]["message"]) == 1
     assert "bob@example.com requested" not in screen

@@ -121,3 +121,55 @@ def test_edited_prose_that_is_later_made_executable_costs_one_review(work):
     reviewed(work, {"tests/test_more.py": "def test_more():\n    assert 1\n"})
     passes(work)
     assert len(packets(work)) == 2
+
+
+def link(clone, path, target):
+    (clone.path / path).parent.mkdir(parents=True, exist_ok=True)
+    (clone.path / path).symlink_to(target)
+    clone.git("add", path)
+
+
+@pytest.mark.parametrize(
+    "links",
+    [
+        {".claude/skills/one": "../../docs"},
+        {"CLAUDE.md": "index.md", "index.md": "docs/notes.md"},
+    ],
+)
+def test_prose_behind_a_linked_folder_or_two_links_needs_its_review(work, links):
+    for path, target in links.items():
+        link(work, path, target)
+    work.commit({"docs/notes.md": "Be brief.\n"})
+    work.git("push", "-q", "--no-verify", "origin", "HEAD:main")
+    reviewed(work, FEATURE)
+    work.commit({"docs/notes.md": UNREAD})
+    fails(work, "docs/notes.md")
+
+
+@pytest.mark.parametrize("came", ["on the base", "in a commit", "in a carry"])
+def test_a_new_link_has_its_prose_read_in_one_review(work, came):
+    if came == "on the base":
+        upstream(work, {"notes.md": UNREAD})
+        work.git("merge", "-q", "main")
+    elif came == "in a commit":
+        work.commit({"notes.md": UNREAD})
+    work.stage(FEATURE)
+    work.gates("review")
+    reviewed(work, {"notes.md": UNREAD})
+    link(work, "CLAUDE.md", "notes.md")
+    work.commit()
+    work.gates("review", "--branch")
+    passes(work)
+    assert was_read(work)
+
+
+def test_carried_prose_is_shown_once_a_rule_covers_it(work):
+    work.stage(FEATURE)
+    work.gates("review")
+    reviewed(work, {"NOTES.md": UNREAD})
+    policy = (work.path / ".gates/policy.toml").read_text()
+    upstream(work, {".gates/policy.toml": policy + rule_for("NOTES.md")})
+    work.git("rebase", "-q", "main")
+    work.gates("review", "--branch")
+    passes(work)
+    assert was_read(work)

@@ -88,7 +88,9 @@ def test_the_shipped_hook(blank, runner):
         (Path(__file__).parents[2] / ".pre-commit-hooks.yaml").read_text()
     )
     hooks = [
-        hook | {"language": "system"} for hook in manifest if hook["id"] == "pii-gate"
+        hook | {"language": "system", "additional_dependencies": []}
+        for hook in manifest
+        if hook["id"] == "pii-gate"
     ]
     blank.commit(
         {

@@ -1,6 +1,8 @@
 import json
 
+from tests.gate.scene import packets, with_a_scripted_agent
 from tests.pii.made_up import NINE, SSN
+from tests.world import FEATURE
 
 
 def test_what_a_reviewer_quotes_is_kept_nowhere(solo):
@@ -37,3 +39,11 @@ def test_what_a_reviewer_quotes_is_kept_nowhere(solo):
     solo.git("rm", "-rqf", ".reviews")
     for text in (kept, solo.gates("report", code=1).output):
         assert "Logs *****8726" in text and NINE not in text and SSN not in text
+
+
+def test_no_agent_is_sent_what_the_gate_would_block(blank):
+    work = with_a_scripted_agent(blank)
+    work.stage(FEATURE | {"src/owner.py": f'ssn = "{SSN}"\n'})
+    said = work.gates("review", code=1).stderr
+    assert "src/owner.py" in said and SSN not in said
+    assert packets(work) == []

@@ -82,3 +82,12 @@ def test_a_reviewer_of_an_earlier_release_is_updated_unless_edited(blank, monkey
             edits = Edits(repo)
             project.update_shipped(edits)
         assert (QA in edits.written) == is_updated
+
+
+def test_a_deleted_workflow_comes_back_in_its_newest_form(blank):
+    workflow = ".github/workflows/gates.yml"
+    blank.commit({workflow: "name: old\n"})
+    (blank.path / workflow).unlink()
+    blank.gates("init", "--ci", "github")
+    assert "merge_group" in blank.git("show", f":{workflow}")
+    assert "merge_group" in (blank.path / workflow).read_text()

@@ -4,6 +4,7 @@ import functools
 import itertools
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from gates.change.weakened_tests import cases, reach, skips
 from gates.change.weakened_tests.assertion_names import EQUAL, RAISES, SNAPSHOT
@@ -46,6 +47,12 @@ def _is_snapshot(words: Words) -> bool:
     """`snapshot(...)`, and Rust's `str![...]` and `expect![...]`."""
     pairs = set(itertools.pairwise(words))
     return not pairs.isdisjoint([("snapshot", "("), ("str", "!"), ("expect", "!")])
+
+
+class Loop(NamedTuple):
+    line: int
+    over: Words
+    stops_at_once: bool  # It has a `break` that no condition guards.
 
 
 class Bodies:
@@ -306,6 +313,16 @@ class Body:
             is_collected = item.name.startswith("Test")
             if not is_collected and item.source.masked.count(item.name) == 1:
                 yield Skip(item.line)
+
+    @property
+    def loops(self) -> list[Loop]:
+        """Those around an assertion."""
+        loops = []
+        for statement in self._around_assertions:
+            if table := cases.looped_over(statement.words):
+                breaks = any(one.words == ("break",) for one in statement.inner)
+                loops.append(Loop(statement.line, table, breaks))
+        return loops
 
     def _skips_by_attributes(self) -> Iterator[Skip]:
         lines = self.item.attribute_lines

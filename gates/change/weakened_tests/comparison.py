@@ -1,11 +1,12 @@
 """What a test has lost, that no other part of the change has taken over."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from gates.change.weakened_tests import places
 from gates.change.weakened_tests.assertion_names import RAISES
-from gates.change.weakened_tests.body import Body
+from gates.change.weakened_tests.body import Body, Loop
 from gates.change.weakened_tests.cases import Row
 from gates.change.weakened_tests.edits import lost_assertions
 from gates.change.weakened_tests.gains import Gains
@@ -18,6 +19,8 @@ from gates.change.weakened_tests.words import is_literal, values
 _MOST_COMPARED = 40
 # A row that gains one of these fields expects something else.
 _EXPECTING = frozenset(["wantErr", "expectErr", "expectError", "shouldFail", "throws"])
+
+_NARROWING = r"\[ (?:\S+ )?: \S+ \]|\b(?:if|filter|islice|slice|take)\b"
 
 
 def _is_relabelled(old: Row, new: Row) -> bool:
@@ -114,6 +117,17 @@ def _of_skips(was: Body, now: Body) -> Iterator[Weakening]:
         yield now.place(now.item.line, places.ADDED_SKIP)
 
 
+def _is_narrowed(old: Loop, new: Loop) -> bool:
+    """The same things, but sliced, filtered, or left after the first."""
+    if new.stops_at_once and not old.stops_at_once:
+        return True
+    before, after = " ".join(old.over).rstrip(" :"), " ".join(new.over)
+    if before not in after:
+        return False
+    added = after.replace(before, "", 1)
+    return re.search(_NARROWING, added) is not None
+
+
 def _of_steps(was: Body, now: Body) -> Iterator[Weakening]:
     """A loop that stops sooner, and a test without assertions that does nothing now."""
     before, after = was.turns.values(), now.turns.items()
@@ -121,6 +135,10 @@ def _of_steps(was: Body, now: Body) -> Iterator[Weakening]:
         for old, (line, new) in zip(before, after, strict=True):
             if 0 < new < old:
                 yield now.place(line, places.DELETED_CASE)
+    if len(was.loops) == len(now.loops):
+        for old_loop, loop in zip(was.loops, now.loops, strict=True):
+            if _is_narrowed(old_loop, loop):
+                yield now.place(loop.line, places.DELETED_CASE)
     is_smoke_test = was.item.role == TEST and not was.assertions and was.calls_anything
     if is_smoke_test and not now.calls_anything and not now.assertions:
         yield now.place(now.item.line, places.DELETED_TEST)

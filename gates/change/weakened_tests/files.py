@@ -22,6 +22,7 @@ from gates.change.weakened_tests.places import Versions, Weakening
 from gates.change.weakened_tests.source import Source
 
 # New text without these, in lower case, cannot keep an old test from running.
+_WITH_CONSTRUCTOR = r"(?m)^class (Test\w*):\n(?:(?:[ \t].*)?\n)*?    def __init__\b"
 _MAY_FOCUS = (".only", "focus", "fit", "fdescribe", "fcontext")
 _MAY_SKIP = (
     *("skip", "xfail", "__test__", "assum", "abort", "pending", "ignore"),
@@ -112,9 +113,21 @@ def _deleted_unread(files: Sequence[Versions]) -> Iterator[Weakening]:
             yield Weakening(file.path, 1, places.DELETED_TEST, name)
 
 
+def _given_a_constructor(files: Sequence[Versions]) -> Iterator[Weakening]:
+    """pytest passes over a class of tests that has one, with only a warning."""
+    for file in files:
+        if not (file.path.endswith(".py") and "def __init__" in file.new):
+            continue
+        before = {match[1] for match in re.finditer(_WITH_CONSTRUCTOR, file.old)}
+        for match in re.finditer(_WITH_CONSTRUCTOR, file.new):
+            if match[1] not in before and f"class {match[1]}:" in file.old:
+                line = file.new.count("\n", 0, match.start()) + 1
+                yield Weakening(file.path, line, places.ADDED_SKIP, match[1])
+
+
 def in_tests(files: Sequence[Versions], hints: bool) -> list[Weakening]:
     """Without `hints`, it may leave out the places that do not block."""
-    found = list(_deleted_unread(files))
+    found = [*_deleted_unread(files), *_given_a_constructor(files)]
     changed = []
     for file in files:
         try:

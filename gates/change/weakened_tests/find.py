@@ -19,6 +19,7 @@ LARGEST_FILE = MB
 _LARGEST_CHANGE = 32 * MB
 _DATA_FOLDERS = words("""
     __fixtures__ __snapshots__ fixture fixtures golden goldens snapshots testdata""")
+_NOT_ENTERED = words("build dist node_modules venv")
 _TEST_SCRIPTS = words("bats feature phpt robot t")
 
 
@@ -26,12 +27,17 @@ def _extension(path: str) -> str:
     return path.rpartition("/")[2].rpartition(".")[2].lower()
 
 
+def _pytest_passes_over(folders: list[str]) -> bool:
+    """Inside a folder of tests, as its default `norecursedirs` says."""
+    return any(name.startswith(".") or name in _NOT_ENTERED for name in folders[1:])
+
+
 def _may_hold_tests(repo: Repo, file: FileChange, overrides: Overrides) -> bool:
     extension = _extension(file.path)
     if extension not in SOURCE and extension not in _TEST_SCRIPTS:
         return False
     *folders, name = file.path.split("/")
-    if "testdata" in folders:
+    if "testdata" in folders or (extension == "py" and _pytest_passes_over(folders)):
         return False
     if not _DATA_FOLDERS.isdisjoint(folders) and path_kind(name) != TEST:
         return False
