@@ -21,7 +21,7 @@ from gates.probe.warm.runner import Assignment
 from gates.probe.workspace import Files, Workspace, new_workspace
 from gates.repo.git import Repo
 from gates.repo.trees import ABSENT, REGULAR, FileChange
-from gates.system.affinity import usable_cores
+from gates.system.cores import usable_cores
 from gates.system.terminal import progress
 from gates.trust.policy import Policy
 

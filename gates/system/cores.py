@@ -9,11 +9,17 @@ _Answer = TypeVar("_Answer")
 _MOST_THREADS = 4  # More only wait for the lock.
 
 
+def usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
 def on_every_core(
     work: Callable[[_Item], _Answer], items: Sequence[_Item], least_share: int
 ) -> list[_Answer]:
     """The answers in order. No thread is started for fewer than `least_share` items."""
-    threads = min(os.cpu_count() or 1, _MOST_THREADS, len(items) // least_share)
+    threads = min(usable_cores(), _MOST_THREADS, len(items) // least_share)
     if threads < 2:
         return list(map(work, items))
     from concurrent.futures import ThreadPoolExecutor
