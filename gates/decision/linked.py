@@ -17,7 +17,7 @@ def _resolved(path: str, links: Mapping[str, str]) -> str:
     done, to_do, hops = "", path.split("/"), 0
     while to_do and hops <= _MOST_HOPS:
         here = posixpath.normpath(posixpath.join(done, to_do.pop(0)))
-        if here in links:
+        if here in links and not links[here].startswith("/"):
             to_do[:0] = links[here].split("/")
             hops += 1
         else:

@@ -23,6 +23,14 @@ def entry_at(repo: Repo, tree: str, path: str) -> Entry | None:
     return None
 
 
+def files_under(repo: Repo, tree: str, path: str) -> list[str]:
+    """`path` itself if it is a file. None for a path that leaves the tree."""
+    if path.partition("/")[0] == "..":
+        return []
+    listing = ("ls-tree", "-r", "-z", "--name-only", "--full-tree", tree)
+    return repo.names(*listing, "--", f":(literal){path}" if path else ".")
+
+
 def symbolic_links(repo: Repo, tree: str) -> dict[str, str]:
     """Each link's path, with its target as it is written."""
     links = {}

@@ -67,7 +67,7 @@ def _material(
     on_disk = sorted({*edited, *untracked_paths(repo)})
     return Material(
         opening=_opening(repo, subject),
-        whole=file_diffs(repo, change.before, change.after, change.before),
+        whole=file_diffs(repo, change.before, change.after, subject.whole.before),
         brief=brief,
         messages=commit_messages(repo, subject),
         probe=describe(probe, functools.partial(_source_line, repo, change.after)),
@@ -82,6 +82,7 @@ class _Reminders:
     ) -> None:
         self._repo = repo
         self._change = subject.change
+        self._base = subject.whole.before
         self._earlier = earlier
         self._brief = brief
         self._unread: dict[str, list[FileDiff]] = {subject.change.before: []}
@@ -90,7 +91,7 @@ class _Reminders:
         repo, change, reviewer = self._repo, self._change, Reviewer(name, "agent")
         read = self._earlier.tree_read_by(reviewer, self._brief.digest)
         if read not in self._unread:
-            self._unread[read] = file_diffs(repo, read, change.after, change.before)
+            self._unread[read] = file_diffs(repo, read, change.after, self._base)
         last = self._earlier.last_round(reviewer)
         tree = version_of(repo, change).tree
         proofs = {}

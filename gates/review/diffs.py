@@ -17,6 +17,7 @@ from gates.change.prose import has_prose_name
 from gates.decision.linked import Links, links_in
 from gates.decision.rules import by_name, is_covered, judged_alike
 from gates.repo import trees
+from gates.repo.entries import entry_at, files_under
 from gates.repo.git import Repo
 from gates.repo.trees import ABSENT, EXECUTABLE, SUBMODULE, SYMLINK, Entry, FileChange
 from gates.system.errors import UsageError
@@ -158,7 +159,11 @@ class _Differ:
             return False
         if file.old.mode != file.new.mode and file.new.mode == EXECUTABLE:
             return True
-        if old_path == file.path or judged_alike(old_path, file.path, self._policy):
+        if old_path == file.path:
+            return False
+        if entry_at(self._repo, self._base, file.path):  # It replaces a deleted file.
+            return True
+        if judged_alike(old_path, file.path, self._policy):
             return False
         return is_covered(by_name(file, self._policy), self._policy)
 
@@ -178,16 +183,15 @@ class _Differ:
     def _links(self) -> Links:
         return links_in(self._repo, self._new)
 
-    def _prose_behind(self, link: str) -> bytes:
+    def _prose_behind(self, link: str) -> Iterator[bytes]:
         """Nobody had to read it when it landed, and the link may give it effect."""
         target = self._links.targets[link]
-        if not (has_prose_name(target) and self._links.give_effect_to(target)):
-            return b""
-        found = self._repo.read(f"{self._new}:{target}", SIZE_LIMIT)
-        if found is None or found.type != "blob":
-            return b""
-        lines = [b"+%s\n" % line for line in found.data.splitlines()]
-        return b"@@ the file that it leads to @@\n" + b"".join(lines)
+        for path in files_under(self._repo, self._new, target):
+            if has_prose_name(path) and self._links.give_effect_to(path):
+                data = self._repo.read(f"{self._new}:{path}", SIZE_LIMIT)
+                yield b"@@ a file that it leads to: %s @@\n" % ascii(path).encode()
+                for line in data.data.splitlines() if data else ():
+                    yield b"+%s\n" % line
 
     def file_diff(self, section: _Section) -> FileDiff:
         file, data = self._file(section), section.data
@@ -207,7 +211,7 @@ class _Differ:
         elif git_says_binary:
             data = header + b"\n" + self._hunks(self._old, [old_path, file.path])
         if file.new.mode == SYMLINK:
-            data += self._prose_behind(file.path)
+            data += b"".join(self._prose_behind(file.path))
         data = re.sub(rb"\nindex \w+\.\.\w+.*", b"", data, count=1)
         return FileDiff(file.path, data.decode(errors="backslashreplace"), label)
 
@@ -217,7 +221,7 @@ def file_diffs(
 ) -> list[FileDiff]:
     """What differs between two trees, at `paths` or everywhere but in `.reviews`.
 
-    `base` is the tree whose attributes count.
+    `base` is the tree that it lands on, whose attributes and policy count.
     """
     if paths is None:
         sections = _sections(trees.patch(repo, old, new, "-M", "--", NOT_REVIEWS))

@@ -173,3 +173,38 @@ def test_carried_prose_is_shown_once_a_rule_covers_it(work):
     work.gates("review", "--branch")
     passes(work)
     assert was_read(work)
+
+
+def test_a_new_link_to_a_folder_shows_the_prose_in_it(work):
+    upstream(work, {"docs/notes.md": UNREAD})
+    work.git("merge", "-q", "main")
+    link(work, ".claude/commands", "../docs")
+    link(work, "src/outside", "../../elsewhere")
+    link(work, "src/absolute", "/etc/hosts")
+    reviewed(work, FEATURE)
+    assert was_read(work)
+
+
+@pytest.mark.parametrize("commits_between", [False, True])
+def test_a_file_that_takes_a_deleted_ones_name_is_shown_whole(work, commits_between):
+    upstream(work, {"src/other.py": UNREAD})
+    work.git("merge", "-q", "main")
+    work.stage({"src/long.py": None, **TEST})
+    work.gates("review")
+    if commits_between:
+        work.commit()
+    reviewed(work, {"src/other.py": None, "src/long.py": UNREAD})
+    passes(work)
+    assert was_read(work)
+
+
+def test_a_resolution_does_not_vouch_for_a_line_that_it_brings_back(work):
+    ours = LONG.replace("= 5\n", "= 5\nours = 1\n")
+    reviewed(work, {"src/long.py": ours, **TEST})
+    upstream(work, {"src/long.py": edit_line(5)})
+    work.run("git", "merge", "main", code=1)
+    reviewed(work, {"src/long.py": ours})
+    fails(work, "src/long.py")
+    work.gates("review", "--branch")
+    passes(work)
+    assert "+line_5 = 5" in packets(work)[-1]

@@ -5,6 +5,8 @@ other side's edits, which its reviewer was not shown. It is paired with the reve
 those. They must then be in the base already, or have an approval of their own.
 """
 
+import re
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -14,8 +16,10 @@ from gates.repo.git import Repo
 from gates.repo.history import Logged
 from gates.repo.merges import AutoMerge, auto_merges
 from gates.repo.trees import ABSENT, FileChange
+from gates.system.files import MB
 from gates.trust.record import Record
 
+_LARGEST_COMPARED = 16 * MB
 _Side = dict[str, FileChange]  # by path, from a parent back to the merge base
 
 
@@ -49,12 +53,39 @@ def _reversed_side(repo: Repo, parent: str, fork: str) -> _Side:
     return {file.path: file for file in trees.diff(repo, parent, fork)}
 
 
+def _lines(repo: Repo, tree: str, path: str) -> Counter[bytes]:
+    """Those that say something: a lone bracket belongs to no side."""
+    found = repo.read(f"{tree}:{path}", _LARGEST_COMPARED)
+    lines = found.data.splitlines() if found else []
+    return Counter(line for line in lines if re.search(rb"\w", line))
+
+
+def _restores_lines(
+    repo: Repo, merge: Logged, auto: AutoMerge, fork: str, path: str
+) -> bool:
+    """Whether it keeps, from between the markers, a line that one side had removed.
+
+    Such a line is in neither side's edits, and the resolution's diff does not add it.
+    """
+    result, marked = _lines(repo, merge.tree, path), _lines(repo, auto.tree, path)
+    if result == marked or not (result and marked):
+        return False  # A file that is kept or removed whole is shown whole.
+    at_fork, shown = _lines(repo, fork, path), result - marked
+    for parent in merge.parents:
+        side = _lines(repo, parent, path)
+        if side and ((at_fork - side) & (result - side)) - shown:
+            return True
+    return False
+
+
 def _resolution(repo: Repo, merge: Logged, auto: AutoMerge) -> Resolution | None:
     forks = history.merge_bases(repo, *merge.parents) if auto.conflicts else []
     if len(forks) != 1:
         return None
     ours, theirs = (_reversed_side(repo, parent, forks[0]) for parent in merge.parents)
     if not _conflicts_in_place(ours, theirs, auto.conflicts):
+        return None
+    if any(_restores_lines(repo, merge, auto, forks[0], p) for p in auto.conflicts):
         return None
     change = by_hand(repo, merge.parents, auto, merge.tree)
     return Resolution(change, tuple(theirs[path] for path in sorted(auto.conflicts)))
