@@ -1,10 +1,13 @@
 """What a tree holds at one path, and its symbolic links."""
 
 import os
+import re
 
 from gates.repo.git import Repo
 from gates.repo.trees import SYMLINK, Entry
 from gates.system.files import MB
+
+_LINK = rb"\x00%s blob (\w+)\t([^\0]*)" % SYMLINK.encode()
 
 
 def entry_at(repo: Repo, tree: str, path: str) -> Entry | None:
@@ -33,9 +36,8 @@ def files_under(repo: Repo, tree: str, path: str) -> list[str]:
 
 def symbolic_links(repo: Repo, tree: str) -> dict[str, str]:
     """Each link's path, with its target as it is written."""
-    links = {}
-    for entry in repo.names("ls-tree", "-r", "-z", "--full-tree", tree):
-        if entry.startswith(SYMLINK):
-            fields, _, path = entry.partition("\t")
-            links[path] = os.fsdecode(repo.blob(fields.split()[2], MB))
-    return links
+    listing = b"\0" + repo.run("ls-tree", "-r", "-z", "--full-tree", tree)
+    return {
+        os.fsdecode(path): os.fsdecode(repo.blob(blob.decode(), MB))
+        for blob, path in re.findall(_LINK, listing)
+    }
