@@ -163,6 +163,8 @@ class _Differ:
             return False
         if entry_at(self._repo, self._base, file.path):  # It replaces a deleted file.
             return True
+        if has_prose_name(file.path) and self._links.give_effect_to(file.path):
+            return True
         if judged_alike(old_path, file.path, self._policy):
             return False
         return is_covered(by_name(file, self._policy), self._policy)

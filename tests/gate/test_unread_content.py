@@ -208,3 +208,11 @@ def test_a_resolution_does_not_vouch_for_a_line_that_it_brings_back(work):
     work.gates("review", "--branch")
     passes(work)
     assert "+line_5 = 5" in packets(work)[-1]
+
+
+def test_prose_that_moves_behind_a_link_is_shown_whole(work):
+    link(work, ".claude/commands", "../docs/commands")
+    work.commit({"notes.md": UNREAD})
+    work.git("push", "-q", "--no-verify", "origin", "HEAD:main")
+    reviewed(work, {"notes.md": None, "docs/commands/deploy.md": UNREAD, **FEATURE})
+    assert was_read(work)
