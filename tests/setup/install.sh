@@ -10,3 +10,6 @@ if [ ! -e "$folder/installed" ]; then
         lefthook lint-staged@16 husky husky-8@npm:husky@8
     touch "$folder/installed"
 fi
+
+# Both versions name their program `husky`, and npm makes only one of them executable.
+chmod +x "$folder"/node_modules/husky/bin.js "$folder"/node_modules/husky-8/lib/bin.js
