@@ -208,6 +208,9 @@ def _why_not_enough(
     if latest.record.conflicts != verdict.change.conflicts and not has_merge:
         why = "A merge with conflicts is reviewed whole, and its review fits no other"
         return Problem("stale", f"approved another merge. {why}")
+    if latest.record.conflicts and has_merge and not verdict.change.conflicts:
+        rest = some(_changed_since(verdict, result, latest))
+        return Problem("stale", f"approved a merge's resolution, but not all of {rest}")
     if changed := _changed_since(verdict, result, latest):
         why = f"approved an earlier version. Changed since: {some(changed)}"
         return Problem("stale", why)

@@ -204,7 +204,7 @@ def test_a_resolution_does_not_vouch_for_a_line_that_it_brings_back(work):
     upstream(work, {"src/long.py": edit_line(5)})
     work.run("git", "merge", "main", code=1)
     reviewed(work, {"src/long.py": ours})
-    fails(work, "src/long.py")
+    fails(work, "a merge's resolution, but not all of src/long.py")
     work.gates("review", "--branch")
     passes(work)
     assert "+line_5 = 5" in packets(work)[-1]
