@@ -193,12 +193,15 @@ def check_rule(
         for review, role in approvals
         if review.id in used
     ]
+    missing_agents = tuple(name for name in rule.agents if name in missing)
+    missing_people = max(count.missing_people for count in counts)
+    unapproved_paths = tuple(path for path in scope if path in unapproved)
     return RuleResult(
         trigger,
         scope,
         approvals,
         tuple(counted),
-        missing_agents=tuple(name for name in rule.agents if name in missing),
-        missing_people=max(count.missing_people for count in counts),
-        unapproved=tuple(path for path in scope if path in unapproved),
+        missing_agents=missing_agents,
+        missing_people=missing_people,
+        unapproved=unapproved_paths,
     )

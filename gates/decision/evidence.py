@@ -59,6 +59,17 @@ class Evidence(NamedTuple):
     ignored: tuple[Ignored, ...] = ()
 
 
+def without_answered(
+    reviews: Iterable[Review], approvals: Iterable[Review]
+) -> list[Review]:
+    """Less each request that its own reviewer has answered in one of `approvals`."""
+    answered: set[tuple[Person | str, str]] = set()
+    for approval in approvals:
+        for request_id in approval.record.answers:
+            answered.add((approval.who, request_id))
+    return [review for review in reviews if (review.who, review.id) not in answered]
+
+
 def record_id(signed: Signed) -> str:
     """Of the signed text, since anyone can spell a signature another way."""
     return hashlib.sha256(signed.payload).hexdigest()[:32]

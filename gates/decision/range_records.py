@@ -14,6 +14,7 @@ from gates.decision.evidence import (
     record_id,
     sorted_out,
     verify_record,
+    without_answered,
 )
 from gates.decision.landing import Landing
 from gates.repo import history
@@ -94,21 +95,12 @@ def evidence_in(repo: Repo, landing: Landing, now: str) -> Evidence:
     reviews, ignored = sorted_out(verified)
     approvals = [review for review in reviews if review.record.approved]
     held = _held_by_base(repo, landing, approvals)
+    landed_before = [review for review in approvals if review.id in held]
     used = [
         Ignored(review.record.path, Cause.LANDED_BEFORE, review.record.reviewer.name)
-        for review in approvals
-        if review.id in held
+        for review in landed_before
     ]
+    fresh = [review for review in reviews if review.id not in held]
     # In a branch on top of a squashed one, a request may have ended with the squash.
-    answered = {
-        (review.who, request_id)
-        for review in approvals
-        if review.id in held
-        for request_id in review.record.answers
-    }
-    fresh = tuple(
-        review
-        for review in reviews
-        if review.id not in held and (review.who, review.id) not in answered
-    )
-    return Evidence(fresh, (*ignored, *used))
+    fresh = without_answered(fresh, landed_before)
+    return Evidence(tuple(fresh), (*ignored, *used))

@@ -82,14 +82,17 @@ class Submission:
         from gates.decision.replay.texts import Sources
 
         records = [review.record for review in self.evidence.reviews]
-        on_host = [record for record in records if record.reviewer.via == HOST]
+        seen_on_host: set[str] = set()
+        for record in records:
+            if record.reviewer.via == HOST:
+                seen_on_host.update(file.new.id for file in record.files)
         sources = Sources(
             base=self.base,
             tip=self.commits[-1].id if self.commits else None,
             before=self.change.before,
             after=self.change.after,
             shared=functools.cache(self._shared),
-            at_hand=frozenset(f.new.id for record in on_host for f in record.files),
+            at_hand=frozenset(seen_on_host),
             made=self._rebuilt,
         )
         return Replayer(

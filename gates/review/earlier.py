@@ -3,8 +3,9 @@
 This clone's rounds know, and so do the records, which reach every clone.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
+from gates.decision.evidence import without_answered
 from gates.repo import trees
 from gates.repo.git import Repo
 from gates.repo.trees import FileChange
@@ -23,19 +24,6 @@ def report_of(record: Record) -> Report:
     return Report(record.spec, record.quality, record.summary, record.findings)
 
 
-def _unanswered(verdicts: Verdicts) -> Iterator[Record]:
-    """A later edit makes a request stand again, but its findings stay resolved."""
-    answered = {
-        (review.who, request_id)
-        for review in verdicts.reviews
-        if review.record.approved
-        for request_id in review.record.answers
-    }
-    for request in verdicts.requests:
-        if (request.who, request.id) not in answered:
-            yield request.record
-
-
 class Earlier:
     def __init__(
         self, repo: Repo, subject: Subject, rounds: Rounds, verdicts: Verdicts
@@ -44,7 +32,10 @@ class Earlier:
         self._subject = subject
         self._rounds = rounds
         self.records = [review.record for review in verdicts.reviews]
-        self.requests = list(_unanswered(verdicts))
+        # A later edit makes a request stand again, but its findings stay resolved.
+        approvals = [review for review in verdicts.reviews if review.record.approved]
+        unanswered = without_answered(verdicts.requests, approvals)
+        self.requests = [review.record for review in unanswered]
 
     def _joined(self, name: str, reports: Iterable[Report]) -> tuple[Finding, ...]:
         """Oldest first. Two clones can each have given out the same id."""
