@@ -30,9 +30,6 @@ from gates.review.same_change import rounds_for
 from gates.review.state import set_aside_unreadable
 from gates.review.subject import Subject
 from gates.review.verdicts import Verdicts, outstanding, to_overrule, verdicts_on
-from gates.screen import drafts
-from gates.screen.assigning import assign
-from gates.screen.opening import ask_person
 from gates.screen.questions import FINDING_FORM, typed_finding
 from gates.system.errors import Refused, UsageError
 from gates.system.files import read_text
@@ -219,6 +216,11 @@ def _by_person(repo: Repo, resolved: Subject, args: argparse.Namespace) -> Recor
         own_findings = earlier.findings_of(reviewer)
         report = _typed_report(repo, subject, args, reviewer, own_findings)
         return sign_as_person(repo, subject, reviewer, report, context, key)
+    # A review that is given in flags is spared the screen's imports.
+    from gates.screen import drafts
+    from gates.screen.assigning import assign
+    from gates.screen.opening import ask_person
+
     assignment = assign(
         repo, subject, reviewer, key.public, earlier, context, brief.text
     )

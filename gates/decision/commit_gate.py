@@ -5,7 +5,7 @@ from typing import NamedTuple
 from gates.change.change import Change, signed_trees
 from gates.decision.approvals import RuleResult
 from gates.decision.evidence import evidence_of
-from gates.decision.rules import files_of
+from gates.decision.rules import changed_files, files_of
 from gates.decision.stages import COMMIT, blocks_at, clone_setting
 from gates.decision.submission import Submission
 from gates.decision.verdict import Verdict, decide
@@ -37,8 +37,14 @@ class StagedVerdict(NamedTuple):
 
 def submit_staged(repo: Repo, change: Change, now: str, amend: bool) -> Submission:
     base, trust = change.base_commit, trust_for(repo, change)
-    files = files_of(repo, change, trust.policy, has_policy(repo, base))
     evidence = evidence_of(repo, change, trust.signers, now)
+    policy, adopted = trust.policy, has_policy(repo, base)
+    # To find links, git lists the whole tree. They can only bring prose into a rule's
+    # scope, which changes nothing unless a review leaves some file out.
+    if all(review.record.files == change.files for review in evidence.reviews):
+        files = changed_files(repo, change.files, policy, adopted)
+    else:
+        files = files_of(repo, change, policy, adopted)
     author, tree = "", None
     if any(review.person for review in evidence.reviews):
         author = next_commit.author(repo, amend)

@@ -1,5 +1,6 @@
 """What symbolic links lead to. Through one, a document can be run or obeyed."""
 
+import functools
 import posixpath
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -38,6 +39,7 @@ class Links(NamedTuple):
         return False
 
 
+@functools.lru_cache(maxsize=2)
 def links_in(repo: Repo, tree: str) -> Links:
     written = symbolic_links(repo, tree)
     return Links({link: _resolved(link, written) for link in written})

@@ -10,7 +10,6 @@ from gates.explain import causes, staging, steps
 from gates.explain.causes import UNKNOWN_KEY, Problem
 from gates.explain.reader import Reader
 from gates.explain.steps import Commands, Step
-from gates.repo import remotes
 from gates.repo.git import Repo
 from gates.system.invocation import keys_folder
 from gates.system.text import some
@@ -52,7 +51,7 @@ def _ask_a_colleague(
     repo: Repo, commands: Commands, reader: Reader, is_the_only_way: bool
 ) -> Iterator[Step]:
     """One who is elsewhere cannot see the index, so the branch review comes first."""
-    if remotes.remote_names(repo):
+    if repo.remote_names():
         lead = "Let" if is_the_only_way else "Or let"
         text = f"{lead} this clone push first, so a colleague can review the branch:"
         yield Step(text, [steps.LET_CI_DECIDE])

@@ -12,7 +12,7 @@ from gates.hooks.git_hooks import fired_script, is_installed
 from gates.hooks.managers import FRAMEWORK, Manager
 from gates.hooks.scripts import HUSKY, LEFTHOOK, WORKTREE_HOOKS, own_path, text_at
 from gates.repo.git import Repo
-from gates.repo.hooks import declined_settings, get_in_file, hooks_folder, is_false
+from gates.repo.hooks import declined_settings, get_in_file, hooks_folder
 from gates.system.errors import Refused
 from gates.system.invocation import gates_command
 from gates.system.text import plain, quote, some
@@ -108,7 +108,7 @@ def missing_git_hook(repo: Repo, hook: str) -> Check:
     """Why git does not reach the gates, and the way to mend that."""
     name, manager = f"{hook} hook", managers.manager_of(repo)
     setting = f"hook.prek-managed-{hook}.enabled"
-    if is_false(repo, setting):
+    if repo.config_flag(setting) is False:
         fix = f"Run: git config {setting} true"
         return Check(name, "fail", f"{setting} is false", fix)
     folder = hooks_folder(repo)

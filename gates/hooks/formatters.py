@@ -90,7 +90,8 @@ def _failures(
 
 def _staged_paths(repo: Repo, subject: Subject) -> list[str]:
     """What a commit would give its hooks."""
-    files = trees.diff(repo, "HEAD", subject.change.after) if repo.read("HEAD") else ()
+    head = trees.read_commit(repo, "HEAD")
+    files = trees.diff(repo, head.tree, subject.change.after) if head else ()
     present = [f for f in files or subject.change.files if f.new.mode != trees.ABSENT]
     return [file.path for file in present if not in_reviews(file.path)]
 

@@ -120,6 +120,21 @@ def _next_object(stream: IO[bytes], limit: int | None) -> Object | None:
     return Object(header.id, header.type, data)
 
 
+def contents(path: str) -> bytes:
+    """Of one of git's own files. Empty if there is none."""
+    try:
+        with open(path, "rb") as file:
+            return file.read()
+    except FileNotFoundError:
+        return b""
+
+
+def _as_listed(key: str) -> str:
+    """git lists a key in lower case, but for its middle: `branch.Topic.remote`."""
+    section, *middle, name = key.split(".")
+    return ".".join([section.lower(), *middle, name.lower()])
+
+
 class Repo:
     """One work tree, found as git would find it from `cwd` and `env`."""
 
@@ -137,6 +152,8 @@ class Repo:
         if "GIT_DIR" in self.env:
             self.env.update(GIT_DIR=self.git_dir, GIT_WORK_TREE=self.top)
         self._reader: subprocess.Popen[bytes] | None = None
+        self._settings: dict[str, str] | None = None
+        self._own_config = b""
 
     def __enter__(self) -> Self:
         return self
@@ -173,12 +190,33 @@ class Repo:
         """The answer of a command that was given -z."""
         return os.fsdecode(self.run(*args)).split("\0")[:-1]
 
+    def settings(self) -> Mapping[str, str]:
+        """Each key's last value. git is asked again once the clone's config changes."""
+        own_config = contents(os.path.join(self.common_dir, "config"))
+        if self._settings is None or own_config != self._own_config:
+            entries = self.names("config", "-z", "--list")
+            pairs = (entry.partition("\n") for entry in entries)
+            self._settings = {key: value for key, _, value in pairs}
+            self._own_config = own_config
+        return self._settings
+
     def config(self, key: str) -> str | None:
-        return self.maybe("config", "--get", key)
+        return self.settings().get(_as_listed(key)) or None
 
     def config_path(self, key: str) -> str | None:
         """A setting that names a file, with `~` expanded."""
-        return self.maybe("config", "--type=path", "--get", key)
+        return self.config(key) and self.maybe("config", "--type=path", "--get", key)
+
+    def config_flag(self, key: str) -> bool | None:
+        """git has many ways to write true and false."""
+        if _as_listed(key) not in self.settings():
+            return None
+        return self.text("config", "--type=bool", "--get", key) == "true"
+
+    def remote_names(self) -> list[str]:
+        sections = {key.rpartition(".")[0] for key in self.settings()}
+        remotes = [name for name in sections if name.startswith("remote.")]
+        return sorted(name.removeprefix("remote.") for name in remotes)
 
     def _cat_file(self, *options: str) -> subprocess.Popen[bytes]:
         # Nobody would drain its warnings, and a full pipe would hang it.

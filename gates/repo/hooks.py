@@ -14,6 +14,8 @@ _SAMPLE_IDENTITY = {
 
 def hooks_folder(repo: Repo) -> str:
     """Where git looks for hooks in this work tree."""
+    if not hooks_path_values(repo):
+        return os.path.realpath(os.path.join(repo.common_dir, "hooks"))
     # Not --path-format=absolute, which fails when core.hooksPath is empty.
     folder = repo.text("rev-parse", "--git-path", "hooks") or "/"
     return os.path.realpath(os.path.join(repo.top, folder))
@@ -21,6 +23,8 @@ def hooks_folder(repo: Repo) -> str:
 
 def hooks_path_values(repo: Repo) -> list[str]:
     """Every setting of core.hooksPath. The last one counts."""
+    if "core.hookspath" not in repo.settings():
+        return []
     query = ("config", "-z", "--type=path", "--get-all", "core.hooksPath")
     return os.fsdecode(repo.run(*query, ok=(0, 1))).split("\0")[:-1]
 
@@ -34,19 +38,17 @@ def ignore_hooks_path_of_this_shell() -> None:
 
 def config_hook_commands(repo: Repo, hook: str) -> list[str]:
     """Of enabled `hook.NAME` entries. A git before 2.54 has none."""
+    if not any(key.startswith("hook.") for key in repo.settings()):
+        return []
     listed = os.fsdecode(repo.run("hook", "list", hook, ok=(0, 1, 129))).splitlines()
     names = [name for name in listed if name.split() == [name]]
     return [repo.config(f"hook.{name}.command") or "" for name in names]
 
 
-def is_false(repo: Repo, key: str) -> bool:
-    return repo.maybe("config", "--type=bool", key) == "false"
-
-
 def declined_settings(repo: Repo) -> list[str]:
     """Each NAME for which `gates.NAME` is false."""
-    found = repo.maybe("config", "--get-regexp", r"^gates\.[a-z]+$", "^false$") or ""
-    return [line.split()[0].removeprefix("gates.") for line in found.splitlines()]
+    declined = [key for key, value in repo.settings().items() if value == "false"]
+    return [key.removeprefix("gates.") for key in declined if key.startswith("gates.")]
 
 
 def get_in_file(repo: Repo, path: str, key: str) -> str | None:
@@ -59,6 +61,8 @@ def set_in_file(repo: Repo, path: str, key: str, value: str) -> None:
 
 def remove_includes(repo: Repo, ending: str) -> None:
     """Takes out each conditional include of a file whose path ends so."""
+    if not any(path.endswith(ending) for path in repo.settings().values()):
+        return
     query = ("config", "--local", "-z", "--get-regexp", r"^includeif\..*\.path$")
     for setting in os.fsdecode(repo.run(*query, ok=(0, 1))).split("\0"):
         key, _, path = setting.partition("\n")

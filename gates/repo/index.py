@@ -1,11 +1,12 @@
 """Reading the index as a tree, and staging files, while other processes use it."""
 
 import contextlib
+import functools
 import os
 import time
 from collections.abc import Iterator, Mapping
 
-from gates.repo.git import GitError, Repo
+from gates.repo.git import GitError, Repo, contents
 from gates.repo.trees import PLAIN_FILE, empty_tree
 
 LOCK_PATIENCE = 20.0
@@ -28,16 +29,13 @@ def scratch_index(repo: Repo) -> Iterator[str]:
             os.unlink(path)
 
 
-def staged_tree(repo: Repo, index: str | None = None) -> str:
-    """The tree that a commit of the index would have."""
+@functools.lru_cache(maxsize=1)
+def _tree_of_index(repo: Repo, index: bytes) -> str:
     # On a copy, since `write-tree` locks and rewrites its index.
     with scratch_index(repo) as copy:
-        with (
-            contextlib.suppress(FileNotFoundError),
-            open(index or repo.index, "rb") as real,
-            open(copy, "xb") as out,
-        ):
-            out.write(real.read())
+        if index:
+            with open(copy, "xb") as file:
+                file.write(index)
         try:
             return repo.text("write-tree", env={"GIT_INDEX_FILE": copy})
         except GitError as error:
@@ -47,6 +45,11 @@ def staged_tree(repo: Repo, index: str | None = None) -> str:
                     "Resolve and `git add` them first: git status"
                 ) from error
             raise
+
+
+def staged_tree(repo: Repo, index: str | None = None) -> str:
+    """The tree that a commit of the index would have."""
+    return _tree_of_index(repo, contents(index or repo.index))
 
 
 def store(repo: Repo, data: bytes) -> str:

@@ -1,5 +1,6 @@
 """What git would commit next: its parents and its author."""
 
+import functools
 import os
 
 from gates.repo.git import Repo
@@ -30,13 +31,18 @@ def parents(repo: Repo, amend: bool) -> tuple[str, ...]:
         return (head.id,)
 
 
+@functools.lru_cache(maxsize=1)
+def _usual_author(repo: Repo) -> str:
+    return address(os.fsdecode(repo.run("var", "GIT_AUTHOR_IDENT", ok=(0, 128))))
+
+
 def author(repo: Repo, amend: bool) -> str:
     """The address."""
     if "GIT_AUTHOR_EMAIL" in repo.env:  # git sets it for hooks.
         return repo.env["GIT_AUTHOR_EMAIL"]
     if amend:
         return known_commit(repo, "HEAD").author
-    return address(os.fsdecode(repo.run("var", "GIT_AUTHOR_IDENT", ok=(0, 128))))
+    return _usual_author(repo)
 
 
 def moves_a_commit(repo: Repo) -> bool:

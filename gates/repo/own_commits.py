@@ -34,8 +34,7 @@ def _author_of(repo: Repo, commit: str) -> dict[str, str]:
 
 def commit_on(repo: Repo, parent: str, tree: str, message: str) -> str:
     """A new commit with its parent's author. No ref moves, and no hook runs."""
-    signs = repo.maybe("config", "--type=bool", "commit.gpgSign") == "true"
-    signing = ["-S"] if signs else []
+    signing = ["-S"] if repo.config_flag("commit.gpgSign") else []
     arguments = ("commit-tree", *signing, "-p", parent, tree)
     text = message.encode(errors="surrogateescape")
     return repo.text(*arguments, stdin=text, env=_author_of(repo, parent))
@@ -53,7 +52,7 @@ def is_in_another_ref(repo: Repo, commit: str) -> bool:
 
 def pushes_leave_a_ref(repo: Repo) -> bool:
     """They do not in a single-branch clone, or where a branch is pushed to a URL."""
-    remotes = repo.text("remote").split()
+    remotes = repo.remote_names()
     for remote in remotes:
         refspecs = repo.maybe("config", "--get-all", f"remote.{remote}.fetch") or ""
         if "refs/heads/*:" not in refspecs:

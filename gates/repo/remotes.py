@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from gates.repo import history
-from gates.repo.git import Repo
+from gates.repo.git import Repo, contents
 from gates.repo.shallow import fetch_command
 from gates.repo.trees import known_commit, read_commit
 from gates.system.errors import Undecided, UsageError
@@ -13,6 +13,9 @@ from gates.system.text import quote
 
 USUAL_DEFAULTS = ("main", "master", "trunk")
 _ALSO_COMMON = ("develop", "development", "dev")
+# What the file HEAD holds. Reading it spares a process.
+_ON_A_BRANCH = "ref: refs/heads/"
+_IN_REFTABLE = f"{_ON_A_BRANCH}.invalid"
 
 
 class Base(NamedTuple):
@@ -21,16 +24,16 @@ class Base(NamedTuple):
     branch: str
 
 
-def remote_names(repo: Repo) -> list[str]:
-    return repo.text("remote").splitlines()
-
-
 def current_branch(repo: Repo) -> str | None:
-    return repo.maybe("symbolic-ref", "-q", "--short", "HEAD")
+    head = os.fsdecode(contents(os.path.join(repo.git_dir, "HEAD"))).removesuffix("\n")
+    if head.startswith(_ON_A_BRANCH) and head != _IN_REFTABLE:
+        return head.removeprefix(_ON_A_BRANCH)
+    ref = repo.maybe("symbolic-ref", "-q", "HEAD")
+    return ref and ref.removeprefix("refs/heads/")
 
 
 def my_remote(repo: Repo) -> str | None:
-    remotes, branch = remote_names(repo), current_branch(repo)
+    remotes, branch = repo.remote_names(), current_branch(repo)
     chosen = repo.config(f"branch.{branch}.remote") if branch else None
     for name in (chosen, "origin", *remotes):
         if name in remotes:
@@ -52,10 +55,10 @@ def _first_known(
 def fetched_default(repo: Repo, remote: str) -> Base | None:
     """The remote's default branch as last fetched, unless this clone cannot tell."""
     prefix = f"refs/remotes/{remote}/"
-    head = repo.run("symbolic-ref", "-q", f"{prefix}HEAD", ok=(0, 1, 128))
-    named = _first_known(repo, remote, [os.fsdecode(head).strip().removeprefix(prefix)])
-    if named:
-        return named
+    if read_commit(repo, f"{prefix}HEAD"):
+        head = repo.maybe("symbolic-ref", "-q", f"{prefix}HEAD") or ""
+        if named := _first_known(repo, remote, [head.removeprefix(prefix)]):
+            return named
     likely = (*USUAL_DEFAULTS, *_ALSO_COMMON)
     guesses = [name for name in likely if _first_known(repo, remote, [name])]
     if len(guesses) == 1 and guesses[0] in USUAL_DEFAULTS:
@@ -114,7 +117,7 @@ def other_remote_branches(branch: str | None) -> list[str]:
 
 def shared_branches(repo: Repo, branch: str | None) -> list[str]:
     """As revisions: the history that others have too, once `branch` is replaced."""
-    return other_remote_branches(branch) if remote_names(repo) else ["--branches"]
+    return other_remote_branches(branch) if repo.remote_names() else ["--branches"]
 
 
 def _remote_branches_with(repo: Repo, commit: str) -> list[Base]:
@@ -151,6 +154,8 @@ def base_of_head(repo: Repo) -> Base | None:
     default, branch = default_base(repo), current_branch(repo)
     head = read_commit(repo, "HEAD")
     if not (default and head) or branch == default.branch:
+        return default
+    if default.name == default.branch:  # With no remote, it forks from no other.
         return default
     return forked_from(repo, head.id, branch, default)
 

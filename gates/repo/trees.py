@@ -1,5 +1,6 @@
 """Trees, commits and the differences between them, for both hash lengths."""
 
+import functools
 import hashlib
 import os
 from collections.abc import Iterator, Sequence
@@ -112,9 +113,10 @@ def _file_change(header: str, path: str) -> FileChange:
     return FileChange(path, Entry(old_mode, old_id), Entry(new_mode, new_id))
 
 
-def diff(repo: Repo, old: str, new: str, only: str = "ADMT") -> tuple[FileChange, ...]:
-    """`only` picks by git's status letters."""
-    fields = repo.names(*RAW_DIFF, f"--diff-filter={only}", old, new)
+@functools.lru_cache(maxsize=8)
+def diff(repo: Repo, old: str, new: str) -> tuple[FileChange, ...]:
+    """Between two trees or commits. Give their ids, as the answer is kept."""
+    fields = repo.names(*RAW_DIFF, old, new)
     return tuple(map(_file_change, fields[::2], fields[1::2]))
 
 
@@ -166,7 +168,7 @@ def tree_of(repo: Repo, commit: str | None) -> str:
 
 def _command_to_fetch(repo: Repo, name: str) -> str:
     remote, _, branch = name.partition("/")
-    if not branch or remote not in repo.text("remote").split():
+    if not branch or remote not in repo.remote_names():
         return fetch_command(repo)
     # A single-branch clone fetches no other branch by itself.
     refspec = f"{branch}:refs/remotes/{name}"

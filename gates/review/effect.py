@@ -12,7 +12,7 @@ from gates.repo.git import Repo
 from gates.repo.pushes import push_command
 from gates.review.missing import panel_for, still_needed
 from gates.review.subject import Subject
-from gates.review.verdicts import Verdicts, verdicts_on
+from gates.review.verdicts import Verdicts, own_verdicts, verdicts_on
 from gates.system import events
 from gates.system.invocation import gates_command
 from gates.system.text import plain
@@ -119,7 +119,7 @@ def describe(repo: Repo, subject: Subject, record: Record, reader: Reader) -> li
     lines = [f"Signed and {done} the {what} by {name}: {record.path}"]
     if unasked := _nobody_asks_for_it(subject, record):
         return lines + unasked
-    found = verdicts_on(repo, subject)
+    found = own_verdicts(repo, subject)
     own = found.all[-1]
     for ignored in own.ignored:
         if ignored.path == record.path:

@@ -8,12 +8,12 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from gates.change.change import Change, between, signed_trees, staged_change
-from gates.decision.rules import SETUP
+from gates.decision.review_setup import is_setup
 from gates.repo import history, index
 from gates.repo.git import Repo
 from gates.repo.trees import REGULAR, REVIEWS
 from gates.review.report import Report
-from gates.review.subject import Subject, rules_of
+from gates.review.subject import Subject
 from gates.system import events
 from gates.system.errors import Refused, Undecided
 from gates.system.files import MB, write_atomically
@@ -63,6 +63,8 @@ def records_in(repo: Repo, change: Change) -> dict[str, Record | None]:
 
 def _publishable(repo: Repo, text: str) -> str:
     """Records are committed, so they hold no local path and no PII value."""
+    if not text:
+        return text
     from gates.pii.masking import mask_prose
 
     text = text.encode(errors="replace").decode().replace(f"{repo.top}/", "")
@@ -93,8 +95,9 @@ def _for_the_record(repo: Repo, finding: Finding) -> Finding:
 
 
 def _policy_history(repo: Repo, subject: Subject) -> tuple[str, ...]:
-    is_protected = any(rule.when == SETUP for rule in rules_of(repo, subject))
-    if not (subject.base and is_protected):
+    """Only an approval of the review set-up goes out of date with it."""
+    policy, files = subject.trust.policy, subject.change.files
+    if not (subject.base and any(is_setup(repo, file, policy) for file in files)):
         return ()
     latest = history.touching(repo, subject.base, FOLDER, 1)
     recent = history.touching(

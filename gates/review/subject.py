@@ -5,14 +5,12 @@ from typing import NamedTuple
 
 from gates.change.change import Change, staged_change
 from gates.decision.landing import from_merge_base
-from gates.decision.rules import files_of, triggers
 from gates.repo import history, remotes
 from gates.repo.git import Repo
 from gates.repo.trees import known_commit
 from gates.system.errors import UsageError
 from gates.system.text import quote
-from gates.trust.lookup import Trust, has_policy, trust_for
-from gates.trust.policy import Rule
+from gates.trust.lookup import Trust, trust_for
 
 
 class Subject(NamedTuple):
@@ -85,11 +83,3 @@ def require_changes(subject: Subject) -> None:
             "Nothing is staged, so there is nothing to review. "
             "Stage it with git add, or use --amend or --branch."
         )
-
-
-def rules_of(repo: Repo, subject: Subject) -> list[Rule]:
-    """The rules that the change itself triggers."""
-    policy, adopted = subject.trust.policy, has_policy(repo, subject.change.base_commit)
-    adopted = adopted or has_policy(repo, subject.base)
-    files = files_of(repo, subject.change, policy, adopted)
-    return [trigger.rule for trigger in triggers(repo, files, policy)]

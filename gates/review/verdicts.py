@@ -80,18 +80,27 @@ def _by_the_branchs_rules(staged: Verdict, branch: Verdict) -> Verdict:
     return check_rules(staged.submission, wanted)
 
 
-def verdicts_on(repo: Repo, subject: Subject) -> Verdicts:
-    """As things are now, with any record that was added since it was resolved."""
+def own_verdicts(repo: Repo, subject: Subject) -> Verdicts:
+    """As things are now. For a staged change, without its branch's."""
     now = events.now()
     if subject.branch is not None:
         landing = from_merge_base(repo, subject.base, known_commit(repo, "HEAD").id)
         return Verdicts(None, landing, judge(repo, merged(repo, landing), now))
     change = staged_change(repo, subject.amend)
-    staged = judge_staged(repo, change, now, subject.amend)
+    return Verdicts(judge_staged(repo, change, now, subject.amend), None, None)
+
+
+def verdicts_on(repo: Repo, subject: Subject) -> Verdicts:
+    """As things are now, with any record that was added since it was resolved."""
+    own = own_verdicts(repo, subject)
+    staged = own.staged
+    if staged is None:
+        return own
+    change = staged.verdict.change
     with_it = landing_with_staged(repo, change, subject.amend)
     if with_it is None:
-        return Verdicts(staged, None, None)
-    branch = judge(repo, with_it, now)
+        return own
+    branch = judge(repo, with_it, events.now())
     # A merge is reviewed as what it adds to git's own, which is all that it signs.
     if change.conflicts or change.before != tree_of(repo, change.base_commit):
         return Verdicts(staged, None, _by_the_branchs_rules(staged.verdict, branch))
