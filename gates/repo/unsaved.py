@@ -70,10 +70,10 @@ class UnsavedWork:
             elif is_staged or is_unstaged:
                 changed.append(path)
         if UNSTAGED in kinds and not changed:
-            changed = self._assumed_unchanged()
+            changed = self.assumed_unchanged()
         return changed, untracked
 
-    def _assumed_unchanged(self) -> list[str]:
+    def assumed_unchanged(self) -> list[str]:
         """People mark the very files that they have edited, and status hides them."""
         entries = self._names("ls-files", "-v", "-z")
         return [entry[2:] for entry in entries if entry[0] == "h"]
