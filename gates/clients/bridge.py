@@ -3,6 +3,7 @@
 It runs on every tool call, so each import here is paid for.
 """
 
+import atexit
 import gc
 import json
 import os
@@ -64,6 +65,7 @@ class _Clone:
             pass
 
     def is_my_call(self) -> bool:
+        """False if the bridge is registered twice, and its twin got this call first."""
         from gates.clients import twins
 
         return not self.common_dir or twins.is_mine(self.common_dir, self.raw_payload)
@@ -121,7 +123,7 @@ def _answer(calls: "Calls", payload: Payload, clone: _Clone) -> int:
     answer = calls.answer(payload)
     if isinstance(answer, Refusal):
         clone.log("refusal", rule=answer.rule)
-    elif answer and not clone.is_my_call():  # The other one asks the person.
+    elif answer and not clone.is_my_call():  # Its twin asks the person.
         return 0
     return calls.reply(answer)
 
@@ -145,11 +147,16 @@ def _run() -> int:
         return 1 if name == registry.DEFAULT else 0
 
 
+def _leave(code: int) -> None:
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(code)
+
+
 def main() -> int:
-    # Python's search for garbage, during imports and at exit, would be a third of what
-    # an ordinary call adds to its start.
+    # Python's search for garbage during imports, and its freeing of every object at
+    # exit, would each be a large part of what an ordinary call adds to its start.
     gc.disable()
-    try:
-        return _run()
-    finally:
-        gc.freeze()
+    code = _run()
+    atexit.register(_leave, code)
+    return code

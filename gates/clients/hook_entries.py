@@ -19,8 +19,9 @@ Settings = dict[str, Any]
 
 # What `gates init --shared` of 0.1.0 wrote. It fails where gates is not installed.
 _FIRST_PORTABLE = anywhere(BRIDGE)
-_STRING_OR_COMMENT = re.compile(r'("(?:[^"\\]|\\.)*+")|//[^\n]*|/\*.*?\*/', re.DOTALL)
-_STRING_OR_LAST_COMMA = re.compile(r'("(?:[^"\\]|\\.)*+")|,(?=\s*[\]}])', re.DOTALL)
+_STRING = r'"(?:[^"\\]|\\.)*+"'
+_COMMENT = r"//[^\n]*|/\*.*?\*/"
+_LAST_COMMA = r",(?=\s*[\]}])"
 
 
 class Entry(NamedTuple):
@@ -95,8 +96,8 @@ def parse_leniently(text: str | None, comments: bool = False) -> Settings:
     """Empty if it is no JSON object. Some clients allow comments and last commas."""
     text = (text or "").removeprefix("\ufeff")
     if comments:
-        for pattern in (_STRING_OR_COMMENT, _STRING_OR_LAST_COMMA):
-            text = pattern.sub(lambda found: found[1] or "", text)
+        for extra in (_COMMENT, _LAST_COMMA):  # Inside a string, each is just text.
+            text = re.sub(f"(?s)({_STRING})|{extra}", r"\1", text)
     try:
         return parse(text, "", "")
     except UsageError:

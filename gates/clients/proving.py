@@ -6,7 +6,6 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 
 from gates.clients.bridge import SAMPLE_SESSION, heartbeat_path
-from gates.clients.calls import calls_of
 from gates.clients.registry import CLIENTS
 from gates.hooks.checks import Check
 from gates.repo.git import Repo
@@ -23,6 +22,8 @@ def sample_failure(
     repo: Repo, client: str, argv: Sequence[str], env: Mapping[str, str]
 ) -> str:
     """What went wrong when `argv` got a call that it must refuse. Empty if nothing."""
+    from gates.clients.calls import calls_of  # It loads the guard; init needs none.
+
     calls = calls_of(client)
     payload = {
         "session_id": SAMPLE_SESSION,

@@ -7,7 +7,6 @@ from gates.clients import registry
 from gates.clients.calling import calling_client
 from gates.clients.claude.agents.files import AgentFile, as_text, in_tree, named
 from gates.clients.claude.agents.rules import reviewer_errors
-from gates.clients.headless import Project
 from gates.clients.registry import CLIENTS, DEFAULT, NAMES
 from gates.repo.git import Repo
 from gates.review.asking import Ask, Failure, NoReply, Question, Reply
@@ -61,12 +60,11 @@ def specs(
     reviewer needs a person.
     """
     base = in_tree(repo, base_tree) if base_tree else []
-    return {
-        name: _spec(
-            name, base if named(base, name) else in_tree(repo, own_tree), policy
-        )
-        for name in names
-    }
+    found = {}
+    for name in names:
+        files = base if named(base, name) else in_tree(repo, own_tree)
+        found[name] = _spec(name, files, policy)
+    return found
 
 
 def _is_installed(name: str) -> bool:
@@ -102,6 +100,8 @@ def client_for(spec: ReviewerSpec) -> str:
 
 def runner_for(spec: ReviewerSpec, repo: Repo, base_tree: str, own_tree: str) -> Ask:
     """Reads all that it needs from `repo` now, so the result is safe in a thread."""
+    from gates.clients.headless import Project  # `gates prepare` runs no reviewer.
+
     name = client_for(spec)
     project = Project(repo, base_tree, own_tree)
     ask: Ask = registry.part(name, "headless", "runner")(project)

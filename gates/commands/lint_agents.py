@@ -10,7 +10,7 @@ import argparse
 import json
 import os
 
-from gates.clients import definitions
+from gates.clients import linting
 from gates.hooks.bypass import bypassed
 from gates.repo.caller import git_is_amending
 from gates.repo.git import Repo
@@ -41,17 +41,17 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 
-def _staged(paths: list[str]) -> definitions.Linted:
+def _staged(paths: list[str]) -> linting.Linted:
     in_hook = "GIT_INDEX_FILE" in os.environ  # and not `pre-commit run --all-files`
     with Repo() as repo:
         if bypassed(repo, AGENTS_GATE):
-            return definitions.NOTHING_LINTED
+            return linting.NOTHING_LINTED
         amend = in_hook and git_is_amending()
-        return definitions.lint_staged(repo, amend, paths, in_hook or not paths)
+        return linting.lint_staged(repo, amend, paths, in_hook or not paths)
 
 
 def _print_roster(paths: list[str], as_json: bool) -> None:
-    members = definitions.roster_of(paths)
+    members = linting.roster_of(paths)
     if as_json:
         print(json.dumps({"agents": [each._asdict() for each in members]}, indent=2))
     else:
@@ -62,7 +62,7 @@ def run(args: argparse.Namespace) -> int:
     if args.roster:
         _print_roster(args.paths, args.json)
         return 0
-    lint = _staged if args.staged else definitions.lint_on_disk
+    lint = _staged if args.staged else linting.lint_on_disk
     linted = lint(args.paths)
     if args.json:
         print(json.dumps(linted.as_json, indent=2))

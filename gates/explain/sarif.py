@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterable
 from typing import Any, NamedTuple
-from urllib.parse import quote
 
 from gates import __version__
 
@@ -24,6 +23,8 @@ class Result(NamedTuple):
 
 def _location(path: str, line: int | None) -> dict[str, Any]:
     """GitHub needs a line, so a finding on a whole file is put on the first."""
+    from urllib.parse import quote  # Most reports are not SARIF.
+
     return {
         "physicalLocation": {
             "artifactLocation": {"uri": quote(path, errors="surrogateescape")},

@@ -3,7 +3,6 @@
 import json
 import os
 import shlex
-import tomllib
 from collections.abc import Iterator
 
 from gates.clients import hook_entries
@@ -20,6 +19,8 @@ def home() -> str:
 
 
 def parse_config(text: str) -> Settings:
+    import tomllib  # `gates init` loads this file to look for Codex.
+
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError):

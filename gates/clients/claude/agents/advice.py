@@ -51,15 +51,12 @@ _BUILT_IN = ("general-purpose", "statusline-setup", "claude-code-guide")
 _MODEL_ID = re.compile(r"claude-|^arn:|^(sonnet|opus|fable)\[1m\]$")
 _READ_ONLY = r"(?<!not )\bread[- ]only\b"
 _YOU_ARE_READ_ONLY = rf"\byou are (?:an? |in )?(?:strictly )?\**{_READ_ONLY}"
-_MENTION = re.compile(
-    r"""
+_MENTION = r"""(?x)
     (?:@agent-|subagent_type["']?[:=][ ]?["']?) ([a-z][a-z0-9-]{0,63}[a-z0-9])(?![\w:-])
     | (?:`|\*\*|@) ([a-z][a-z0-9-]{0,63}-(?:reviewer|auditor)) (?![\w:/-])
     | (?<![\w:/.-]) ([a-z][a-z0-9-]{0,63}-(?:reviewer|auditor)) [ ](?:sub-?)?agent\b
     | (?:`|\*\*) ([a-z][a-z0-9]{0,31}-[a-z0-9-]{1,63}) (?:`|\*\*)[ ](?:sub-?)?agent\b
-    """,
-    re.VERBOSE,
-)
+"""
 
 
 def ways_to_write(agent: Definition, scope: str) -> list[str]:
@@ -174,8 +171,8 @@ def mention_warnings(
 ) -> Iterator[Problem]:
     """Agents that a page of instructions tells the model to call, but do not exist."""
     first_line: dict[str, int] = {}
-    for number, line in enumerate(data.decode(errors="replace").split("\n"), 1):
-        for groups in _MENTION.findall(line):
+    for number, line in enumerate(data.splitlines(), 1):
+        for groups in re.findall(_MENTION, line.decode(errors="replace")):
             first_line.setdefault("".join(groups), number)
     unknown = [name for name in first_line if name not in known]
     unknown = [name for name in unknown if name not in _BUILT_IN]

@@ -38,7 +38,7 @@ _TOOL = re.compile(r"(?:[^, (]|\([^)]*\)?)+")
 # What JavaScript trims, which is not quite what Python does.
 _WIDE_SPACES = "".join(map(chr, range(0x2000, 0x200B)))
 _SPACES = f" \t\n\v\f\r\xa0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff{_WIDE_SPACES}"
-_COLON = "[:\ufe13\ufe55\uff1a]"
+_COLONS = frozenset(":\ufe13\ufe55\uff1a")
 
 
 class Definition(NamedTuple):
@@ -82,7 +82,7 @@ def _text(fields: Mapping[str, Any], key: str) -> str:
 
 def _name(fields: Mapping[str, Any]) -> str:
     name = _text(fields, "name")
-    if name.startswith("-") or len(name) > MAX_NAME or re.search(_COLON, name):
+    if name.startswith("-") or len(name) > MAX_NAME or _COLONS.intersection(name):
         raise Unloadable(
             f"its name has a colon, a leading dash or over {MAX_NAME} characters. "
             "Rename it."

@@ -1,7 +1,6 @@
 """Markdown frontmatter, read as Claude Code reads it, quirks included."""
 
 import re
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from gates.clients.claude.agents.values import OverLimit, Unloadable, typed
@@ -10,9 +9,6 @@ from gates.system.files import MB
 MAX_CHARACTERS = 100_000
 _OPENING = re.compile(r"---\s*\n")
 _FLAT_FIELD = re.compile(r"([A-Za-z][\w-]{0,99}): +([A-Za-z0-9].*)", re.ASCII)
-_REPAIRABLE = re.compile(r"([A-Za-z_-]+):\s+(\S[^\r\u2028\u2029]*)")
-_SPECIAL = re.compile(r"[{}\[\]*&#!|>%@`]|: ")
-_AMBIGUOUS = re.compile(r"""^["'\[&!>|#]|\s#|^\*\w+$|^\{[^}]*+\}?$""")
 
 
 class Document(NamedTuple):
@@ -38,60 +34,10 @@ def flat_fields(source: str) -> dict[str, Any] | None:
     return fields
 
 
-def _load_yaml(source: str) -> Any:
-    from gates.clients.claude.agents.frontmatter_yaml import load
-
-    return load(source)
-
-
-def _is_list(value: str) -> bool:
-    try:
-        return isinstance(_load_yaml(value), list)
-    except Unloadable:
-        return False
-
-
-def _quoted(line: str) -> str:
-    field = _REPAIRABLE.fullmatch(line)
-    if not field:
-        return line
-    key, value = field.groups()
-    ends = value[0] + value[-1]
-    if ends in ('""', "''") or not _SPECIAL.search(value):
-        return line
-    if ends == "[]" and _is_list(value):
-        return line
-    escaped = value.replace("\\", "\\\\").replace('"', '\\"')
-    return f'{key}: "{escaped}"'
-
-
-def _changes_meaning_if_quoted(line: str) -> bool:
-    value = line.partition(":")[2].lstrip()
-    return _quoted(line) != line and bool(_AMBIGUOUS.search(value))
-
-
-def _attempts(source: str) -> Iterator[str]:
-    """When YAML fails, Claude Code quotes values with punctuation, and widens tabs."""
-    yield source
-    lines = re.sub(r"(?m)^\t+", lambda tabs: "  " * len(tabs[0]), source).split("\n")
-    yield "\n".join(map(_quoted, lines))
-    # That misses lines which end in CRLF. It quotes those last, and only if no meaning
-    # could change.
-    lines = [line.removesuffix("\r") for line in lines]
-    if not any(map(_changes_meaning_if_quoted, lines)):
-        yield "\n".join(map(_quoted, lines))
-
-
 def _yaml_fields(source: str) -> Any:
-    problems = []
-    for attempt in _attempts(source):
-        try:
-            return _load_yaml(attempt)
-        except OverLimit:
-            raise
-        except Unloadable as problem:
-            problems.append(problem)
-    raise problems[0]
+    from gates.clients.claude.agents.frontmatter_repair import lenient_load
+
+    return lenient_load(source)
 
 
 def _why_not_opened(text: str) -> str:
