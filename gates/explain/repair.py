@@ -16,6 +16,7 @@ from gates.repo.remotes import Base
 from gates.repo.trees import read_commit
 from gates.system.text import plain, quote, some
 from gates.trust.github_reviews import address_behind
+from gates.trust.signers import has_address
 
 
 class Refusal(NamedTuple):
@@ -58,6 +59,17 @@ def _who_signs(refusal: Refusal) -> str:
     return "a listed person reads it and signs"
 
 
+def _agents_to_ask(refusal: Refusal) -> list[str]:
+    """Nobody, where only a person will do."""
+    requests = refusal.verdict.requests
+    needs_people = any(result.missing_people for result in refusal.due)
+    if needs_people or any(one.person for one in requests):
+        return []
+    agents = [name for result in refusal.due for name in result.missing_agents]
+    agents += [one.record.reviewer.name for one in requests]
+    return list(dict.fromkeys(agents))
+
+
 def _after_a_request(people: Sequence[str], commands: Commands) -> Iterator[Step]:
     yield Step(
         f"Fix the findings, commit and push. Then {some(people)} reads the fix:",
@@ -70,15 +82,50 @@ def _after_a_request(people: Sequence[str], commands: Commands) -> Iterator[Step
     )
 
 
-def _host_approvers(verdict: Verdict) -> list[str]:
-    """The logins of those who wrote none of it."""
+def _authors(verdict: Verdict) -> set[str]:
+    """Their addresses, and those that GitHub's no-reply addresses stand for."""
     approvers = verdict.trust.policy.github_approvers
     authors = {commit.author.lower() for commit in verdict.submission.commits}
-    authors |= {(address_behind(one, approvers) or one).lower() for one in authors}
+    return authors | {
+        (address_behind(one, approvers) or one).lower() for one in authors
+    }
+
+
+def _is_by_outsiders(repo: Repo, verdict: Verdict) -> bool:
+    """Whether neither its authors nor the reader have a key, so none can be signed."""
+    people = verdict.trust.signers.people
+    if any(has_address(one, author) for one in people for author in _authors(verdict)):
+        return False
+    return causes.is_outsider(repo, verdict.trust)
+
+
+def _host_approvers(verdict: Verdict) -> list[str]:
+    """The logins of those who wrote none of it."""
+    approvers, authors = verdict.trust.policy.github_approvers, _authors(verdict)
     return [login for login in approvers if approvers[login].lower() not in authors]
 
 
-def _review(refusal: Refusal, commands: Commands, reader: Reader) -> Iterator[Step]:
+def _by_a_maintainer(
+    refusal: Refusal, agents: Sequence[str], commands: Commands, reader: Reader
+) -> Iterator[Step]:
+    yield Step(
+        "No author of this is a listed reviewer, so ask a maintainer for a review."
+    )
+    if logins := _host_approvers(refusal.verdict):
+        yield Step(f"An approval on GitHub counts, from: {some(logins)}.")
+    if agents and not reader.agent:
+        yield Step(
+            "A maintainer can have the agents review it:", commands.spell("review")
+        )
+    if not reader.agent:
+        yield from steps.to_ask_a_person(
+            _who_signs(refusal), commands, reader, not agents
+        )
+
+
+def _review(
+    repo: Repo, refusal: Refusal, commands: Commands, reader: Reader
+) -> Iterator[Step]:
     requests = refusal.verdict.requests
     people = [one.record.reviewer.name for one in requests if one.person]
     if people and all(one.record.reviewer.via == HOST for one in requests):
@@ -90,15 +137,15 @@ def _review(refusal: Refusal, commands: Commands, reader: Reader) -> Iterator[St
     if people and not reader.agent:
         yield from _after_a_request(list(dict.fromkeys(people)), commands)
         return
-    agents = [name for result in refusal.due for name in result.missing_agents]
-    agents += [one.record.reviewer.name for one in requests if not one.person]
-    if people or any(result.missing_people for result in refusal.due):
-        agents = []
+    agents = _agents_to_ask(refusal)
     if requests:
         yield Step("Fix the findings, and commit the fix.")
+    if _is_by_outsiders(repo, refusal.verdict):
+        yield from _by_a_maintainer(refusal, agents, commands, reader)
+        return
     yield Step("One review of the branch repairs all of it.")
     if agents:
-        yield from steps.to_ask_agents(list(dict.fromkeys(agents)), commands, reader)
+        yield from steps.to_ask_agents(agents, commands, reader)
     yield from steps.to_ask_a_person(_who_signs(refusal), commands, reader, not agents)
     if logins := _host_approvers(refusal.verdict):
         yield Step(f"An approval on GitHub counts too, from: {some(logins)}.")
@@ -119,4 +166,4 @@ def repair(repo: Repo, refusal: Refusal, reader: Reader) -> Iterator[Step]:
             [merge_command(repo, base, refusal.source, landing.tip)],
         )
         commands = Commands(flags)
-    yield from _review(refusal, commands, reader)
+    yield from _review(repo, refusal, commands, reader)

@@ -30,7 +30,8 @@ def test_a_fork_needs_one_approval_and_none_of_its_code_runs(github, shop):
     failed = github.check(pull, code=1)
     assert "::error" in failed.log and PANEL[0] in failed.summary
     assert "gates review-record --branch origin/main\n" in failed.summary
-    assert "alice-gh, bob-gh, dana-gh" in failed.summary
+    advice = failed.summary.partition("so ask a maintainer for a review.")[2]
+    assert advice.index("alice-gh, bob-gh, dana-gh") < advice.index("gates review ")
 
     github.review(pull, "dana-gh")
     passed = github.check(pull, code=0)
@@ -68,7 +69,8 @@ def test_a_suggestion_committed_on_the_web_is_covered_by_the_approval(github, sh
     author = "Alice <1+alice-gh@users.noreply.github.com>"
     commit_as(shop, author, {"src/app.py": "def add(a, b):\n    return b + a\n"})
     pull = github.open(shop)
-    assert "src/app.py" in github.check(pull, code=1).summary
+    summary = github.check(pull, code=1).summary
+    assert "src/app.py" in summary and "Have the agents review it" in summary
     github.review(pull, "bob-gh")
     github.check(pull, code=0)
 
