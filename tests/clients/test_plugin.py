@@ -7,6 +7,7 @@ import tomllib
 import pytest
 
 from gates.clients import shipped
+from gates.clients.claude.agents.definition import parse_definition
 from gates.clients.claude.install import hook_groups
 from gates.trust.policy import DEFAULT_PANEL
 from tests.clients.scene import adopted, payload
@@ -25,6 +26,11 @@ def test_the_plugin_serves_what_init_installs():
     assert shipped.FOLDER == ROOT / shipped.FOLDER_IN_PLUGIN
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     assert MANIFEST["version"] == project["version"]
+
+
+def test_no_shipped_reviewer_is_shown_the_authors_instructions():
+    for path in shipped.reviewers().values():
+        assert parse_definition(path.read_bytes()).fields["omitClaudeMd"] is True, path
 
 
 @pytest.fixture
