@@ -8,14 +8,17 @@ import json
 import os
 import re
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from gates.system.errors import UsageError
 from gates.system.launchers import LAUNCHERS, anywhere
 
 BRIDGE = "gates-bridge"
+# The git setting that names the clients that init set up, but for Claude Code.
+CHOSEN_CLIENTS = "gates.clients"
 Settings = dict[str, Any]
+IsOurs = Callable[[object], bool]  # given a hook
 
 # What `gates init --shared` of 0.1.0 wrote. It fails where gates is not installed.
 _FIRST_PORTABLE = anywhere(BRIDGE)
@@ -116,17 +119,17 @@ def _hooks_in(item: object) -> list[Any]:
     return hooks if isinstance(hooks, list) else []
 
 
-def ours(settings: Settings) -> Iterator[Entry]:
+def ours(settings: Settings, is_ours: IsOurs = is_bridge) -> Iterator[Entry]:
     for event, items in table_in(settings, "hooks").items():
         for item in items if isinstance(items, list) else ():
-            for hook in filter(is_bridge, _hooks_in(item)):
+            for hook in filter(is_ours, _hooks_in(item)):
                 yield Entry(event, item.get("matcher"), hook)
 
 
-def _without_ours(items: list[Any]) -> list[Any]:
+def _without_ours(items: list[Any], is_ours: IsOurs) -> list[Any]:
     kept = []
     for item in items:
-        others = [hook for hook in _hooks_in(item) if not is_bridge(hook)]
+        others = [hook for hook in _hooks_in(item) if not is_ours(hook)]
         if others == _hooks_in(item):
             kept.append(item)
         elif others:
@@ -142,16 +145,21 @@ def put(table: Settings, key: str, value: object) -> None:
         del table[key]
 
 
-def removed(settings: Settings) -> Settings:
+def removed(settings: Settings, is_ours: IsOurs = is_bridge) -> Settings:
     hooks = dict(table_in(settings, "hooks"))
-    for event in {entry.event for entry in ours(settings)}:
-        put(hooks, event, _without_ours(hooks[event]))
+    for event in {entry.event for entry in ours(settings, is_ours)}:
+        put(hooks, event, _without_ours(hooks[event], is_ours))
     result = dict(settings)
     put(result, "hooks", hooks)
     return result
 
 
-def added(settings: Settings, name: str, wanted: Mapping[str, Settings]) -> Settings:
+def added(
+    settings: Settings,
+    name: str,
+    wanted: Mapping[str, Settings],
+    is_ours: IsOurs = is_bridge,
+) -> Settings:
     """`wanted` is our one item for each event. One that is right keeps its place."""
     if not isinstance(settings.get("hooks", {}), dict):
         raise UsageError(f"In {name}, hooks must be an object.")
@@ -160,7 +168,7 @@ def added(settings: Settings, name: str, wanted: Mapping[str, Settings]) -> Sett
         items = hooks.get(event, [])
         if not isinstance(items, list):
             raise UsageError(f"In {name}, hooks.{event} must be a list.")
-        present = [each for each in items if any(map(is_bridge, _hooks_in(each)))]
+        present = [each for each in items if any(map(is_ours, _hooks_in(each)))]
         if present != [item]:
-            hooks[event] = [*_without_ours(items), item]
+            hooks[event] = [*_without_ours(items, is_ours), item]
     return settings | {"hooks": hooks}

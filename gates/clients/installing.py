@@ -10,7 +10,7 @@ import shutil
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from gates.clients import hook_entries, proving, registry
+from gates.clients import backups, hook_entries, proving, registry
 from gates.clients.hook_entries import BRIDGE, Settings
 from gates.hooks.checks import Check
 from gates.repo.edits import BOM, Edit, Edits, read, text_of, with_line, without_line
@@ -87,6 +87,11 @@ def text_at(path: str) -> str:
     return (data or b"").decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
 
 
+def rewritten(text: str | None, settings: Settings) -> str:
+    """In the layout of `text`, if there is any."""
+    return json_edit.rewrite(text if text and text.strip() else "{}\n", settings)
+
+
 class FileSetup(Setup):
     """For a client that finds the bridge in one file of the project."""
 
@@ -149,7 +154,7 @@ class FileSetup(Setup):
         if folder != self.path and os.path.isfile(os.path.join(repo.top, folder)):
             raise UsageError(f"{folder} is a file, where a folder is needed.")
 
-    def _unread(self, repo: Repo) -> Iterator[Check]:
+    def _bom_faults(self, repo: Repo) -> Iterator[Check]:
         data = read(os.path.join(repo.top, self.path)) or b""
         if data.startswith(BOM) and self.path.endswith(".json"):
             title = self.client.title
@@ -171,18 +176,25 @@ class FileSetup(Setup):
         except UsageError as error:  # One client's file must not stop all of init.
             step = f"{self.client.title} is not set up. {error}\n{self.by_hand()}"
             return Installed([], [] if self._commands(edits.repo) else [step])
-        unread = [f"{one.detail}. {one.fix}" for one in self._unread(edits.repo)]
-        return Installed([self.path], [*unread, *self.steps(edits.repo)])
+        mend = [f"{one.detail}. {one.fix}" for one in self._bom_faults(edits.repo)]
+        return Installed([self.path], [*mend, *self.steps(edits.repo)])
 
     def uninstall(self, edits: Edits) -> list[str]:
+        undo = backups.undoing(
+            edits.repo,
+            self.client.name,
+            self.path,
+            self.with_bridge,
+            self.without_bridge,
+        )
         in_git = edits.in_index(self.path).data
         if BRIDGE.encode() in (in_git or b""):
-            edits.tracked(self.path, self.without_bridge)
+            edits.tracked(self.path, undo)
             return []
         stop_excluding(edits, self.path)
         if BRIDGE.encode() not in (edits.saved(self.path) or b""):
             return []
-        edits.local(self.path, self.without_bridge)
+        edits.local(self.path, undo)
         return [self.path]
 
     def faults(self, repo: Repo) -> list[Check]:
@@ -194,7 +206,7 @@ class FileSetup(Setup):
             Check(title, "fail", f"{switch} switches its hooks off", "Remove that.")
             for switch in self.switched_off(repo)
         ]
-        return [*self._unread(repo), *switches]
+        return [*self._bom_faults(repo), *switches]
 
     def checks(self, repo: Repo) -> Iterator[Check]:
         yield from self.faults(repo)
@@ -237,8 +249,7 @@ class JsonSetup(FileSetup):
         settings = self._parse(text)
         if self.versioned:
             settings = {"version": 1} | settings
-        settings = hook_entries.added(settings, self.path, self.items())
-        return json_edit.rewrite(text if text and text.strip() else "{}\n", settings)
+        return rewritten(text, hook_entries.added(settings, self.path, self.items()))
 
     def without_bridge(self, text: str | None) -> str | None:
         if not text or BRIDGE not in text:
@@ -250,7 +261,7 @@ class JsonSetup(FileSetup):
             raise UsageError(f"{error} {advice}") from error
         if left in ({}, {"version": 1}):
             return None
-        return json_edit.rewrite(text, left)
+        return rewritten(text, left)
 
     def live_commands(self, text: str) -> list[str]:
         tool_event = next(iter(self.items()))

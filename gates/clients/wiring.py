@@ -1,23 +1,20 @@
 """What init, uninstall and doctor do for all the coding agents."""
 
-import os
 from collections.abc import Iterator, Sequence
 
-from gates.clients import proving
+from gates.clients import backups, proving
+from gates.clients.hook_entries import CHOSEN_CLIENTS
 from gates.clients.installing import Installed, setup_of
 from gates.clients.registry import CLIENTS, DEFAULT, NAMES
 from gates.hooks.checks import Check
 from gates.repo.edits import Edits
 from gates.repo.git import Repo
 from gates.repo.local_config import set_local
-from gates.system import events
-from gates.system.files import write_atomically
 from gates.system.invocation import gates_command
 
 # Git settings, by which doctor tells a choice from a fault.
 _WANTS_DEFAULT = f"gates.{DEFAULT}"
 _LEFT_OUT = "gates.leftOut"  # the other clients that were found, with spaces between
-_CHOSEN = "gates.clients"  # the other clients that init was to set up
 
 
 def chosen(repo: Repo, asked: Sequence[str], declined: Sequence[str]) -> list[str]:
@@ -47,39 +44,32 @@ def uninstall(edits: Edits) -> list[str]:
 
 def back_up(edits: Edits) -> list[str]:
     """Copies the clients' files that are about to change."""
-    folder = events.state_path(edits.repo.common_dir, "backups")
     copies = []
     for name in NAMES:
         for path in setup_of(name).files:
             data = edits.saved(path) if path in edits.written else None
-            if not data:
-                continue
-            time = events.now().replace(":", "")
-            copy = os.path.join(folder, f"{time}-{name}-{os.path.basename(path)}")
-            os.makedirs(folder, mode=0o700, exist_ok=True)  # Settings can hold secrets.
-            write_atomically(copy, data)
-            copies.append(copy)
+            if data is not None:
+                copies.append(backups.keep(edits.repo, name, path, data))
     return copies
 
 
 def remember(repo: Repo, names: Sequence[str]) -> None:
     others = [name for name in NAMES if name not in (DEFAULT, *names)]
+    set_up = [name for name in names if name != DEFAULT]
     left_out = [name for name in others if setup_of(name).is_found(repo)]
     set_local(repo, _WANTS_DEFAULT, None if DEFAULT in names else "false")
     set_local(repo, _LEFT_OUT, " ".join(left_out) or None)
-    set_local(
-        repo, _CHOSEN, " ".join(name for name in names if name != DEFAULT) or None
-    )
+    set_local(repo, CHOSEN_CLIENTS, " ".join(set_up) or None)
 
 
 def forget(repo: Repo) -> None:
-    for setting in (_WANTS_DEFAULT, _LEFT_OUT, _CHOSEN):
+    for setting in (_WANTS_DEFAULT, _LEFT_OUT, CHOSEN_CLIENTS):
         set_local(repo, setting, None)
 
 
 def _expected(repo: Repo) -> list[str]:
     """Those that init was to set up, and any that is set up."""
-    names = (repo.config(_CHOSEN) or "").split()
+    names = (repo.config(CHOSEN_CLIENTS) or "").split()
     if repo.config(_WANTS_DEFAULT) != "false":
         names.append(DEFAULT)
     return [one for one in NAMES if one in names or setup_of(one).is_installed(repo)]

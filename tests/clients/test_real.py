@@ -132,6 +132,19 @@ def test_gemini_cannot_commit_or_push_past_the_bridge(blank):
     assert blank.git("rev-parse", "HEAD", "origin/main").split() == [head, pushed]
 
 
+@pytest.mark.parametrize("folder", [".", "src"])
+def test_gemini_is_gated_once_wherever_it_starts(blank, alice, folder):
+    gemini = REAL["gemini"]
+    blank.write({alice.home / name: text for name, text in gemini.home_files.items()})
+    adopted(blank, "--client", "gemini")
+    blank.stage(FEATURE)
+    script = {"main": [gemini.shell("git commit -m Feature"), "Done."]}
+    run = gemini.session(blank, script, cwd=folder)
+    assert "Commit blocked" in texts(run)[0]
+    assert run.steps[0]["told"].count("This repository uses gates") == 1
+    assert blank.git("log", "--format=%s", "-1") == "Adopt gates"
+
+
 def test_in_codexs_sandbox_a_review_says_to_leave_it(blank):
     codex = REAL["codex"]
     adopted(blank, "--client", "codex")

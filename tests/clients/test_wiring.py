@@ -77,6 +77,92 @@ def test_a_projects_own_hooks_and_layout_stay(blank):
     assert (blank.path / GEMINI).read_bytes() == theirs.encode()
 
 
+EMPTY = {
+    ".claude/settings.local.json": "{}",
+    FILES["codex"]: "",
+    GEMINI: '{\r\n  "hooks": {"BeforeTool": []}\r\n}\r\n',
+    FILES["cursor"]: '{"version": 1, "hooks": {}}\n',
+    FILES["copilot"]: '{"mine": 1, "hooks": {}}\n',
+}
+
+
+@pytest.mark.parametrize("is_tracked", [False, True])
+def test_uninstall_leaves_what_was_there_but_empty(blank, is_tracked):
+    blank.write(EMPTY)
+    if is_tracked:
+        shared = {path: EMPTY[path] for path in EMPTY if "local" not in path}
+        blank.commit(shared | {".claude/settings.json": '{"permissions": {}}\n'})
+    before = state(blank)
+    blank.gates("init", "--client=claude", *EVERY, *["--shared"] * is_tracked)
+    blank.gates("uninstall")
+    files, index, _ = state(blank)
+    del files[".git/info/exclude"], before[0][".git/info/exclude"]
+    assert (files, index) == before[:2]
+
+
+def test_uninstall_keeps_an_edit_from_after_init(blank):
+    blank.write({GEMINI: "{}\n"})
+    blank.gates("init", "--client=gemini")
+    settings = json.loads((blank.path / GEMINI).read_text())
+    blank.write({GEMINI: json.dumps(settings | {"ui": 1})})
+    blank.gates("uninstall")
+    assert json.loads((blank.path / GEMINI).read_text()) == {"ui": 1}
+
+
+class TestGeminiInASubfolder:
+    MINE = '{\n\t"ui": {"theme": "dark"}\n}\n'
+
+    @pytest.fixture
+    def user_file(self, blank, alice):
+        blank.write({alice.home / GEMINI: self.MINE, "src/app.py": ""})
+        return alice.home / GEMINI
+
+    def test_the_users_entry_acts_only_where_the_projects_is_not_loaded(
+        self, blank, alice, user_file, tmp_path
+    ):
+        assert str(user_file) in adopted(blank, "--client=gemini")
+        (group,) = json.loads(user_file.read_text())["hooks"]["BeforeTool"]
+        call = payload(blank, "gemini", "shell", command="git commit -n")
+
+        def answer(folder):
+            command = group["hooks"][0]["command"]
+            return blank.run("sh", "-c", command, stdin=call, cwd=folder, code=0).output
+
+        blank.git("worktree", "add", "-q", "../linked")
+        assert "[no-verify]" in answer("src") and "[no-verify]" in answer("../linked")
+        other = alice.new_repo(tmp_path / "other")
+        assert answer(".") == answer(other.path) == answer(tmp_path) == ""
+        with Repo(str(other.path)) as repo:
+            assert not setup_of("gemini").is_installed(repo)
+
+    def test_no_agent_may_remove_it(self, blank, user_file):
+        adopted(blank, "--client=gemini")
+        write = json.loads(payload(blank, "gemini", "write"))
+        write["tool_input"] = {"file_path": str(user_file), "content": self.MINE}
+        assert "[gemini-settings]" in send(blank, json.dumps(write)).stdout
+
+    def test_the_last_clone_to_uninstall_takes_it_out(
+        self, blank, alice, user_file, tmp_path
+    ):
+        adopted(blank, "--client=gemini")
+        other = alice.new_repo(tmp_path / "other")
+        other.gates("init", "--client=gemini")
+        other.gates("uninstall")
+        assert "gates-bridge" in user_file.read_text()
+        blank.gates("uninstall")
+        assert user_file.read_text() == self.MINE
+
+    def test_settings_with_comments_are_left_with_a_step(self, blank, user_file):
+        user_file.write_text("// Mine\n{}\n")
+        said = blank.gates("init", "--client=gemini").stdout
+        assert user_file.read_text() == "// Mine\n{}\n"
+        assert any("subfolder" in one.detail for one in findings(blank, "warn"))
+        user_file.write_text(
+            "// Mine" + said[said.index("\n{\n") : said.index("\n}") + 2]
+        )
+        assert not any("subfolder" in one.detail for one in findings(blank, "warn"))
+
+
 @pytest.mark.parametrize("text", ['// Mine\n{"ui": {}}\n', "{", '{"hooks": []}'])
 def test_a_file_that_cannot_be_edited_is_left_with_a_step(blank, text):
     blank.write({GEMINI: text})

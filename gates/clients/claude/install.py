@@ -4,8 +4,9 @@ import contextlib
 import shlex
 from collections.abc import Iterator
 
-from gates.clients import hook_entries
+from gates.clients import backups, hook_entries
 from gates.clients.claude import (
+    CLIENT,
     EVENT_TOOLS,
     LOCAL,
     SHARED,
@@ -20,12 +21,12 @@ from gates.clients.installing import (
     Setup,
     exclude,
     require_shareable,
+    rewritten,
     stop_excluding,
 )
 from gates.hooks.checks import Check
 from gates.repo.edits import Edit, Edits, text_of
 from gates.repo.git import Repo
-from gates.system import json_edit
 from gates.system.errors import Refused, UsageError
 from gates.system.launchers import lasting
 
@@ -51,8 +52,7 @@ def _changing_nothing() -> Iterator[None]:
 def _registered(name: str, command: str, deny: list[str]) -> Edit:
     def edit(text: str | None) -> str:
         settings = key_rules.added(settings_file.parse(text, name), deny)
-        settings = hook_entries.added(settings, name, hook_groups(command))
-        return json_edit.rewrite(text if text and text.strip() else "{}\n", settings)
+        return rewritten(text, hook_entries.added(settings, name, hook_groups(command)))
 
     return edit
 
@@ -62,9 +62,14 @@ def _unregistered(name: str) -> Edit:
         if not text or BRIDGE not in text:
             return text
         left = key_rules.removed(hook_entries.removed(settings_file.parse(text, name)))
-        return json_edit.rewrite(text, left) if left else None
+        return rewritten(text, left) if left else None
 
     return edit
+
+
+def _undoing(repo: Repo, name: str) -> Edit:
+    add = _registered(name, BRIDGE, key_rules.for_anyone())
+    return backups.undoing(repo, CLIENT.name, name, add, _unregistered(name))
 
 
 def _local_command(edits: Edits) -> str:
@@ -107,8 +112,8 @@ class ClaudeSetup(Setup):
 
     def uninstall(self, edits: Edits) -> list[str]:
         with _changing_nothing():
-            edits.tracked(SHARED, _unregistered(SHARED))
-            edits.local(LOCAL, _unregistered(LOCAL))
+            edits.tracked(SHARED, _undoing(edits.repo, SHARED))
+            edits.local(LOCAL, _undoing(edits.repo, LOCAL))
         # A file that stays, here or in the main checkout, must stay out of git.
         loaded = settings_file.paths(edits.repo)
         if all(edits.after(path) is None for path in loaded if path.endswith(LOCAL)):

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gates.clients.gemini import CLIENT, SETTINGS
-from gates.clients.gemini.install import home
+from gates.clients.gemini.settings import home
 from gates.clients.headless import (
     Project,
     failure,

@@ -4,26 +4,20 @@ import os
 from collections.abc import Iterator
 
 from gates.clients import hook_entries
-from gates.clients.gemini import SETTINGS
+from gates.clients.gemini import SETTINGS, subfolders
+from gates.clients.gemini.settings import HOOK_NAME, home, hook_items
 from gates.clients.hook_entries import BRIDGE, Settings, table_in
-from gates.clients.installing import JsonSetup, text_at
+from gates.clients.installing import Installed, JsonSetup, text_at
+from gates.hooks.checks import Check
+from gates.repo.edits import Edits
 from gates.repo.git import Repo
-
-_HOOK_NAME = "gates"
-# Judging a long push can outlast the default minute, and a late hook lets a call run.
-_MILLISECONDS = 600_000
-
-
-def home() -> str:
-    """The folder that holds the user's `.gemini`."""
-    return os.environ.get("GEMINI_CLI_HOME") or os.path.expanduser("~")
 
 
 def _runs_our_hook(settings: Settings) -> bool:
     config = table_in(settings, "hooksConfig")
     disabled = config.get("disabled")
     if isinstance(disabled, list) and (
-        _HOOK_NAME in disabled or BRIDGE in str(disabled)
+        HOOK_NAME in disabled or BRIDGE in str(disabled)
     ):
         return False
     return config.get("enabled") is not False
@@ -32,7 +26,7 @@ def _runs_our_hook(settings: Settings) -> bool:
 def what_must_stay(text: str) -> list[object]:
     settings = hook_entries.parse_leniently(text, comments=True)
     switches = ["hooks are on"] if _runs_our_hook(settings) else []
-    return [*hook_entries.ours(settings), *switches]
+    return [*hook_entries.ours(settings), *subfolders.entries(settings), *switches]
 
 
 class GeminiSetup(JsonSetup):
@@ -42,19 +36,31 @@ class GeminiSetup(JsonSetup):
     allows_comments = True
     trust_step = (
         "Gemini's shell switches git hooks off, so only the bridge gates its commits "
-        "and pushes.\nIt loads the bridge once you trust this folder, and only if it "
-        f"is started at the top. To cover\nsubfolders too, copy `hooks` from {SETTINGS}"
-        f" to ~/{SETTINGS}."
+        "and pushes.\nIt loads the bridge once you trust this folder."
     )
 
     def items(self) -> dict[str, Settings]:
-        hook = {
-            "name": _HOOK_NAME,
-            "type": "command",
-            "command": self.command,
-            "timeout": _MILLISECONDS,
-        }
-        return {"BeforeTool": {"hooks": [hook]}, "SessionStart": {"hooks": [hook]}}
+        return hook_items(self.command)
+
+    def _texts(self, repo: Repo) -> list[str]:
+        """The entry for subfolders does not show that this clone is set up."""
+        return [subfolders.without_command(text) for text in super()._texts(repo)]
+
+    def install(self, edits: Edits, shared: bool) -> Installed:
+        files, steps = super().install(edits, shared)
+        return Installed(files + subfolders.install(edits), steps)
+
+    def uninstall(self, edits: Edits) -> list[str]:
+        return super().uninstall(edits) + subfolders.uninstall(edits)
+
+    def faults(self, repo: Repo) -> list[Check]:
+        found = super().faults(repo)
+        if subfolders.are_ungated(repo):
+            detail = "started in a subfolder, it commits and pushes past the gates"
+            can_edit = subfolders.can_be_edited()
+            fix = f"Run: {self.init_command}" if can_edit else subfolders.by_hand()
+            found.append(Check(self.client.title, "warn", detail, fix))
+        return found
 
     def switched_off(self, repo: Repo) -> Iterator[str]:
         for folder in (home(), repo.top):
