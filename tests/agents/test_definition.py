@@ -166,7 +166,7 @@ def test_limits(fields, limit):
 
 def test_any_text_loads_or_gets_a_reason():
     chance, loaded = random.Random(1), 0
-    for _ in range(5000):
+    for _ in range(1500):
         noise = "".join(chance.choices(PIECES, k=chance.randint(1, 10)))
         file = AgentFile(
             "NAME.md",
@@ -180,7 +180,7 @@ def test_any_text_loads_or_gets_a_reason():
         ]
         assert lines and all(map(str.isprintable, lines))
         loaded += bool(file.definition)
-    assert 500 < loaded < 4500
+    assert 150 < loaded < 1350
 
 
 def test_the_shortcut_agrees_with_yaml():

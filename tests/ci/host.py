@@ -22,6 +22,7 @@ NAME = "acme/shop"
 TOKEN = "the-jobs-token"
 LOGIN = base64.b64encode(f"x-access-token:{TOKEN}".encode()).decode()
 ACTION = Pin("https://github.com/acme/gates", "v1.0.0")
+VERIFY_STEP = '"$RUNNER_TEMP/gates/bin/gates" ci\n'
 
 
 class Check(NamedTuple):
@@ -100,6 +101,7 @@ class GitHub:
         self.workflow = workflow_files(ACTION)[WORKFLOW]
         self.variables = {}
         self.installs = False  # whether the step that calls pip is run
+        self.uses_bash = False  # also for the step that only runs gates
         self._clock = 0
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
         self._server.host = self
@@ -199,7 +201,7 @@ class GitHub:
                 continue
             env = {k: _filled(v, context) for k, v in step.get("env", {}).items()}
             assert "${{" not in step["run"]  # that would run a branch's name
-            done = runner.run("bash", "-eo", "pipefail", "-c", step["run"], env=env)
+            done = runner.run(*self._command(step["run"]), env=env)
             log += done.output
             if done.returncode:
                 break
@@ -207,6 +209,11 @@ class GitHub:
         assert TOKEN not in log and LOGIN not in log
         summary = (runner.machine.home / "summary.md").read_text()
         return Check(_filled(job.get("name", ""), context), code, log, summary)
+
+    def _command(self, script):
+        if script == VERIFY_STEP and not (self.installs or self.uses_bash):
+            return BIN / "gates", "ci"  # the same, forked from the warm process
+        return "bash", "-eo", "pipefail", "-c", script
 
     def _runner(self, event):
         self._clock += 1

@@ -1,5 +1,11 @@
 """The workflow's own steps, against real repositories and a stand-in for GitHub."""
 
+import pytest
+
+from gates.ci import github_api
+from gates.system.errors import Undecided
+from tests.ci.host import NAME, TOKEN
+from tests.scenes import built_once
 from tests.world import FEATURE, PANEL
 
 REFUNDS = {"payments/refunds.py": "def refund(amount):\n    return -amount\n"}
@@ -16,6 +22,13 @@ def commit_as(clone, author, files):
     clone.git("commit", "-q", "--no-verify", "--author", author, "-m", "Change")
 
 
+@built_once
+def commit_reviewed_feature(shop):
+    shop.stage(FEATURE)
+    shop.agents_report()
+    shop.commit()
+
+
 def restart(clone, branch, base="main"):
     clone.git("fetch", "-q")
     clone.git("switch", "-qc", branch, f"origin/{base}")
@@ -27,6 +40,7 @@ def test_a_fork_needs_one_approval_and_none_of_its_code_runs(github, shop):
     commit_as(shop, "Eve <eve@example.net>", FEATURE | traps)
     pull = github.open(shop)
     github.review(pull, "eves-friend")
+    github.uses_bash = True
     failed = github.check(pull, code=1)
     assert "::error" in failed.log and PANEL[0] in failed.summary
     assert "gates review-record --branch origin/main\n" in failed.summary
@@ -63,9 +77,7 @@ def test_a_bots_bump_stays_approved_when_it_rebases_but_not_when_it_changes(
 
 
 def test_a_suggestion_committed_on_the_web_is_covered_by_the_approval(github, shop):
-    shop.stage(FEATURE)
-    shop.agents_report()
-    shop.commit()
+    commit_reviewed_feature(shop)
     author = "Alice <1+alice-gh@users.noreply.github.com>"
     commit_as(shop, author, {"src/app.py": "def add(a, b):\n    return b + a\n"})
     pull = github.open(shop)
@@ -83,9 +95,7 @@ def test_an_author_under_a_no_reply_address_cannot_approve(github, shop):
 
 
 def test_an_emergency_revert_needs_only_an_approval(github, shop):
-    shop.stage(FEATURE)
-    shop.agents_report()
-    shop.commit()
+    commit_reviewed_feature(shop)
     github.squash(github.open(shop))
     restart(shop, "revert")
     shop.git("revert", "--no-commit", "HEAD")
@@ -106,9 +116,7 @@ def test_a_backport_is_judged_by_its_own_base(github, shop):
 
 
 def test_a_backport_can_bring_its_records(github, shop):
-    shop.stage(FEATURE)
-    shop.agents_report()
-    shop.commit()
+    commit_reviewed_feature(shop)
     github.squash(github.open(shop))
     restart(shop, "backport", "release")
     shop.commit({"CHANGELOG.md": "1.0.1\n"})
@@ -153,8 +161,16 @@ def test_the_job_never_passes_without_the_reviews(github, shop):
     pull = github.open(shop)
     github.faults = [403]
     assert "pull-requests: read" in github.check(pull, code=3).log
-    github.faults = [502]
-    github.check(pull, code=0)
+
+
+def test_a_passing_fault_of_the_api_is_tried_again(github, monkeypatch):
+    monkeypatch.setattr(github_api, "_SECONDS_BEFORE_RETRY", (0, 0))
+    api = github_api.Api(f"{github.url}/api/repos/{NAME}", TOKEN)
+    github.data["pulls/1/reviews"], github.faults = [{"id": 1}], [502, 502]
+    assert api.get_all("pulls/1/reviews") == [{"id": 1}]
+    github.faults = [502] * 3
+    with pytest.raises(Undecided, match="502"):
+        api.get_all("pulls/1/reviews")
 
 
 def test_another_event_is_refused(github):
