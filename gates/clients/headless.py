@@ -79,7 +79,7 @@ def make_inert(checkout: str, names: Collection[str]) -> str:
     for folder, folders, files in os.walk(checkout, topdown=False):
         for name in folders + files:
             path = os.path.join(folder, name)
-            has_renamed |= name.endswith(_RENAMED)
+            has_renamed |= name.endswith(_RENAMED)  # by an earlier try
             if os.path.islink(path) and not os.path.realpath(path).startswith(inside):
                 os.unlink(path)
             elif name.lower() in hidden:
@@ -113,6 +113,12 @@ def json_lines(output: bytes) -> Iterator[Settings]:
             event = json.loads(line)
             if isinstance(event, dict):
                 yield event
+
+
+def last_result(output: bytes) -> Settings:
+    """The event that ends a run, in Claude Code's format. Empty if there is none."""
+    results = [event for event in json_lines(output) if event.get("type") == "result"]
+    return results[-1] if results else {}
 
 
 def failure(

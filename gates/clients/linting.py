@@ -63,7 +63,8 @@ class _Selection:
         self.folders = gate.folders_with(self.disk, [*listed, *self.paths])
         known = [file for files in self.folders.values() for file in files]
         chosen = [] if typed else known
-        for path, as_typed in zip(self.paths, typed, strict=False):
+        for as_typed in typed:
+            path = _from_top(as_typed, self.disk.top)
             chosen += self._under(path, known) or self._elsewhere(path, as_typed)
         self.files = list({file.path: file for file in chosen}.values())
 
@@ -85,6 +86,7 @@ class _Selection:
         return [file for file in known if f"{file.path}/".startswith(prefix)]
 
     def _elsewhere(self, path: str, as_typed: str) -> list[AgentFile]:
+        """The files at a path that is in no agents folder."""
         if path in (POLICY_PATH, FOLDER):
             return []
         self.folders[path] = self.disk.agents(path)

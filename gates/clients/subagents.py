@@ -49,8 +49,8 @@ def differs_on_disk(
     for folder in folders:
         has_agents = os.path.isdir(os.path.join(folder, FOLDER))
         files = Disk(folder).agents() if has_agents else []
-        others = [file for file in files if as_text(file.data) != definition]
-        is_missing = folder == top and len(others) == len(files)
-        if is_missing or named(others, name):
+        same = [file for file in files if as_text(file.data) == definition]
+        others = [file for file in files if file not in same]
+        if named(others, name) or (folder == top and not same):
             return True
     return False

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from gates.change.kinds import CODE, TEST
-from gates.decision.approvals import Role, RuleResult
+from gates.decision.approvals import Approval, Role, RuleResult
 from gates.decision.authors import is_the_only_person
 from gates.decision.evidence import Cause, Ignored, Review
 from gates.decision.rules import SETUP, Trigger
@@ -17,7 +17,7 @@ from gates.system.text import count, plain, some
 from gates.trust.lookup import Trust
 from gates.trust.policy import TESTS_AND_CODE, Rule
 from gates.trust.record import REPRODUCED, Finding, Record
-from gates.trust.signers import SIGNERS_PATH, has_address
+from gates.trust.signers import SIGNERS_PATH, Person, has_address
 
 UNKNOWN_KEY = "unknown key"
 
@@ -217,19 +217,24 @@ def _why_not_enough(
     return Problem("stale", "approved these edits on another base")
 
 
+def _approvals_that_fall_short(result: RuleResult) -> dict[Person | str, Approval]:
+    """The latest of each reviewer whose approval could have helped to meet the rule."""
+    counted = {review.who for review, _ in result.counted}
+    needed_agents = () if result.missing_people else result.missing_agents
+    latest: dict[Person | str, Approval] = {}
+    for approval in result.approvals:
+        who = approval.review.who
+        is_uncounted_person = approval.review.person and who not in counted
+        if who in needed_agents or approval.role is Role.AUTHOR or is_uncounted_person:
+            latest[who] = approval
+    return latest
+
+
 def why_unmet(verdict: Verdict, result: RuleResult) -> Iterator[Problem]:
     """What is wrong with each approval that might have met it, and who is silent."""
     if result.trigger.weakenings:
         yield _weakened_places(result.trigger)
-    enough = {review.who for review, _ in result.counted}
-    agents = () if result.missing_people else result.missing_agents
-    latest = {
-        approval.review.who: approval
-        for approval in result.approvals
-        if approval.review.who in agents
-        or approval.role is Role.AUTHOR
-        or (approval.review.person and approval.review.who not in enough)
-    }
+    latest = _approvals_that_fall_short(result)
     names: dict[Problem, list[str]] = {}
     for review, role in latest.values():
         problem = _why_not_enough(verdict, result, review, role)

@@ -36,15 +36,16 @@ def _set_up(
 
 
 def _agents_to_ask(staged: StagedVerdict) -> list[str]:
-    """Nobody, where only a person will do. A fix makes every approval stale."""
+    """Nobody, where only a person will do."""
     requests = staged.verdict.requests
     if any(result.missing_people for result in staged.due):
         return []
-    names = [one.record.reviewer.name for one in requests if not one.person]
-    asked: list[str] = []
-    for result in staged.verdict.results if requests else staged.due:
-        asked += result.rule.agents if requests else result.missing_agents
-    return list(dict.fromkeys(asked + names))
+    if requests:  # The fix will make every approval stale.
+        names = [name for one in staged.verdict.results for name in one.rule.agents]
+        names += [one.record.reviewer.name for one in requests if not one.person]
+    else:
+        names = [name for result in staged.due for name in result.missing_agents]
+    return list(dict.fromkeys(names))
 
 
 def _ask_a_colleague(
@@ -107,7 +108,8 @@ def _blocked(repo: Repo, staged: StagedVerdict, reader: Reader) -> str:
         return _render(".reviews/ holds something that is not a record", why, todo)
     if not verdict.requests and causes.is_outsider(repo, verdict.trust):
         todo.append(steps.to_leave_it_to_a_maintainer(reader))
-        todo.append(next(steps.to_list_a_key(verdict.trust.signers, reader)))
+        send_the_key, *_ = steps.to_list_a_key(verdict.trust.signers, reader)
+        todo.append(send_the_key)
     else:
         todo = [*_set_up(verdict, problems, reader), *todo]
         todo += staging.before_a_review(repo, verdict.change, real)

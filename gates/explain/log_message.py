@@ -66,10 +66,11 @@ def cells(row: Row) -> tuple[str, ...]:
 def agent_totals(rows: Sequence[Row]) -> AgentTotals:
     reviews = {review.id: review for row in rows for review in row.entry.reviews}
     agents, approved_by_people = [], set()
-    for record, person, *_ in reviews.values():
-        if person and record.approved:
+    for review in reviews.values():
+        record = review.record
+        if review.person and record.approved:
             approved_by_people.add(record.tree)
-        elif not person and not record.carried_from:
+        elif not review.person and not record.carried_from:
             agents.append(record)
     usage = Usage()
     for record in agents:
@@ -85,10 +86,8 @@ def _agents_line(totals: AgentTotals) -> str:
         f"and a person overruled {totals.overruled}."
     )
     usage, spent = totals.usage, []
-    if usage.input_tokens or usage.output_tokens:
-        spent.append(
-            f"{(usage.input_tokens or 0) + (usage.output_tokens or 0):,} tokens"
-        )
+    if tokens := (usage.input_tokens or 0) + (usage.output_tokens or 0):
+        spent.append(f"{tokens:,} tokens")
     if usage.microdollars:
         spent.append(f"${usage.microdollars / 1e6:.2f}")
     if usage.milliseconds:

@@ -108,7 +108,7 @@ def objections(verdict: Verdict, due: Sequence[RuleResult]) -> Iterator[Objectio
         yield _unmet(verdict, result)
     if verdict.strays:
         problems = [causes.why_ignored(file) for file in verdict.strays]
-        yield Objection("It adds something else than records to .reviews/.", problems)
+        yield Objection("It adds something other than records to .reviews/.", problems)
 
 
 def blocked_lines(headline: str, found: Sequence[Objection]) -> list[str]:

@@ -92,7 +92,7 @@ def _authors(verdict: Verdict) -> set[str]:
 
 
 def _is_by_outsiders(repo: Repo, verdict: Verdict) -> bool:
-    """Whether neither its authors nor the reader have a key, so none can be signed."""
+    """Whether the signers file lists neither an author nor the one who reads this."""
     people = verdict.trust.signers.people
     if any(has_address(one, author) for one in people for author in _authors(verdict)):
         return False

@@ -16,7 +16,7 @@ from gates.guard.answer import Refusal
 
 _UNATTENDED = ("bypassPermissions", "dontAsk", "auto")
 # For an event, or for an event and its tool: the modules whose `handle` is asked, in
-# order, until one answers.
+# order, until one answers. `plugin` passes each event on to `reviews/`.
 _HANDLERS = {
     "PreToolUse Agent": ("roles", "plugin"),
     "PreToolUse EnterWorktree": ("roles",),

@@ -7,7 +7,7 @@ import shlex
 import tempfile
 
 from gates.clients.claude import CLIENT, LOCAL, SHARED, settings_file
-from gates.clients.headless import Project, failure, json_lines, merged, only, total
+from gates.clients.headless import Project, failure, last_result, merged, only, total
 from gates.clients.hook_entries import Settings, table_in
 from gates.review.asking import Ask, Question, Reply, run_reviewer
 from gates.system.processes import Finished
@@ -106,8 +106,7 @@ def _ask(route: Settings, question: Question) -> Reply:
         json.dump(route, file)
         file.flush()
         done = _run(question, file.name)
-    results = [each for each in json_lines(done.stdout) if each.get("type") == "result"]
-    result = results[-1] if results else {}
+    result = last_result(done.stdout)
     if done.code or result.get("is_error") or not result:
         complaint = str(result.get("result") or result.get("subtype") or "")
         status = result.get("api_error_status")

@@ -51,11 +51,10 @@ def worktree_question(cwd: str) -> str | None:
     project = find_project(cwd)
     if not project or not _checkout_with_pipeline(cwd):
         return None
-    started_in, _ = find_project(os.environ.get("CLAUDE_PROJECT_DIR") or cwd) or (
-        "",
-        "",
-    )
-    others = [top for top in linked_worktrees(project[1]) if top != started_in]
+    started_in = find_project(os.environ.get("CLAUDE_PROJECT_DIR") or cwd)
+    own_top = started_in[0] if started_in else None
+    _, common_dir = project
+    others = [top for top in linked_worktrees(common_dir) if top != own_top]
     if not others:
         return None
     return (

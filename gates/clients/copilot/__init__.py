@@ -4,6 +4,7 @@ from gates.clients.client import Client, later
 from gates.guard.actions import CodingAgent, HookFile
 
 HOOKS = ".github/hooks/gates.json"
+USER_HOOKS = "~/.copilot/hooks/gates.json"
 SETTINGS = (".github/copilot/settings.json", ".github/copilot/settings.local.json")
 USER_SETTINGS = ("~/.copilot/settings.json", "~/.copilot/config.json")
 
@@ -15,12 +16,7 @@ CLIENT = Client(
         "copilot",
         hook_files=tuple(
             HookFile(path, _what_must_stay, ("disableAllHooks",))
-            for path in (
-                HOOKS,
-                "~/.copilot/hooks/gates.json",
-                *SETTINGS,
-                *USER_SETTINGS,
-            )
+            for path in (HOOKS, USER_HOOKS, *SETTINGS, *USER_SETTINGS)
         ),
         programs=("copilot",),
         shell_variables=("COPILOT_CLI", "COPILOT_AGENT"),

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 
 from gates.clients import hook_entries
-from gates.clients.copilot import HOOKS, SETTINGS, USER_SETTINGS
+from gates.clients.copilot import HOOKS, SETTINGS, USER_HOOKS, USER_SETTINGS
 from gates.clients.hook_entries import Settings
 from gates.clients.installing import JsonSetup, text_at
 from gates.repo.git import Repo
@@ -23,7 +23,7 @@ def what_must_stay(text: str) -> list[object]:
 
 class CopilotSetup(JsonSetup):
     path = HOOKS
-    user_path = "~/.copilot/hooks/gates.json"
+    user_path = USER_HOOKS
     folders = ("~/.copilot", ".github/hooks")
     versioned = True
     trust_step = (

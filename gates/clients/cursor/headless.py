@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from gates.clients.cursor import CLIENT
-from gates.clients.headless import Project, failure, json_lines, make_inert
+from gates.clients.headless import Project, failure, last_result, make_inert
 from gates.review.asking import Ask, Question, Reply, run_reviewer
 from gates.system.invocation import keys_folder
 from gates.trust.record import Usage
@@ -40,8 +40,7 @@ def _ask(question: Question) -> Reply:
         f"Read all of {_PACKET}. Review as it says, and answer with the report."
     )
     done = run_reviewer(argv, question, "")
-    results = [each for each in json_lines(done.stdout) if each.get("type") == "result"]
-    result = results[-1] if results else {}
+    result = last_result(done.stdout)
     text = str(result.get("result", ""))
     if done.code or result.get("is_error") or not result:
         raise failure(done, CLIENT.title, "cursor-agent login", text)

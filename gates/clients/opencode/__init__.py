@@ -4,6 +4,7 @@ from gates.clients.client import Client
 from gates.guard.actions import CodingAgent, HookFile
 
 PLUGIN = ".opencode/plugins/gates.js"
+USER_PLUGIN = "~/.config/opencode/plugins/gates.js"
 
 
 def _what_must_stay(text: str) -> list[str]:
@@ -17,7 +18,7 @@ CLIENT = Client(
         "opencode",
         hook_files=(
             HookFile(PLUGIN, _what_must_stay),
-            HookFile("~/.config/opencode/plugins/gates.js", _what_must_stay),
+            HookFile(USER_PLUGIN, _what_must_stay),
         ),
         programs=("opencode",),
         skips_hooks=lambda args: "--pure" in args,

@@ -38,7 +38,7 @@ _PROJECT_CONFIGS = (
 _ROUTE = ("provider", "model", "small_model", "enabled_providers", "disabled_providers")
 # Despite the switches, OpenCode loads these from a folder in which a file is read.
 _OBEYED = ("AGENTS.md", "CLAUDE.md", "CONTEXT.md", ".opencode")
-_STARTS = 4
+_MOST_STARTS = 4
 _PERMISSIONS = {"*": "deny", "read": "allow", "grep": "allow", "glob": "allow"}
 
 
@@ -93,7 +93,7 @@ def _ask(route: Settings, question: Question) -> Reply:
     if spec.model:
         argv.append(f"--model={spec.model}")
     prompt = question.prompt + make_inert(question.checkout, _OBEYED)
-    for _ in range(_STARTS):
+    for _ in range(_MOST_STARTS):
         done = run_reviewer(argv, question, prompt, env)
         if not _lost_the_race_to_start(done):
             break

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from gates.clients.hook_entries import BRIDGE
 from gates.clients.installing import FileSetup
-from gates.clients.opencode import PLUGIN
+from gates.clients.opencode import PLUGIN, USER_PLUGIN
 from gates.system.errors import UsageError
 
 _TEMPLATE = Path(__file__).with_name("gates.js")
@@ -13,7 +13,7 @@ _OPENING = "// Written by `gates init`"
 
 class OpenCodeSetup(FileSetup):
     path = PLUGIN
-    user_path = "~/.config/opencode/plugins/gates.js"
+    user_path = USER_PLUGIN
     folders = ("~/.config/opencode", ".opencode")
 
     def _plugin(self) -> str:
