@@ -9,7 +9,8 @@ from functools import partial
 
 from gates.guard.actions import Session
 from gates.guard.answer import Refusal
-from gates.guard.inspection import Breach, Commit, Inspection, Location, Push
+from gates.guard.inspection import Breach, Commit, Inspection, Push
+from gates.guard.places import Location
 from gates.hooks.managers import gates_in_use
 from gates.repo.git import GitError, Repo
 from gates.shell.calls import UNKNOWN
@@ -75,7 +76,9 @@ def _open(cwd: str, env: dict[str, str]) -> Repo | None:
         return None
 
 
-def _run(check: Check, location: Location, session: Session) -> Refusal | None:
+def _in_repository(
+    check: Check, location: Location, session: Session
+) -> Refusal | None:
     repo = _open(location.cwd, location.env)
     is_sure = repo is not None
     if repo is None and not session.runs_git_hooks:
@@ -103,11 +106,11 @@ def _distinct(commits: list[Commit]) -> list[Commit]:
 def gates_refusal(inspection: Inspection) -> Refusal | None:
     session = inspection.session
     for commit in _distinct(inspection.commits):
-        if found := _run(
-            partial(_check_commit, commit, session), commit.location, session
-        ):
-            return found
+        check = partial(_check_commit, commit, session)
+        if refusal := _in_repository(check, commit.location, session):
+            return refusal
     for push in inspection.pushes:
-        if found := _run(partial(_check_push, push, session), push.location, session):
-            return found
+        check = partial(_check_push, push, session)
+        if refusal := _in_repository(check, push.location, session):
+            return refusal
     return None

@@ -4,7 +4,8 @@ from gates.guard.actions import Session
 from gates.system.imports import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from gates.guard.places import Places
+    from gates.guard.command_rules.git_command import GitCommand
+    from gates.guard.places import Location, Places
 
 
 class Breach:
@@ -16,27 +17,15 @@ class Breach:
         self.note = note
 
 
-class Location:
-    """Where git would run.
-
-    `env` says only where the repository is: nothing else that an agent sets may reach
-    a git that we start.
-    """
-
-    def __init__(self, cwd: str, env: dict[str, str]) -> None:
-        self.cwd = cwd
-        self.env = env
-
-
 class Commit:
-    def __init__(self, location: Location, amend: bool, of_index: bool) -> None:
+    def __init__(self, location: "Location", amend: bool, of_index: bool) -> None:
         self.location = location
         self.amend = amend
         self.of_index = of_index  # whether it commits just what is staged now
 
 
 class Push:
-    def __init__(self, location: Location, args: list[str] | None) -> None:
+    def __init__(self, location: "Location", args: list[str] | None) -> None:
         self.location = location
         self.args = args  # None unless they and today's refs say what is pushed
 
@@ -52,8 +41,11 @@ class Effects:
         self.changed_index = False
         self.changed_refs = False
         self.restaged: set[str] = set()  # kinds of change that may be another by now
+        self.git_commands: list[GitCommand] = []  # but for those that only read
         # For each work tree, which kinds of change a new stash holds.
         self.stashed: dict[str, tuple[str, ...]] = {}
+        # For each, what popped or applied the newest stash, and those kinds.
+        self.unstashed: dict[str, tuple[GitCommand, tuple[str, ...]]] = {}
 
 
 class Inspection:
@@ -67,6 +59,7 @@ class Inspection:
         self.earlier = Effects()
         self.objections: dict[str, list[str]] = {}  # by project, once looked up
         self.deadline: float | None = None  # for looking at work trees
+        self.folders_searched = 0  # for clones
         self._places: Places | None = None
 
     @property

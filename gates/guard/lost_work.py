@@ -10,8 +10,8 @@ import time
 from collections.abc import Callable
 
 from gates.guard.caches import BUILD_NAMES, CACHE_NAMES, is_built
-from gates.guard.inspection import Inspection, Location
-from gates.guard.places import real
+from gates.guard.inspection import Inspection
+from gates.guard.places import Location, real
 from gates.repo.git import GitError, Repo
 from gates.repo.unsaved import UnsavedWork
 from gates.repo.work_kinds import EVERY_KIND, STAGED, UNTRACKED
@@ -51,17 +51,20 @@ def _check_untouched(work: UnsavedWork, inspection: Inspection) -> None:
         raise GitError("The command line changes this work tree first.")
 
 
+def _stashed(work: UnsavedWork, inspection: Inspection) -> tuple[str, ...]:
+    """The kinds of change that an earlier part of the command line puts in a stash."""
+    stashed = inspection.earlier.stashed.get(work.top, ())
+    return () if stashed and work.has_conflicts() else stashed  # git refuses then.
+
+
 def _uncommitted(
     work: UnsavedWork,
     kinds: tuple[str, ...],
     inspection: Inspection,
-    keeps_stashes: bool = True,
+    saved: tuple[str, ...],
 ) -> list[str]:
     kinds = (*kinds, *inspection.earlier.restaged)
-    stashed = inspection.earlier.stashed.get(work.top, ()) if keeps_stashes else ()
-    if stashed and work.has_conflicts():  # git refuses to stash then.
-        stashed = ()
-    changed, untracked = work.changes([kind for kind in kinds if kind not in stashed])
+    changed, untracked = work.changes([kind for kind in kinds if kind not in saved])
     untracked = [path for path in untracked if not is_built(path, CACHE_NAMES)]
     if not changed and not untracked:
         _check_untouched(work, inspection)
@@ -80,16 +83,18 @@ def by_discarding(
     kinds: tuple[str, ...],
     target: str | None = None,
     moves_branch: bool = False,
+    committed: tuple[str, ...] = (),
 ) -> str:
     """Changes of these kinds go, and `target`'s files replace what is in their way."""
 
     def find(work: UnsavedWork) -> list[str]:
-        lost = _uncommitted(work, kinds, inspection)
+        saved = (*committed, *_stashed(work, inspection))
+        lost = _uncommitted(work, kinds, inspection, saved)
         if lost or target is None:
             return lost
-        if UNTRACKED not in inspection.earlier.stashed.get(work.top, ()):
+        if UNTRACKED not in saved:
             lost += _listed("the untracked", work.in_the_way_of(target))
-        if moves_branch and target not in ("HEAD", "@"):
+        if moves_branch:
             lost += _left_behind(work, target, inspection)
         return lost
 
@@ -120,7 +125,11 @@ def _holds_files(path: str, cwd: str) -> bool:
 
 
 def by_cleaning(
-    location: Location, inspection: Inspection, options: list[str], paths: list[str]
+    location: Location,
+    inspection: Inspection,
+    options: list[str],
+    paths: list[str],
+    committed: tuple[str, ...],
 ) -> str:
     """A build folder is no loss if git ignores it, or if it is named, as for `rm`."""
 
@@ -130,11 +139,12 @@ def by_cleaning(
             going += work.changes([STAGED])[0]
         going = [path for path in going if _holds_files(path, location.cwd)]
         ignored = work.ignored(location.cwd, going)
-        if UNTRACKED in inspection.earlier.stashed.get(work.top, ()):
+        if UNTRACKED in (*committed, *_stashed(work, inspection)):
             going = ignored
         names_builds = paths and all(is_built(path, BUILD_NAMES) for path in paths)
-        built = {*going} if names_builds else {*ignored}
-        going = [p for p in going if not (p in built and is_built(p, BUILD_NAMES))]
+        may_be_built = going if names_builds else ignored
+        built = {path for path in may_be_built if is_built(path, BUILD_NAMES)}
+        going = [path for path in going if path not in built]
         if not going:
             _check_untouched(work, inspection)
         return _listed("the untracked", going)
@@ -143,18 +153,19 @@ def by_cleaning(
 
 
 def by_dropping_stashes(
-    location: Location, inspection: Inspection, new: tuple[str, ...], all_: bool
+    location: Location, inspection: Inspection, new: tuple[str, ...], everything: bool
 ) -> str:
-    """The stash that was just made, of the kinds in `new`, or with `all_`, each one.
+    """The newest stash, or all. `new` are the kinds of change in one just made.
 
     With nothing to stash, git makes no entry, and an older one is the newest.
     """
 
     def find(work: UnsavedWork) -> list[str]:
-        lost = _uncommitted(work, new, inspection) if new else []
-        if all_:
+        lost = _uncommitted(work, new, inspection, saved=()) if new else []
+        if everything:
             return lost + _listed("the stashes", work.stashes())
-        return lost or _listed("the older stash", work.stashes()[:1])
+        what = "the older stash" if new else "the stash"
+        return lost or _listed(what, work.stashes()[:1])
 
     return _look(location, inspection, find)
 
@@ -181,9 +192,9 @@ def by_deleting(top: str, inspection: Inspection, files: bool, git: bool) -> str
             return []
         lost = []
         if files:
-            lost += _uncommitted(
-                work, EVERY_KIND, inspection, keeps_stashes=not is_clone
-            )
+            # A clone takes its stashes with it.
+            saved = () if is_clone else _stashed(work, inspection)
+            lost += _uncommitted(work, EVERY_KIND, inspection, saved)
             lost += _listed("the ignored", _own_env_files(work, inspection))
         if git:
             commits = work.commits_left_behind(None) if work.is_detached() else []

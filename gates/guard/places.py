@@ -15,12 +15,25 @@ SYSTEM_FOLDERS = (
     *("/usr/bin", "/usr/sbin", "/usr/lib", "/var/lib"),
 )
 _LONGEST_NAME = 255
+_LONGEST_FILE = 1 << 22
 _TEMP_FOLDERS = ("/tmp", "/var/tmp", "/dev/shm", "/var/folders", "/private/tmp")
 _TEMP_VARIABLES = ("TMPDIR", "TEMP", "XDG_CACHE_HOME")
 _DISKS = (
     *("sd", "hd", "vd", "xvd", "nvme", "mmcblk", "disk", "rdisk", "mapper/", "dm-"),
     *("md", "loop", "nbd", "block/", "mem", "kmem", "root", "ada", "vg", "*"),
 )
+
+
+class Location:
+    """Where git would run.
+
+    `env` says only where the repository is: nothing else that an agent sets may reach
+    a git that we start.
+    """
+
+    def __init__(self, cwd: str, env: dict[str, str]) -> None:
+        self.cwd = cwd
+        self.env = env
 
 
 def is_glob(text: str) -> bool:
@@ -88,7 +101,11 @@ def text_of(path: str) -> str | None:
         if not os.path.isfile(path):  # Opening a pipe would wait for ever.
             return None
         with open(path, "rb") as file:
-            return file.read(1 << 22).decode("utf-8", "replace").removeprefix("\ufeff")
+            return (
+                file.read(_LONGEST_FILE)
+                .decode("utf-8", "replace")
+                .removeprefix("\ufeff")
+            )
     except OSError:
         return None
 
@@ -100,21 +117,25 @@ def names_in(folder: str) -> list[str]:
         return []
 
 
+def worktree_of(folder: str) -> str | None:
+    """The worktree that a folder of `.git/worktrees` is for, if it still exists."""
+    pointer = (text_of(f"{folder}/gitdir") or "").rstrip("\r\n")
+    entry = os.path.join(folder, pointer)
+    return real(os.path.dirname(entry)) if os.path.isfile(entry) else None
+
+
 def linked_worktrees(git_dir: str) -> list[str]:
-    """The tops of those that still exist."""
-    tops = []
-    for name in names_in(f"{git_dir}/worktrees"):
-        folder = f"{git_dir}/worktrees/{name}"
-        pointer = (text_of(f"{folder}/gitdir") or "").rstrip("\r\n")
-        entry = os.path.join(folder, pointer)
-        if pointer and os.path.isfile(entry):
-            tops.append(real(os.path.dirname(entry)))
-    return tops
+    folder = f"{git_dir}/worktrees"
+    tops = [worktree_of(f"{folder}/{name}") for name in names_in(folder)]
+    return [top for top in tops if top]
 
 
 def _projects(cwd: str, started_in: str | None) -> dict[str, str]:
-    found = [find_project(folder) for folder in (cwd, started_in) if folder]
-    projects = {real(top): real(git_dir) for top, git_dir in filter(None, found)}
+    folders = dict.fromkeys((cwd, started_in or cwd))
+    found = [find_project(folder) for folder in folders]
+    projects = {}
+    for top, git_dir in filter(None, found):
+        projects[top.replace(os.sep, "/")] = real(git_dir)
     if not projects:
         top = real(started_in or cwd)
         return {top: f"{top}/.git"}

@@ -133,8 +133,8 @@ PROTECT_DATA = {
         "Delete by name the files that should go, or use git stash -u.",
     ),
     "drop-history": Rule(
-        "{} removes the last copy of earlier work.",
-        "Drop single entries, or let git expire them.",
+        "{} can remove the last copy of earlier work.",
+        "Drop a single entry in a call of its own, or let git expire them.",
     ),
     "device": Rule(
         "This overwrites a disk: {}", "Work on an image file in a temp folder."

@@ -64,7 +64,6 @@ def _shift(call: Call, shell: ShellState) -> None:
 
 
 def _read(call: Call, shell: ShellState) -> None:
-    """A `while read` loop is judged by its first line."""
     names = [name for name in call.operands if name.isidentifier()] or ["REPLY"]
     line = shell.read(call.stdin).partition("\n")[0]
     values = iter(line.split(None, len(names) - 1))

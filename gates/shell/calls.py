@@ -55,10 +55,23 @@ class Call:
 Stream = list[Call | str]
 
 
+def _split_known(path: str) -> tuple[str, str]:
+    """The folders before the first unknown name, with their slash, and the rest."""
+    if UNKNOWN not in path:
+        return path, ""
+    end = path.rfind("/", 0, path.index(UNKNOWN)) + 1
+    return path[:end], path[end:]
+
+
 def absolute(path: str, cwd: str) -> str:
     """Starts with UNKNOWN if nobody can tell where it is."""
     if not path.startswith(UNKNOWN):
         path = os.path.join(cwd, path)
-    if ".." in path.partition(UNKNOWN)[2].split("/"):
+    # Only the known part is normalised: up to Python 3.11.4, normpath ends at a NUL.
+    known, rest = _split_known(path)
+    names = [name for name in rest.split("/") if name not in ("", ".")]
+    if ".." in names:
         return UNKNOWN
-    return os.path.normpath(path).replace(os.sep, "/").replace("//", "/")
+    if known:
+        names.insert(0, os.path.normpath(known).replace(os.sep, "/"))
+    return "/".join(names).replace("//", "/")

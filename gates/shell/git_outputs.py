@@ -11,6 +11,8 @@ from gates.shell.calls import UNKNOWN, Call, absolute
 ALL_CHANGES = f"{UNKNOWN}diff"
 ALL_CHANGES_UNDONE = f"{UNKNOWN}reversed-diff"
 ALL_WORKTREES = f"{UNKNOWN}worktrees"
+LINKED_WORKTREES = f"{UNKNOWN}linked-worktrees"  # any of them, but not the main one
+WORKTREE_LISTS = (ALL_WORKTREES, LINKED_WORKTREES)
 _CHANGED_FILES = f"{UNKNOWN}changed"
 _UNTRACKED_FILES = f"{UNKNOWN}untracked"
 _DIRTY_FILES = f"{UNKNOWN}dirty"
@@ -40,10 +42,8 @@ def _lists_the_whole_tree(args: list[str], cwd: str) -> bool:
         return True
     first = operands[0]
     is_path = "--" in args[: args.index(first)] or os.path.lexists(absolute(first, cwd))
-    is_revision = not is_path and not any(
-        mark in first for mark in ("..", "*", UNKNOWN)
-    )
-    return len(operands) == 1 and is_revision
+    may_narrow = any(mark in first for mark in ("..", "*", UNKNOWN))
+    return len(operands) == 1 and not is_path and not may_narrow
 
 
 def _listing(name: str, call: Call) -> str:
@@ -76,15 +76,26 @@ def printed_by_git(call: Call) -> str:
 
 
 def _picks_only_by_label(pattern: str) -> bool:
-    for label in ("modified", "worktree", "\\s"):
+    """As `^ M` and `modified:` do, which pick no file by its name."""
+    for label in ("modified", "\\s"):
         pattern = pattern.replace(label, "")
     return {*filter(str.isalpha, pattern)} <= {*"MARCU"}
+
+
+def _keeps_every_line(program: str, script: str) -> bool:
+    if program == "awk":
+        return script.startswith("{print")
+    if program == "sed":
+        return script.startswith("s")
+    return program in ("cut", "tr")
 
 
 def filtered(call: Call, text: str) -> str:
     """What a text filter leaves of its input, if that is one of git's listings."""
     listing, script = text.strip(), " ".join(call.operands)
-    if listing not in (*LISTED_KINDS, ALL_WORKTREES):
+    if listing in WORKTREE_LISTS:  # Each that a filter may pick is a whole checkout.
+        return listing if _keeps_every_line(call.program, script) else LINKED_WORKTREES
+    if listing not in LISTED_KINDS:
         return UNKNOWN
     inverts = "-v" in call.short_options
     if "grep" in call.program and not inverts and not _picks_only_by_label(script):

@@ -39,7 +39,7 @@ class _Heredoc:
 
     def __init__(self, redirect: Redirect, marker: str) -> None:
         self.redirect = redirect
-        self.delimiter = marker.translate(dict.fromkeys(b"'\"\\"))
+        self.delimiter = marker.replace("'", "").replace('"', "").replace("\\", "")
         self.quoted = self.delimiter != marker
         self.indent = "\t" if redirect.operator == "<<-" else ""
 
@@ -79,6 +79,7 @@ class _Reader(WordReader):
         """The commands up to `closer`, which is taken too, but for `esac`."""
         nodes: list[Node] = []
         list_start = 0  # `&` sends a whole `a && b` to the background.
+        joined_by = ""
         with self.budget:
             while char := self._skip_lines():
                 if self._closes(closer):
@@ -86,9 +87,13 @@ class _Reader(WordReader):
                 if char in ";|)&" and not self.text.startswith("&>", self.at):
                     self.at += 1
                     continue
+                if self._next_word() == "then":
+                    joined_by = "&&"
                 nodes.append(self._pipeline())
+                nodes[-1].joined_by = joined_by
                 self.skip_blanks()
-                if self.take("&&", "||"):
+                joined_by = self.take("&&", "||")
+                if joined_by:
                     continue
                 if self.take("&"):
                     nodes[list_start:] = [Forked([Group(nodes[list_start:])])]
@@ -119,13 +124,15 @@ class _Reader(WordReader):
             self.take(word)
 
     def _command(self) -> Node:
+        start = self.at
         word = self._skip_fillers()
         if word == "function":
             self.take(word)
             return self._function(self.take(self._next_word()))
         group = self._compound(word)
         if group is None:
-            return self._simple()
+            return self._simple(is_negated="!" in self.text[start : self.at])
+        group.is_open_loop = word in ("while", "until", "repeat")
         while self.skip_blanks() and (redirect := self._redirect()):
             group.redirects.append(redirect)
         return group
@@ -204,8 +211,8 @@ class _Reader(WordReader):
             self.at = start
         return self.at > start
 
-    def _simple(self) -> Node:
-        command = Command()
+    def _simple(self, is_negated: bool) -> Node:
+        command = Command(is_negated)
         while self.skip_blanks():
             if redirect := self._redirect():
                 command.redirects.append(redirect)

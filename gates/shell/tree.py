@@ -97,13 +97,19 @@ class Redirect:
         self.word = word  # a heredoc's word is its body
 
 
-class Command:
-    def __init__(self) -> None:
+class _InList:
+    # `&&` if it runs only once the one before has succeeded, `||` if that has failed.
+    joined_by = ""
+
+
+class Command(_InList):
+    def __init__(self, is_negated: bool) -> None:
+        self.is_negated = is_negated
         self.words: list[Word] = []
         self.redirects: list[Redirect] = []
 
 
-class Group:
+class Group(_InList):
     """Any compound command. Every branch counts as run.
 
     In a `for` loop, `variable` takes each of `words`.
@@ -115,17 +121,18 @@ class Group:
         self.body = body
         self.words = words or []
         self.variable = variable
+        self.is_open_loop = False  # `while`, `until` or `repeat`
         self.redirects: list[Redirect] = []
 
 
-class Forked:
+class Forked(_InList):
     """What runs in shells of its own: a pipeline's stages, a subshell or a job."""
 
     def __init__(self, stages: "list[Node]") -> None:
         self.stages = stages
 
 
-class Function:
+class Function(_InList):
     def __init__(self, name: str, body: "Node") -> None:
         self.name = name
         self.body = body

@@ -18,6 +18,7 @@ from gates.shell.tree import (
     Words,
     unquoted_text,
 )
+from gates.shell.words import literal
 from gates.shell.wrappers import SHELLS, shell_script, unwrap
 
 _CHANGE_THE_SHELL = (
@@ -25,6 +26,7 @@ _CHANGE_THE_SHELL = (
     *("cd", "pushd", "popd", "unset", "set", "shift", "read", "alias"),
 )
 _MOST_APPENDED = 50
+_STEPS_FOR_LOOPS = MAX_STEPS / 10
 
 
 class Watcher:
@@ -44,6 +46,14 @@ def _is_shell_script(text: str) -> bool:
     return not text.startswith("#!") or "sh" in interpreter
 
 
+def _reads_lines(group: Group) -> bool:
+    """Whether it is a `while read` loop."""
+    if not group.is_open_loop or not group.body:
+        return False
+    first = group.body[0]
+    return isinstance(first, Command) and "read" in map(literal, first.words)
+
+
 class Shell(ShellState):
     def __init__(self, cwd: str, watcher: Watcher) -> None:
         super().__init__(cwd)
@@ -51,6 +61,9 @@ class Shell(ShellState):
         self.stdin: Stream = [UNKNOWN]
         self.open_functions: tuple[str, ...] = ()
         self.forked = False  # since the innermost function began
+        self.command: Command | None = None  # the one that is running
+        self.succeeded: tuple[Command, ...] = ()  # or it would not be running
+        self.repeats = False  # in a loop whose rounds cannot be counted
 
     def fork(self) -> "Shell":
         self.budget.spend(20 * (len(self.variables) + len(self.functions)))
@@ -137,8 +150,20 @@ class Shell(ShellState):
         return self._inside(call, nodes, call.args[1:] or None)
 
     def _block(self, nodes: list[Node]) -> Stream:
+        output: Stream = []
+        before = self.succeeded
         with self.budget:
-            return [piece for node in nodes for piece in self._node(node)]
+            for node in nodes:
+                if node.joined_by != "&&":
+                    self.succeeded = before
+                output += self._node(node)
+                may_be_skipped = node.joined_by == "||"
+                if isinstance(node, Command) and not (
+                    node.is_negated or may_be_skipped
+                ):
+                    self.succeeded += (node,)
+        self.succeeded = before
+        return output
 
     def _node(self, node: Node) -> Stream:
         self.budget.spend()
@@ -148,7 +173,9 @@ class Shell(ShellState):
         if isinstance(node, Forked):
             return self._pipeline(node.stages)
         outer_stdin = self.stdin
-        written = [each for one in node.redirects for each in self._redirect(one)]
+        written = []
+        for redirect in node.redirects:
+            written += self._redirect(redirect)
         output = self._command(node) if isinstance(node, Command) else self._group(node)
         self.stdin = outer_stdin
         for path, appends in written:
@@ -183,17 +210,34 @@ class Shell(ShellState):
 
     def _group(self, group: Group) -> Stream:
         items = [field for word in group.words for field in self.fields(word)]
-        if not group.variable:
-            self._note_tested(group.words)
-            return self._block(group.body)
+        if _reads_lines(group):
+            return self._loop(group, self.read(self.stdin).splitlines())
+        if group.variable:
+            return self._loop(group, items)
+        self._note_tested(group.words)
+        return self._round(group, repeats=group.is_open_loop)
+
+    def _loop(self, group: Group, items: list[str]) -> Stream:
+        """One round for each word of a `for`, or each line of a `while read`."""
         output: Stream = []
-        for item in items or [UNKNOWN]:
-            # A long loop is no reason to refuse: one more round must do.
-            is_last = self.budget.steps > MAX_STEPS / 10
-            self.assign(group.variable, [UNKNOWN if is_last else item])
-            output += self._block(group.body)
+        for number, item in enumerate(items or [UNKNOWN]):
+            # A long loop is no reason to refuse: one more round stands for the rest.
+            is_last = number > 0 and self.budget.steps > _STEPS_FOR_LOOPS
+            value = UNKNOWN if is_last else item
+            if group.variable:
+                self.assign(group.variable, [value])
+            else:
+                self.stdin = [value]
+            output += self._round(group, repeats=UNKNOWN in value)
             if is_last:
                 break
+        return output
+
+    def _round(self, group: Group, repeats: bool) -> Stream:
+        before = self.repeats
+        self.repeats = before or repeats
+        output = self._block(group.body)
+        self.repeats = before
         return output
 
     def _note_tested(self, words: list[Word]) -> None:
@@ -251,6 +295,7 @@ class Shell(ShellState):
         env |= {name: " ".join(values) for name, values in assigned.items()}
         if words[0] in ("[", "test"):
             self._note_tested(command.words)
+        self.command = command
         call = Call(words, env, self.cwd, self.stdin)
         return self._function(call) if words[0] in self.functions else self.start(call)
 

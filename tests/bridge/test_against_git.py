@@ -26,6 +26,8 @@ COMMANDS = (
     "git stash -u && git stash drop",
     "git reset -q && git clean -fd",
     "git add -A && git reset --hard",
+    "git commit -qam wip && git reset --hard",
+    "git add -A && git commit -qm wip && git clean -fd",
 )
 # Tracked, tracked only on `other`, ignored, and new.
 PATHS = ("a.txt", "src/b.txt", "theirs.txt", "secret", "new.txt", "new/c.txt")
@@ -63,7 +65,10 @@ def outcomes(machine, folder, seeds):
         clone = Clone(shutil.copytree(original.path, folder / f"copy{seed}"), machine)
         scatter_work(clone, random.Random(seed))
         command = COMMANDS[seed % len(COMMANDS)]
-        before, refused = work_in(clone), answer(clone, command) != "pass"
+        before, refused = (
+            work_in(clone),
+            answer(clone, command) not in ("pass", "commit"),
+        )
         clone.run("sh", "-c", command)
         yield seed, command, refused, bool(before - work_in(clone))
 

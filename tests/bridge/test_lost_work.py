@@ -52,6 +52,9 @@ DISCARDING = {
         git status -s | grep '^ M' | cut -c4- | xargs git restore
         git status -s | while read -r state f; do git restore "$f"; done
         git diff --name-only | xargs rm
+        git diff --name-only | xargs -I{} sh -c 'git show HEAD:{} > {}'
+        git ls-files -m | while read -r f; do git cat-file -p ":$f" | tee "./$f"; done
+        for f in $(git diff --name-only); do : > "$f"; done
         git diff | git apply -R
         git diff -R | git apply
         git diff --name-only > /tmp/list && xargs -a /tmp/list git restore
@@ -94,6 +97,9 @@ def test_what_is_named_or_saved_first_may_go(app):
         git diff --name-only --diff-filter=D | xargs git checkout --
         git diff --name-only | xargs git add
         git diff --name-only | xargs ruff format
+        git diff --name-only | xargs -I{} sh -c 'git show HEAD:{} > /tmp/old/{}'
+        for f in $(git diff --name-only); do git show ":$f" > "$f.orig"; done
+        for f in $(git diff --name-only); do sort "$f" > t; cat t > "$f"; done
         git diff > saved.patch && git apply -R saved.patch
         git stash && git reset --hard
         git stash -u && git clean -fd && git checkout .
@@ -216,6 +222,8 @@ def test_deleting_a_checkout(app):
             git worktree remove -ff feat
             git worktree list | awk 'NR>1 {print $1}' | xargs -n1 git worktree remove -f
             git worktree list | tail -n +2 | cut -d' ' -f1 | xargs rm -rf
+            git worktree list | grep app-wt | cut -d' ' -f1 | xargs rm -rf
+            git worktree list | awk '/feat/ {print $1}' | xargs rm -rf
             git -C other-app stash && rm -rf other-app
             mv notes.txt ../clean-wt/ && rm -rf ../clean-wt
         """,
@@ -249,6 +257,84 @@ def test_a_clone_holds_commits_and_stashes_and_a_worktree_only_detached_ones(app
     app.git("-C", "../clean-wt", "switch", "-q", "--detach")
     app.git("-C", "../clean-wt", "commit", "-q", "--allow-empty", "-m", "Detached")
     assert '"Detached"' in reason(app, "git worktree remove -f ../clean-wt")
+
+
+def test_a_list_of_worktrees_names_each_and_starts_with_the_project(clean):
+    clean.git("worktree", "add", "-q", "../side")
+    listed = "git worktree list | awk '{print $1}'"
+    removing = f"{listed} | xargs -n1 git worktree remove -f"
+    deleting = f"{listed} | grep side | xargs rm -rf"
+    assert wrong_answers(clean, {"pass": f"{removing}\n{deleting}"}) == []
+    assert answer(clean, f"{listed} | xargs rm -rf") == "delete-project"
+    clean.write({"../side/notes.txt": "mine"})
+    assert wrong_answers(clean, {"delete-checkout": f"{removing}\n{deleting}"}) == []
+
+
+def test_a_clone_is_found_among_many_folders(clean):
+    for number in range(150):
+        (clean.path / f"vendor/{number}").mkdir(parents=True)
+    clean.git("init", "-q", "vendor/0/a/b")
+    clean.write({"vendor/0/a/b/notes.txt": "mine"})
+    assert answer(clean, "rm -rf vendor") == "delete-checkout"
+
+
+def test_a_stash_is_dropped_only_by_name_or_once_it_has_applied(app, clean):
+    dropping = """
+        git stash pop || git stash drop
+        git stash pop; git stash drop
+        git stash pop && git stash drop
+        git stash apply; git stash drop
+        git stash apply | tail && git stash drop
+        ! git stash apply && git stash drop
+        git stash apply || true && git stash drop
+        if git stash apply; then :; else git stash drop; fi
+        while git stash drop; do :; done
+        until [ -z "$(git stash list)" ]; do git stash drop stash@{0}; done
+        git stash list | while read -r line; do git stash drop; done
+        for n in $(seq 9); do git stash drop; done
+    """
+    meant = """
+        git stash drop
+        git stash drop; git stash drop
+        for n in 2 1 0; do git stash drop "stash@{$n}"; done
+        git stash apply && make && rtk git stash drop
+        if git stash apply; then git stash drop; fi
+        while read -r b; do git stash; git stash apply && git stash drop; done
+    """
+    assert wrong_answers(app, {"drop-history": dropping, "pass": meant}) == []
+    assert wrong_answers(clean, {"pass": dropping}) == []
+    clean.write({"README.md": "mine\n"})
+    command = "git stash; git pull; git stash pop || git stash drop"
+    assert "changes to README.md" in reason(clean, command)
+
+
+def test_a_commit_saves_work_only_if_it_must_have_succeeded(clean):
+    clean.write({"README.md": "mine\n", "notes.txt": "new\n"})
+    expected = {
+        "commit": """
+            git commit -am wip && git reset --hard
+            git commit -am wip && git status && git checkout .
+            git add -A && git commit -m wip && git reset --hard HEAD && git clean -fd
+            git add . && git commit -m wip && git clean -fd
+        """,
+        "reset-hard": """
+            git commit -am wip; git reset --hard
+            git commit -am wip || git reset --hard
+            git commit -am wip | tail && git reset --hard
+            git commit -am wip --dry-run && git reset --hard
+            git commit -am wip && git reset --hard HEAD~1
+            git commit -am wip && git add -A && git reset --hard
+            git commit -m wip && git reset --hard
+            git add -A && git commit -m wip notes.txt && git reset --hard
+            git add -A && git reset README.md && git commit -m wip && git reset --hard
+            git -C ../app commit -am wip && git reset --hard
+        """,
+        "git-clean": """
+            git commit -am wip && git clean -fd
+            cd src && git add . && git commit -m wip && git clean -fd ..
+        """,
+    }
+    assert wrong_answers(clean, expected) == []
 
 
 def test_removing_a_submodule_by_force(app):

@@ -1,5 +1,6 @@
 """The scanner against real bash, against noise, and at its limits."""
 
+import os
 import random
 import re
 import subprocess
@@ -7,6 +8,7 @@ import subprocess
 import pytest
 
 from gates.clients.explaining import explain
+from gates.shell.calls import UNKNOWN, absolute
 from gates.shell.tree import MAX_CHARACTERS
 from gates.shell.walk import Shell, Watcher
 
@@ -43,6 +45,7 @@ A; B ¦ A⏎B ¦ A && B ¦ A &&⏎B ¦ A | B ¦ A |& B ¦ A | B | show⏎show af
 ¦ show "$(cat <<'E'⏎1) it's "⏎E⏎)" last ¦ cat <<E⏎a\⏎E⏎show no⏎E⏎A
 ¦ bash -c 'show "$1"' 0 'a b' ¦ eval 'show e;' show "'f g'" ¦ bash <<'E'⏎show fed⏎E⏎A
 ¦ echo 'show piped' | sh ¦ env -u X Y=1 nice -n 1 timeout 9 show wrapped
+¦ printf 'a b\nc d\n' | while read -r x y; do show "$y" "$x"; done
 ¦ command show -v ¦ echo a b | xargs show ¦ echo a b | xargs -I{} show '<{}>'
 """
 
@@ -112,6 +115,14 @@ def disagreements(folder, seeds):
 
 def test_the_scanner_agrees_with_bash(tmp_path):
     assert list(disagreements(tmp_path, range(300))) == []
+
+
+def test_an_unknown_name_survives_a_normpath_that_ends_at_a_nul(monkeypatch):
+    normpath = os.path.normpath  # as it was up to Python 3.11.4
+    monkeypatch.setattr(os.path, "normpath", lambda path: normpath(path.split("\0")[0]))
+    assert absolute(f"../a//b{UNKNOWN}/./c/", "/x/y") == f"/x/a/b{UNKNOWN}/c"
+    assert absolute(f"/{UNKNOWN}", "/x") == f"/{UNKNOWN}"
+    assert absolute(f"a/{UNKNOWN}/..", "/x") == absolute(UNKNOWN, "/x") == UNKNOWN
 
 
 SYMBOLS = "$( ${ $(( )) <<E <<- <( ;; && $' a[ ]= .. 9 ² /dev/sda ../ ~/ {a,b} :- %% >!"

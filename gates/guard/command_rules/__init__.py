@@ -78,6 +78,11 @@ def rules_for(program: str) -> list[str]:
     return RULES_FOR.get(family) or RULES_FOR.get(family.rstrip("0123456789")) or []
 
 
+def as_programs(call: Call) -> list[str]:
+    """Each of its words as a program's name, without a version after `@`."""
+    return [program_name(word).partition("@")[0] for word in call.words]
+
+
 def _may_name_keys(text: str) -> bool:
     config = os.path.basename(os.environ.get("XDG_CONFIG_HOME", "").rstrip("/"))
     return ".config" in text or "/gates/" in text or (config != "" and config in text)
@@ -103,8 +108,7 @@ def _modules_by_arguments(call: Call) -> list[str]:
 def _may_reach_a_service(call: Call) -> bool:
     from gates.guard.command_rules.services_table import SERVICE_PROGRAMS
 
-    names = [program_name(word).partition("@")[0] for word in call.words]
-    return call.program == "ssh" or not SERVICE_PROGRAMS.isdisjoint(names)
+    return call.program == "ssh" or not SERVICE_PROGRAMS.isdisjoint(as_programs(call))
 
 
 def _modules_for(call: Call, inspection: Inspection) -> list[str]:
@@ -121,6 +125,15 @@ def _modules_for(call: Call, inspection: Inspection) -> list[str]:
     if _may_reach_a_service(call):
         modules.append("services")
     return modules
+
+
+def check_overwritten(
+    path: str, content: Stream, cwd: str, inspection: Inspection
+) -> None:
+    if UNKNOWN in path:  # It may stand for each file that git has listed.
+        from gates.guard.command_rules.listings import check_overwriting
+
+        check_overwriting(path, content, cwd, inspection)
 
 
 class CommandWatcher(Watcher):
@@ -152,6 +165,8 @@ class CommandWatcher(Watcher):
         shell.budget.spend(PATH_COST)
         verb = EDIT if appends else WRITE
         change = PathChange(verb, path, lambda: shell.read(content))
+        if not appends:
+            check_overwritten(path, content, shell.cwd, self.inspection)
         check_change(change, self.inspection)
         note_new_file(path, self.inspection)
 

@@ -2,13 +2,12 @@
 
 import os
 
-from gates.guard.command_rules import PATH_COST
-from gates.guard.inspection import Inspection, Location
+from gates.guard.command_rules import PATH_COST, check_overwritten
+from gates.guard.inspection import Inspection
 from gates.guard.path_rules import check_change, note_new_file
 from gates.guard.path_rules.change import DELETE, DISABLE, EDIT, MOVE, WRITE, PathChange
 from gates.guard.places import PROJECT, SYSTEM_FOLDERS, real
 from gates.repo.argv import parse
-from gates.repo.discovery import find_project
 from gates.shell.calls import UNKNOWN, Call, absolute
 from gates.shell.walk import Shell
 
@@ -40,11 +39,11 @@ _EDITORS = ("touch", "ed", "ex", "vi", "vim", "nvim", "nano", "patch", "chattr")
 _MAKE_NEW_FILES = ("cp", "curl", "wget", "tee")  # What `mv` writes is the only copy.
 _EMPTY = ("/dev/null", "/dev/zero")
 
-Change = tuple[str, str]  # A verb, and a path as typed.
+TypedChange = tuple[str, str]  # A verb, and a path as typed.
 Options = dict[str, str | None]
 
 
-def _each(verb: str, paths: list[str]) -> list[Change]:
+def _each(verb: str, paths: list[str]) -> list[TypedChange]:
     return [(verb, path) for path in paths]
 
 
@@ -59,7 +58,7 @@ def _copies_into(call: Call, options: Options, sources: list[str], target: str) 
     return os.path.isdir(absolute(target, call.cwd))
 
 
-def _copies(call: Call, options: Options, operands: list[str]) -> list[Change]:
+def _copies(call: Call, options: Options, operands: list[str]) -> list[TypedChange]:
     if folder := options.get("target-directory"):
         sources, target = operands, folder
     else:
@@ -75,7 +74,7 @@ def _copies(call: Call, options: Options, operands: list[str]) -> list[Change]:
     return changes
 
 
-def _syncs(options: Options, operands: list[str]) -> list[Change]:
+def _syncs(options: Options, operands: list[str]) -> list[TypedChange]:
     *sources, target = operands
     if "dry-run" in options or ":" in target.partition("/")[0]:
         return []
@@ -114,7 +113,7 @@ def _is_permission_option(word: str) -> bool:
     return is_short or word.startswith("--")
 
 
-def _permissions(call: Call, inspection: Inspection) -> list[Change]:
+def _permissions(call: Call, inspection: Inspection) -> list[TypedChange]:
     options = [*filter(_is_permission_option, call.args)]
     mode, *words = [word for word in call.args if word not in options] or [""]
     if any(option == "--recursive" or "R" in option for option in options):
@@ -128,20 +127,20 @@ def _permissions(call: Call, inspection: Inspection) -> list[Change]:
     return _each(DISABLE, words) if disables else []
 
 
-def _edits_in_place(options: Options, operands: list[str]) -> list[Change]:
+def _edits_in_place(options: Options, operands: list[str]) -> list[TypedChange]:
     words = [word for word in operands if word]  # BSD's `sed -i ''`
     script_comes_first = not {"expression", "file", "e", "E"} & {*options}
     return _each(EDIT, words[1:] if script_comes_first else words)
 
 
-def _outputs(name: str, options: Options) -> list[Change]:
+def _outputs(name: str, options: Options) -> list[TypedChange]:
     paths = [options.get("output"), options.get("output-document")]
     if name == "unzip" or "extract" in options:
         paths.append(options.get("directory"))
     return [(WRITE, path) for path in paths if path]
 
 
-def _changes(call: Call) -> list[Change]:
+def _changes(call: Call) -> list[TypedChange]:
     name, args = call.program, call.args
     if name == "tar" and args[0].isalpha():
         args = [f"-{args[0]}", *args[1:]]
@@ -181,36 +180,28 @@ def _content(call: Call, path: str, shell: Shell) -> str:
 
 
 def _check_listing(word: str, call: Call, inspection: Inspection) -> None:
-    """Refuses to delete or undo all that git has just listed."""
-    from gates.shell.git_outputs import ALL_WORKTREES, LISTED_KINDS
+    if word.startswith(UNKNOWN):  # It may stand for one of git's listings.
+        from gates.guard.command_rules.listings import check_removing
 
-    if word == ALL_WORKTREES:
-        for top in inspection.places.worktrees:
-            check_change(PathChange(DELETE, top), inspection)
-    elif word in LISTED_KINDS and UNKNOWN not in call.cwd and find_project(call.cwd):
-        from gates.guard import lost_work
-
-        here = Location(call.cwd, {})
-        if loss := lost_work.by_discarding(here, inspection, LISTED_KINDS[word]):
-            inspection.report("discard-changes", f"This {call.program}", loss)
+        check_removing(word, call, inspection)
 
 
 def _check_path(
-    change: Change, call: Call, shell: Shell, inspection: Inspection
+    verb: str, word: str, call: Call, shell: Shell, inspection: Inspection
 ) -> None:
-    verb, word = change
     shell.budget.spend(PATH_COST)
     path = absolute(word, call.cwd)
     if word.endswith(("/", "/.")):  # With a slash, a link stands for its folder.
         path = real(path)
-    check_change(
-        PathChange(verb, path, lambda: _content(call, path, shell)), inspection
-    )
+    if verb == WRITE and call.program in ("tee", "sponge"):
+        check_overwritten(path, call.stdin, call.cwd, inspection)
+    change = PathChange(verb, path, lambda: _content(call, path, shell))
+    check_change(change, inspection)
     if verb == WRITE and call.program in _MAKE_NEW_FILES:
         note_new_file(path, inspection)
     elif verb == WRITE:
         inspection.earlier.new_files.discard(path)
-    elif verb == DELETE and word.startswith(UNKNOWN):
+    elif verb == DELETE:
         _check_listing(word, call, inspection)
     climbs = verb == DELETE and word.startswith("..")
     if climbs and inspection.places.is_neighbour(real(path), real(call.cwd)):
@@ -228,7 +219,7 @@ def _check_patch_text(call: Call, shell: Shell, inspection: Inspection) -> None:
 
 def check(call: Call, shell: Shell, inspection: Inspection) -> None:
     name = call.program
-    changes: list[Change] = []
+    changes: list[TypedChange] = []
     if name == "find":
         from gates.shell.find import commands
 
@@ -244,4 +235,4 @@ def check(call: Call, shell: Shell, inspection: Inspection) -> None:
         _check_listing(shell.read(call.stdin).strip(), call, inspection)
     for verb, word in changes:
         if word:
-            _check_path((verb, word), call, shell, inspection)
+            _check_path(verb, word, call, shell, inspection)

@@ -36,11 +36,8 @@ def _check_gates(call: Call, inspection: Inspection) -> None:
 
 def _check_agent(name: str, call: Call, inspection: Inspection) -> None:
     for agent in inspection.session.agents:
-        if (
-            name in agent.programs
-            and agent.skips_hooks
-            and agent.skips_hooks(call.args)
-        ):
+        skips_hooks = agent.skips_hooks
+        if name in agent.programs and skips_hooks and skips_hooks(call.args):
             inspection.report(f"{agent.name}-settings", "a session without hooks")
 
 

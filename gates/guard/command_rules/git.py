@@ -29,8 +29,7 @@ _BUILT_IN = (
 )
 _MAY_LOSE_WORK = (
     *("push", "reset", "clean", "checkout", "restore", "switch", "rm", "read-tree"),
-    *("checkout-index", "apply", "stash", "reflog", "worktree", "submodule"),
-    "update-ref",
+    *("checkout-index", "apply", "reflog", "worktree", "submodule"),
 )
 _MOVE_REFS = (
     *("checkout", "switch", "branch", "tag", "remote", "config"),
@@ -88,6 +87,10 @@ def _check_rules(git: GitCommand, shell: Shell, inspection: Inspection) -> None:
         from gates.guard.command_rules.git_losses import check_losses
 
         check_losses(git, shell, inspection)
+    elif git.name in ("stash", "update-ref"):
+        from gates.guard.command_rules.git_stashes import check_stashes
+
+        check_stashes(git, shell, inspection)
 
 
 def _check_files(git: GitCommand, shell: Shell, inspection: Inspection) -> None:
@@ -159,6 +162,7 @@ def _note_effects(git: GitCommand, inspection: Inspection) -> None:
     earlier = inspection.earlier
     earlier.made_repository |= git.name in ("init", "clone")
     earlier.changed_index |= git.name not in _KEEP_THE_INDEX
+    earlier.git_commands.append(git)
     earlier.changed_refs |= _moves_refs(git)
     earlier.restaged.update(_restaged_kinds(git))
     if _unpacks_work(git):
@@ -179,7 +183,7 @@ def _run_inner(git: GitCommand, shell: Shell) -> None:
 
 
 def check(call: Call, shell: Shell, inspection: Inspection) -> None:
-    git = GitCommand(call)
+    git = GitCommand(call, shell)
     if git.name and git.name not in _BUILT_IN:
         alias = _alias(git, shell, inspection)
         if alias and UNKNOWN not in alias:

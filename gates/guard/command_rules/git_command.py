@@ -1,8 +1,9 @@
 """One git command, read as git would read it."""
 
-from gates.guard.inspection import Location
+from gates.guard.places import Location
 from gates.repo.argv import GRAMMARS, is_on, parse, split_globals
 from gates.shell.calls import Call, absolute
+from gates.shell.walk import Shell
 
 _PLACE_OPTIONS = {"--git-dir": "GIT_DIR", "--work-tree": "GIT_WORK_TREE"}
 _PLACE_VARIABLES = (*_PLACE_OPTIONS.values(), "GIT_INDEX_FILE")
@@ -43,7 +44,8 @@ def _located(call: Call, options: Options) -> Call:
 
 
 class GitCommand:
-    def __init__(self, call: Call) -> None:
+    def __init__(self, call: Call, shell: Shell) -> None:
+        self._written_as = shell.command
         own_options, words = split_globals(call.args)
         self.own_words = call.args[: len(call.args) - len(words)]  # before `name`
         self.name, *self.args = words or [""]
@@ -65,6 +67,10 @@ class GitCommand:
     def has(self, *flags: str) -> bool:
         """Whether one of these is given, and not taken back by its opposite."""
         return any(is_on(self.parsed, flag) for flag in flags)
+
+    def has_succeeded(self, shell: Shell) -> bool:
+        """Whether it must have, for `shell` to get as far as it is now."""
+        return self._written_as in shell.succeeded
 
     def values(self, option: str) -> list[str]:
         return [value or "" for name, value in self.parsed.options if name == option]

@@ -2,7 +2,8 @@
 
 from gates.guard.command_rules.git_command import GitCommand
 from gates.guard.command_rules.git_hooks import check_surroundings
-from gates.guard.inspection import Commit, Inspection, Location, Push
+from gates.guard.inspection import Commit, Inspection, Push
+from gates.guard.places import Location
 from gates.shell.calls import Call
 from gates.shell.walk import Shell
 
@@ -30,7 +31,7 @@ def _check_graphite(call: Call, shell: Shell, inspection: Inspection) -> None:
     if verb in _GT_HANDS_ON:
         shell.fork().start(call.running(["git", *call.args]))
     elif verb in (*_GT_COMMITS, *_GT_PUSHES):
-        check_surroundings(GitCommand(call.running(["git"])), shell, inspection)
+        check_surroundings(GitCommand(call.running(["git"]), shell), shell, inspection)
     if verb in _GT_COMMITS:
         inspection.commits.append(Commit(here, amend=False, of_index=False))
     elif verb in _GT_PUSHES:

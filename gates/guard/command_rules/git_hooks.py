@@ -8,24 +8,13 @@ from gates.shell.calls import UNKNOWN, Call, absolute
 from gates.shell.walk import Shell
 
 _RUN_HOOKS = (
-    "commit",
-    "push",
-    "merge",
-    "pull",
-    "rebase",
-    "am",
-    "cherry-pick",
-    "revert",
+    *("commit", "push", "merge", "pull"),
+    *("rebase", "am", "cherry-pick", "revert"),
 )
 _PLUMBING = ("commit-tree", "fast-import", "send-pack", "http-push")
 _CONFIG_VERBS = (
-    "get",
-    "list",
-    "set",
-    "unset",
-    "remove-section",
-    "rename-section",
-    "edit",
+    *("get", "list", "set", "unset", "edit"),
+    *("remove-section", "rename-section"),
 )
 
 
@@ -99,7 +88,7 @@ def _changes_hooks(
     if any(verb.startswith("unset") for verb in verbs):
         if key == "core.hookspath":
             return _hooks_depend_on_path(call.cwd)
-        return key.startswith("hook.")
+        return key.startswith("hook.") or key == "gates.clients"
     if key.startswith("include") and value:
         file = value if value.startswith(("/", "~")) else f".git/{value}"
         return _may_move_hooks(file, call, shell)

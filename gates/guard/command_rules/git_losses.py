@@ -6,15 +6,21 @@ from gates.guard.command_rules.git_command import GitCommand
 from gates.guard.inspection import Inspection
 from gates.guard.places import holds, linked_worktrees, real
 from gates.repo.discovery import find_project
-from gates.repo.work_kinds import STAGED, TRACKED, UNSTAGED, UNTRACKED
+from gates.repo.work_kinds import EVERY_KIND, STAGED, TRACKED, UNSTAGED
 from gates.shell.calls import UNKNOWN, absolute
-from gates.shell.git_outputs import ALL_CHANGES, ALL_CHANGES_UNDONE, LISTED_KINDS
+from gates.shell.git_outputs import (
+    ALL_CHANGES,
+    ALL_CHANGES_UNDONE,
+    LISTED_KINDS,
+    WORKTREE_LISTS,
+)
 from gates.shell.walk import Shell
 
-MAIN_BRANCHES = ("main", "master", "trunk", "develop")
+_MAIN_BRANCHES = ("main", "master", "trunk", "develop")
 _WHOLE_TREE = (":/", ":(top)", ":(glob)*")
 _EXCLUDING = (":!", ":^", ":(exclude)")
-_NEWEST_STASH = ("", "0", "stash", "refs/stash", "stash@{0}")
+_RESETS = {"reset": "git reset --hard", "read-tree": "git read-tree --reset -u"}
+_COMMITS_A_PART = ("only", "patch", "interactive", "pathspec-from-file")
 
 
 def _check_push(git: GitCommand, inspection: Inspection) -> None:
@@ -24,27 +30,72 @@ def _check_push(git: GitCommand, inspection: Inspection) -> None:
         if refspec.startswith("+"):
             inspection.report("force-push", f"Pushing {refspec}")
         branch = refspec.removeprefix(":").removeprefix("refs/heads/")
-        if branch in MAIN_BRANCHES and (refspec.startswith(":") or git.has("delete")):
+        if branch in _MAIN_BRANCHES and (refspec.startswith(":") or git.has("delete")):
             inspection.report("delete-remote", branch)
+
+
+def _is_hard_reset(git: GitCommand) -> bool:
+    if git.name == "read-tree":
+        return git.has("reset") and git.has("u")
+    return git.name == "reset" and "hard" in git.options
+
+
+def _adds_everything(git: GitCommand, inspection: Inspection) -> bool:
+    if git.name != "add" or not {*git.options} <= {"A", "all"}:
+        return False
+    if not git.operands:
+        return bool(git.options)
+    return git.operands == ["."] and inspection.places.is_top(git.call.cwd)
+
+
+def _committed_kinds(
+    git: GitCommand, shell: Shell, inspection: Inspection
+) -> tuple[str, ...]:
+    """What a commit just before has surely saved. The gates may well refuse one."""
+    before = [
+        other
+        for other in inspection.earlier.git_commands
+        if other.name != "clean" and not _is_hard_reset(other)  # Each was judged.
+    ]
+    is_plain = all(
+        other.name in ("add", "commit")
+        and other.has_succeeded(shell)
+        and vars(other.location) == vars(git.location)
+        for other in before
+    )
+    if not before or not is_plain or before[-1].name != "commit":
+        return ()
+    *others, commit = before
+    if commit.operands or commit.has(*_COMMITS_A_PART) or commit.values("fixup"):
+        return ()
+    if any(_adds_everything(other, inspection) for other in others):
+        return EVERY_KIND
+    return TRACKED if commit.has("all") else (STAGED,)
 
 
 def _check_discard(
     git: GitCommand,
+    shell: Shell,
     inspection: Inspection,
-    subject: str,
     kinds: tuple[str, ...],
     target: str | None = None,
 ) -> None:
     from gates.guard import lost_work
 
-    is_reset = git.name in ("reset", "read-tree")
+    # A reset to anywhere else would leave the new commit behind.
+    stays = target in (None, "HEAD", "@")
     loss = lost_work.by_discarding(
-        git.location, inspection, kinds, target, moves_branch=git.name == "reset"
+        git.location,
+        inspection,
+        kinds,
+        target,
+        moves_branch=git.name == "reset" and not stays,
+        committed=_committed_kinds(git, shell, inspection) if stays else (),
     )
-    if loss:
-        inspection.report(
-            "reset-hard" if is_reset else "discard-changes", subject, loss
-        )
+    if loss and git.name in _RESETS:
+        inspection.report("reset-hard", _RESETS[git.name], loss)
+    elif loss:
+        inspection.report("discard-changes", f"This git {git.name}", loss)
 
 
 def _pathspecs(git: GitCommand, shell: Shell) -> list[str]:
@@ -56,7 +107,7 @@ def _pathspecs(git: GitCommand, shell: Shell) -> list[str]:
     return [*git.operands, *shell.read(stream).splitlines()]
 
 
-def _names_everything(words: list[str], cwd: str, inspection: Inspection) -> bool:
+def names_everything(words: list[str], cwd: str, inspection: Inspection) -> bool:
     if words and words[-1].startswith(_EXCLUDING):  # Alone, they mean all the rest.
         paths = [word for word in words if os.path.lexists(absolute(word, cwd))]
         if not paths:
@@ -77,12 +128,11 @@ def _source(git: GitCommand, inspection: Inspection) -> str | None:
         return git.options.get("source")
     first, cwd = git.verb, git.call.cwd
     is_path = first.startswith(":") or os.path.lexists(absolute(first, cwd))
-    is_all = _names_everything([first], cwd, inspection)
+    is_all = names_everything([first], cwd, inspection)
     if not first or is_all or git.args[:1] == ["--"]:
         return None
-    return (
-        None if is_path and git.name == "checkout" and "--" not in git.args else first
-    )
+    is_taken_as_path = is_path and git.name == "checkout" and "--" not in git.args
+    return None if is_taken_as_path else first
 
 
 def _check_restoring(git: GitCommand, shell: Shell, inspection: Inspection) -> None:
@@ -91,18 +141,17 @@ def _check_restoring(git: GitCommand, shell: Shell, inspection: Inspection) -> N
     if only_unstages or git.has("patch", "ours", "theirs", "merge", "cached"):
         return
     words, cwd = _pathspecs(git, shell), git.call.cwd
-    is_all = _names_everything(words, cwd, inspection)
+    is_all = names_everything(words, cwd, inspection)
     is_forced = git.has("force", "discard-changes")
-    subject = f"This git {git.name}"
     if git.name == "rm":
         if is_all and is_forced:  # Unless forced, it keeps what is not committed.
-            _check_discard(git, inspection, subject, TRACKED)
+            _check_discard(git, shell, inspection, TRACKED)
         elif is_forced:
             _check_removed_checkouts(git, inspection)
         return
     if git.name == "checkout-index":
         if is_forced and (is_all or git.has("all")) and not git.has("prefix", "temp"):
-            _check_discard(git, inspection, subject, (UNSTAGED,))
+            _check_discard(git, shell, inspection, (UNSTAGED,))
         return
     names_files = len(words) > 1 or "--" in git.args
     names_files |= any(os.path.isfile(absolute(word, cwd)) for word in words)
@@ -110,10 +159,10 @@ def _check_restoring(git: GitCommand, shell: Shell, inspection: Inspection) -> N
         source = _source(git, inspection)
         from_index = is_all and not source and not git.has("staged")
         kinds = (UNSTAGED,) if from_index else TRACKED
-        _check_discard(git, inspection, subject, kinds, source)
+        _check_discard(git, shell, inspection, kinds, source)
 
 
-def _check_clean(git: GitCommand, inspection: Inspection) -> None:
+def _check_clean(git: GitCommand, shell: Shell, inspection: Inspection) -> None:
     if not git.has("force") and "clean.requireforce" not in git.config:
         return
     from gates.guard import lost_work
@@ -125,56 +174,16 @@ def _check_clean(git: GitCommand, inspection: Inspection) -> None:
     if "core.excludesfile" in git.config:
         options.append("-x")
     paths = [word for word in git.operands if word not in LISTED_KINDS]
-    if loss := lost_work.by_cleaning(git.location, inspection, options, paths):
+    committed = _committed_kinds(git, shell, inspection)
+    loss = lost_work.by_cleaning(git.location, inspection, options, paths, committed)
+    if loss:
         inspection.report("git-clean", "git clean --force", loss)
-
-
-def _stashed_kinds(git: GitCommand, inspection: Inspection) -> tuple[str, ...]:
-    """What `git stash push` takes from the whole tree. Nothing if it names files."""
-    paths = git.operands[1:] if git.verb == "push" else git.operands
-    is_all = not paths or _names_everything(paths, git.call.cwd, inspection)
-    names_files = git.verb != "save" and not is_all
-    if names_files or git.has("patch", "pathspec-from-file"):
-        return ()
-    if git.has("staged"):
-        return (STAGED,)
-    kinds = (UNSTAGED,) if git.has("keep-index") else TRACKED
-    return (*kinds, UNTRACKED) if git.has("include-untracked", "all") else kinds
-
-
-def _check_dropped_stashes(
-    git: GitCommand, inspection: Inspection, new: tuple[str, ...], everything: bool
-) -> None:
-    from gates.guard import lost_work
-
-    loss = lost_work.by_dropping_stashes(git.location, inspection, new, everything)
-    if loss and everything:
-        inspection.report("drop-history", f"git {git.name} {git.verb}", loss)
-    elif loss:
-        inspection.report("discard-changes", "Dropping the new stash", loss)
-
-
-def _check_stash(git: GitCommand, inspection: Inspection) -> None:
-    cwd, verb, earlier = git.call.cwd, git.verb, inspection.earlier
-    project = None if UNKNOWN in cwd else find_project(cwd)
-    top = project[0] if project else cwd
-    entry = "".join(git.operands[2 if verb == "branch" else 1 :])
-    may_be_newest = entry in _NEWEST_STASH or UNKNOWN in entry
-    if verb in ("pop", "apply", "branch"):
-        if not (may_be_newest and earlier.stashed.pop(top, ())):
-            earlier.written.append(f"{top}/{UNKNOWN}")
-    elif verb == "clear" or (verb == "drop" and may_be_newest):
-        new = earlier.stashed.pop(top, ())
-        # A computed entry is how a pipeline drops them all.
-        everything = verb == "clear" or (UNKNOWN in entry and not new)
-        if new or everything:
-            _check_dropped_stashes(git, inspection, new, everything)
-    elif kinds := _stashed_kinds(git, inspection):
-        earlier.stashed[top] = kinds
 
 
 def _may_name(word: str, top: str, cwd: str) -> bool:
     """git takes a worktree's path, or its last parts."""
+    if word in WORKTREE_LISTS:
+        return True
     if UNKNOWN in word:
         return all(known.strip("./") in top for known in word.split(UNKNOWN))
     return top.endswith(f"/{word}") or holds(real(absolute(word, cwd)), top)
@@ -223,35 +232,31 @@ def _check_reset_branch(git: GitCommand, inspection: Inspection) -> None:
             inspection.report("reset-hard", f"git {git.name} {option}", loss)
 
 
+def _check_apply(git: GitCommand, shell: Shell, inspection: Inspection) -> None:
+    """As in `git diff | git apply -R`."""
+    undoing = ALL_CHANGES if git.has("reverse") else ALL_CHANGES_UNDONE
+    if shell.read(git.call.stdin).strip() == undoing:
+        _check_discard(git, shell, inspection, TRACKED)
+
+
 def check_losses(git: GitCommand, shell: Shell, inspection: Inspection) -> None:
     name, verb = git.name, git.verb
     if name == "push":
         _check_push(git, inspection)
-    elif name == "reset" and "hard" in git.options:
-        _check_discard(git, inspection, "git reset --hard", TRACKED, verb or None)
-    elif name == "read-tree" and git.has("reset") and git.has("u"):
-        _check_discard(
-            git, inspection, "git read-tree --reset -u", TRACKED, verb or None
-        )
+    elif _is_hard_reset(git):
+        _check_discard(git, shell, inspection, TRACKED, verb or None)
     elif name == "clean":
-        _check_clean(git, inspection)
+        _check_clean(git, shell, inspection)
     elif name in ("checkout", "restore", "switch", "rm", "checkout-index"):
         _check_restoring(git, shell, inspection)
         if name in ("checkout", "switch"):
             _check_reset_branch(git, inspection)
     elif name == "apply" and not git.has("cached", "check"):
-        undoing = ALL_CHANGES if git.has("reverse") else ALL_CHANGES_UNDONE
-        if shell.read(git.call.stdin).strip() == undoing:
-            _check_discard(git, inspection, "This git apply", TRACKED)
-    elif name == "stash":
-        _check_stash(git, inspection)
-    elif (name, verb) == ("reflog", "expire") and {"now", "all"} & {
-        *git.options.values()
-    }:
-        inspection.report("drop-history", "git reflog expire")
+        _check_apply(git, shell, inspection)
+    elif (name, verb) == ("reflog", "expire"):
+        if any(when in ("now", "all") for when in git.options.values()):
+            inspection.report("drop-history", "git reflog expire")
     elif verb in ("remove", "deinit") and git.has("force"):
         _check_removed_checkouts(git, inspection)
     elif (name, verb) == ("worktree", "remove"):
         _check_detached_worktrees(git, inspection)
-    elif name == "update-ref" and {"-d", "refs/stash"} <= {*git.args}:
-        _check_dropped_stashes(git, inspection, (), everything=True)

@@ -70,11 +70,8 @@ def _as_command(name: str, args: list[str], method: str) -> list[str]:
     if name in ("rename", "renameSync", "move") and len(args) == 2:
         return ["mv", "--", *args]
     opens_to_write = name == "open" and "".join(args[1:2]).startswith(("w", "a", "x"))
-    if (
-        opens_to_write
-        or name in _WRITERS
-        or method in (*_WRITERS, "open('w", 'open("w')
-    ):
+    method_writes = method in (*_WRITERS, "open('w", 'open("w')
+    if opens_to_write or method_writes or name in _WRITERS:
         return ["touch", "--", args[0]]
     if name in ("open", "readFileSync") or method.startswith("read_"):
         return ["cat", "--", args[0]]

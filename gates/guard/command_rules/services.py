@@ -6,13 +6,18 @@ database is as lost from a container or another machine as from here.
 
 from itertools import pairwise, takewhile
 
-from gates.guard.command_rules import RUN_ELSEWHERE, SHOW_TEXT, TAKE_ONLY_DATA
+from gates.guard.command_rules import (
+    RUN_ELSEWHERE,
+    SHOW_TEXT,
+    TAKE_ONLY_DATA,
+    as_programs,
+)
 from gates.guard.command_rules.services_table import SERVICE_PROGRAMS, SERVICES, SQL
 from gates.guard.inspection import Inspection
-from gates.shell.calls import Call, program_name
+from gates.shell.calls import Call
 from gates.shell.walk import Shell, Watcher
 
-_TRIAL_OPTIONS = (
+_DRY_RUN_OPTIONS = (
     *("--help", "-help", "--dry-run", "--dryrun", "--what-if", "--preview-only"),
     *("--pretend", "--generate-cli-skeleton"),
 )
@@ -74,21 +79,21 @@ def _matches(pattern: str, call: Call) -> bool:
     return _operands_fit(terms, call.args)
 
 
-def _is_a_trial(call: Call) -> bool:
+def _is_harmless(call: Call) -> bool:
+    """Help, a dry run, or a test database."""
     if "help" in (*call.operands[:1], *call.operands[-1:]) or call.only_shows_help:
         return True
     settings = [*call.args, *(f"{name}={value}" for name, value in call.env.items())]
     names_a_database = any(name.endswith("DATABASE_URL") for name in call.env)
     if not names_a_database and any(each in _TEST_SETTINGS for each in settings):
         return True
-    return not _options(call).isdisjoint(_TRIAL_OPTIONS)
+    return not _options(call).isdisjoint(_DRY_RUN_OPTIONS)
 
 
 def _wipes_by_sql(call: Call, shell: Shell, inspection: Inspection) -> bool:
     texts = [*call.args, shell.read(call.stdin)]
-    for name in call.operands:  # A script that this command line has written.
-        if shell.files:
-            texts.append(shell.read(shell.file(name, call.cwd)))
+    if shell.files:  # One may be a script that this command line has written.
+        texts += [shell.read(shell.file(name, call.cwd)) for name in call.operands]
     if not any(word in " ".join(texts).lower() for word in _SQL_WORDS):
         return False
     from gates.guard.command_rules.sql import is_scratch_database, wipes
@@ -103,7 +108,7 @@ def _check_program(name: str, call: Call, shell: Shell, inspection: Inspection) 
                 found = _wipes_by_sql(call, shell, inspection)
             else:
                 found = _matches(pattern, call)
-            if found and not _is_a_trial(call):
+            if found and not _is_harmless(call):
                 inspection.report(rule, " ".join([name, *call.args]))
                 return
 
@@ -136,8 +141,7 @@ def _check_remote_scripts(call: Call, shell: Shell, inspection: Inspection) -> N
 
 
 def check(call: Call, shell: Shell, inspection: Inspection) -> None:
-    names = [program_name(word).partition("@")[0] for word in call.words]
-    names = [*takewhile(lambda name: name not in SHOW_TEXT, names)]
+    names = [*takewhile(lambda name: name not in SHOW_TEXT, as_programs(call))]
     starts = [at for at, name in enumerate(names) if name in SERVICE_PROGRAMS]
     if call.program in ("gh", "glab"):  # Their other words are titles and the like.
         starts = [0]

@@ -18,7 +18,8 @@ def _without_links_above(path: str) -> str:
 def check_change(change: PathChange, inspection: Inspection) -> None:
     # Deleting or moving a link leaves what it points to. Writing goes through it.
     itself = _without_links_above(change.path)
-    target = itself if change.verb in (DELETE, MOVE) else real(itself)
+    goes_through = change.verb not in (DELETE, MOVE) and os.path.islink(itself)
+    target = real(itself) if goes_through else itself
     is_own = change.path in inspection.earlier.new_files
     if not change.path.startswith(UNKNOWN) and not is_own:
         check_data_loss(change.at(target), change.path, inspection)

@@ -8,11 +8,15 @@ import os
 from gates.guard.caches import BUILD_NAMES, CACHE_NAMES
 from gates.guard.inspection import Inspection
 from gates.guard.path_rules.change import PathChange
-from gates.guard.places import PROJECT, Places, holds, is_glob, matches, names_in, parts
+from gates.guard.places import PROJECT, holds, is_glob, matches, names_in, parts
 from gates.shell.calls import UNKNOWN
+from gates.system.imports import TYPE_CHECKING
 
-# Every recursive delete pays for the search, so it stays near the top.
-_MOST_FOLDERS = 100
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+_MOST_SEARCHED = 20_000  # folders, in one tool call. Deleting them takes far longer.
+_MOST_PARENTS = 100  # of one part of a glob
 _MOST_MATCHES = 1000
 
 
@@ -25,7 +29,7 @@ def _matching(pattern: str) -> list[str]:
             continue
         found = [
             f"{folder}/{name}"
-            for folder in found[:_MOST_FOLDERS]
+            for folder in found[:_MOST_PARENTS]
             for name in names_in(folder or "/")
             if matches(part, name)
         ]
@@ -43,26 +47,30 @@ def _subfolders(folder: str) -> list[str]:
         return []
 
 
-def _clones_in(folders: list[str]) -> list[str]:
+def _clones_in(folders: list[str], inspection: Inspection) -> "Iterator[str]":
     """Breadth first. Worktrees of other repositories, and submodules, count too."""
-    clones = []
-    waiting = folders[:_MOST_MATCHES]
-    for visited, folder in enumerate(waiting):
+    waiting = [*folders]
+    for folder in waiting:
         if os.path.lexists(f"{folder}/.git"):
-            clones.append(folder)
-        if visited < _MOST_FOLDERS:
-            waiting += _subfolders(folder)[: _MOST_MATCHES - len(waiting)]
-    return clones
+            yield folder
+        if inspection.folders_searched < _MOST_SEARCHED:
+            below = _subfolders(folder)[:_MOST_SEARCHED]
+            inspection.folders_searched += len(below)
+            waiting += below
 
 
-def _checkouts(pattern: str, places: Places) -> list[str]:
+def _checkouts(pattern: str, inspection: Inspection) -> "Iterator[str]":
+    """The known worktrees come first: work in one of them spares the search."""
+    places = inspection.places
     folder, _, name = pattern.rpartition("/")
     if name == UNKNOWN and folder not in places.projects:
-        return [top for top in places.worktrees if os.path.dirname(top) == folder]
-    found = [top for top in places.worktrees if holds(pattern, top)]
+        yield from (top for top in places.worktrees if os.path.dirname(top) == folder)
+        return
+    yield from (top for top in places.worktrees if holds(pattern, top))
     if UNKNOWN not in pattern and places.zone(f"{pattern}/") == PROJECT:
-        found += _clones_in(_matching(pattern))
-    return [top for top in dict.fromkeys(found) if top not in places.projects]
+        for top in _clones_in(_matching(pattern), inspection):
+            if top not in places.projects and top not in places.worktrees:
+                yield top
 
 
 def check_checkout(top: str, inspection: Inspection, with_git: bool = True) -> bool:
@@ -77,7 +85,7 @@ def check_checkout(top: str, inspection: Inspection, with_git: bool = True) -> b
 
 def check_checkouts(change: PathChange, inspection: Inspection) -> None:
     folder = change.whole_folder()
-    for top in _checkouts(folder, inspection.places):
+    for top in _checkouts(folder, inspection):
         keeps_git = top == folder and folder != change.path  # `*` leaves `.git`.
         if check_checkout(top, inspection, with_git=not keeps_git):
             return

@@ -78,7 +78,8 @@ def _spoils_missing_config(change: PathChange, command: str) -> bool:
     after = change.content()
     if UNKNOWN in after:
         return "-gate" in command
-    return change.verb != EDIT and "id" not in after
+    names_no_hook = "id" not in after
+    return change.verb != EDIT and names_no_hook
 
 
 def _weakens_config(change: PathChange, top: str, name: str, command: str) -> bool:

@@ -10,8 +10,8 @@ from gates.guard.places import (
     is_glob,
     matches,
     parts,
-    text_of,
     within,
+    worktree_of,
 )
 
 # From gitrepository-layout(5), and the stores of LFS and git-annex. The hooks and the
@@ -51,8 +51,7 @@ def _is_stale_worktree(path: str, git_dir: str) -> bool:
     """Whether `path` is what git still knows of a worktree that is gone."""
     if os.path.dirname(path) != f"{git_dir}/worktrees" or not os.path.isdir(path):
         return False
-    pointer = (text_of(f"{path}/gitdir") or "").rstrip("\r\n")
-    return not os.path.exists(os.path.join(path, pointer))
+    return worktree_of(path) is None
 
 
 def _is_submodule_store(path: str, git_dir: str) -> bool:
