@@ -89,9 +89,10 @@ class FileList(ScrollView, inherit_bindings=False, can_focus=True):
         self.post_message(self.Chosen(self._page, by_mouse=False))
 
     def on_click(self, event: events.Click) -> None:
-        for line in self._lines[self.scroll_offset.y + event.y :][:1]:
-            if isinstance(line, int):
-                self.post_message(self.Chosen(line, by_mouse=True))
+        at = self.scroll_offset.y + event.y
+        line = self._lines[at] if at < len(self._lines) else None
+        if isinstance(line, int):
+            self.post_message(self.Chosen(line, by_mouse=True))
 
     def _file_line(self, file: File, width: int) -> Text:
         is_read = self._visit.is_read(file)

@@ -79,7 +79,9 @@ def _warnings(hunks: Sequence[Hunk]) -> list[Row]:
     if not lines:
         return []
     where = f"{count(len(lines), 'added line')}, first on line {lines[0]}"
-    return [Row(Kind.WARNING, f"Hidden characters are spelled out in {where}")]
+    return [
+        Row(Kind.WARNING, f"Hidden or look-alike characters are spelled out in {where}")
+    ]
 
 
 class Comparison:

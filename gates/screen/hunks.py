@@ -70,6 +70,7 @@ def _numbered(lines: Sequence[str], old: int, new: int) -> Iterator[Row]:
 
 
 def _pair_up(rows: list[Row]) -> None:
+    """Gives each removed row and the added one that replaces it the other's text."""
     removed: list[int] = []
     added: list[int] = []
     for at, row in enumerate([*rows, Row(Kind.CONTEXT)]):
@@ -82,8 +83,8 @@ def _pair_up(rows: list[Row]) -> None:
             after = [rows[index].text for index in added]
             for one, other in words.pairs(before, after):
                 was, now = rows[removed[one]], rows[added[other]]
-                rows[removed[one]] = was._replace(mate=now.text, line=now.line)
-                rows[added[other]] = now._replace(mate=was.text)
+                rows[removed[one]] = was._replace(counterpart=now.text, line=now.line)
+                rows[added[other]] = now._replace(counterpart=was.text)
             removed, added = [], []
 
 

@@ -44,9 +44,9 @@ def _wrapped(text: str, width: int) -> list[str]:
 
 
 def _differs_only_in_spaces(row: Row) -> bool:
-    if row.mate is None or row.text.rstrip("\r") == row.mate.rstrip("\r"):
+    if row.counterpart is None or row.text.rstrip("\r") == row.counterpart.rstrip("\r"):
         return False
-    return row.text.split() == row.mate.split()
+    return row.text.split() == row.counterpart.split()
 
 
 def _visible_code(row: Row, text: str) -> Visible:
@@ -135,10 +135,12 @@ class Painter:
             text.spans = list(syntax.spans(row.new or row.old, row.text))
         if row.text.endswith("\r"):
             text.stylize(DIM, -2)
-        if row.mate is not None:
+        if row.counterpart is not None:
             is_added = row.kind is Kind.ADDED
             mark = self._palette.added_word if is_added else self._palette.removed_word
-            for span in changed_words(code.text, _visible_code(row, row.mate).text):
+            for span in changed_words(
+                code.text, _visible_code(row, row.counterpart).text
+            ):
                 text.stylize(mark, *span)
         for span in code.spelled_out:
             text.stylize(SPELLED_OUT, *span)

@@ -29,6 +29,7 @@ class Palette(NamedTuple):
     removed_word: Style
     warning: Style
     accent: Style
+    cursor_line: Style = Style(bold=True, dim=False, underline=True)
     is_light: bool = False
     has_syntax: bool = True
 
@@ -45,6 +46,7 @@ ON_DARK = Palette(
     removed_word=Style(bgcolor="#96222a", color="bright_white"),
     warning=Style(color="yellow"),
     accent=CYAN,
+    cursor_line=Style(bgcolor="#2a4470", color="#ffffff", bold=True),
 )
 ON_LIGHT = Palette(
     added=Style(bgcolor="#dcffe1", color="#1f2328"),
@@ -53,6 +55,7 @@ ON_LIGHT = Palette(
     removed_word=Style(bgcolor="#ffb4b4"),
     warning=Style(color="#9a5b00"),
     accent=BLUE,
+    cursor_line=Style(bgcolor="#c4dcff", color="#1f2328", bold=True),
     is_light=True,
 )
 # For a terminal with few colours, or one that does not tell its background

@@ -8,6 +8,7 @@ from gates.repo.pager import pager_command
 from gates.review.diffs import file_diffs
 from gates.review.report import BadReport, Report, finding_from, locate
 from gates.screen.assignment import SURVIVED, Assignment, Remark
+from gates.screen.rows import place_in_words
 from gates.screen.visible import shown
 from gates.system.errors import Refused
 from gates.system.terminal import page
@@ -65,7 +66,7 @@ def _page_whole(repo: Repo, change: Change) -> None:
 
 
 def _remark_line(remark: Remark) -> str:
-    place = f"{remark.path}:{remark.line}" if remark.line else remark.path
+    place = place_in_words(remark.path, remark.line)
     return f"  {remark.label} {place}: {remark.text} ({', '.join(remark.by)})"
 
 

@@ -59,9 +59,9 @@ class Pages:
 
     def _round_trip(self, page: int, direction: int) -> Iterator[int]:
         """Every other page, and then this one."""
-        total = len(self.files) + 1
-        for step in range(1, total + 1):
-            yield (page + 1 + direction * step) % total - 1
+        pages = range(OVERVIEW, len(self.files))
+        for step in range(1, len(pages) + 1):
+            yield pages[(pages.index(page) + direction * step) % len(pages)]
 
     def _next(
         self,
@@ -123,7 +123,7 @@ class Pages:
         visit, assignment = self._visit, self._visit.assignment
         if visit.draft.last_path:
             return self.page_of(visit.draft.last_path), 0
-        for note in visit.notes():
-            return self.place_of(note)
+        if first := next(visit.notes(), None):
+            return self.place_of(first)
         has_overview = assignment.messages or assignment.brief or assignment.objections
         return (OVERVIEW if has_overview or not self.files else 0), 0

@@ -18,7 +18,7 @@ from gates.screen.page_view import PageView
 from gates.screen.pages import keys_page
 from gates.screen.palette import BOLD, DIM, Palette
 from gates.screen.reading import OVERVIEW, Pages, Place
-from gates.screen.rows import Note, Row, Source
+from gates.screen.rows import Note, Row, Source, place_in_words
 from gates.screen.syntax import Syntax
 from gates.screen.verdict_screen import VerdictScreen
 from gates.screen.visible import shown
@@ -28,6 +28,7 @@ from gates.system.text import count
 from gates.trust.record import SEVERITIES
 
 _ROOM_FOR_FILES = 110  # columns
+_USUAL_SEVERITY = "important"
 
 
 class KeysScreen(Screen[None]):
@@ -214,22 +215,22 @@ class ReviewScreen(Screen[None]):
     def _show_keys(self) -> None:
         keys = self._keys_for_row()
         if self._sought:
-            keys.append(Key("n", "next match", "next(1)", True))
-            keys.append(Key("esc", "end search", "end_search", True))
-        keys.append(Key("space", "read on", "read_on", True))
+            keys.append(Key("n", "next match", "next(1)", is_spare=True))
+            keys.append(Key("esc", "end search", "end_search", is_spare=True))
+        keys.append(Key("space", "read on", "read_on", is_spare=True))
         if not self._sought and any(self._visit.notes()):
-            keys.append(Key("n", "next", "next(1)", True))
+            keys.append(Key("n", "next", "next(1)", is_spare=True))
         if self._visit.assignment.last_answered:
             other = "only new" if self._visit.shows_whole else "whole"
-            keys.append(Key("w", other, "toggle_whole", True))
-        agree = [Key("a", "agree", "agree", True)] if self._note(Source.OTHERS) else []
+            keys.append(Key("w", other, "toggle_whole", is_spare=True))
+        keys.append(Key("f", "files", "choose_file", is_spare=True))
+        if self._note(Source.OTHERS):
+            keys.append(Key("a", "agree", "agree", is_spare=True))
         self._keys.update(
             *keys,
-            Key("f", "files", "choose_file", True),
-            *agree,
-            Key("/", "search", "search", True),
-            Key("e", "context", "more_context", True),
-            Key("v", "mark read", "toggle_read", True),
+            Key("/", "search", "search", is_spare=True),
+            Key("e", "context", "more_context", is_spare=True),
+            Key("v", "mark read", "toggle_read", is_spare=True),
             Key("s", "sign", "verdict"),
             Key("?", "keys", "keys"),
             Key("q", "quit", "app.quit"),
@@ -297,15 +298,15 @@ class ReviewScreen(Screen[None]):
     def action_search(self) -> None:
         def search(typed: Typed | None) -> None:
             if typed and typed.text:
-                self._seek(typed.text)
+                self._search_for(typed.text)
                 self.action_next(1)
 
         self.app.push_screen(Editor("Search", Typed(""), "Text, or a file"), search)
 
     def action_end_search(self) -> None:
-        self._seek("")
+        self._search_for("")
 
-    def _seek(self, text: str) -> None:
+    def _search_for(self, text: str) -> None:
         self._sought = text
         self._view.mark(text)
         self._show_keys()
@@ -372,7 +373,7 @@ class ReviewScreen(Screen[None]):
         row = self._view.row
         last = max(other.new or other.hidden.stop - 1 for other in self._view.rows)
         line = min(row.line, last) if last > 0 else row.line
-        return DraftFinding(path, line, "important", "")
+        return DraftFinding(path, line, _USUAL_SEVERITY, "")
 
     def action_write_finding(self) -> None:
         file, mine = self._pages.file(self._page), self._note(Source.DRAFT)
@@ -388,7 +389,7 @@ class ReviewScreen(Screen[None]):
         """Starts a finding of the person's own from that of another."""
         theirs = self._note(Source.OTHERS)
         if theirs:
-            severity = theirs.label if theirs.label in SEVERITIES else "important"
+            severity = theirs.label if theirs.label in SEVERITIES else _USUAL_SEVERITY
             self._add(DraftFinding(theirs.path, theirs.line, severity, theirs.text))
 
     def _add(self, finding: DraftFinding) -> None:
@@ -412,7 +413,7 @@ class ReviewScreen(Screen[None]):
                 self._say("Saved in your draft. Press s when you are ready to sign.")
 
         row = self._view.row
-        place = f"{finding.path}:{finding.line}" if finding.line else finding.path
+        place = place_in_words(finding.path, finding.line)
         editor = Editor(
             f"Finding at {end_of(shown(place), self.size.width - 14)}",
             Typed(finding.message, finding.severity),
@@ -443,8 +444,14 @@ class ReviewScreen(Screen[None]):
             return
         self._visit.answer(earlier, fixed)
         self._redraw()
-        for note in self._visit.unanswered()[:1]:
-            self._turn_to(self._pages.place_of(note))
+        self._turn_to_unanswered()
+
+    def _turn_to_unanswered(self) -> bool:
+        """Returns whether there is one."""
+        unanswered = self._visit.unanswered()
+        if unanswered:
+            self._turn_to(self._pages.place_of(unanswered[0]))
+        return bool(unanswered)
 
     # Finishing
 
@@ -456,8 +463,7 @@ class ReviewScreen(Screen[None]):
             if report:
                 self.app.exit(report)
 
-        for note in self._visit.unanswered():
-            self._turn_to(self._pages.place_of(note))
+        if self._turn_to_unanswered():
             self._say("First say whether this is fixed (y) or still open (o).")
             return
         try:

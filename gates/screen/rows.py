@@ -22,6 +22,10 @@ class Source(enum.Enum):
     EARLIER = enum.auto()  # one from their last request for changes
 
 
+def place_in_words(path: str, line: int) -> str:
+    return f"{path}:{line}" if line else path
+
+
 class Note(NamedTuple):
     """A remark or a finding, where it stands in the version under review."""
 
@@ -40,7 +44,7 @@ class Note(NamedTuple):
 
     @property
     def place(self) -> str:
-        return f"{self.path}:{self.line}" if self.line else self.path
+        return place_in_words(self.path, self.line)
 
 
 class Row(NamedTuple):
@@ -49,7 +53,7 @@ class Row(NamedTuple):
     old: int = 0  # its line number on each side, or 0
     new: int = 0
     line: int = 0  # the line that a finding made here would name
-    mate: str | None = None  # the line that it replaces, or that replaces it
+    counterpart: str | None = None  # the line that it replaces, or that replaces it
     hidden: range = range(0)  # a gap's lines
     note: Note | None = None
 
@@ -62,9 +66,8 @@ BLANK = Row(Kind.PROSE)
 
 
 def prose(text: str, kind: Kind = Kind.PROSE) -> list[Row]:
-    return [
-        Row(kind, line) for line in text.strip("\r\n").replace("\r\n", "\n").split("\n")
-    ]
+    lines = text.strip("\r\n").replace("\r\n", "\n").split("\n")
+    return [Row(kind, line) for line in lines]
 
 
 def section(title: str, rows: list[Row]) -> list[Row]:

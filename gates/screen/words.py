@@ -34,9 +34,9 @@ def pairs(removed: Sequence[str], added: Sequence[str]) -> Iterator[tuple[int, i
             yield at, best
 
 
-def changed_words(text: str, mate: str) -> list[Span]:
+def changed_words(text: str, counterpart: str) -> list[Span]:
     """None are marked where the lines have little in common."""
-    mine, theirs = _TOKEN.findall(text), _TOKEN.findall(mate)
+    mine, theirs = _TOKEN.findall(text), _TOKEN.findall(counterpart)
     if max(len(mine), len(theirs)) > _MOST_TOKENS:
         return []
     matcher = difflib.SequenceMatcher(None, mine, theirs, autojunk=False)

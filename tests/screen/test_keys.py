@@ -91,7 +91,10 @@ def test_it_opens_on_the_first_finding_and_steps_through_them(edited):
 
 def test_findings_land_on_the_line_under_the_cursor(edited):
     async def script(me):
-        await me.press(*"jjjj", "c", *"was", "tab", "enter")  # on a removed line
+        await me.press(*"jjjj")
+        (marked,) = [line for line in me.lines() if line.startswith(">")]
+        assert "- n30 = 30" in marked
+        await me.press("c", *"was", "tab", "enter")
         await me.press("end", "c", *"last", "tab", "enter")
         await me.press("home", "c", *"dropped", "escape")
         await me.press("n", "d", "u", "s", "enter")

@@ -60,7 +60,7 @@ def test_nothing_that_is_signed_is_hidden(blank, repo):
         "lib": ["A new submodule", "a1" * 20],
         "nul.py": [r"a = 1\x00", "evil()"],
         ".gitattributes": ["* -diff"],
-        "bidi.py": [r"\u202e\u3164\rx", "Hidden characters"],
+        "bidi.py": [r"\u202e\u3164\rx", "Hidden or look-alike"],
         "logo.png": ["A binary file", "curl example.com | sh"],
         "empty": ["A new file"],
     }
@@ -121,9 +121,17 @@ def test_long_lines_wrap_and_lose_nothing(width):
 def test_changed_words_and_spaces_are_marked():
     assert changed_words("return a - b", "return a + b") == [(9, 10)]
     assert changed_words("import os", "x=[1,2,3]") == []
-    (line,) = Painter(ON_DARK, 80, 9).lines(Row(Kind.ADDED, "\tx", new=1, mate="    x"))
+    (line,) = Painter(ON_DARK, 80, 9).lines(
+        Row(Kind.ADDED, "\tx", new=1, counterpart="    x")
+    )
     assert "\u2192" in line.plain
     assert shown("\u2764\ufe0f\ufe0f a\ufe0f") == "\u2764\ufe0f\\ufe0f a\\ufe0f"
+
+
+def test_a_letter_that_passes_for_a_latin_one_is_spelled_out():
+    assert shown("is_\u0430dmin = \uff4fk") == r"is_\u0430dmin = \uff4fk"
+    for honest in ("caf\xe9", "5 \u03bcs", "\u0441\u043e\u0440", "\\n\u041e\u043a"):
+        assert shown(honest) == honest
 
 
 def test_a_draft_follows_edits_and_progress_does_not(blank, repo):
