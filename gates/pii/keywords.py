@@ -10,6 +10,8 @@ from collections.abc import Iterator
 SSN, EIN, DOB, CARD = "ssn", "ein", "dob", "card"
 OTHER = "other"  # the kind of a number that is said to be none of those
 REACH = 120  # how many characters may lie between a keyword and its value
+_MOST_WORDS = 12  # and how many words, besides fillers
+_MOST_WORDS_TO_A_DATE = 6
 
 # These name a number by themselves.
 _OTHER_NUMBERS = (
@@ -143,7 +145,7 @@ def _keeps_the_subject(kind: str, gap: str) -> bool:
     key = re.search(_OTHER_KEY, gap)
     if key and not re.search(r"value|default|text|type", key[0]):
         return False
-    return len(others) <= (6 if kind == DOB else 12)
+    return len(others) <= (_MOST_WORDS_TO_A_DATE if kind == DOB else _MOST_WORDS)
 
 
 def introduces(kind: str, before: str) -> bool:

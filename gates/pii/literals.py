@@ -20,11 +20,11 @@ _COLLECTION = (
 _PLURAL = r"(?:ssn|ein|dob|day|date|number|id)s(?: of birth)?$| by |(?:map|list)$"
 
 
-def in_bracketed_rows(kind: str, text: str, keywords: list[int]) -> Iterator[Span]:
+def in_bracketed_rows(kind: str, text: str, mentions: list[int]) -> Iterator[Span]:
     """`["name", "dob"]` heads each list or tuple of that length, before or after it."""
     columns_by_width = {}
     for match in re.finditer(_NAME_LIST, text):
-        if holds_any(match.span(), keywords):
+        if holds_any(match.span(), mentions):
             header = match[0].split(",")
             columns_by_width[len(header)] = columns_for(kind, header)
     if not any(columns_by_width.values()):
@@ -52,10 +52,10 @@ def _end_of_indented_block(text: str, name_start: int, start: int) -> int:
     return next(block.finditer(text, start)).end()
 
 
-def in_named_collections(text: str, keywords: list[int]) -> Iterator[Span]:
+def in_named_collections(text: str, mentions: list[int]) -> Iterator[Span]:
     """All in `BIRTHDAYS = {...}` or `ssn_by_user`, or indented under `birthdays:`."""
     end = 0
-    for position in keywords:
+    for position in mentions:
         if position < end:
             continue
         match = re.compile(_COLLECTION).match(text, position, position + 200)

@@ -7,6 +7,8 @@ from collections.abc import Iterable
 from gates.pii.keywords import DOB
 from gates.pii.values import Value, find_values
 
+_EVERY_LABEL = "ssn ein dob"
+
 
 def _with_hidden(text: str, values: Iterable[Value]) -> str:
     pieces = []
@@ -35,5 +37,5 @@ def mask_path(text: str) -> str:
 def mask_prose(text: str) -> str:
     """Prose may quote a value unlabelled. Fillers, versions and recent dates stay."""
     text = mask_path(text)
-    as_if_labelled = find_values(f"{text}\nssn ein dob", eager=True)
+    as_if_labelled = find_values(f"{text}\n{_EVERY_LABEL}", eager=True)
     return _with_hidden(text, filter(_may_be_personal, as_if_labelled))

@@ -94,9 +94,8 @@ def _risk(value: Value, text: str, in_samples: bool, in_manual: bool) -> str:
     if value.fake:
         return LOW
     # In source a textbook number stands where a real one will, so it is HIGH there.
-    if numbers.is_textbook(value.digits) and (
-        in_samples or _is_called_an_example(value, text)
-    ):
+    is_textbook = numbers.is_textbook(value.digits)
+    if is_textbook and (in_samples or _is_called_an_example(value, text)):
         return LOW
     if in_samples or value.called_other:
         return MED

@@ -39,7 +39,8 @@ def _text(data: bytes) -> str:
     encoding = json.detect_encoding(data)
     head = data[:_HEAD].decode(encoding, "replace")
     unreadable = head.count("\0") + head.count("\ufffd")
-    if min(data.count(0, 0, _HEAD), unreadable) > _STRAY_NULS:
+    nul_bytes = data[:_HEAD].count(b"\0")  # UTF-16 has many, and Latin-1 none.
+    if nul_bytes > _STRAY_NULS and unreadable > _STRAY_NULS:
         return ""
     text = data.decode(encoding, "replace")
     return text if "\n" in text else text.replace("\r", "\n")

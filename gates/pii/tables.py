@@ -124,10 +124,10 @@ def _under_header(kind: str, text: str, start: int, line: str) -> Iterator[Span]
 
 
 def in_embedded_tables(
-    kind: str, text: str, keywords: list[int], read_up_to: int
+    kind: str, text: str, mentions: list[int], read_up_to: int
 ) -> Iterator[Span]:
     """Tables after `read_up_to`: in a string, on a page, or below another table."""
-    for position in keywords:
+    for position in mentions:
         if position < read_up_to:
             continue
         end = text.find("\n", position) + 1

@@ -9,10 +9,11 @@ from typing import NamedTuple
 from gates.pii import numbers
 from gates.pii.keywords import CARD, DOB, EIN, OTHER, SSN, spaced
 from gates.pii.labels import LabelledText
-from gates.pii.spans import Span
+from gates.pii.spans import Span, line_at
 
 MOST_ON_A_LINE = 1000
 _LONGEST_MATCH = 100
+_FOUR_GROUPS = len("0000 0000 0000 0000")
 
 # These run on a text's shape, where every digit is a zero.
 _NUMBER = r"""(?x)
@@ -125,8 +126,9 @@ def _card(source: LabelledText, start: int, end: int) -> Value | None:
     text = source.text[start:end]
     digits = _digits(text)
     if not numbers.is_card(digits):
-        if len(text) > 20:  # A fifth group may be the security code, or the expiry.
-            return _card(source, start, start + 19)
+        # A fifth group may be the security code, or the expiry.
+        if len(text) > _FOUR_GROUPS + 1:
+            return _card(source, start, start + _FOUR_GROUPS)
         return None
     if (
         source.eager
@@ -137,26 +139,30 @@ def _card(source: LabelledText, start: int, end: int) -> Value | None:
     return None
 
 
+def _is_taxpayer_number(
+    kind: str, source: LabelledText, span: Span, is_dashed: bool, is_valid: bool
+) -> bool:
+    if not is_dashed:
+        return is_valid and source.labels(kind, *span)
+    if source.eager or (is_valid and _stands_alone(kind, source.text, *span)):
+        return True
+    return source.labels(kind, *span)
+
+
 def _taxpayer(source: LabelledText, start: int, end: int) -> Value | None:
     """Dashes say which kind nine digits are. Without them a keyword must."""
     text, shape = source.text[start:end], source.shape[start:end]
-    for kind, dashed, is_valid in _TAXPAYERS:
+    for kind, dashed, could_be_issued in _TAXPAYERS:
+        is_dashed = shape == dashed
         if len(shape) not in (9, len(dashed)):
             continue
-        if shape != dashed and not source.mentions(kind):
+        if not is_dashed and not source.mentions(kind):
             continue
         digits = _digits(text)
-        valid = is_valid(digits)
-        if shape == dashed:
-            found = (
-                source.eager
-                or (valid and _stands_alone(kind, source.text, start, end))
-                or source.labels(kind, start, end)
-            )
-        else:
-            found = valid and source.labels(kind, start, end)
-        if found:
-            return Value(start, end, kind, text, not valid or numbers.is_filler(digits))
+        is_valid = could_be_issued(digits)
+        if _is_taxpayer_number(kind, source, (start, end), is_dashed, is_valid):
+            is_fake = not is_valid or numbers.is_filler(digits)
+            return Value(start, end, kind, text, is_fake)
     return None
 
 
@@ -220,9 +226,7 @@ def _search(
                 continue
             position = value.end
             if position > line_end:
-                line_end = source.text.find("\n", position)
-                if line_end < 0:
-                    line_end = len(source.text)
+                _, line_end = line_at(source.text, position)
                 on_line.clear()
             on_line[value.fake] += 1
             if on_line[value.fake] <= MOST_ON_A_LINE or source.eager:

@@ -1,4 +1,8 @@
-"""What the signed records in the commits of HEAD say about the tasks of a plan."""
+"""What the signed records in the commits of HEAD say about the tasks of a plan.
+
+A holder is a commit that adds or deletes records. A step is one set of file changes
+that was reviewed.
+"""
 
 import itertools
 import json
@@ -44,7 +48,6 @@ class Attempt(NamedTuple):
 
 
 def by_step(reviews: Iterable[Review]) -> list[list[Review]]:
-    """The reviews of each set of file changes."""
     groups: dict[tuple[FileChange, ...], list[Review]] = {}
     for review in reviews:
         groups.setdefault(review.record.files, []).append(review)
@@ -94,8 +97,8 @@ def _branch_reviews(
     repo: Repo, past: Past, holders: Sequence[PastCommit], commits: Sequence[Logged]
 ) -> Iterator[Attempt]:
     """The last commit that adds one of a review's records stands for the review."""
-    by_id = {one.commit.id: one for one in holders}
-    every = [review for one in holders for review in one.evidence.reviews]
+    by_id = {holder.commit.id: holder for holder in holders}
+    every = [review for holder in holders for review in holder.evidence.reviews]
     for reviews in by_step(review for review in every if review.record.branch):
         holder = by_id[reviews[-1].commit]
         stretch = past.stretch_of(reviews[-1], holder)
@@ -120,50 +123,55 @@ def _records_held(submission: Submission, approved: Sequence[Record]) -> list[Re
     steps = [Review(record, None, record.path) for record in approved]
     chain = submission.chain(steps, lambda _: True)
     besides = set(chain.unapproved)
-    if any(f.path in besides and not _is_document(f) for f in submission.files):
+    if not all(_is_document(file) for file in submission.files if file.path in besides):
         return []
     if besides:
         chain = submission.chain(steps, lambda file: file.path not in besides)
     return [review.record for review in chain.used or ()]
 
 
-def _not_counted(repo: Repo, one: PastCommit) -> Iterator[Attempt]:
-    parsed = records_in(repo, one.change) if one.evidence.ignored else {}
-    for ignored in one.evidence.ignored:
+def _not_counted(repo: Repo, holder: PastCommit) -> Iterator[Attempt]:
+    parsed = records_in(repo, holder.change) if holder.evidence.ignored else {}
+    for ignored in holder.evidence.ignored:
         if record := parsed[ignored.path]:
             yield Attempt(record, Status(READY, why_ignored(ignored).detail))
 
 
 def _in_commit(
-    repo: Repo, past: Past, one: PastCommit, branches: Sequence[Attempt]
+    repo: Repo, past: Past, holder: PastCommit, branches: Sequence[Attempt]
 ) -> Iterator[Attempt]:
-    submission = past.submit(one)
-    attempts = [attempt_of(submission, step) for step in by_step(one.evidence.reviews)]
+    submission = past.submit(holder)
+    reviews = holder.evidence.reviews
+    attempts = [attempt_of(submission, step) for step in by_step(reviews)]
     approved = [record for record, status, _ in attempts if status.state == DONE]
     steps = [record for record in approved if record.task or not record.branch]
     held = _records_held(submission, steps)
     # A branch review makes up for a rebase's conflicts, and for what a squash took in.
     is_vouched_for = any(
-        status.state == DONE and one.commit.id in span for _, status, span in branches
+        status.state == DONE and holder.commit.id in span
+        for _, status, span in branches
     )
-    paths = {file.path for file in one.files}
-    for record, status, _ in (*attempts, *_not_counted(repo, one)):
+    paths = {file.path for file in holder.files}
+    for record, status, _ in (*attempts, *_not_counted(repo, holder)):
         has_work = any(file.path in paths for file in record.files)
-        is_held = is_vouched_for or record in held or _starts_earlier(repo, record, one)
+        is_held = (
+            is_vouched_for or record in held or _starts_earlier(repo, record, holder)
+        )
         if status.state == DONE and not (has_work and is_held):
             status = Status(READY, "it is not the change that was reviewed")
-        base = one.change.base_commit if has_work else None
-        yield Attempt(record, status._replace(commit=one.commit.id, base=base))
+        base = holder.change.base_commit if has_work else None
+        yield Attempt(record, status._replace(commit=holder.commit.id, base=base))
 
 
-def _starts_earlier(repo: Repo, record: Record, one: PastCommit) -> bool:
+def _starts_earlier(repo: Repo, record: Record, holder: PastCommit) -> bool:
     """Whether it is of the commit's tree, and covers commits before it as well."""
     start = record.base_commit
-    if record.branch or start is None or start == one.change.base_commit:
+    if record.branch or start is None or start == holder.change.base_commit:
         return False
-    if record.tree != signed_trees(repo, one.change)[1] or not read_commit(repo, start):
+    _, tree = signed_trees(repo, holder.change)
+    if record.tree != tree or not read_commit(repo, start):
         return False
-    return history.is_ancestor(repo, start, one.commit.id)
+    return history.is_ancestor(repo, start, holder.commit.id)
 
 
 def _unless_reverted(attempt: Attempt, later: PastCommit, deleted: set[str]) -> Attempt:
@@ -186,6 +194,10 @@ def _records_by_commit(
     return found
 
 
+def _is_for(plan_path: str, record: Record) -> bool:
+    return (record.task or {}).get("plan") == plan_path
+
+
 def committed(repo: Repo, plan_path: str) -> tuple[list[Attempt], list[Attempt]]:
     """The attempts at the plan's tasks, and the branch reviews since; oldest first."""
     head = read_commit(repo, "HEAD")
@@ -199,13 +211,14 @@ def committed(repo: Repo, plan_path: str) -> tuple[list[Attempt], list[Attempt]]
     holders = list(past.read([commit for commit in since if commit.id in wanted]))
     branches = list(_branch_reviews(repo, past, holders, commits))
     attempts: list[Attempt] = []
-    for one in holders:
-        added = {file.path for file in one.change.records}
-        if deleted := naming.get(one.commit.id, set()) - added:
-            attempts = [_unless_reverted(attempt, one, deleted) for attempt in attempts]
-        attempts += _in_commit(repo, past, one, branches)
+    for holder in holders:
+        added = {file.path for file in holder.change.records}
+        if deleted := naming.get(holder.commit.id, set()) - added:
+            attempts = [
+                _unless_reverted(attempt, holder, deleted) for attempt in attempts
+            ]
+        attempts += _in_commit(repo, past, holder, branches)
         attempts += [
-            found for found in branches if found.status.commit == one.commit.id
+            found for found in branches if found.status.commit == holder.commit.id
         ]
-    for_plan = [a for a in attempts if (a.record.task or {}).get("plan") == plan_path]
-    return for_plan, branches
+    return [each for each in attempts if _is_for(plan_path, each.record)], branches

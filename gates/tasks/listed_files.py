@@ -43,6 +43,10 @@ def _globs(words: Iterable[str]) -> Iterator[str]:
             yield from clean_globs(word)
 
 
+def _is_call(word: str) -> bool:
+    return "(" in word[-2:]
+
+
 def _in_file_lists(section: Section) -> Iterator[str]:
     lines = section.lines
     labels = [at for at in range(1, len(lines)) if is_files_label(lines[at])]
@@ -53,7 +57,7 @@ def _in_file_lists(section: Section) -> Iterator[str]:
             # What follows a dash is a remark, and its code spans are no files.
             text = re.split(r"(?<=`) +[-\u2013\u2014]+ ", item.text)[0]
             if "`" in text:
-                yield from (word for word in paths_in(text) if "(" not in word[-2:])
+                yield from (word for word in paths_in(text) if not _is_call(word))
             else:
                 yield from (word for word in _words(text) if _is_path(word))
 
@@ -69,14 +73,17 @@ def _is_path(word: str) -> bool:
     folder, _, name = word.rpartition("/")
     if not name:  # a folder, unless it is a route
         return re.match(r"\.?[A-Za-z]", folder) is not None
-    return re.fullmatch(_FILE_NAME, name) is not None or (
-        folder != "" and re.fullmatch(r".*\w\.[a-z]\w{0,7}", name) is not None
-    )
+    if re.fullmatch(_FILE_NAME, name):
+        return True
+    has_extension = re.fullmatch(r".*\w\.[a-z]\w{0,7}", name) is not None
+    return folder != "" and has_extension
 
 
 def _mentioned(section: Section) -> Iterator[str]:
     for line in section.lines:
-        for word in [] if line.fence else _words(re.sub(_REFERENCE, "", line.text)):
+        if line.fence:
+            continue
+        for word in _words(re.sub(_REFERENCE, "", line.text)):
             if _is_path(word):
                 # A bare name in a sentence may be in any folder.
                 yield word if "/" in word else f"**/{word}"

@@ -1,4 +1,7 @@
-"""The Markdown of a plan: its headings, its labels, and the lists that follow them."""
+"""The Markdown of a plan: its headings, its labels, and the lists that follow them.
+
+A row is a line of the file as it was written. A `Line` is what was read from one.
+"""
 
 import itertools
 import re

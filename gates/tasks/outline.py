@@ -25,6 +25,7 @@ _STEP = re.compile(r"(?i)\W*step \d")
 _TAGS = r"(?:\[[^\]]{1,12}\] *)*"
 _DECORATION = r"[^\w\0-\x7f]* *"  # emoji
 _AFTER_ID = r"\\?\*?(?:[:.)\]\uff1a\u3001]+ *| *[\u2013\u2014] *| +[-:] +| +|$)"
+_OUTERMOST_ITEM = 7  # its depth, which lies below the six levels of headings
 _NUMBER = r"\d{1,4}[a-z]?(?:\.\d+[a-z]?)*"
 
 
@@ -53,16 +54,19 @@ class Start(NamedTuple):
 
     @property
     def is_heading(self) -> bool:
-        return self.depth <= 6
+        return self.depth < _OUTERMOST_ITEM
 
 
-class _Row(NamedTuple):
-    """A heading or a list item."""
+class _Candidate(NamedTuple):
+    """A heading or a list item, where a task might start."""
 
     at: int
     text: str  # without its bullet, box and emphasis
     depth: int
     tick: str | None  # None if it has no box
+
+    def as_start(self, task_id: str, title: str) -> Start:
+        return Start(self.at, task_id, title, self.depth, self.tick in ("x", "X"))
 
 
 def is_files_label(line: Line) -> bool:
@@ -73,16 +77,16 @@ def is_step(line: Line) -> bool:
     return not line.fence and bool(_BOX.match(line.text) or _STEP.match(line.text))
 
 
-def _row(at: int, line: Line) -> _Row | None:
+def _candidate(at: int, line: Line) -> _Candidate | None:
     box = _BOX.match(line.text)
     lead = box or re.match(_BULLET, line.text)
     if line.fence or not (line.level or lead):
         return None
-    text = line.text[lead.end() :] if box and lead else line.text
-    if not box and not line.level:
-        text = re.sub(_BULLET, "", text, count=1)
-    depth = line.level or 7 + line.indent
-    return _Row(at, text, depth, box["tick"] if box else None)
+    text = line.text
+    if lead and (box or not line.level):  # A heading keeps its number.
+        text = text[lead.end() :]
+    depth = line.level or _OUTERMOST_ITEM + line.indent
+    return _Candidate(at, text, depth, box["tick"] if box else None)
 
 
 def _title(text: str) -> str:
@@ -90,15 +94,14 @@ def _title(text: str) -> str:
     return re.sub(r"\*\*(?!/)|`|~~", "", text).strip(" *")
 
 
-def _starts(rows: Sequence[_Row], form: re.Pattern[str]) -> list[Start]:
+def _starts(candidates: Sequence[_Candidate], form: re.Pattern[str]) -> list[Start]:
     starts = []
-    for row in rows:
-        text = _title(row.text)
+    for candidate in candidates:
+        text = _title(candidate.text)
         found = form.match(text)
         if found:
             title = found["tags"] + text[found.end() :]
-            ticked = row.tick in ("x", "X")
-            starts.append(Start(row.at, found["id"], title, row.depth, ticked))
+            starts.append(candidate.as_start(found["id"], title))
     return starts
 
 
@@ -110,7 +113,7 @@ def _body(lines: Sequence[Line], start: Start) -> Sequence[Line]:
     return lines[start.at + 1 :]
 
 
-def _list_files(lines: Sequence[Line], headings: Sequence[Start]) -> bool:
+def _any_lists_files(lines: Sequence[Line], headings: Sequence[Start]) -> bool:
     return any(any(map(is_files_label, _body(lines, start))) for start in headings)
 
 
@@ -123,7 +126,9 @@ def _reads_as_task(lines: Sequence[Line], start: Start) -> bool:
     return not is_phase and any(map(is_step, body))
 
 
-def _numbered_headings(lines: Sequence[Line], headings: list[_Row]) -> list[Start]:
+def _numbered_headings(
+    lines: Sequence[Line], headings: list[_Candidate]
+) -> list[Start]:
     """All at one level, if at least half of them read as tasks."""
     starts = _starts(headings, _STAGE)
     depths = [start.depth for start in starts if _reads_as_task(lines, start)]
@@ -153,48 +158,51 @@ def _check_none_is_hidden(lines: Sequence[Line], named: Sequence[Start]) -> None
             )
 
 
-def _rows(lines: Sequence[Line]) -> list[_Row]:
-    rows = (_row(at, line) for at, line in enumerate(lines))
-    return [row for row in rows if row]
+def _candidates(lines: Sequence[Line]) -> list[_Candidate]:
+    candidates = (_candidate(at, line) for at, line in enumerate(lines))
+    return [candidate for candidate in candidates if candidate]
 
 
 def task_starts(lines: Sequence[Line]) -> list[Start]:
     """Those with an id."""
-    rows = _rows(lines)
-    headings = [row for row in rows if lines[row.at].level]
-    boxes = [row for row in rows if row.tick is not None and not lines[row.at].level]
+    candidates = _candidates(lines)
+    headings = [each for each in candidates if lines[each.at].level]
+    items = [each for each in candidates if not lines[each.at].level]
+    boxes = [item for item in items if item.tick is not None]
     named = _starts(headings, _NAMED)
     coded = max(_starts(headings, _CODED), _starts(boxes, _CODED), key=_distinct)
     numbered = _starts(boxes, _NUMBERED)
     if coded and _distinct(coded) >= _distinct(named):
         return coded
     has_parts = any("." in start.id for start in numbered)
-    if named and (_list_files(lines, named) or not has_parts):
+    if named and (_any_lists_files(lines, named) or not has_parts):
         _check_none_is_hidden(lines, named)
         return named
     return (
         max(numbered, _starts(boxes, _NAMED), key=_distinct)
-        or _starts(rows, _CODED)
+        or _starts(candidates, _CODED)
         or _numbered_headings(lines, headings)
     )
 
 
 def plain_boxes(lines: Sequence[Line]) -> list[Start]:
     """The outermost boxes, numbered from 1. If it has phases, only those under one."""
-    boxes: list[_Row] = []
-    in_phases: list[_Row] = []
+    boxes: list[_Candidate] = []
+    in_phases: list[_Candidate] = []
     phase_depth = 0
-    for row in _rows(lines):
-        if lines[row.at].level:
-            if row.depth <= phase_depth:
+    for candidate in _candidates(lines):
+        if lines[candidate.at].level:
+            if candidate.depth <= phase_depth:
                 phase_depth = 0
-            if not phase_depth and re.match(rf"(?i)\W*{NOUN} \w", row.text):
-                phase_depth = row.depth
-        elif row.tick is not None and row.depth == 7 and row.text:
-            boxes.append(row)
+            if not phase_depth and re.match(rf"(?i)\W*{NOUN} \w", candidate.text):
+                phase_depth = candidate.depth
+            continue
+        is_box = candidate.tick is not None and candidate.text != ""
+        if is_box and candidate.depth == _OUTERMOST_ITEM:
+            boxes.append(candidate)
             if phase_depth:
-                in_phases.append(row)
+                in_phases.append(candidate)
     return [
-        Start(row.at, str(number), _title(row.text), row.depth, row.tick in ("x", "X"))
-        for number, row in enumerate(in_phases or boxes, 1)
+        box.as_start(str(number), _title(box.text))
+        for number, box in enumerate(in_phases or boxes, 1)
     ]

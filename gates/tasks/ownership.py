@@ -29,7 +29,8 @@ def _clean_glob(word: str) -> str:
     word = re.sub(_PLACE_IN_FILE, "", word)
     if "/" in word:
         word = re.sub(r"\\(?=[_*\[\]])", "", word)  # Markdown's escapes
-    word = word if "/" in word else word.replace("\\", "/")  # a Windows path
+    else:
+        word = word.replace("\\", "/")  # a Windows path
     parts = [part for part in word.split("/") if part not in ("", ".")]
     if ".." in parts:
         raise ValueError("uses `..`. Write it from the top of the work tree.")
