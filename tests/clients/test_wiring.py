@@ -1,12 +1,14 @@
 """init, doctor and uninstall for the clients other than Claude Code."""
 
+import contextlib
 import json
 
 import pytest
 
+from gates.clients import wiring
 from gates.clients.installing import setup_of
 from gates.clients.registry import NAMES
-from gates.clients.wiring import checks
+from gates.repo.edits import Edits
 from gates.repo.git import Repo
 from tests.clients.scene import adopted, payload, send
 from tests.setup.helpers import state
@@ -20,7 +22,29 @@ GEMINI = FILES["gemini"]
 
 def findings(clone, status):
     with Repo(str(clone.path)) as repo:
-        return [check for check in checks(repo) if check.status == status]
+        return [check for check in wiring.checks(repo) if check.status == status]
+
+
+@contextlib.contextmanager
+def editing(clone):
+    with Repo(str(clone.path)) as repo:
+        edits = Edits(repo)
+        yield edits
+        wiring.back_up(edits)
+        edits.apply()
+
+
+def install(clone, *names, shared=False):
+    """Only the clients' part of `gates init`."""
+    with editing(clone) as edits:
+        wiring.install(edits, names, shared)
+        wiring.remember(edits.repo, names)
+
+
+def uninstall(clone):
+    with editing(clone) as edits:
+        wiring.uninstall(edits)
+        wiring.forget(edits.repo)
 
 
 def test_each_is_set_up_proved_and_undone(blank, alice):
@@ -58,7 +82,7 @@ def test_plain_init_sets_up_what_it_finds(blank, alice, tmp_path):
 
 def test_doctor_tells_a_client_that_was_left_out_from_a_new_one(blank, alice):
     (alice.home / ".codex").mkdir()
-    blank.gates("init", "--client=copilot")
+    install(blank, "copilot")
     (alice.home / ".gemini").mkdir()
     warned = {check.name: check.fix for check in findings(blank, "warn")}
     assert "Codex" not in warned
@@ -70,10 +94,10 @@ def test_a_projects_own_hooks_and_layout_stay(blank):
         '{\r\n\t"hooks": {"BeforeTool": [{"hooks": [{"command": "lint"}]}]}\r\n}\r\n'
     )
     blank.commit({GEMINI: theirs})
-    blank.gates("init", "--client=gemini")
+    install(blank, "gemini")
     staged = json.loads(blank.git("show", f":{GEMINI}"))
     assert len(staged["hooks"]["BeforeTool"]) == 2
-    blank.gates("uninstall")
+    uninstall(blank)
     assert (blank.path / GEMINI).read_bytes() == theirs.encode()
 
 
@@ -93,8 +117,8 @@ def test_uninstall_leaves_what_was_there_but_empty(blank, is_tracked):
         shared = {path: EMPTY[path] for path in EMPTY if "local" not in path}
         blank.commit(shared | {".claude/settings.json": '{"permissions": {}}\n'})
     before = state(blank)
-    blank.gates("init", "--client=claude", *EVERY, *["--shared"] * is_tracked)
-    blank.gates("uninstall")
+    install(blank, *NAMES, shared=is_tracked)
+    uninstall(blank)
     files, index, _ = state(blank)
     del files[".git/info/exclude"], before[0][".git/info/exclude"]
     assert (files, index) == before[:2]
@@ -102,10 +126,10 @@ def test_uninstall_leaves_what_was_there_but_empty(blank, is_tracked):
 
 def test_uninstall_keeps_an_edit_from_after_init(blank):
     blank.write({GEMINI: "{}\n"})
-    blank.gates("init", "--client=gemini")
+    install(blank, "gemini")
     settings = json.loads((blank.path / GEMINI).read_text())
     blank.write({GEMINI: json.dumps(settings | {"ui": 1})})
-    blank.gates("uninstall")
+    uninstall(blank)
     assert json.loads((blank.path / GEMINI).read_text()) == {"ui": 1}
 
 
@@ -144,12 +168,12 @@ class TestGeminiInASubfolder:
     def test_the_last_clone_to_uninstall_takes_it_out(
         self, blank, alice, user_file, tmp_path
     ):
-        adopted(blank, "--client=gemini")
         other = alice.new_repo(tmp_path / "other")
-        other.gates("init", "--client=gemini")
-        other.gates("uninstall")
+        install(blank, "gemini")
+        install(other, "gemini")
+        uninstall(other)
         assert "gates-bridge" in user_file.read_text()
-        blank.gates("uninstall")
+        uninstall(blank)
         assert user_file.read_text() == self.MINE
 
     def test_settings_with_comments_are_left_with_a_step(self, blank, user_file):
