@@ -17,15 +17,18 @@ class RealClient:
     session_command = ""  # unattended, with the project and its hooks trusted
     session_env = None
 
-    def run(self, clone, script, *argv, env=None, **options):
-        """Runs any command where this client is on PATH and talks to the mock."""
-        folder = ROOT / ".tools" / self.name / "node_modules/.bin"
-        assert folder.exists(), f"{self.name} is missing: run tests/clients/install.sh"
+    def configure(self, clone):
         for name, text in (self.home_files or {}).items():
             path = clone.machine.home / name
             path.parent.mkdir(parents=True, exist_ok=True)
             if not path.exists():
                 path.write_text(text)
+
+    def run(self, clone, script, *argv, env=None, **options):
+        """Runs any command where this client is on PATH and talks to the mock."""
+        folder = ROOT / ".tools" / self.name / "node_modules/.bin"
+        assert folder.exists(), f"{self.name} is missing: run tests/clients/install.sh"
+        self.configure(clone)
         links = clone.machine.home / "node"  # Node's own folder may hold other clients.
         links.mkdir(exist_ok=True)
         if not (links / "node").exists():

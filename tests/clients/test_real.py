@@ -26,6 +26,7 @@ def texts(run, agent="main"):
 
 
 def test_blocked_refused_reviewed_committed_and_pushed(client, blank):
+    client.configure(blank)
     said = adopted(blank, "--client=claude", "--client", client.name)
     blank.stage(FEATURE)
     for command in printed_commands(said, "mkdir"):  # The user loosens the sandbox.
@@ -133,9 +134,9 @@ def test_gemini_cannot_commit_or_push_past_the_bridge(blank):
 
 
 @pytest.mark.parametrize("folder", [".", "src"])
-def test_gemini_is_gated_once_wherever_it_starts(blank, alice, folder):
+def test_gemini_is_gated_once_wherever_it_starts(blank, folder):
     gemini = REAL["gemini"]
-    blank.write({alice.home / name: text for name, text in gemini.home_files.items()})
+    gemini.configure(blank)
     adopted(blank, "--client", "gemini")
     blank.stage(FEATURE)
     script = {"main": [gemini.shell("git commit -m Feature"), "Done."]}

@@ -77,6 +77,7 @@ def test_plain_init_sets_up_what_it_finds(blank, alice, tmp_path):
     blank.gates("init", env={"PATH": f"{tmp_path}/programs:{alice.env['PATH']}"})
     made = [name for name, path in FILES.items() if (blank.path / path).exists()]
     assert made == ["codex", "gemini", "cursor"]
+    assert "gates-bridge" in (alice.home / GEMINI).read_text()
     assert (blank.path / ".claude/settings.local.json").exists()
 
 

@@ -8,6 +8,7 @@ that the user trusts. One entry serves every clone, and does nothing anywhere el
 import contextlib
 import json
 import os
+import shutil
 
 from gates.clients import hook_entries
 from gates.clients.gemini import CLIENT, SETTINGS
@@ -44,11 +45,13 @@ def without_command(text: str) -> str:
 
 
 def _is_needed(repo: Repo) -> bool:
-    """Not if Gemini has never run here, or it runs the bridge everywhere already."""
+    """Not if this machine has no Gemini, or it runs the bridge everywhere already."""
     has_run = os.path.isdir(os.path.dirname(user_file()))
+    if not has_run and not shutil.which("gemini"):
+        return False
     is_at_home = os.path.realpath(home()) == os.path.realpath(repo.top)
     is_everywhere = BRIDGE in without_command(text_at(user_file()))
-    return has_run and not is_at_home and not is_everywhere
+    return not is_at_home and not is_everywhere
 
 
 def are_ungated(repo: Repo) -> bool:
@@ -58,8 +61,11 @@ def are_ungated(repo: Repo) -> bool:
 
 def _parse(text: str | None) -> Settings:
     """Raises UsageError if the file cannot be edited."""
-    if not os.access(os.path.dirname(os.path.realpath(user_file())), os.W_OK):
-        raise UsageError(f"{user_file()} is read-only.")
+    folder = os.path.dirname(os.path.realpath(user_file()))
+    if os.path.exists(folder) and not (
+        os.path.isdir(folder) and os.access(folder, os.W_OK)
+    ):
+        raise UsageError(f"gates cannot write to {folder}.")
     return hook_entries.parse(text, user_file(), CLIENT.title)
 
 
