@@ -59,9 +59,8 @@ class Controls:
         self._groups = {path: _group_of(layout, path) for path in paths}
         self._surely_loaded: set[str] = set()
         self._ran_out_of_time = False
-        reach = pool.warm.reach if pool.warm else None
         for path in paths:
-            is_used = reach.uses(path) if reach else None
+            is_used = pool.reach.uses(path) if pool.reach else None
             if is_used:
                 self._surely_loaded.add(path)
             elif is_used is not None:

@@ -1,5 +1,6 @@
 """One edit of a file's text."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from gates.probe.python_file import Span
@@ -15,8 +16,16 @@ class Edit(NamedTuple):
     statement_line: int = 0  # where that statement starts, if we know
 
     def applied(self, source: bytes) -> bytes:
-        return self.applied_within(source, (0, len(source)))
+        return all_applied(source, [self])
 
-    def applied_within(self, source: bytes, span: Span) -> bytes:
-        """Only that part of the edited source."""
-        return source[span[0] : self.start] + self.text + source[self.end : span[1]]
+
+def all_applied(
+    source: bytes, edits: Iterable[Edit], span: Span | None = None
+) -> bytes:
+    """They must not overlap. With a `span` around them, only that part is given."""
+    position, end = span or (0, len(source))
+    pieces = []
+    for edit in sorted(edits, key=lambda edit: (edit.start, edit.end)):
+        pieces += [source[position : edit.start], edit.text]
+        position = edit.end
+    return b"".join([*pieces, source[position:end]])

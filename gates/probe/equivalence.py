@@ -4,8 +4,8 @@ import ast
 import re
 from collections.abc import Iterator
 
-from gates.probe.edit import Edit
-from gates.probe.noise import is_inert
+from gates.probe.edit import Edit, all_applied
+from gates.probe.noise import carries_a_message, is_cast, is_inert, is_prose
 from gates.probe.python_file import (
     FunctionNode,
     PythonFile,
@@ -17,7 +17,6 @@ from gates.probe.python_file import (
 )
 from gates.probe.syntax import SCRIPTS, strings, without_strings
 
-_WORDING_ARGUMENTS = ("help", "description", "doc", "epilog")
 _PARAMETERS = rb"(?:function\b[\w$ *]*|func |fn \w+)\([^()]*\)|\([^()]*\)[^()=\n]*=>"
 _VARIABLE = rb"(?<![\w$.])[\w$]+"
 _WORD = rb"[\w$]+|\S"
@@ -29,9 +28,8 @@ def _is_none(node: ast.expr | None) -> bool:
 
 def _blank_wording(node: ast.AST) -> None:
     for inner in ast.walk(node):
-        match inner:
-            case ast.Constant(str(text)) if " " in text:
-                inner.value = " "
+        if isinstance(inner, ast.Constant) and is_prose(inner):
+            inner.value = " "
 
 
 def _drop_idle_assignments(function: FunctionNode) -> None:
@@ -82,6 +80,8 @@ class _OnlyBehaviour(ast.NodeTransformer):
         self._in_function = False
 
     def generic_visit(self, node: ast.AST) -> ast.AST:
+        if carries_a_message(node):
+            _blank_wording(node)
         if not isinstance(node, ast.expr):
             for block in blocks(node):
                 block[:] = [inner for inner in block if self._does_something(inner)]
@@ -124,7 +124,6 @@ class _OnlyBehaviour(ast.NodeTransformer):
 
     def visit_Raise(self, node: ast.Raise) -> ast.AST:
         node.cause = None
-        _blank_wording(node)
         return self.generic_visit(node)
 
     def visit_ExceptHandler(self, node: ast.ExceptHandler) -> ast.AST:
@@ -137,17 +136,9 @@ class _OnlyBehaviour(ast.NodeTransformer):
                 node.bases[place] = base.value
         return self.generic_visit(node)
 
-    def visit_keyword(self, node: ast.keyword) -> ast.AST:
-        if node.arg in _WORDING_ARGUMENTS:
-            _blank_wording(node)
-        return self.generic_visit(node)
-
     def visit_Call(self, node: ast.Call) -> ast.AST:
         self.generic_visit(node)
-        match node:
-            case ast.Call(ast.Name("cast") | ast.Attribute(attr="cast"), [_, value]):
-                return value
-        return node
+        return node.args[1] if is_cast(node) else node
 
 
 def _behaviour(text: bytes) -> str | None:
@@ -237,8 +228,9 @@ def changes_nothing(
     if edit.start == edit.end and _only_defines(edit.text):
         return True  # It puts back functions that the new code no longer calls.
     start, end = _statements_around(python, edit)
-    one, other = text[start:end], edit.applied_within(text, (start, end))
+    one, other = text[start:end], all_applied(text, [edit], (start, end))
     head = b""
     if re.match(rb"(?:[ \t]*(?:#.*)?\r?\n)*+[ \t]", one + other):
         head = b"class _:\n"
-    return same_behaviour(path, head + one, head + other)
+    one, other = (python.decode(head + text).encode() for text in (one, other))
+    return same_behaviour(path, one, other)

@@ -8,16 +8,16 @@ from collections.abc import Callable, Sequence
 
 from gates.change.change import Change
 from gates.probe import runners
-from gates.probe.changed import Changed, Source, read_sources
+from gates.probe.changed import Changed, read_sources
 from gates.probe.controls import Controls, require_changed_tests_run
 from gates.probe.environment import Environment
 from gates.probe.hunks import INLINE_TESTS, Hunk, all_undone, hunks_of
 from gates.probe.old_tests import OldTests
-from gates.probe.outlines import changed_tests
-from gates.probe.pool import FAILED, Job, Pool
+from gates.probe.outlines import changed_tests, shared_code_differs
+from gates.probe.pool import FAILED, Attempt, Job, Pool
 from gates.probe.result import NoClaim, Outcome, ProbeResult, Status
 from gates.probe.survivors import Search
-from gates.probe.warm.runner import Assignment
+from gates.probe.warm.runner import Assignment, WarmRunner
 from gates.probe.workspace import Files, Workspace, new_workspace
 from gates.repo.git import Repo
 from gates.repo.trees import ABSENT, REGULAR, FileChange
@@ -27,7 +27,7 @@ from gates.trust.policy import Policy
 
 MOST_WORKERS = 4
 # Each warm runner has to start and to collect, which only so many versions repay.
-_VERSIONS_FOR_ANOTHER_WORKER = (8, 40, 80)
+_VERSIONS_FOR_ANOTHER_WORKER = (16, 40, 80)
 
 
 def _worth_undoing(code: Sequence[FileChange]) -> list[FileChange]:
@@ -61,79 +61,101 @@ def _old_code(repo: Repo, code: Sequence[FileChange], hunks: Sequence[Hunk]) -> 
     return files
 
 
-def _new_and_edited_tests(tests: Sequence[Source]) -> frozenset[str]:
-    return frozenset(
-        test.name
-        for source in tests
-        for test in changed_tests(source.path, source.new, source.old)
-    )
-
-
 class _Experiment:
+    """Making one starts the test runner, which loads while the change is being read."""
+
     def __init__(
-        self, repo: Repo, change: Change, changed: Changed, pool: Pool
+        self,
+        repo: Repo,
+        change: Change,
+        changed: Changed,
+        pool: Pool,
+        cleanup: contextlib.ExitStack,
     ) -> None:
         self._repo = repo
         self._change = change
         self._changed = changed
         self._pool = pool
+        self._cleanup = cleanup
+        paths = [file.path for file in changed.code]
+        self._environment = Environment(repo, change.after, paths, changed.tests)
+        self._runner = runners.runner_of(pool.command)
+        self._most_workers = min(usable_cores(), MOST_WORKERS)
+        if self._runner.uses_every_core:
+            self._most_workers = 1
+        self._warm: WarmRunner | None = None
+        self._launch()
+
         self._sources = read_sources(repo, _worth_undoing(changed.code))
         self._hunks = hunks_of(repo, [one for one in self._sources if one.readable])
         self._old_code = _old_code(repo, changed.code, self._hunks)
-        self._on_old_code: list[Outcome] = []
-        paths = [file.path for file in changed.code]
-        self._environment = Environment(repo, change.after, paths, changed.tests)
+        self._on_old_code: list[Attempt] = []
         self._present = [file.path for file in changed.code if file.new.mode in REGULAR]
 
-    def _workspaces(self, count: int, cleanup: contextlib.ExitStack) -> list[Workspace]:
-        workspaces = []
-        for _ in range(count):
+    def _add_workspaces(self, wanted: int) -> list[Workspace]:
+        """Until there are so many, or one for each core."""
+        added = []
+        while len(self._pool.workspaces) < min(wanted, self._most_workers):
             made = new_workspace(self._repo, self._change, self._environment)
-            workspaces.append(cleanup.enter_context(made))
-            self._pool.add(workspaces[-1])
-        return workspaces
+            added.append(self._cleanup.enter_context(made))
+            self._pool.add(added[-1])
+            if self._warm:  # It must end before its workspaces go.
+                self._cleanup.callback(self._warm.close)
+        return added
+
+    def _launch(self) -> None:
+        pool = self._pool
+        if self._runner.warm:
+            named = [path for path in pool.test_files if path in pool.argv]
+            self._warm = self._runner.warm(pool.argv, named)
+        (first,) = self._add_workspaces(1)
+        if self._warm:
+            self._warm.launch(first)
 
     def _assignment(self) -> Assignment:
-        argv = self._pool.argv
+        tests = self._changed.tests
+        names = [
+            test.name
+            for source in tests
+            for test in changed_tests(source.path, source.new, source.old)
+        ]
         return Assignment(
-            argv=argv,
-            test_files=[path for path in self._pool.test_files if path in argv],
-            changed_tests=_new_and_edited_tests(self._changed.tests),
+            changed_tests=frozenset(names),
+            shared_code_changed=any(
+                shared_code_differs(one.path, one.new, one.old) or not one.readable
+                for one in tests
+            ),
             code_paths=self._present,
             hunks=self._hunks,
         )
 
-    def start(self, cleanup: contextlib.ExitStack) -> None:
-        """Makes the workspaces, and sees the tests pass in them as they are."""
-        pool = self._pool
-        runner = runners.runner_of(pool.command)
-        workers = 1 if runner.uses_every_core else min(usable_cores(), MOST_WORKERS)
-        if runner.warm:
-            hunks = [hunk for hunk in self._hunks if not hunk.inert]
-            versions = sum(1 + len(hunk.breaks) for hunk in hunks)
-            more = bisect.bisect_right(_VERSIONS_FOR_ANOTHER_WORKER, versions)
-            workers = min(workers, 1 + more)
-            workspaces = self._workspaces(workers, cleanup)
-            warm = runner.warm(self._assignment())
-            cleanup.callback(warm.close)
-            pool.warm_up(warm, workspaces)
-            if pool.warm is None:
-                pool.require_plain_pass()
-        else:
-            self._workspaces(1, cleanup)
-            pool.require_plain_pass()
-            self._workspaces(workers - 1, cleanup)
-        pool.choose_workers()
+    def _warm_up(self, warm: WarmRunner, meanwhile: Job) -> None:
+        versions = sum(1 + len(hunk.breaks) for hunk in self._hunks if hunk.news)
+        more = bisect.bisect_right(_VERSIONS_FOR_ANOTHER_WORKER, versions)
+        for workspace in self._add_workspaces(1 + more):
+            warm.launch(workspace)
+        self._pool.warm_up(warm, self._assignment(), meanwhile)
+        if self._pool.warm and warm.tests_outweigh_a_start and versions:
+            self._add_workspaces(MOST_WORKERS)
+
+    def start(self, meanwhile: Job) -> None:
+        """Sees the tests pass as they are, and finds how many can run at once."""
+        if self._warm:
+            self._warm_up(self._warm, meanwhile)
+        if self._pool.warm is None:
+            self._pool.require_plain_pass()
+            self._add_workspaces(MOST_WORKERS)
+        self._pool.choose_workers()
 
     def _run_on_old_code(self) -> None:
-        outcomes = self._on_old_code
-        outcomes.append(self._pool.quickly(self._old_code).outcome)
+        self._on_old_code.append(self._pool.try_old_code(self._old_code))
+        outcomes = {attempt.outcome for attempt in self._on_old_code}
         if Outcome.SURVIVED in outcomes and not FAILED.isdisjoint(outcomes):
             raise NoClaim(Status.FLAKY)
 
     def _with_old_code(self, result: ProbeResult, controls: Controls) -> ProbeResult:
         """Passing there means nothing while the tests may still read some new code."""
-        outcome = self._on_old_code[0]
+        outcome = self._on_old_code[0].outcome
         if outcome in FAILED:
             loads = outcome == Outcome.CAUGHT
             return result._replace(fails_on_base=True, base_loads=loads)
@@ -151,33 +173,51 @@ class _Experiment:
             or file.new.mode not in (ABSENT, *REGULAR)
         )
 
+    def _new_search(self, controls: Controls) -> Search:
+        on_old_code = self._on_old_code[0]
+        hunks = [h for h in self._hunks if h.undone.path not in controls.not_loaded]
+        search = Search(self._pool, hunks, on_old_code.outcome == Outcome.SURVIVED)
+        if len(hunks) == 1 and hunks[0].undone.files() == self._old_code:
+            search.note(hunks[0].undone, on_old_code)
+        return search
+
+    def _run_search(self, search: Search, others: list[Job]) -> None:
+        """The `others` fill the time that the plain command takes to confirm."""
+        pool = self._pool
+        while True:
+            while tries := search.tries():
+                pool.run_jobs("Undoing and breaking hunks", tries)
+            jobs = [*others, *search.confirmations()]
+            if not jobs:
+                return
+            if pool.tests_share_nothing:
+                self._add_workspaces(len(jobs) - len(others))
+                pool.workers = len(pool.workspaces)
+            pool.run_jobs("Confirming survivors", jobs)
+            others = []
+
     def run(self) -> ProbeResult:
         pool = self._pool
         require_changed_tests_run(pool, self._changed.tests)
         controls = Controls(pool, self._environment.layout, self._present)
-        search = Search(pool, self._hunks)
         old_tests = OldTests(self._repo, self._changed, pool, self._old_code)
-        jobs: list[Job] = [self._run_on_old_code]
-        control_jobs = list(controls.group_jobs())
-        if control_jobs:
-            pool.run_jobs("Running the controls", [jobs.pop(), *control_jobs])
+        first: list[Job] = [self._run_on_old_code, *controls.group_jobs()]
+        later: list[Job] = [old_tests.run]
+        if not pool.warm:  # A warm runner repeats the very test that failed there.
+            later.append(self._run_on_old_code)
+        if len(first) < pool.workers:
+            first.append(later.pop(0))
+        pool.run_jobs("Running the controls", first)
         not_loaded = self._not_loaded(controls)
         if not_loaded and set(not_loaded).issuperset(self._present):
             return ProbeResult(Status.NOT_LOADED, not_loaded=not_loaded)
 
-        search.leave_out(controls.not_loaded)
-        jobs += [search.confirm_gaps, old_tests.run, *search.jobs()]
-        if not pool.warm:  # A warm runner repeats the very test that failed there.
-            jobs.append(self._run_on_old_code)
-        while jobs:
-            pool.run_jobs("Undoing and breaking hunks", jobs)
-            search.is_refactoring = self._on_old_code[0] == Outcome.SURVIVED
-            jobs = search.jobs()
+        search = self._new_search(controls)
+        self._run_search(search, later)
         last = list(controls.file_jobs(search.files_with_only_survivors()))
         pool.run_jobs("Running the controls", last)
         search.leave_out(controls.not_loaded)
-        if not pool.passes_everywhere(pool.workers):
-            raise NoClaim(Status.FLAKY)
+        pool.require_pass_where_tests_failed()
 
         hunks, breaks = search.tallies()
         unreadable = [source for source in self._sources if not source.readable]
@@ -198,16 +238,18 @@ def run_experiment(
     changed: Changed,
     policy: Policy,
     on_failure: Callable[[bytes], None],
+    meanwhile: Job,
 ) -> ProbeResult:
+    """`meanwhile` is other work, which may be done during the first run."""
     test_files = runners.tests_to_run(policy.probe_command, changed.tests)
     if test_files is None:
         return ProbeResult(Status.NO_TESTS)
     pool = Pool(policy.probe_command, test_files, policy.probe_budget)
-    experiment = _Experiment(repo, change, changed, pool)
     with contextlib.ExitStack() as cleanup:
         try:
             with progress("Running the changed tests", 1):
-                experiment.start(cleanup)
+                experiment = _Experiment(repo, change, changed, pool, cleanup)
+                experiment.start(meanwhile)
             result = experiment.run()
         except NoClaim as stop:
             result = ProbeResult(stop.status)

@@ -1,6 +1,7 @@
 """The hunks of a change's code: how to undo each, and how to break its new lines."""
 
 import bisect
+import contextlib
 import functools
 import os
 import re
@@ -12,8 +13,9 @@ from gates.change.inline_tests import spans_of_tests
 from gates.probe import syntax
 from gates.probe.breaks import small_breaks
 from gates.probe.changed import Source
-from gates.probe.edit import Edit
+from gates.probe.edit import Edit, all_applied
 from gates.probe.equivalence import changes_nothing
+from gates.probe.novelty import Kind, News, Novelty, Sides, kind_by_pattern
 from gates.probe.python_file import (
     Function,
     PythonFile,
@@ -22,6 +24,7 @@ from gates.probe.python_file import (
     parse_python,
 )
 from gates.probe.result import How
+from gates.probe.statements import Statements
 from gates.repo.git import Repo
 from gates.repo.line_diff import LineEdit, line_edits
 
@@ -66,8 +69,9 @@ class Hunk(NamedTuple):
     undone: Version
     breaks: tuple[Version, ...]
     lines: tuple[int, ...]  # the new ones that hold code
-    written: tuple[int, ...]  # those of them that were not only moved or indented
-    inert: bool  # It changes no behaviour.
+    news: tuple[int, ...]  # those of them that say what the old code did not
+    kind: Kind
+    inert: bool  # It surely changes no behaviour, where `kind` is a judgement.
 
     def functions(self) -> list[Function]:
         """The Python functions whose behaviour it changes."""
@@ -152,32 +156,77 @@ def _undo(old: _Side, new: _Side, change: LineEdit) -> Edit:
     return Edit(How.UNDONE, start, new.starts[end], text, start)
 
 
-def _file_hunks(
-    source: Source, old: _Side, new: _Side, changes: Sequence[LineEdit]
-) -> Iterator[Hunk]:
-    added = [line + 1 for change in changes for line in new.code_lines[change.added]]
-    breaks = defaultdict(list)
-    for edit in small_breaks(source.path, source.new, new.python, added):
-        line = new.line_at(edit.about) + 1
-        breaks[line].append(Version(source, new.python, line, edit))
-    removed = [line for change in changes for line in old.code_lines[change.removed]]
-    moved = {code.strip() for code in old.code_on(removed).values()}
-    for change in changes:
-        undo = _undo(old, new, change)
-        before = old.code_on(old.code_lines[change.removed])
-        after = new.code_on(new.code_lines[change.added])
-        lines = tuple(line + 1 for line in after)
-        written = tuple(n + 1 for n, code in after.items() if code.strip() not in moved)
-        place = min(new.line_at(undo.start) + 1, len(new.starts) - 1)
-        same_code = list(before.values()) == list(after.values())
-        yield Hunk(
-            undone=Version(source, new.python, min(lines, default=place), undo),
-            breaks=tuple(version for line in written for version in breaks[line]),
-            lines=lines,
-            written=written,
-            inert=same_code
-            or changes_nothing(source.path, source.new, new.python, undo),
-        )
+class _FileChange:
+    """Both texts of a file, and the edits that lead from one to the other."""
+
+    def __init__(
+        self, source: Source, old: _Side, new: _Side, changes: Sequence[LineEdit]
+    ) -> None:
+        self._source, self._old, self._new = source, old, new
+        self._changes = changes
+        self.sides: list[Sides] = []  # one for each change, if both texts parse
+        if old.python and new.python:
+            before, after = Statements(old.python), Statements(new.python)
+            with contextlib.suppress(RecursionError):
+                self.sides = [_sides(before, after, change) for change in changes]
+
+    def _old_code(self, change: LineEdit) -> list[bytes]:
+        return list(self._old.code_on(self._old.code_lines[change.removed]).values())
+
+    def _new_code(self, change: LineEdit) -> dict[int, bytes]:
+        """By line, counted from 1."""
+        code = self._new.code_on(self._new.code_lines[change.added])
+        return {line + 1: text for line, text in code.items()}
+
+    def _news_by_pattern(self) -> Iterator[News]:
+        olds = [self._old_code(change) for change in self._changes]
+        moved = {code.strip() for old in olds for code in old}
+        for old, new in zip(olds, map(self._new_code, self._changes), strict=True):
+            kind = kind_by_pattern(b"\n".join(old), b"\n".join(new.values()))
+            yield News(kind, {line for line in new if new[line].strip() not in moved})
+
+    def _breaks(self, lines: set[int]) -> dict[int, list[Version]]:
+        source, python = self._source, self._new.python
+        by_line = defaultdict(list)
+        for edit in small_breaks(source.path, source.new, python, sorted(lines)):
+            line = self._new.line_at(edit.about) + 1
+            by_line[line].append(Version(source, python, line, edit))
+        return by_line
+
+    def _is_inert(self, change: LineEdit, undo: Edit) -> bool:
+        if self._old_code(change) == list(self._new_code(change).values()):
+            return True
+        source = self._source
+        return changes_nothing(source.path, source.new, self._new.python, undo)
+
+    def hunks(self, novelty: Novelty) -> Iterator[Hunk]:
+        new = self._new
+        judged = list(map(novelty.of, self.sides)) or list(self._news_by_pattern())
+        breaks = self._breaks({line for news in judged for line in news.lines})
+        for change, news in zip(self._changes, judged, strict=True):
+            undo = _undo(self._old, new, change)
+            lines = tuple(self._new_code(change))
+            inert = self._is_inert(change, undo)
+            if inert:
+                news = News(Kind.RESTATED, set())
+            news_lines = tuple(line for line in lines if line in news.lines)
+            place = min(new.line_at(undo.start) + 1, len(new.starts) - 1)
+            first = (*news_lines, *lines, place)[0]
+            yield Hunk(
+                undone=Version(self._source, new.python, first, undo),
+                breaks=tuple(one for line in news_lines for one in breaks[line]),
+                lines=lines,
+                news=news_lines,
+                kind=news.kind,
+                inert=inert,
+            )
+
+
+def _sides(old: Statements, new: Statements, change: LineEdit) -> Sides:
+    removed = range(change.removed.start + 1, change.removed.stop + 1)
+    added = range(change.added.start + 1, change.added.stop + 1)
+    shared = old.locals_at(removed.start) & new.locals_at(added.start)
+    return Sides(old.on(removed), new.on(added), shared)
 
 
 def hunks_of(repo: Repo, sources: Sequence[Source]) -> list[Hunk]:
@@ -190,13 +239,15 @@ def hunks_of(repo: Repo, sources: Sequence[Source]) -> list[Hunk]:
         [side.joined(side.code_lines) for side in olds],
         [side.joined(side.code_lines) for side in news],
     )
-    files = zip(sources, olds, news, changes, strict=True)
-    return [hunk for file in files for hunk in _file_hunks(*file)]
+    files = list(map(_FileChange, sources, olds, news, changes))
+    novelty = Novelty(
+        [sides for file in files for sides in file.sides],
+        old_text=b"\n".join(source.old for source in sources),
+        new_text=b"\n".join(source.new for source in sources),
+    )
+    return [hunk for file in files for hunk in file.hunks(novelty)]
 
 
 def all_undone(hunks: Sequence[Hunk]) -> bytes:
     """One file's old code, around its new inline tests."""
-    text = hunks[0].undone.source.new
-    for hunk in reversed(hunks):
-        text = hunk.undone.edit.applied(text)
-    return text
+    return all_applied(hunks[0].undone.source.new, [h.undone.edit for h in hunks])

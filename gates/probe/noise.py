@@ -11,7 +11,11 @@ _NEVER_MEANT_TO_RUN = re.compile(
     rb"raise (NotImplementedError|AssertionError)"
     rb"|(\w+\.)?assert_never\("
 )
-_NOT_BEHAVIOUR = re.compile(rb"__(all|version|version_info|author|credits)__\b")
+_HELP_ARGUMENTS = ("help", "description", "doc", "epilog")
+_NOT_BEHAVIOUR = re.compile(
+    rb"__(all|version|version_info|author|credits)__\b"
+    rb"|\w+ *(: *(\w+\.)?TypeAlias\b|= *(\w+\.)?(TypeVar|ParamSpec)\()"
+)
 _DEPENDS_ON_THE_MACHINE = re.compile(
     rb"sys\.(platform|version_info|implementation)|os\.name\b|platform\.\w+\("
     rb"|\b_?(IS_)?(WIN|WINDOWS|CYGWIN|MACOS|LINUX|PYPY|PY_?[23]\w*)\b"
@@ -38,6 +42,27 @@ def _is_logging(statement: ast.stmt) -> bool:
         return False
     method, *owners = _names(statement.value) or [""]
     return method in (*_LOG_METHODS, "log") and any(map(_LOGGER.fullmatch, owners))
+
+
+def is_cast(call: ast.Call) -> bool:
+    return _names(call.func)[:1] == ["cast"] and len(call.args) == 2
+
+
+def carries_a_message(node: ast.AST) -> bool:
+    """An error, a warning or help, whose wording no test should have to pin."""
+    match node:
+        case ast.Call(function):
+            return _names(function)[:1] == ["warn"]
+        case ast.keyword(name):
+            return name in _HELP_ARGUMENTS
+    return isinstance(node, ast.Raise)
+
+
+def is_prose(node: ast.AST) -> bool:
+    match node:
+        case ast.Constant(str(text)):
+            return " " in text
+    return False
 
 
 def is_docstring(statement: ast.stmt) -> bool:

@@ -4,16 +4,14 @@ One that passed on the old code and fails on the new had its expectation bent. T
 right where the behaviour was meant to change, and a reviewer should see that it was.
 """
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from gates.probe import runners
 from gates.probe.changed import Changed, Source
-from gates.probe.outlines import changed_tests, tests_in
+from gates.probe.outlines import changed_tests, shared_code_differs, tests_in
 from gates.probe.pool import FAILED, Pool
 from gates.probe.result import BentTest, Outcome
-from gates.probe.syntax import code_only
 from gates.probe.workspace import Files
 from gates.repo.git import Repo
 from gates.repo.trees import REGULAR
@@ -28,24 +26,11 @@ class _OldFile(NamedTuple):
         return next((test.line for test in tests if test.name == name), 1)
 
 
-def _code_lines(path: str, text: bytes) -> list[bytes]:
-    return [line.strip() for line in code_only(path, text, None).split(b"\n")]
-
-
 def _changed_names(source: Source) -> list[str] | None:
     """None if a line outside the tests was changed or lost."""
-    if not source.readable:
+    if not source.readable or shared_code_differs(source.path, source.old, source.new):
         return None
-    tests = changed_tests(source.path, source.old, source.new)
-    old_lines = _code_lines(source.path, source.old)
-    for test in tests:
-        first = test.source.line_at(test.start)
-        for line in range(first - 1, min(test.end_line, len(old_lines))):
-            old_lines[line] = b""
-    lost = Counter(old_lines) - Counter(_code_lines(source.path, source.new))
-    if any(lost):
-        return None
-    return [test.name for test in tests]
+    return [test.name for test in changed_tests(source.path, source.old, source.new)]
 
 
 class OldTests:

@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import queue
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -10,8 +9,9 @@ from typing import NamedTuple
 
 from gates.probe import output, runners
 from gates.probe.hunks import Version
+from gates.probe.reach import Reach
 from gates.probe.result import NoClaim, Outcome, Status
-from gates.probe.warm.runner import Failures, WarmRunner
+from gates.probe.warm.runner import Assignment, Failures, WarmRunner
 from gates.probe.workspace import Files, Workspace
 from gates.system.processes import Finished, in_parallel
 from gates.system.terminal import progress
@@ -21,6 +21,7 @@ FAILED = {Outcome.CAUGHT, Outcome.UNKNOWN}
 GRACE_SECONDS = 3.0
 
 Job = Callable[[], object]
+_WarmRun = Callable[[WarmRunner, Workspace, float], Outcome | None]
 
 
 class Attempt(NamedTuple):
@@ -45,7 +46,10 @@ class Pool:
         self.test_seconds: list[float] = []
         self.slowest_pass = 0.0
         self._deadline = time.monotonic() + budget
-        self._idle: queue.SimpleQueue[Workspace] = queue.SimpleQueue()
+        self.workspaces: list[Workspace] = []
+        self._busy: set[Workspace] = set()
+        self._one_is_free = threading.Condition()
+        self._suspect: set[Workspace] = set()  # A failed run may have spoilt them.
         self._plain_has_passed = False
         self._first_plain_run = threading.Lock()
 
@@ -53,8 +57,17 @@ class Pool:
     def argv(self) -> list[str]:
         return runners.with_tests(self.command, self.test_files)
 
+    @property
+    def reach(self) -> Reach | None:
+        return self.warm.reach if self.warm else None
+
+    @property
+    def tests_share_nothing(self) -> bool:
+        """Known not to, so that they can run side by side without a trial."""
+        return self.warm is not None and self.warm.tests_share_nothing
+
     def add(self, workspace: Workspace) -> None:
-        self._idle.put(workspace)
+        self.workspaces.append(workspace)
 
     def seconds_left(self) -> float:
         return self._deadline - time.monotonic()
@@ -69,14 +82,21 @@ class Pool:
             in_parallel(work, jobs, self.workers)
 
     @contextlib.contextmanager
-    def _workspace(self) -> Iterator[Workspace]:
-        workspace = self._idle.get()
+    def _workspace(self, wanted: Workspace | None = None) -> Iterator[Workspace]:
+        """By default the first that is free, which is the likeliest to be warm."""
+        among = [wanted] if wanted else self.workspaces
+        with self._one_is_free:
+            self._one_is_free.wait_for(lambda: not self._busy.issuperset(among))
+            workspace = next(one for one in among if one not in self._busy)
+            self._busy.add(workspace)
         started = time.monotonic()
         try:
             yield workspace
         finally:
             self.test_seconds.append(time.monotonic() - started)
-            self._idle.put(workspace)
+            with self._one_is_free:
+                self._busy.remove(workspace)
+                self._one_is_free.notify_all()
 
     def _timeout(self, files: Files) -> float:
         if not files:
@@ -87,13 +107,17 @@ class Pool:
         """A version on which the tests hang is caught: they no longer pass."""
         return Outcome.CAUGHT if self.seconds_left() > 0 else Outcome.OUT_OF_TIME
 
-    def _run(self, argv: Sequence[str], files: Files) -> Finished | None:
+    def _run(
+        self, argv: Sequence[str], files: Files, where: Workspace | None = None
+    ) -> Finished | None:
         """None if it ran out of time."""
         if self.seconds_left() <= 0:
             return None
-        with self._workspace() as workspace:
+        with self._workspace(where) as workspace:
             run = workspace.run(argv, files, self._timeout(files))
-        if run.code == 0:
+        if run.code != 0:
+            self._suspect.add(workspace)
+        else:
             self._plain_has_passed = True
             self.slowest_pass = max(self.slowest_pass, run.seconds)
         return None if run.code is None else run
@@ -132,23 +156,37 @@ class Pool:
             return Outcome.OUT_OF_TIME
         return outcome
 
-    def quickly(self, files: Files, version: Version | None = None) -> Attempt:
+    def _quickly(self, files: Files, run: _WarmRun) -> Attempt:
         """By the warm runner, if it can."""
         if self.seconds_left() <= 0:
             return Attempt(Outcome.OUT_OF_TIME)
-        if self.warm:
+        if self.warm is None:
+            return Attempt(self.plain(files))
+        with self._workspace() as workspace:
             try:
-                with self._workspace() as workspace:
-                    timeout = self._timeout(files)
-                    outcome = self.warm.run(workspace, files, version, timeout)
+                outcome = run(self.warm, workspace, self._timeout(files))
             except TimeoutError:
-                return Attempt(self._after_timeout())
-            if outcome:
-                return Attempt(outcome, is_final=outcome != Outcome.SURVIVED)
-        return Attempt(self.plain(files))
+                outcome = self._after_timeout()
+        if outcome == Outcome.SURVIVED:
+            return Attempt(outcome, is_final=False)
+        self._suspect.add(workspace)
+        return Attempt(outcome or self.plain(files))
+
+    def try_version(self, version: Version) -> Attempt:
+        return self._quickly(
+            version.files(),
+            lambda warm, where, timeout: warm.run_version(where, version, timeout),
+        )
+
+    def try_old_code(self, files: Files) -> Attempt:
+        return self._quickly(
+            files, lambda warm, where, timeout: warm.run_old_code(where, files, timeout)
+        )
 
     def surely(self, files: Files) -> Outcome:
-        attempt = self.quickly(files)
+        attempt = self._quickly(
+            files, lambda warm, where, timeout: warm.run(where, files, timeout)
+        )
         return attempt.outcome if attempt.is_final else self.plain(files)
 
     def failures(
@@ -158,23 +196,26 @@ class Pool:
         if self.warm is None or self.seconds_left() <= 0:
             return None
         with contextlib.suppress(TimeoutError), self._workspace() as workspace:
+            self._suspect.add(workspace)
             timeout = self._timeout(files)
             return self.warm.failures(workspace, files, test_files, names, timeout)
         return None
 
-    def warm_up(self, warm: WarmRunner, workspaces: Sequence[Workspace]) -> None:
+    def warm_up(self, warm: WarmRunner, assignment: Assignment, meanwhile: Job) -> None:
         """The first run. Unless the tests pass in it, the plain command takes over."""
-        first, *others = workspaces
+        first, *others = self.workspaces
+        offered = warm.test_files
         started, timeout = time.monotonic(), self.seconds_left()
-        jobs: list[Job] = [functools.partial(warm.first_run, first, timeout)]
-        jobs += [functools.partial(warm.start, other, timeout) for other in others]
+        jobs: list[Job] = [lambda: warm.first_run(first, assignment, timeout)]
+        jobs += [functools.partial(warm.get_ready, other, timeout) for other in others]
+        jobs.append(meanwhile)
         try:
             passed = in_parallel(lambda job: job(), jobs, len(jobs))[0]
         except TimeoutError:
             raise NoClaim(Status.TIMEOUT) from None
         finally:
             self.test_seconds.append(time.monotonic() - started)
-        if warm.test_files != warm.assignment.test_files:
+        if warm.test_files != offered:
             self.test_files = warm.test_files
             if not self.test_files:
                 raise NoClaim(Status.NO_TESTS)
@@ -184,18 +225,31 @@ class Pool:
         else:
             warm.close()
 
-    def passes_everywhere(self, at_once: int, extra: int = 0) -> bool:
-        """The change as it is, in each workspace: they take turns."""
-        unedited: list[Files] = [{}] * (self._idle.qsize() + extra)
-        attempts = in_parallel(self.quickly, unedited, at_once)
-        return not any(attempt.outcome in FAILED for attempt in attempts)
+    def _repeat_fails(self, workspace: Workspace) -> bool:
+        """The change as it is. A run that the budget ends has not failed."""
+        if self.warm and self.seconds_left() > 0:
+            with contextlib.suppress(TimeoutError), self._workspace(workspace):
+                outcome = self.warm.repeat(workspace, self.seconds_left())
+                if outcome:
+                    return outcome in FAILED
+        run = self._run(self.argv, {}, workspace)
+        return run is not None and run.code != 0
+
+    def _pass_in(self, workspaces: Sequence[Workspace], at_once: int) -> bool:
+        return not any(in_parallel(self._repeat_fails, workspaces, at_once))
+
+    def require_pass_where_tests_failed(self) -> None:
+        """Otherwise those failures may have been luck, or what an earlier one left."""
+        if not self._pass_in(list(self._suspect), self.workers):
+            raise NoClaim(Status.FLAKY)
 
     def choose_workers(self) -> None:
         """Tests that share a port or a file pass in turn, and never side by side."""
-        most = self._idle.qsize()
-        if self.passes_everywhere(most):
+        everywhere, most = self.workspaces, len(self.workspaces)
+        on_trial = everywhere[:1] if self.tests_share_nothing else everywhere
+        if self._pass_in(on_trial, most):
             self.workers = most
             return
-        pass_in_turn = most > 1 and self.passes_everywhere(1, extra=1)
-        if not pass_in_turn or self.passes_everywhere(most):
+        pass_in_turn = len(on_trial) > 1 and self._pass_in([*on_trial, on_trial[0]], 1)
+        if not pass_in_turn or self._pass_in(everywhere, most):
             raise NoClaim(Status.FLAKY)

@@ -2,7 +2,9 @@
 
 import ast
 import bisect
+import io
 import re
+import tokenize
 import warnings
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -74,10 +76,11 @@ class PythonFile:
         try:
             with warnings.catch_warnings(action="ignore"):
                 self.tree = ast.parse(text)
-            text.decode()  # The tree's columns count UTF-8.
         except (ValueError, RecursionError, MemoryError) as error:
             raise SyntaxError from error
         self.text = text
+        encoding = tokenize.detect_encoding(io.BytesIO(text).readline)[0]
+        self._encoding = encoding.removesuffix("-sig")
         self._starts = line_starts(text)
         if text.startswith(_BYTE_ORDER_MARK):
             self._starts[0] = len(_BYTE_ORDER_MARK)
@@ -104,10 +107,21 @@ class PythonFile:
     def line_at(self, offset: int) -> int:
         return bisect.bisect_right(self._starts, offset)
 
+    def decode(self, part: bytes) -> str:
+        """A part may hold old lines, which were in another encoding."""
+        return part.decode(self._encoding, errors="replace")
+
+    def _offset(self, line: int, column: int) -> int:
+        """The tree's columns count UTF-8, whatever the file's encoding."""
+        if self._encoding != "utf-8":
+            before = self.decode(self.line(line)).encode()[:column]
+            column = len(before.decode().encode(self._encoding))
+        return self._starts[line - 1] + column
+
     def span(self, node: ast.stmt | ast.expr) -> Span:
         assert node.end_lineno and node.end_col_offset is not None
-        start = self._starts[node.lineno - 1] + node.col_offset
-        return start, self._starts[node.end_lineno - 1] + node.end_col_offset
+        start = self._offset(node.lineno, node.col_offset)
+        return start, self._offset(node.end_lineno, node.end_col_offset)
 
     def span_of_lines(self, lines: range) -> Span:
         return self._starts[lines.start - 1], self._starts[lines.stop - 1]

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from gates.probe import noise
+from gates.probe.edit import Edit
 from gates.probe.hunks import Hunk, Version
 from gates.probe.python_file import (
     Function,
@@ -31,7 +32,18 @@ class Gap(NamedTuple):
     parent: ast.stmt
     first: ast.stmt
     lines: range
-    needs_a_test: set[int]  # those of the lines that do
+    needs_a_test: frozenset[int]  # those of the lines that do
+
+    def tripwire(self) -> Edit:
+        """It ends the tests' process if that ever enters the gap."""
+        lines = lines_of(self.first)
+        line = self.python.line(lines.start)
+        indent = line[: len(line) - len(line.lstrip())]
+        if len(indent) == self.first.col_offset:
+            at, text = self.python.span_of_lines(lines)[0], indent + _TRIPWIRE + b"\n"
+        else:
+            at, text = self.python.span(self.first)[0], _TRIPWIRE + b"; "
+        return Edit(How.UNREACHED, at, at, text, at)
 
 
 def _code(block: Sequence[ast.stmt]) -> list[ast.stmt]:
@@ -138,22 +150,7 @@ def _gaps_in(
                     lines = function.lines
                     if needed:
                         needed.add(function.node.lineno)
-                yield Gap(path, python, function, parent, statement, lines, needed)
+                yield Gap(
+                    path, python, function, parent, statement, lines, frozenset(needed)
+                )
                 break
-
-
-def with_tripwires(gaps: Sequence[Gap]) -> dict[str, bytes | None]:
-    """The code, made to end the tests' process if it ever enters a gap."""
-    texts = {gap.path: gap.python.text for gap in gaps}
-    for gap in sorted(gaps, key=lambda gap: -gap.first.lineno):
-        first_line = lines_of(gap.first).start
-        line = gap.python.line(first_line)
-        indent = line[: len(line) - len(line.lstrip())]
-        if len(indent) == gap.first.col_offset:
-            at = gap.python.span_of_lines(lines_of(gap.first))[0]
-            tripwire = indent + _TRIPWIRE + b"\n"
-        else:
-            at = gap.python.span(gap.first)[0]
-            tripwire = _TRIPWIRE + b"; "
-        texts[gap.path] = texts[gap.path][:at] + tripwire + texts[gap.path][at:]
-    return dict(texts)

@@ -1,5 +1,6 @@
 """The probe from end to end: a stored result, or else the experiment and the signs."""
 
+import functools
 from collections.abc import Callable
 
 from gates.change.change import Change
@@ -14,6 +15,11 @@ from gates.trust.policy import Policy
 _WORTH_REUSING = (Status.RAN, Status.FLAKY, Status.TIMEOUT)
 
 
+def _signs(repo: Repo, change: Change, policy: Policy) -> tuple[Sign, ...]:
+    weakened = weakenings(repo, change.files, policy.kinds, hints=True)
+    return tuple(dict.fromkeys(Sign(one.path, one.line, one.kind) for one in weakened))
+
+
 def run_probe(
     repo: Repo,
     change: Change,
@@ -26,6 +32,7 @@ def run_probe(
     if known and known.status in _WORTH_REUSING and not again:
         return known
     changed = read_changed(repo, change, policy)
+    signs = functools.cache(lambda: _signs(repo, change, policy))
     if not policy.probe_command:
         result = ProbeResult(Status.NO_COMMAND)
     elif not changed.tests:
@@ -35,9 +42,7 @@ def run_probe(
     else:
         from gates.probe.experiment import run_experiment  # Most of the probe.
 
-        result = run_experiment(repo, change, changed, policy, on_failure)
-    weakened = weakenings(repo, change.files, policy.kinds, hints=True)
-    places = dict.fromkeys(Sign(one.path, one.line, one.kind) for one in weakened)
-    result = result._replace(signs=tuple(places)).shortened()
+        result = run_experiment(repo, change, changed, policy, on_failure, signs)
+    result = result._replace(signs=signs()).shortened()
     cache.save(repo, change, policy, result)
     return result

@@ -63,7 +63,7 @@ def test_survivors_and_unreached_lines_are_found_by_function(blank, tmp_path):
         refund | {"line": 21, "how": "unreached"},
     ]
     assert result["breaks"]["caught"] == 4
-    assert (tmp_path / "starts").read_text().split().count("plain") == 2
+    assert (tmp_path / "starts").read_text().split().count("plain") == 1
     text = describe(ProbeResult.from_json(result), lambda _, line: f"line {line}")
     assert "  In refund:\n    shop.py:21: they never reach lines 21 to 24\n" in text
     assert "left out\n      | line 14\n" in text

@@ -1,4 +1,4 @@
-"""pytest, collected once for each workspace. inside/pytest_plugin.py is its other half.
+"""pytest, collected once for each workspace: which tests to run, and what counts.
 
 Each version runs only the tests that reach it, the likeliest to catch it first. A test
 may need those before it, so a failure counts once the same tests, in the same order,
@@ -6,61 +6,22 @@ have passed on the change as it is.
 """
 
 import contextlib
-import json
 import os
-import shutil
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from gates.probe.hunks import Version
-from gates.probe.python_file import lines_of
 from gates.probe.reach import Place, Reach
 from gates.probe.result import Outcome
-from gates.probe.warm.runner import INSIDE, Assignment, Failures, WarmRunner
+from gates.probe.warm import pytest_server
+from gates.probe.warm.pytest_server import Report, Request, Spun, swaps_for
+from gates.probe.warm.runner import Assignment, Failures, WarmRunner
 from gates.probe.workspace import Files, Workspace
-from gates.system import forks
 from gates.system.servers import Server
 
-_PLUGIN = "gates_probe_pytest"
-_PLUGIN_FILES = {
-    f"{_PLUGIN}.py": os.path.join(INSIDE, "pytest_plugin.py"),
-    "gates_probe_observer.py": os.path.join(INSIDE, "observer.py"),
-    "gates_probe_preloader.py": os.path.join(INSIDE, "preloader.py"),
-    "gates_probe_swapper.py": os.path.join(INSIDE, "swapper.py"),
-    "gates_probe_forks.py": forks.__file__,
-}
-_SAMPLE_SECONDS = 0.03
-
-
-class _Swap(NamedTuple):
-    """A function's edited source, for inside/swapper.py."""
-
-    path: str
-    name: str
-    line: int
-    class_name: str
-    source: str
-
-
-class _Request(NamedTuple):
-    fresh: bool = False  # The code is imported again.
-    swap: _Swap | None = None
-    tests: Sequence[str] = ()  # They run first, in this order.
-    only: bool = False  # No others do.
-    names: Sequence[str] | None = None
-    test_files: Sequence[str] | None = None
-    keep_going: bool = False
-    observe: bool = False
-    cpu_seconds: float | None = None
-
-
-class _Report(NamedTuple):
-    fresh: bool
-    ran: list[str]
-    passed: int
-    failed: list[str]
-    unloadable: list[str]
-    observed: Any = None
+_SAMPLE_SECONDS = 0.01
+# A fork is in an endless loop after four times its tests' usual CPU time, and this.
+_SPARE_CPU_SECONDS = 0.5
 
 
 class _Test(NamedTuple):
@@ -75,32 +36,22 @@ def _own_name(test: str) -> str:
     return test.partition("[")[0].rpartition("::")[2]
 
 
-def _swap_for(version: Version, folder: str) -> _Swap | None:
-    """None unless the edit is wholly inside one function's body."""
-    python, edit = version.python, version.edit
-    function = version.function()
-    if python is None or function is None:
-        return None
-    first = function.node.body[0]
-    body_start = python.span_of_lines(lines_of(first))[0]
-    if first.lineno == function.node.lineno:
-        body_start = python.span(first)[0]
-    if not body_start <= edit.start <= edit.end <= function.span[1]:
-        return None
-    return _Swap(
-        path=os.path.join(folder, version.path),
-        name=function.node.name,
-        line=function.lines.start,
-        class_name="".join(function.classes[-1:]),
-        source=edit.applied_within(python.text, function.span).decode(errors="replace"),
-    )
+def _changed_functions(assignment: Assignment, folder: str) -> dict[str, list[int]]:
+    lines: dict[str, set[int]] = {path: set() for path in assignment.code_paths}
+    for hunk in assignment.hunks:
+        for function in hunk.functions():
+            lines[hunk.undone.path].add(function.node.lineno)
+    return {os.path.join(folder, path): [*found] for path, found in lines.items()}
 
 
 class WarmPytest(WarmRunner):
-    def __init__(self, assignment: Assignment) -> None:
-        super().__init__(assignment)
+    def __init__(self, argv: Sequence[str], test_files: Sequence[str]) -> None:
+        super().__init__(argv, test_files)
+        self._offered = test_files
+        self._assignment = Assignment(frozenset(), False, (), ())
         self._tests: dict[str, _Test] = {}  # in pytest's order
         self._collection_seconds = 0.0
+        self._start_seconds = 0.0  # of pytest itself, and of collecting
         self._preloaded: set[str] = set()  # by pytest or a plugin, before any fork
         self._imported: set[str] = set()  # by the collector
         self._catchers: list[str] = []
@@ -108,100 +59,66 @@ class WarmPytest(WarmRunner):
         self._tests_stand_alone = True
         self._fresh_forks_work: bool | None = None
 
-    def _environment(self, workspace: Workspace) -> dict[str, str]:
-        folder = os.path.join(workspace.beside, "plugin")
-        os.makedirs(folder, exist_ok=True)
-        for name, source in _PLUGIN_FILES.items():
-            shutil.copyfile(source, os.path.join(folder, name))
-        env = workspace.env
-        usual = {name: env.get(name, "") for name in ("PYTHONPATH", "PYTEST_PLUGINS")}
-        return env | {
-            "GATES_PROBE_RESTORE": json.dumps(usual),
-            "PYTHONPATH": os.pathsep.join(filter(None, [usual["PYTHONPATH"], folder])),
-            "PYTEST_PLUGINS": f"{usual['PYTEST_PLUGINS']},{_PLUGIN}".lstrip(","),
-        }
+    def _new_server(self, workspace: Workspace) -> Server:
+        return pytest_server.start_server(self.argv, workspace)
 
-    def _changed_functions(self, folder: str) -> dict[str, list[int]]:
-        lines: dict[str, set[int]] = {
-            path: set() for path in self.assignment.code_paths
-        }
-        for hunk in self.assignment.hunks:
-            for function in hunk.functions():
-                lines[hunk.undone.path].add(function.node.lineno)
-        return {os.path.join(folder, path): [*found] for path, found in lines.items()}
-
-    def _start(
-        self, workspace: Workspace, timeout: float, watched: dict[str, list[int]]
+    def _collect(
+        self, workspace: Workspace, watched: dict[str, list[int]], timeout: float
     ) -> Any:
         """What the server says of itself. Raises EOFError if it is of no use."""
-        argv = workspace.command(self.assignment.argv)
-        try:
-            server = Server(argv, workspace.folder, self._environment(workspace))
-        except (OSError, ValueError) as error:
-            raise EOFError from error
-        request = {
-            "scratch": workspace.scratch + os.sep,
-            "watched": watched,
-            "offered": self.assignment.test_files,
-            "test_files": self.assignment.test_files,
-        }
-        greeting = server.ask(request, timeout)
-        if not greeting["collected"]:
-            server.close()
+        if workspace not in self._servers:
+            self.launch(workspace)
+        server = self._servers.pop(workspace, None)
+        if server is None:
             raise EOFError
+        offered = self._offered
+        greeting = pytest_server.collect(server, workspace, offered, watched, timeout)
         self._servers[workspace] = server
         return greeting
 
-    def start(self, workspace: Workspace, timeout: float) -> None:
+    def get_ready(self, workspace: Workspace, timeout: float) -> None:
         with contextlib.suppress(EOFError, TimeoutError):
-            self._start(workspace, timeout, watched={})
+            self._collect(workspace, {}, timeout)
 
     def _ask(
-        self, workspace: Workspace, files: Files, request: _Request, timeout: float
-    ) -> _Report | None:
-        """None if the fork ended without a report."""
+        self, workspace: Workspace, files: Files, request: Request, timeout: float
+    ) -> Report | None:
+        """None if there is no report."""
         if request.fresh and self._fresh_forks_work is False:
             return None
         if workspace not in self._servers:
-            self.start(workspace, max(timeout, 10 * self._collection_seconds))
-        server = self._servers.pop(workspace, None)
-        if server is None:
+            self.get_ready(workspace, max(timeout, 10 * self._start_seconds))
+        if workspace not in self._servers:
             return None
-        with workspace.holding(files) as held:
-            report = os.path.join(held.folder, "report.json")
-            message = request._asdict() | {
-                "swap": request.swap and request.swap._asdict(),
-                "offered": self.assignment.test_files,
-                "test_files": request.test_files or self.assignment.test_files,
-                "env": held.env | {"PYTEST_DEBUG_TEMPROOT": held.folder},
-                "hider": held.hider,
-                "report": report,
-            }
-            try:
-                ending = server.ask(message, timeout)
-            except EOFError:
-                return None
-            self._servers[workspace] = server
-            if ending == "spun":
-                raise TimeoutError
-            try:
-                with open(report, "rb") as file:
-                    return _Report(request.fresh, **json.load(file))
-            except (OSError, ValueError):
-                return None
-
-    def first_run(self, workspace: Workspace, timeout: float) -> bool:
-        watched = self._changed_functions(workspace.folder)
+        server = self._servers[workspace]
         try:
-            greeting = self._start(workspace, timeout, watched)
+            return pytest_server.run_in_a_fork(
+                server, workspace, self._offered, files, request, timeout
+            )
+        except Spun:
+            raise
+        except TimeoutError:
+            del self._servers[workspace]
+            raise
+        except EOFError:
+            del self._servers[workspace]
+            return None
+
+    def first_run(
+        self, workspace: Workspace, assignment: Assignment, timeout: float
+    ) -> bool:
+        self._assignment = assignment
+        watched = _changed_functions(assignment, workspace.folder)
+        try:
+            greeting = self._collect(workspace, watched, timeout)
         except EOFError:
             return False
         collected = greeting["collected"]
-        if self.assignment.test_files:
+        if self._offered:
             self.test_files = collected["test_files"]
         if not (collected["usable"] and collected["tests"]):
             return False
-        report = self._ask(workspace, {}, _Request(observe=True), timeout)
+        report = self._ask(workspace, {}, Request(observe=True), timeout)
         if report is None or report.failed or not report.passed:
             return False
         self._learn(workspace.folder, greeting, report.observed)
@@ -217,10 +134,13 @@ class WarmPytest(WarmRunner):
 
         collected, tests = greeting["collected"], observed["tests"]
         self._collection_seconds = collected["cpu_seconds"]
+        self._start_seconds = greeting["cpu_seconds"] + collected["cpu_seconds"]
         self._preloaded = inner(greeting["preloaded"])
         self._imported = inner(collected["modules"].values())
         self._tests = {
-            name: _Test(notes["wall"], notes["cpu"], "shares" in notes["events"])
+            name: _Test(
+                max(notes["wall"], 0), max(notes["cpu"], 0), "shares" in notes["events"]
+            )
             for name, notes in tests.items()
         }
         self.reach = Reach(
@@ -231,39 +151,49 @@ class WarmPytest(WarmRunner):
             spawning={name for name in tests if "spawns" in tests[name]["events"]},
             spawns_at_import="spawns" in collected["events"],
         )
+        everything = [collected, *tests.values()]
+        self.tests_share_nothing = not any(notes["events"] for notes in everything)
+        seconds = sum(test.seconds for test in self._tests.values())
+        self.tests_outweigh_a_start = seconds > 2 * self._start_seconds
 
     def _is_changed(self, test: str) -> bool:
-        return _own_name(test) in self.assignment.changed_tests
+        return _own_name(test) in self._assignment.changed_tests
 
     def _likeliest_first(self, tests: Sequence[str]) -> list[str]:
         among = set(tests)
         catchers = [test for test in self._catchers if test in among]
-        return list(
-            dict.fromkeys([*catchers, *filter(self._is_changed, tests), *tests])
-        )
+        changed = filter(self._is_changed, tests)
+        return list(dict.fromkeys([*catchers, *changed, *tests]))
 
-    def _request_for(self, workspace: Workspace, version: Version | None) -> _Request:
-        """With the tests that reach the version, in pytest's order."""
-        assert self.reach
-        tests = self.reach.tests_reaching(version) if version else None
-        if version is None or tests is None:
-            return _Request(fresh=True, tests=list(self._tests))
-        swap = _swap_for(version, workspace.folder)
-        if version.path not in self._imported:
-            return _Request(tests=tests, only=True)  # It is read from the disk.
-        return _Request(fresh=swap is None, swap=swap, tests=tests, only=True)
+    def _as_many_as_fit(self, tests: Sequence[str], seconds: float) -> list[str]:
+        """From the front, and at least one."""
+        fitting = []
+        for test in tests:
+            fitting.append(test)
+            seconds -= self._tests[test].seconds
+            if seconds < 0:
+                break
+        return fitting
+
+    def _request_for(
+        self, workspace: Workspace, versions: Sequence[Version], tests: Sequence[str]
+    ) -> Request:
+        """For edits that do not run on import."""
+        imported = [one for one in versions if one.path in self._imported]
+        swaps = swaps_for(imported, workspace.folder)  # The rest are read from disk.
+        return Request(fresh=swaps is None, swaps=swaps or (), tests=tests, only=True)
 
     def _try(
-        self, workspace: Workspace, files: Files, request: _Request, timeout: float
-    ) -> _Report | None:
+        self, workspace: Workspace, files: Files, request: Request, timeout: float
+    ) -> Report | None:
         # Unlike the clock, CPU time shows an endless loop on a busy machine too.
         usual = sum(self._tests[test].cpu_seconds for test in request.tests)
         if request.fresh:
             usual += self._collection_seconds
-        limited = request._replace(cpu_seconds=4 * max(usual, 0) + 0.5)
+        limited = request._replace(cpu_seconds=4 * usual + _SPARE_CPU_SECONDS)
         report = self._ask(workspace, files, limited, timeout)
-        if report is None and request.swap:
-            again = request._replace(fresh=True, swap=None)
+        if report is None and request.swaps:
+            again = request._replace(fresh=True, swaps=())
             return self._try(workspace, files, again, timeout)
         return report
 
@@ -274,28 +204,33 @@ class WarmPytest(WarmRunner):
         timeout: float,
         fresh: bool = False,
     ) -> bool:
-        request = _Request(fresh, tests=tests, only=True)
+        request = Request(fresh, tests=tests, only=True)
         try:
             report = self._ask(workspace, {}, request, timeout)
         except TimeoutError:
             return False
-        return report is not None and not (report.failed or report.unloadable)
+        if report is None or report.failed or report.unloadable:
+            return False
+        self._known_to_pass.append(tuple(tests))
+        return True
 
     def _failure_counts(
-        self, workspace: Workspace, report: _Report, timeout: float
+        self, workspace: Workspace, report: Report, timeout: float
     ) -> bool:
         ran = tuple(test for test in report.ran if test in self._tests)
+        is_first_fresh = report.fresh and self._fresh_forks_work is None
+        if is_first_fresh and self._pass_unedited(workspace, ran, timeout, fresh=True):
+            self._fresh_forks_work = True  # One run has answered both questions.
         passed = [tuple(self._tests), *self._known_to_pass]
-        if not any(ran == tests[: len(ran)] for tests in passed):
-            if not self._pass_unedited(workspace, ran, timeout):
-                return False
-            self._known_to_pass.append(ran)
+        is_known = any(ran == tests[: len(ran)] for tests in passed)
+        if not (is_known or self._pass_unedited(workspace, ran, timeout)):
+            return False
         if ran and ran[-1] not in self._catchers:
             self._catchers.append(ran[-1])
         return True
 
     def _fresh_failure_counts(
-        self, workspace: Workspace, report: _Report, timeout: float
+        self, workspace: Workspace, report: Report, timeout: float
     ) -> bool:
         """In fresh forks, other packages are imported before conftest.py has run."""
         if self._fresh_forks_work is None:
@@ -303,43 +238,12 @@ class WarmPytest(WarmRunner):
             self._fresh_forks_work = self._pass_unedited(workspace, ran, timeout, True)
         return self._fresh_forks_work
 
-    def _sample(self) -> list[str]:
-        """The tests in which flakiness or a clash would mislead, or would show."""
-        sample = {name for name, test in self._tests.items() if test.shares}
-        sample.update(self._catchers)
-        seconds = 0.0
-        for name in self._likeliest_first(list(self._tests)):
-            if seconds > _SAMPLE_SECONDS:
-                break
-            sample.add(name)
-            seconds += abs(self._tests[name].seconds)
-        return [name for name in self._tests if name in sample]
-
-    def _repeat(self, workspace: Workspace, timeout: float) -> Outcome | None:
-        sample = self._sample()
-        if self._tests_stand_alone and len(sample) < len(self._tests):
-            if self._pass_unedited(workspace, sample, timeout):
-                return Outcome.SURVIVED
-            self._tests_stand_alone = False
-        report = self._ask(workspace, {}, _Request(), timeout)
-        if report is None:
-            return None
-        return Outcome.CAUGHT if report.failed else Outcome.SURVIVED
-
-    def run(
-        self,
-        workspace: Workspace,
-        files: Files,
-        version: Version | None,
-        timeout: float,
+    def _outcome(
+        self, workspace: Workspace, files: Files, request: Request, timeout: float
     ) -> Outcome | None:
-        if not files:
-            return self._repeat(workspace, timeout)
         if not self._preloaded.isdisjoint(files):
             return None
-        request = self._request_for(workspace, version)
-        ordered = request._replace(tests=self._likeliest_first(request.tests))
-        report = self._try(workspace, files, ordered, timeout)
+        report = self._try(workspace, files, request, timeout)
         failed = report and report.failed and not report.unloadable
         if report and failed and not self._failure_counts(workspace, report, timeout):
             self._tests_stand_alone = False
@@ -353,6 +257,70 @@ class WarmPytest(WarmRunner):
             return None
         return Outcome.UNKNOWN if report.unloadable else Outcome.CAUGHT
 
+    def run(self, workspace: Workspace, files: Files, timeout: float) -> Outcome | None:
+        request = Request(fresh=True, tests=self._likeliest_first(list(self._tests)))
+        return self._outcome(workspace, files, request, timeout)
+
+    def run_version(
+        self, workspace: Workspace, version: Version, timeout: float
+    ) -> Outcome | None:
+        """Slow tests that are unlikely to fail are left to the plain command."""
+        assert self.reach
+        reaching = self.reach.tests_reaching(version)
+        if reaching is None:
+            return self.run(workspace, version.files(), timeout)
+        tests = self._likeliest_first(reaching)
+        likely = [
+            one for one in tests if one in self._catchers or self._is_changed(one)
+        ]
+        others = self._as_many_as_fit(tests[len(likely) :], self._start_seconds)
+        request = self._request_for(workspace, [version], likely + others)
+        return self._outcome(workspace, version.files(), request, timeout)
+
+    def _tests_for_old_code(self) -> list[str] | None:
+        """The changed ones, and those that reach the change. None if any may notice."""
+        assert self.reach
+        chosen = set(filter(self._is_changed, self._tests))
+        if self._assignment.shared_code_changed or not chosen:
+            chosen.update(self._tests)
+        for hunk in self._assignment.hunks:
+            reaching = [] if hunk.inert else self.reach.tests_reaching(hunk.undone)
+            if reaching is None:
+                return None
+            chosen.update(reaching)
+        return self._likeliest_first([test for test in self._tests if test in chosen])
+
+    def run_old_code(
+        self, workspace: Workspace, files: Files, timeout: float
+    ) -> Outcome | None:
+        undone = [hunk.undone for hunk in self._assignment.hunks]
+        tests = self._tests_for_old_code()
+        if tests is None or {version.path for version in undone} != set(files):
+            return self.run(workspace, files, timeout)
+        request = self._request_for(workspace, undone, tests)
+        watched = {one for hunk in self._assignment.hunks for one in hunk.functions()}
+        if not watched.issuperset(version.function() for version in undone):
+            request = request._replace(fresh=True, swaps=())
+        return self._outcome(workspace, files, request, timeout)
+
+    def _sample(self) -> list[str]:
+        """The tests in which flakiness or a clash would mislead, or would show."""
+        likeliest = self._likeliest_first(list(self._tests))
+        sample = {name for name, test in self._tests.items() if test.shares}
+        sample.update(self._catchers, self._as_many_as_fit(likeliest, _SAMPLE_SECONDS))
+        return [name for name in self._tests if name in sample]
+
+    def repeat(self, workspace: Workspace, timeout: float) -> Outcome | None:
+        sample = self._sample()
+        if self._tests_stand_alone and len(sample) < len(self._tests):
+            if self._pass_unedited(workspace, sample, timeout):
+                return Outcome.SURVIVED
+            self._tests_stand_alone = False
+        report = self._ask(workspace, {}, Request(), timeout)
+        if report is None:
+            return None
+        return Outcome.CAUGHT if report.failed else Outcome.SURVIVED
+
     def failures(
         self,
         workspace: Workspace,
@@ -363,7 +331,7 @@ class WarmPytest(WarmRunner):
     ) -> Failures | None:
         if not self._preloaded.isdisjoint(files):
             return None
-        request = _Request(True, names=names, test_files=test_files, keep_going=True)
+        request = Request(True, names=names, test_files=test_files, keep_going=True)
         report = self._ask(workspace, files, request, timeout)
         if report is None:
             return None

@@ -4,6 +4,7 @@ Wherever it has no answer, the probe runs the plain command. Its word that a ver
 survived is never final: the plain command has to agree.
 """
 
+import contextlib
 import os
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -20,9 +21,8 @@ INSIDE = os.path.join(os.path.dirname(__file__), "inside")
 class Assignment(NamedTuple):
     """What is to be probed."""
 
-    argv: Sequence[str]
-    test_files: Sequence[str]  # as `argv` names them
     changed_tests: frozenset[str]  # their names
+    shared_code_changed: bool  # as a fixture or a table is, which any test may use
     code_paths: Sequence[str]
     hunks: Sequence[Hunk]
 
@@ -40,29 +40,50 @@ class WarmRunner:
     Those with a `timeout` raise TimeoutError once it is over.
     """
 
-    def __init__(self, assignment: Assignment) -> None:
-        self.assignment = assignment
-        # After the first run, if the runner can tell:
-        self.test_files = assignment.test_files  # those that it would collect itself
+    def __init__(self, argv: Sequence[str], test_files: Sequence[str]) -> None:
+        """`test_files` are those that `argv` names."""
+        self.argv = argv
+        # The first run sets these, if the runner can tell.
+        self.test_files = test_files  # those that it would collect itself
         self.reach: Reach | None = None
+        self.tests_share_nothing = False  # no port, lock or file outside the scratch
+        self.tests_outweigh_a_start = False
         self._servers: dict[Workspace, Server] = {}
 
-    def start(self, workspace: Workspace, timeout: float) -> None:
-        """Gets ready in a second workspace, during the first run in the first."""
+    def _new_server(self, workspace: Workspace) -> Server:
+        """Raises OSError or ValueError if it cannot start."""
+        raise NotImplementedError
 
-    def first_run(self, workspace: Workspace, timeout: float) -> bool:
+    def launch(self, workspace: Workspace) -> None:
+        """Starts its process there, and does not wait for it."""
+        with contextlib.suppress(OSError, ValueError):
+            self._servers[workspace] = self._new_server(workspace)
+
+    def get_ready(self, workspace: Workspace, timeout: float) -> None:
+        """In another workspace, during the first run."""
+
+    def first_run(
+        self, workspace: Workspace, assignment: Assignment, timeout: float
+    ) -> bool:
         """Whether tests ran on the change as it is, and passed."""
         raise NotImplementedError
 
-    def run(
-        self,
-        workspace: Workspace,
-        files: Files,
-        version: Version | None,
-        timeout: float,
-    ) -> Outcome | None:
-        """With no `files` it is a repeat, which may keep to a telling few tests."""
+    def run(self, workspace: Workspace, files: Files, timeout: float) -> Outcome | None:
+        """The methods below are for a runner that can do with fewer tests."""
         raise NotImplementedError
+
+    def repeat(self, workspace: Workspace, timeout: float) -> Outcome | None:
+        return self.run(workspace, {}, timeout)
+
+    def run_version(
+        self, workspace: Workspace, version: Version, timeout: float
+    ) -> Outcome | None:
+        return self.run(workspace, version.files(), timeout)
+
+    def run_old_code(
+        self, workspace: Workspace, files: Files, timeout: float
+    ) -> Outcome | None:
+        return self.run(workspace, files, timeout)
 
     def failures(
         self,

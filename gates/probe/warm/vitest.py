@@ -5,9 +5,8 @@ import os
 import shutil
 from typing import Any
 
-from gates.probe.hunks import Version
 from gates.probe.result import Outcome
-from gates.probe.warm.runner import INSIDE, WarmRunner
+from gates.probe.warm.runner import INSIDE, Assignment, WarmRunner
 from gates.probe.workspace import Files, Workspace
 from gates.system.servers import Server
 
@@ -15,11 +14,11 @@ _LAUNCHERS = {"npx", "pnpm", "yarn", "npm", "exec", "--"}
 
 
 class WarmVitest(WarmRunner):
-    def _start(self, workspace: Workspace) -> Server:
-        argv = self.assignment.argv
+    def _new_server(self, workspace: Workspace) -> Server:
+        argv = self.argv
         place = [os.path.basename(word) for word in argv].index("vitest")
         if not _LAUNCHERS.issuperset(argv[:place]):
-            raise EOFError("Something else starts Vitest, and may change how it runs.")
+            raise ValueError("Something else starts Vitest, and may change its ways.")
         script = os.path.join(workspace.folder, "node_modules", ".gates-vitest.mjs")
         shutil.copyfile(os.path.join(INSIDE, "vitest_server.mjs"), script)
         command = ["node", script, *argv[place + 1 :]]
@@ -30,31 +29,27 @@ class WarmVitest(WarmRunner):
     ) -> Any:
         """None if there is no answer."""
         try:
-            server = self._servers.pop(workspace, None) or self._start(workspace)
+            server = self._servers.pop(workspace, None) or self._new_server(workspace)
             with workspace.holding(files):
                 reply = server.ask({"edited": list(files), "run": run}, timeout)
         except TimeoutError:
             raise
-        except (OSError, EOFError):
+        except (OSError, ValueError, EOFError):
             return None
         self._servers[workspace] = server
         return reply
 
-    def start(self, workspace: Workspace, timeout: float) -> None:
+    def get_ready(self, workspace: Workspace, timeout: float) -> None:
         with contextlib.suppress(TimeoutError):
             self._ask(workspace, {}, timeout, run=False)
 
-    def first_run(self, workspace: Workspace, timeout: float) -> bool:
+    def first_run(
+        self, workspace: Workspace, assignment: Assignment, timeout: float
+    ) -> bool:
         reply = self._ask(workspace, {}, timeout)
         return bool(reply and reply["ok"] and reply["passed"])
 
-    def run(
-        self,
-        workspace: Workspace,
-        files: Files,
-        version: Version | None,
-        timeout: float,
-    ) -> Outcome | None:
+    def run(self, workspace: Workspace, files: Files, timeout: float) -> Outcome | None:
         if workspace.adds_or_removes(files):
             return None  # Vite remembers where it found each import.
         reply = self._ask(workspace, files, timeout)

@@ -90,6 +90,8 @@ def _serve() -> None:
     """Returns only in a fork, which then goes on as pytest."""
     gates = forks.take_standard_streams()
     first = gates.receive()
+    if first is None:
+        os._exit(0)
     gc.freeze()  # Or each fork's first collection would copy the whole heap.
     collector_id, collector = forks.fork_with_channel()
     if collector_id == 0:
@@ -98,7 +100,8 @@ def _serve() -> None:
         return
     preloaded = preloader.files_under(first["scratch"])
     collected = collector.receive()
-    gates.send({"preloaded": preloaded, "collected": collected})
+    seconds = time.process_time()
+    gates.send({"preloaded": preloaded, "collected": collected, "cpu_seconds": seconds})
     for request in gates:
         if not request["fresh"]:
             collector.send(request)
@@ -226,7 +229,7 @@ def _serve_collected(session: pytest.Session, gates: forks.Channel) -> bool:
         _enter_version(request)
         if request["observe"]:
             _state.observer.start_tests()
-        if request["swap"] and not swapper.swap(functions, **request["swap"]):
+        if not all(swapper.swap(functions, **swap) for swap in request["swaps"]):
             os._exit(0)
         return True
     return False
