@@ -91,11 +91,6 @@ def _say(text: str) -> None:
     print(plain_lines(text), flush=True)
 
 
-def _run_hooks(repo: Repo, subject: Subject, as_typed: str) -> None:
-    run_before_review(repo, subject, as_typed)
-    require_no_pii(repo, subject.amend)
-
-
 def prepared(repo: Repo, args: argparse.Namespace, retry: bool = False) -> Built | None:
     """`gates review` starts with this too."""
     set_aside_unreadable(repo.common_dir)
@@ -108,7 +103,8 @@ def prepared(repo: Repo, args: argparse.Namespace, retry: bool = False) -> Built
         say=_say,
         task_brief=functools.partial(_task_brief, repo),
         specs=functools.partial(_specs, repo),
-        run_hooks=functools.partial(_run_hooks, repo, subject, as_typed),
+        run_hooks=functools.partial(run_before_review, repo, subject, as_typed),
+        require_no_pii=functools.partial(require_no_pii, repo),
         retry=retry,
     )
     return prepare(repo, subject, _request(args), caller)

@@ -19,7 +19,7 @@ from gates.probe.wording import describe
 from gates.repo.git import Repo
 from gates.repo.scratch import clear_abandoned
 from gates.review import subject
-from gates.review.overview import check_findings
+from gates.review.rounds import all_rounds
 from gates.system.invocation import gates_command
 from gates.system.text import plain_lines
 
@@ -55,6 +55,14 @@ def _show_failure(output: bytes) -> None:
     )
 
 
+def _reviewers_checks(repo: Repo, chosen: subject.Subject) -> list[str]:
+    if not (chosen.change.records or any(one.answers for one in all_rounds(repo))):
+        return []  # Nobody has reviewed it, so the decision need not be loaded.
+    from gates.review.overview import check_findings
+
+    return check_findings(repo, chosen)
+
+
 def run(args: argparse.Namespace) -> int:
     with Repo() as repo:
         clear_abandoned(repo)
@@ -65,7 +73,7 @@ def run(args: argparse.Namespace) -> int:
             policy = policy._replace(probe_budget=args.budget)
         again = args.again or args.budget is not None
         result = run_probe(repo, chosen.change, policy, again, _show_failure)
-        checked = check_findings(repo, chosen)
+        checked = _reviewers_checks(repo, chosen)
     if args.json:
         print(json.dumps(result.to_json(), indent=2))
         return 0

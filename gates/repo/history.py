@@ -1,5 +1,6 @@
-"""Walking commits."""
+"""Walking commits. Name them by id, since answers are kept."""
 
+import functools
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -30,6 +31,12 @@ class Written(NamedTuple):
     entry: Entry
 
 
+@functools.lru_cache(maxsize=32)
+def _ask(repo: Repo, command: str, *args: str, stdin: str = "") -> str:
+    ok = (0, 1) if command == "merge-base" else (0,)  # Its 1 means "there is none".
+    return os.fsdecode(repo.run(command, *args, stdin=stdin.encode(), ok=ok))
+
+
 def _range(tip: str, base: str | None) -> list[str]:
     return [tip, f"^{base}"] if base else [tip]
 
@@ -51,12 +58,12 @@ def commits(
     options.append("--format=%H%x00%T%x00%P%x00%ae%x00%ct%x00%s")
     if most:
         options.append(f"--max-count={most}")
-    listing = os.fsdecode(repo.run("rev-list", *options, *_range(tip, base), "--"))
+    listing = _ask(repo, "rev-list", *options, *_range(tip, base), "--")
     return [_logged(line) for line in listing.split("\n")[:-1]]
 
 
 def ids(repo: Repo, tip: str, base: str | None) -> list[str]:
-    return repo.text("rev-list", *_range(tip, base), "--").split()
+    return _ask(repo, "rev-list", *_range(tip, base), "--").split()
 
 
 def descendants(ancestor: str, parents_first: Iterable[Logged]) -> set[str]:
@@ -71,11 +78,11 @@ def descendants(ancestor: str, parents_first: Iterable[Logged]) -> set[str]:
 def touching(repo: Repo, tip: str, path: str, most: int, *options: str) -> list[str]:
     """The latest commits that changed `path`."""
     arguments = [f"--max-count={most}", *options, tip, "--", *_pathspecs([path])]
-    return repo.text("rev-list", *arguments).split()
+    return _ask(repo, "rev-list", *arguments).split()
 
 
-def _written(output: bytes) -> Iterator[Written]:
-    fields = iter(os.fsdecode(output).split("\0"))
+def _written(output: str) -> Iterator[Written]:
+    fields = iter(output.split("\0"))
     commit = ""
     for field in fields:
         if not field.startswith(":"):
@@ -91,9 +98,9 @@ def written(
     repo: Repo, commit_ids: Iterable[str], paths: Iterable[str], *options: str
 ) -> list[Written]:
     """What these commits add, edit or delete at or below `paths`, in their order."""
-    asked = "".join(f"{commit}\n" for commit in commit_ids).encode()
+    asked = "".join(f"{commit}\n" for commit in commit_ids)
     arguments = [*_WRITTEN.split(), *options, "--", *_pathspecs(paths)]
-    return list(_written(repo.run(*arguments, stdin=asked))) if asked else []
+    return list(_written(_ask(repo, *arguments, stdin=asked))) if asked else []
 
 
 def versions(
@@ -114,11 +121,13 @@ def tip_at(repo: Repo, branch: str, time: str) -> str | None:
 
 def merge_base(repo: Repo, *commit_ids: str) -> str | None:
     """The newest ancestor of them all."""
-    return repo.maybe("merge-base", "--octopus", *commit_ids)
+    if len(set(commit_ids)) == 1:
+        return commit_ids[0]
+    return _ask(repo, "merge-base", "--octopus", *commit_ids).strip() or None
 
 
 def merge_bases(repo: Repo, one: str, other: str) -> list[str]:
-    return (repo.maybe("merge-base", "--all", one, other) or "").split()
+    return _ask(repo, "merge-base", "--all", one, other).split()
 
 
 def is_ancestor(repo: Repo, old: str, new: str) -> bool:

@@ -1,7 +1,7 @@
 """What git would commit next: its parents and its author."""
 
-import functools
 import os
+import re
 
 from gates.repo.git import Repo
 from gates.repo.trees import address, known_commit, read_commit
@@ -31,8 +31,10 @@ def parents(repo: Repo, amend: bool) -> tuple[str, ...]:
         return (head.id,)
 
 
-@functools.lru_cache(maxsize=1)
 def _usual_author(repo: Repo) -> str:
+    configured = repo.config("author.email") or repo.config("user.email") or ""
+    if re.fullmatch(r"\w[\w.+-]*@[\w.-]*\w", configured):  # git would tidy any other.
+        return configured
     return address(os.fsdecode(repo.run("var", "GIT_AUTHOR_IDENT", ok=(0, 128))))
 
 

@@ -137,6 +137,8 @@ def forked_from(
     repo: Repo, tip: str, branch: str | None, default: Base | None
 ) -> Base | None:
     """The remote branch that `branch` builds on, such as a release branch."""
+    if default and tip == default.commit:
+        return default
     published = other_remote_branches(branch)
     listing = repo.text("rev-list", "--boundary", tip, "--not", *published, "--")
     forks = [line[1:] for line in listing.split() if line.startswith("-")]

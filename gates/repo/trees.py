@@ -116,7 +116,7 @@ def _file_change(header: str, path: str) -> FileChange:
 @functools.lru_cache(maxsize=8)
 def diff(repo: Repo, old: str, new: str) -> tuple[FileChange, ...]:
     """Between two trees or commits. Give their ids, as the answer is kept."""
-    fields = repo.names(*RAW_DIFF, old, new)
+    fields = repo.names(*RAW_DIFF, old, new) if old != new else []
     return tuple(map(_file_change, fields[::2], fields[1::2]))
 
 

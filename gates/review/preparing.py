@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from gates.change.change import Change
 from gates.explain.reader import Reader
 from gates.probe.run import run_probe
 from gates.repo.git import Repo
@@ -45,7 +46,8 @@ class Caller(NamedTuple):
     say: Callable[[str], None]
     task_brief: Callable[[Subject, str], Brief]  # for PLAN#ID
     specs: Callable[[Subject, Sequence[str]], dict[str, ReviewerSpec]]
-    run_hooks: Callable[[], None]  # formatters and the PII gate; raises if they fail
+    run_hooks: Callable[[], None]  # the project's formatters; raises if they fail
+    require_no_pii: Callable[[Change], None]
     retry: bool = False  # as in `obstacle_to`
 
 
@@ -178,6 +180,7 @@ def _make_packet(
     brief: Brief,
     caller: Caller,
 ) -> Built:
+    caller.require_no_pii(subject.change)
     specs = caller.specs(subject, panel.missing)
     probe = run_probe(repo, subject.change, subject.trust.policy)
     _run_earlier_checks(repo, subject, rounds, panel)

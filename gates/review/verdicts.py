@@ -157,7 +157,7 @@ def to_overrule(
         start = read_commit(repo, record.base_commit) if record.base_commit else None
         if request.person or record.tree != tree or record.conflicts or not start:
             continue
-        if history.is_ancestor(repo, start.id, "HEAD"):
+        if history.is_ancestor(repo, start.id, known_commit(repo, "HEAD").id):
             change = between(repo, start.id, subject.change.after)
             return subject._replace(
                 change=change._replace(records=subject.change.records)

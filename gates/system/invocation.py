@@ -35,12 +35,13 @@ def in_hook_environment() -> bool:
 
 def gates_command() -> str:
     """`gates` where the user's shell will find that, or else the full path."""
-    import shutil
-
     folders = os.get_exec_path()
     if in_hook_environment():
         hidden = os.path.realpath(os.path.dirname(script()))
         folders = [folder for folder in folders if os.path.realpath(folder) != hidden]
-    if shutil.which("gates", path=os.pathsep.join(folders)):
-        return "gates"
+    name = os.path.basename(script())
+    for folder in folders:  # as shutil.which does, which is slow to import
+        path = os.path.join(folder, name)
+        if os.path.isfile(path) and os.access(path, os.X_OK):
+            return "gates"
     return quote(script())
