@@ -13,6 +13,20 @@ sys.dont_write_bytecode = False  # or each run compiles every test and module ag
 _numbers = itertools.count()
 
 
+def _has_room_for_programs(folder):
+    """A container's /dev/shm is often small, and may not run what it holds."""
+    if not os.access(folder, os.W_OK):
+        return False
+    may_run = not os.statvfs(folder).f_flag & os.ST_NOEXEC
+    return may_run and shutil.disk_usage(folder).free > 2 << 30
+
+
+def pytest_configure():
+    # Git writes many small files, which is quicker in memory.
+    if _has_room_for_programs("/dev/shm"):
+        os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", "/dev/shm")
+
+
 def pytest_sessionfinish():
     SERVER.stop()
 

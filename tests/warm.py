@@ -1,12 +1,13 @@
-"""Runs our scripts in forked children of one process that has done the imports.
+"""Runs our scripts in a process that has done the imports.
 
-Starting Python and importing gates costs more than most commands do. A child runs
-the installed script with its own arguments, environment, folder and streams. The
-server runs no command itself, so no child sees anything of another.
+Starting Python and importing gates costs more than most commands do, and so does a
+fork. So one worker runs the installed scripts in turn, each with its own arguments,
+environment, folder and streams, and with all that gates had cached forgotten. A worker
+that dies is replaced. Git's hooks, and threads, start real processes.
 """
 
-import atexit
 import contextlib
+import functools
 import gc
 import importlib
 import os
@@ -17,7 +18,6 @@ import socket
 import subprocess
 import sys
 import tempfile
-import threading
 import traceback
 
 # What gates imports only when a command needs it.
@@ -89,13 +89,13 @@ class Server:
 
     def _wait(self, timeout):
         self.socket.settimeout(None)
-        child = int(self.answers.readline())
+        worker = int(self.answers.readline())
         self.socket.settimeout(timeout)
         try:
             return int(self.answers.readline())
         except BaseException:
             with contextlib.suppress(ProcessLookupError):
-                os.kill(child, signal.SIGKILL)
+                os.kill(worker, signal.SIGKILL)
             self.stop()
             raise
 
@@ -105,23 +105,35 @@ def _text_file():
 
 
 def _import_everything():
+    """Returns gates' modules."""
     import gates
 
     ours = pkgutil.walk_packages(gates.__path__, "gates.", onerror=lambda name: None)
     for name in (*LIBRARIES, *(module.name for module in ours)):
-        if name.startswith("gates.screen.") or name.endswith("__main__"):
-            continue
         # A module that is broken fails again in the command that needs it.
-        with contextlib.suppress(Exception):
-            importlib.import_module(name)
-    gc.freeze()
+        if not name.startswith("gates.screen.") and not name.endswith("__main__"):
+            with contextlib.suppress(Exception):
+                importlib.import_module(name)
+    return [sys.modules[name] for name in sys.modules if name.startswith("gates.")]
 
 
-def _run_script(argv, cwd, env, streams):
-    """In the child: does what `python SCRIPT` would, and returns the exit code."""
+def _caches_in(modules):
+    values = [value for module in modules for value in vars(module).values()]
+    return {value for value in values if hasattr(value, "cache_clear")}
+
+
+def _take_streams(streams):
     for number, stream in enumerate(streams):
         os.dup2(stream, number)
         os.close(stream)
+    as_python_does = functools.partial(open, encoding="utf-8", closefd=False)
+    sys.stdin = as_python_does(0, errors="surrogateescape")
+    sys.stdout = as_python_does(1, "w", errors="surrogateescape")
+    sys.stderr = as_python_does(2, "w", buffering=1, errors="backslashreplace")
+
+
+def _run_script(argv, cwd, env):
+    """Does what `python SCRIPT` would, and returns the exit code."""
     os.chdir(cwd)
     os.environ.clear()
     os.environ.update({name: os.fspath(value) for name, value in env.items()})
@@ -141,37 +153,45 @@ def _run_script(argv, cwd, env, streams):
     return 0
 
 
-def _exit(code):
-    """Python's own exit, less the slow freeing of every object."""
-    try:
-        threading._shutdown()
-        atexit._run_exitfuncs()
-        sys.stdout.flush()
-        sys.stderr.flush()
-    finally:
-        os._exit(code)
+def _clean_up(caches):
+    """What the end of a process would have done."""
+    sys.stdout.flush()
+    sys.stderr.flush()
+    for cache in caches:
+        cache.cache_clear()
+    sys.modules["gates.review.state"]._set_aside.clear()
+    with contextlib.suppress(ChildProcessError):
+        while os.waitpid(-1, os.WNOHANG)[0]:
+            pass
 
 
-def _serve():
-    tests = socket.socket(fileno=os.dup(0))
-    _import_everything()
+def _work(tests, caches):
+    os._exit = sys.exit  # The bridge leaves that way.
     while True:
         size, streams, _, _ = socket.recv_fds(tests, 4, 3)
         if not size:
             return
         request = pickle.loads(tests.recv(int.from_bytes(size), socket.MSG_WAITALL))
-        child = os.fork()
-        if child == 0:
-            tests.close()
-            _exit(_run_script(*request, streams))
-        for stream in streams:
-            os.close(stream)
-        tests.sendall(b"%d\n" % child)
-        _, status = os.waitpid(child, 0)
+        tests.sendall(b"%d\n" % os.getpid())
+        _take_streams(streams)
+        code = _run_script(*request)
+        _clean_up(caches)
+        tests.sendall(b"%d\n" % code)
+
+
+def _serve():
+    """Until the tests hang up."""
+    tests = socket.socket(fileno=os.dup(0))
+    caches = _caches_in(_import_everything())
+    gc.freeze()
+    while worker := os.fork():
+        _, status = os.waitpid(worker, 0)
         tests.sendall(b"%d\n" % os.waitstatus_to_exitcode(status))
+    _work(tests, caches)
 
 
 if __name__ == "__main__":
+    leave = os._exit
     with contextlib.suppress(ConnectionError, KeyboardInterrupt):
         _serve()
-    os._exit(0)
+    leave(0)

@@ -5,6 +5,7 @@ All use real git and ssh-keygen, with their own HOME and a clean environment.
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -36,6 +37,8 @@ FEATURE = {
     "tests/test_app.py": "def test_add():\n    assert 1\n",
 }
 PASSING = {"spec": "no-brief", "quality": "pass", "summary": "Fine.", "findings": []}
+# git's own has a dozen sample hooks, to write, copy and remove in every test.
+GIT_TEMPLATE = ROOT / "tests/git-template"
 # `checkStat` and `trustctime` let git take a copied scene's files as unchanged.
 GIT_CONFIG = """\
 [user]
@@ -43,12 +46,15 @@ name = {name}
 email = {name}@example.com
 [init]
 defaultBranch = main
+templateDir = {template}
 [core]
 checkStat = minimal
 trustctime = false
 fsync = none
 [gc]
 auto = 0
+[receive]
+autogc = false
 [maintenance]
 auto = false
 """
@@ -80,7 +86,7 @@ def _run_process(argv, cwd, env, stdin, timeout):
     return Done(argv, done.returncode, done.stdout, done.stderr)
 
 
-def _can_fork(argv, env):
+def _can_run_warm(argv, env):
     # Commands that a test starts from other threads must really run side by side.
     in_main_thread = threading.current_thread() is threading.main_thread()
     return argv[0] in SCRIPTS and warm.suits(env) and in_main_thread
@@ -92,7 +98,9 @@ class Machine:
     def __init__(self, home, name):
         self.home, self.email = Path(home), f"{name}@example.com"
         self.home.mkdir(parents=True, exist_ok=True)
-        (self.home / ".gitconfig").write_text(GIT_CONFIG.format(name=name))
+        (self.home / ".gitconfig").write_text(
+            GIT_CONFIG.format(name=name, template=GIT_TEMPLATE)
+        )
         self.env = {
             "HOME": str(self.home),
             "PATH": f"{BIN}{os.pathsep}{SYSTEM_PATH}",
@@ -127,11 +135,11 @@ class Clone:
     ):
         """Runs a program; with `code`, asserts its exit code.
 
-        Our own scripts are forked from a warm process, unless `real` is set.
+        Our own scripts run in a warm process, unless `real` is set.
         """
         argv = [str(word) for word in argv]
         env = {**self.machine.env, **(env or {})}
-        if _can_fork(argv, env) and not real:
+        if _can_run_warm(argv, env) and not real:
             done = Done(argv, *SERVER.run(argv, self.path / cwd, env, stdin, timeout))
         else:
             done = _run_process(argv, self.path / cwd, env, stdin, timeout)
@@ -168,8 +176,9 @@ class Clone:
         """Commits past the hooks, to set a scene. Returns the commit's id."""
         if files:
             self.stage(files)
-        self.git("commit", "-q", "--no-verify", "--allow-empty", "-m", message)
-        return self.git("rev-parse", "HEAD")
+        options = ("--no-verify", "--allow-empty", "-m", message)
+        said = self.git("-c", "core.abbrev=no", "commit", *options)
+        return re.search(r" ([0-9a-f]{40,64})\]", said)[1]
 
     def install_hook(self, name, command):
         """A bare git hook, for tests that are not about pre-commit or prek."""

@@ -1,10 +1,11 @@
 """What the gates' tests share. A range is judged at push, and in a fresh clone."""
 
 import json
+import re
 
 from gates.trust.record import parse_record, payload, serialise
 from tests.scenes import built_once
-from tests.world import FEATURE, PASSING, POLICY, Machine
+from tests.world import FEATURE, PANEL, PASSING, POLICY, Machine
 
 CODE, TEST = ({path: text} for path, text in FEATURE.items())
 EDITED = {path: text + "# more\n" for path, text in FEATURE.items()}
@@ -81,15 +82,34 @@ def take_record(clone):
     return record
 
 
-def sign(clone, record, namespace=None):
-    """Stages what `gates review-record` would never write, with this machine's key."""
+def signed(clone, record, namespace=None):
+    """The record's file, signed with this machine's key."""
     kind = record.reviewer.kind
     options = ["-n", namespace or f"gates-{kind}", "-f", keys_of(clone.machine) / kind]
     text = payload(record).decode()
     armoured = clone.run(
         "ssh-keygen", "-Y", "sign", *options, stdin=text, code=0
     ).stdout
-    clone.stage({record.path: serialise(record, "".join(armoured.splitlines()[1:-1]))})
+    return {record.path: serialise(record, "".join(armoured.splitlines()[1:-1]))}
+
+
+def sign(clone, record, namespace=None):
+    """Stages what `gates review-record` would never write."""
+    clone.stage(signed(clone, record, namespace))
+
+
+def panel_approves(clone):
+    """To set a scene: one agent's approval, signed again in the others' names."""
+    first, *others = PANEL
+    report = json.dumps(PASSING)
+    done = clone.gates("review-record", "--reviewer", first, "--report=-", stdin=report)
+    path = re.search(r"\.reviews/\S+", done.stdout)[0]
+    record = parse_record(path, (clone.path / path).read_bytes()).record
+    files = {}
+    for name in others:
+        reviewer = record.reviewer._replace(name=name)
+        files |= signed(clone, record._replace(reviewer=reviewer))
+    clone.stage(files)
 
 
 def approval(clone):
@@ -127,7 +147,7 @@ def publish(clone):
 @built_once
 def reviewed(clone, files):
     clone.stage(files)
-    clone.agents_report()
+    panel_approves(clone)
     return clone.commit()
 
 
