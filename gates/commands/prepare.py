@@ -23,10 +23,10 @@ from gates.probe.wording import describe
 from gates.repo.git import Repo
 from gates.repo.trees import tree_of
 from gates.review import subject as subjects
+from gates.review.brief import Brief
 from gates.review.building import Built
 from gates.review.packet import Packet
 from gates.review.preparing import Caller, prepare
-from gates.review.prompt import Brief
 from gates.review.rounds import Request
 from gates.review.spec import ReviewerSpec
 from gates.review.state import set_aside_unreadable

@@ -19,10 +19,10 @@ from gates.repo.git import Repo
 from gates.review import effect
 from gates.review import subject as subjects
 from gates.review.answers import record_declared
+from gates.review.brief import Brief
 from gates.review.earlier import Earlier
 from gates.review.finding_ids import new_ids
 from gates.review.person import dismissed, person_with, sign_as_person
-from gates.review.prompt import Brief
 from gates.review.recording import Context
 from gates.review.report import Report
 from gates.review.rounds import Request

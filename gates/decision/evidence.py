@@ -185,6 +185,19 @@ def added_by(change: Change, commit: str = "") -> list[Written]:
     return [Written(commit, file.path, file.new) for file in change.records]
 
 
+def records_in(repo: Repo, change: Change) -> dict[str, Record | None]:
+    """What a change adds under `.reviews`, by path; None where it is not a record.
+
+    Signatures are not checked.
+    """
+    files = added_by(change)
+    found: dict[str, Record | None] = {}
+    for file, data in zip(files, contents(repo, files), strict=True):
+        parsed = _parsed(file, data)
+        found[file.path] = parsed.record if isinstance(parsed, Signed) else None
+    return found
+
+
 def evidence_of(repo: Repo, change: Change, signers: Signers, now: str) -> Evidence:
     """The records that one change adds."""
     opened = open_records(repo, added_by(change))

@@ -10,7 +10,6 @@ from typing import NamedTuple
 from gates.change.change import Change, staged_change
 from gates.decision.commit_gate import StagedVerdict, judge_staged
 from gates.explain.reader import Reader
-from gates.pii.gate import check_change
 from gates.repo.git import Repo
 from gates.system import events
 from gates.trust.hook_names import AGENTS_GATE, PII_GATE, REVIEW_GATE
@@ -26,6 +25,8 @@ class GateResult(NamedTuple):
 
 
 def pii_gate(repo: Repo, change: Change) -> tuple[bool, str]:
+    from gates.pii.gate import check_change  # `gates check` alone is spared it.
+
     @functools.cache
     def path_filter() -> Callable[[str], bool]:
         # Only a file with a value in it is asked about, so few commits read the config.

@@ -2,14 +2,13 @@
 
 import os
 import re
-import shutil
 import subprocess
-import tempfile
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from gates.repo.git import GitError, Repo
+from gates.repo.git import GitError, Repo, contents
 from gates.repo.shallow import is_shallow, shallow_file
+from gates.system.files import folder_with
 
 _SEALED = {
     "GIT_CONFIG_GLOBAL": os.devnull,
@@ -61,9 +60,12 @@ def _sealed_git(
     )
 
 
-def _write(folder: str, name: str, data: bytes) -> None:
-    with open(os.path.join(folder, name), "wb") as file:
-        file.write(data)
+def _files_of_a_sealed_clone(repo: Repo) -> dict[str, bytes]:
+    config = _CONFIG.format(nowhere=os.devnull, algorithm=repo.algorithm)
+    files = {"HEAD": b"ref: refs/heads/none\n", "config": config.encode()}
+    if is_shallow(repo):
+        files["shallow"] = contents(shallow_file(repo))
+    return files
 
 
 class _SealedClone:
@@ -73,12 +75,7 @@ class _SealedClone:
         self._repo, self._folder = repo, folder
         own_objects = os.path.join(repo.common_dir, "objects")
         self._objects = repo.env.get("GIT_OBJECT_DIRECTORY") or own_objects
-        config = _CONFIG.format(nowhere=os.devnull, algorithm=repo.algorithm)
         os.mkdir(os.path.join(folder, "refs"))
-        _write(folder, "HEAD", b"ref: refs/heads/none\n")
-        _write(folder, "config", config.encode())
-        if is_shallow(repo):
-            shutil.copy(shallow_file(repo), folder)
 
     def _git(self, *args: str) -> subprocess.CompletedProcess[bytes]:
         return _sealed_git(self._folder, *args, objects=self._objects)
@@ -115,7 +112,7 @@ class _SealedClone:
 
 def auto_merges(repo: Repo, merges: Sequence[Sequence[str]]) -> list[AutoMerge]:
     """For each list of parents, git's own merge of them."""
-    with tempfile.TemporaryDirectory(prefix="gates-merge-") as folder:
+    with folder_with(_files_of_a_sealed_clone(repo)) as folder:
         clone = _SealedClone(repo, folder)
         if len(merges) == 1:
             return [clone.merge(merges[0])]
@@ -131,25 +128,20 @@ def auto_merge(repo: Repo, *parents: str) -> AutoMerge:
 
 def merge_file(base: bytes, ours: bytes, theirs: bytes) -> bytes | None:
     """The three-way merge of a text file, or None if it is not clean."""
-    with tempfile.TemporaryDirectory(prefix="gates-merge-") as folder:
-        for name, data in (("base", base), ("ours", ours), ("theirs", theirs)):
-            _write(folder, name, data)
+    with folder_with({"base": base, "ours": ours, "theirs": theirs}) as folder:
         done = _sealed_git(folder, "merge-file", "-p", "ours", "base", "theirs")
     return done.stdout if done.returncode == 0 else None
 
 
 def _lines(start: bytes, length: bytes) -> range:
-    count = int(length or 1)
-    first = (
-        int(start) - 1 if count else int(start)
-    )  # For none, git names the one before.
-    return range(first, first + count)
+    first, count = int(start), int(length or 1)
+    if count == 0:  # git then names the line before.
+        return range(first, first)
+    return range(first - 1, first - 1 + count)
 
 
 def hunks(old: bytes, new: bytes) -> list[Hunk]:
-    with tempfile.TemporaryDirectory(prefix="gates-merge-") as folder:
-        _write(folder, "old", old)
-        _write(folder, "new", new)
+    with folder_with({"old": old, "new": new}) as folder:
         patch = _sealed_git(folder, *_HUNKS, "old", "new").stdout
     return [
         Hunk(_lines(*header[:2]), _lines(*header[2:]))

@@ -2,9 +2,9 @@
 
 import os
 import re
-import tempfile
 
 from gates.repo.git import GitError, Repo
+from gates.system.files import folder_with
 
 # Long markers, so that a conflict which a file already holds is only text.
 _MERGE = ("merge-file", "--stdout", "--diff3", "--marker-size=61")
@@ -26,11 +26,9 @@ def _ours_and_their_additions(conflict: re.Match[bytes]) -> bytes:
 
 def merge_keeping_both(repo: Repo, base: bytes, ours: bytes, theirs: bytes) -> bytes:
     """Where the sides conflict, it has our lines, and those that they added."""
-    with tempfile.TemporaryDirectory(prefix="gates-merge-") as folder:
-        paths = [os.path.join(folder, name) for name in ("ours", "base", "theirs")]
-        for path, data in zip(paths, (ours, base, theirs), strict=True):
-            with open(path, "wb") as file:
-                file.write(data)
+    sides = {"ours": ours, "base": base, "theirs": theirs}
+    with folder_with(sides) as folder:
+        paths = [os.path.join(folder, name) for name in sides]
         try:
             merged = repo.run(*_MERGE, *paths, ok=_COUNTS_OF_CONFLICTS)
         except GitError:  # One of them is binary.

@@ -13,11 +13,12 @@ from gates.repo.index import unstaged_paths
 from gates.repo.trees import read_commit, tree_of
 from gates.repo.untracked import untracked_paths
 from gates.review import prompt, state
+from gates.review.brief import Brief
 from gates.review.diffs import FileDiff, file_diffs
 from gates.review.earlier import Earlier
 from gates.review.fences import Fences
 from gates.review.packet import ForReviewer, Packet, Pinned
-from gates.review.prompt import Brief, Material, Reminder, write_prompt
+from gates.review.prompt import Material, Reminder, write_prompt
 from gates.review.proof import known_proof
 from gates.review.rounds import Rounds, version_of
 from gates.review.spec import ReviewerSpec

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from gates.repo.git import Repo
 from gates.repo.trees import FileChange
 from gates.review.answers import record_answer
+from gates.review.brief import Brief
 from gates.review.earlier import Earlier, report_of
 from gates.review.missing import Panel
-from gates.review.prompt import Brief
 from gates.review.recording import Context
 from gates.review.rounds import Rounds, load_rounds, lock_rounds, version_of
 from gates.review.subject import Subject

@@ -4,6 +4,7 @@ This clone's rounds know, and so do the records, which reach every clone.
 """
 
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from gates.decision.evidence import without_answered
 from gates.repo import trees
@@ -12,12 +13,18 @@ from gates.repo.trees import FileChange
 from gates.review.already_read import tree_already_read
 from gates.review.finding_ids import new_ids
 from gates.review.moved_places import line_now, place_now
-from gates.review.prompt import LastRound
 from gates.review.report import Report, numbers_of
 from gates.review.rounds import Answer, Rounds, version_of
 from gates.review.subject import Subject
 from gates.review.verdicts import Verdicts
 from gates.trust.record import Finding, Record, Reviewer
+
+
+class LastRound(NamedTuple):
+    """What one reviewer last said of the change."""
+
+    report: Report
+    brief: str | None  # the digest of the one that it was given
 
 
 def report_of(record: Record) -> Report:

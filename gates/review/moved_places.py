@@ -1,15 +1,18 @@
 """Where a place in an earlier version of the change is now."""
 
-import difflib
 from collections.abc import Sequence
 
 from gates.repo.git import Repo
 from gates.repo.renames import renames
-from gates.review.diffs import SIZE_LIMIT
+from gates.system.files import MB
+
+_LARGEST_COMPARED = 32 * MB
 
 
 def _moved_line(before: Sequence[bytes], after: Sequence[bytes], line: int) -> int:
     """If the line is gone, where it was."""
+    import difflib
+
     index = line - 1
     opcodes = difflib.SequenceMatcher(None, before, after).get_opcodes()
     for _, first, last, new_first, new_last in opcodes:
@@ -27,8 +30,8 @@ def line_now(repo: Repo, blob: str | None, tree: str, path: str, line: int) -> i
     """Where a line of `blob` stands in the file that `tree` has at `path`."""
     if not blob or not line:
         return line
-    before = repo.read(blob, SIZE_LIMIT)
-    after = repo.read(f"{tree}:{path}", SIZE_LIMIT)
+    before = repo.read(blob, _LARGEST_COMPARED)
+    after = repo.read(f"{tree}:{path}", _LARGEST_COMPARED)
     if not before or not after or before.id == after.id:
         return line
     return _moved_line(_lines(before.data), _lines(after.data), line)

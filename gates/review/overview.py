@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from gates.decision.evidence import records_in
 from gates.explain.causes import why_ignored
 from gates.explain.faults import Fault, merge_findings
 from gates.explain.reader import Reader
@@ -10,14 +11,13 @@ from gates.repo.git import Repo
 from gates.review import obstacles
 from gates.review.earlier import report_of
 from gates.review.missing import panel_for, with_no_agent_left
-from gates.review.preparing import obstacle_to, subject_for_agents
+from gates.review.next_round import obstacle_to, subject_for_agents
 from gates.review.proof import (
     command_to_keep_test,
     known_proof,
     run_open_checks,
     with_known_proofs,
 )
-from gates.review.recording import records_in
 from gates.review.report import Report
 from gates.review.rounds import Rounds, Version, version_of
 from gates.review.same_change import rounds_for

@@ -1,7 +1,6 @@
 """A packet: one version of a change, and the prompt for each of its reviewers."""
 
 import os
-import shutil
 import time
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -12,7 +11,7 @@ from gates.review import dispatches, state, typed_state
 from gates.review.dispatches import Dispatch
 from gates.review.rounds import CommandLine, Version
 from gates.review.spec import ReviewerSpec
-from gates.review.workfolder import WORK_FOLDER, write_work_file
+from gates.review.workfolder import remove_work_folder, write_work_file
 from gates.trust.record import Finding
 
 _MOST_KEPT = 5
@@ -96,7 +95,7 @@ def _prune(repo: Repo) -> None:
     spare = [packet_id for packet_id in ids if packet_id not in in_use]
     for old in spare[:-_MOST_KEPT]:
         state.remove(_file(repo.common_dir, repo.top, old))
-        shutil.rmtree(os.path.join(repo.top, WORK_FOLDER, old), ignore_errors=True)
+        remove_work_folder(repo.top, old)
 
 
 def make_ready(

@@ -11,15 +11,16 @@ from gates.repo.git import Repo
 from gates.repo.index import staged_tree
 from gates.repo.trees import REVIEWS, tree_without
 from gates.review import obstacles
+from gates.review.brief import Brief
 from gates.review.building import Built, build_packet
 from gates.review.carrying import carry_approvals
 from gates.review.earlier import Earlier
 from gates.review.listed import require_listed_agent_key
 from gates.review.missing import Panel, panel_for, with_no_agent_left
+from gates.review.next_round import obstacle_to, subject_for_agents
 from gates.review.packet import make_ready, withdraw_packet
-from gates.review.prompt import Brief
 from gates.review.proof import run_open_checks
-from gates.review.recording import put_in_place, records_in
+from gates.review.recording import put_in_place
 from gates.review.rounds import (
     Request,
     Rounds,
@@ -32,7 +33,7 @@ from gates.review.rounds import (
 from gates.review.same_change import rounds_for
 from gates.review.spec import ReviewerSpec
 from gates.review.subject import Subject, require_changes, resolve
-from gates.review.verdicts import Verdicts, outstanding, verdicts_on
+from gates.review.verdicts import verdicts_on
 from gates.system.errors import Refused
 from gates.system.text import plain
 from gates.trust.record import Finding, Reviewer
@@ -90,34 +91,6 @@ def _run_earlier_checks(
     run_open_checks(repo, subject, findings)
 
 
-def obstacle_to(
-    repo: Repo,
-    subject: Subject,
-    rounds: Rounds,
-    panel: Panel,
-    reader: Reader,
-    retry: bool = False,
-) -> str | None:
-    """Why the missing agents cannot be asked, and what to do.
-
-    With `retry`, a person has chosen to ask silent ones again.
-    """
-    version = version_of(repo, subject.change)
-    if stop := obstacles.out_of_rounds(rounds, version):
-        return stop
-    rejecting = {answer.reviewer for answer in rounds.rejections_of(version)}
-    # Rounds do not travel with a clone, but records do.
-    for record in filter(None, records_in(repo, subject.change).values()):
-        if not record.approved and (record.base_tree, record.tree) == version:
-            rejecting.add(record.reviewer.name)
-    if stuck := [name for name in panel.missing if name in rejecting]:
-        return obstacles.fix_it(rounds, stuck, reader.review_command)
-    for name in () if retry else panel.missing:
-        if stop := obstacles.never_answered(repo, rounds, name):
-            return stop
-    return None
-
-
 def _require_no_obstacle(
     repo: Repo, subject: Subject, rounds: Rounds, panel: Panel, caller: Caller
 ) -> None:
@@ -161,15 +134,6 @@ def _with_carried_approvals(
     names = ", ".join(carried)
     caller.say(f"Only prose has changed, so the approval of {names} is carried over.")
     return panel_for(repo, subject, verdicts_on(repo, subject), brief.task)
-
-
-def subject_for_agents(
-    repo: Repo, resolved: Subject, verdicts: Verdicts, for_task: bool
-) -> Subject:
-    """All that is outstanding. But a task's review signs only what it was asked to."""
-    if for_task or rounds_for(repo, resolved).request.task:
-        return resolved
-    return outstanding(repo, resolved, verdicts, for_agents=True)
 
 
 def _make_packet(

@@ -1,14 +1,14 @@
 """The words of a review packet. All that gates did not write stands inside a fence."""
 
-import hashlib
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from gates.review.brief import Brief
 from gates.review.diffs import BINARY, GENERATED, LOCK, FileDiff
+from gates.review.earlier import LastRound
 from gates.review.fences import Fences
 from gates.review.proof import Proof
-from gates.review.report import Report
 from gates.review.report_format import format_in_words
 from gates.system.text import count, plain, some
 from gates.trust.record import NOT_REPRODUCED, REPRODUCED, Finding
@@ -58,18 +58,6 @@ These findings are open. Check each against the code as it is now, and answer ea
 _RERUN = {REPRODUCED: "still reproduces it", NOT_REPRODUCED: "does not reproduce it"}
 
 
-class Brief(NamedTuple):
-    text: str = ""
-    from_plan: bool = False  # otherwise it is the author's claim
-    claim: str = ""  # the implementer's report
-    outside: tuple[str, ...] = ()  # changed paths that the task does not own
-    task: dict[str, Any] | None = None  # for the record
-
-    @property
-    def digest(self) -> str | None:
-        return hashlib.sha256(self.text.encode()).hexdigest() if self.text else None
-
-
 class Material(NamedTuple):
     """What is the same for every reviewer."""
 
@@ -80,13 +68,6 @@ class Material(NamedTuple):
     probe: str
     left_out: Sequence[str]  # paths that are different on disk
     runs_checks: bool
-
-
-class LastRound(NamedTuple):
-    """What one reviewer last said of the change."""
-
-    report: Report
-    brief: str | None  # the digest of the one that it was given
 
 
 class Reminder(NamedTuple):

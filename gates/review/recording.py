@@ -7,11 +7,12 @@ import shutil
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from gates.change.change import Change, between, signed_trees, staged_change
+from gates.change.change import between, signed_trees, staged_change
+from gates.decision.evidence import records_in
 from gates.decision.review_setup import is_setup
 from gates.repo import history, index
 from gates.repo.git import Repo
-from gates.repo.trees import REGULAR, REVIEWS
+from gates.repo.trees import REVIEWS
 from gates.review.report import Report
 from gates.review.subject import Subject
 from gates.system import events
@@ -26,7 +27,6 @@ from gates.trust.record import (
     Record,
     Reviewer,
     Usage,
-    parse_record,
     payload,
     serialise,
 )
@@ -44,21 +44,6 @@ class Context(NamedTuple):
     dismisses: tuple[str, ...] = ()
     carried_from: str | None = None
     usage: Usage = Usage()
-
-
-def records_in(repo: Repo, change: Change) -> dict[str, Record | None]:
-    """What a change adds under `.reviews`, by path; None where it is not a record.
-
-    Signatures are not checked.
-    """
-    found: dict[str, Record | None] = {file.path: None for file in change.records}
-    for file in change.records:
-        if file.new.mode not in REGULAR:
-            continue
-        with contextlib.suppress(ValueError):
-            data = repo.blob(file.new.id, SIZE_LIMIT)
-            found[file.path] = parse_record(file.path, data).record
-    return found
 
 
 def _publishable(repo: Repo, text: str) -> str:

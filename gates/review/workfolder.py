@@ -25,3 +25,9 @@ def write_work_file(top: str, name: str, data: bytes) -> str:
     path = _plain_path(top, name)
     write_atomically(path, data)
     return path
+
+
+def remove_work_folder(top: str, name: str) -> None:
+    import shutil  # The bridge loads this module, and never gets here.
+
+    shutil.rmtree(os.path.join(top, WORK_FOLDER, name), ignore_errors=True)

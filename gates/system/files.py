@@ -3,6 +3,7 @@
 import contextlib
 import os
 import sys
+from collections.abc import Iterator, Mapping
 
 from gates.system.errors import Refused, UsageError
 
@@ -39,6 +40,18 @@ def is_inside(path: str, folder: str) -> bool:
     """Whether `path` is `folder` or lies below it, once links are followed."""
     inner = os.path.join(os.path.realpath(path), "")
     return inner.startswith(os.path.join(os.path.realpath(folder), ""))
+
+
+@contextlib.contextmanager
+def folder_with(files: Mapping[str, bytes], inside: str | None = None) -> Iterator[str]:
+    """A private, temporary folder, for a program that takes its input as files."""
+    import tempfile  # It takes longer to import than most gates take to decide.
+
+    with tempfile.TemporaryDirectory(prefix="gates-", dir=inside) as folder:
+        for name, data in files.items():
+            with open(os.path.join(folder, name), "wb") as file:
+                file.write(data)
+        yield folder
 
 
 def write_atomically(path: str, data: bytes) -> None:

@@ -6,12 +6,12 @@ Signing goes through ssh-keygen, so that ssh-agent and hardware keys work.
 import contextlib
 import os
 import subprocess
-import tempfile
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from gates.repo.git import Repo
 from gates.system.errors import Undecided, UsageError
+from gates.system.files import folder_with
 from gates.system.invocation import keys_folder
 from gates.system.text import plain
 from gates.trust import sshsig
@@ -125,7 +125,7 @@ def _git_key(repo: Repo) -> Key | None:
 def _make_key(kind: str) -> Key:
     os.makedirs(keys_folder(), mode=0o700, exist_ok=True)
     path = _own_key_path(kind)
-    with tempfile.TemporaryDirectory(dir=keys_folder()) as folder:
+    with folder_with({}, inside=keys_folder()) as folder:
         draft = os.path.join(folder, kind)
         options = ("-q", "-t", "ed25519", "-N", "", "-C", NAMESPACES[kind])
         made = _keygen(*options, "-f", draft)
@@ -180,13 +180,6 @@ def signer_lines(repo: Repo) -> str:
     )
 
 
-def _write(folder: str, name: str, data: bytes) -> str:
-    path = os.path.join(folder, name)
-    with open(path, "wb") as file:
-        file.write(data)
-    return path
-
-
 def _read_signature(path: str) -> str:
     """On one line, without its armour. Empty if there is none."""
     try:
@@ -203,9 +196,9 @@ def _complaint(done: subprocess.CompletedProcess[str]) -> str:
 
 def _sign_with(program: str, key: Key, namespace: str, message: bytes) -> str:
     """Through files, as git does it."""
-    with tempfile.TemporaryDirectory(prefix="gates-sign-") as folder:
-        statement = _write(folder, "statement", message)
-        key_file = key.path or _write(folder, "key.pub", key.text.encode())
+    with folder_with({"statement": message, "key.pub": key.text.encode()}) as folder:
+        statement = os.path.join(folder, "statement")
+        key_file = key.path or os.path.join(folder, "key.pub")
         done = _run(program, "-Y", "sign", "-n", namespace, "-f", key_file, statement)
         line = _read_signature(f"{statement}.sig")
     try:

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from gates.change.change import staged_change
 from gates.change.commits import changes_of
 from gates.clients.claude.roles import SKILL
+from gates.decision.evidence import records_in
 from gates.repo import history
 from gates.repo.git import GitError, Repo
-from gates.review.recording import records_in
 from gates.system.errors import Refused
 from gates.system.invocation import gates_command
 from gates.system.text import plain, quote
