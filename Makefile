@@ -28,7 +28,8 @@ lint: .venv/ready
 # Against an installed wheel, as users run it. `make bench ONLY="check verify"` runs some.
 bench:
 	$(PYTHON) -m venv .tools/bench
-	.tools/bench/bin/pip install --quiet . prek pytest
+	.tools/bench/bin/pip install --quiet . detect-secrets mutmut prek pytest
+	benchmarks/install.sh
 	.tools/bench/bin/python -m benchmarks $(ONLY)
 
 .venv/ready: pyproject.toml

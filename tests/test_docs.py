@@ -10,7 +10,7 @@ import yaml
 from gates import __version__
 from gates.cli import COMMANDS, command_parser
 from gates.trust.policy import parse_policy
-from tests.world import ROOT
+from tests.world import ROOT, Clone
 
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
 
@@ -46,6 +46,17 @@ def anchors(page):
 def test_the_readme_shows_the_real_block_message(solo):
     solo.stage({"src/tax.py": "x = 1\n", "tests/test_tax.py": "y = 1\n"})
     assert solo.gates("check", code=1).stderr == blocks(ROOT / "README.md", "text")[0]
+
+
+@pytest.mark.managers
+def test_the_tutorial_works_as_written(alice, tmp_path):
+    blocks = re.findall(r"(?s)```sh\n(.*?)```", (ROOT / "docs/tutorial.md").read_text())
+    first, *lines = "".join(blocks).splitlines()
+    Clone(tmp_path, alice).run("sh", "-c", first, code=0)
+    shop = Clone(tmp_path / "shop", alice)
+    assert sum(line.endswith("# blocked") for line in lines) == 3
+    for line in lines:
+        shop.run("sh", "-c", line, code=1 if line.endswith("# blocked") else 0)
 
 
 def test_the_setup_page_names_every_hook():

@@ -1,6 +1,8 @@
 import json
 
-from tests.gate.scene import packets, with_a_scripted_agent
+import pytest
+
+from tests.gate.scene import EDITED, packets, publish, with_a_scripted_agent
 from tests.pii.made_up import NINE, SSN
 from tests.world import FEATURE
 
@@ -45,5 +47,15 @@ def test_no_agent_is_sent_what_the_gate_would_block(blank):
     work = with_a_scripted_agent(blank)
     work.stage(FEATURE | {"src/owner.py": f'ssn = "{SSN}"\n'})
     said = work.gates("review", code=1).stderr
+    assert "src/owner.py" in said and SSN not in said
+    assert packets(work) == []
+
+
+@pytest.mark.parametrize("options", [[], ["--branch"]])
+def test_nor_what_an_earlier_commit_of_the_branch_added(blank, options):
+    work = publish(with_a_scripted_agent(blank))
+    work.commit(FEATURE | {"src/owner.py": f'ssn = "{SSN}"\n'})
+    work.stage(EDITED)
+    said = work.gates("review", *options, code=1).stderr
     assert "src/owner.py" in said and SSN not in said
     assert packets(work) == []
