@@ -13,7 +13,6 @@ import argparse
 import json
 import os
 from collections.abc import Iterable
-from importlib import resources
 
 from gates.repo.git import Repo
 from gates.review.workfolder import write_work_file
@@ -79,6 +78,8 @@ def _new(repo: Repo, path: str) -> None:
         raise UsageError(
             f"{path} already exists, and is left as it is. Choose another name."
         )
+    from importlib import resources  # It would add a tenth to `task list`.
+
     template = resources.files("gates") / "setup" / "templates" / "plan.md"
     write_atomically(path, template.read_bytes())
     command = f"{gates_command()} task next {quote(path)}"

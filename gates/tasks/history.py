@@ -205,7 +205,8 @@ def committed(repo: Repo, plan_path: str) -> tuple[list[Attempt], list[Attempt]]
     commits = history.commits(repo, head.id, before_adoption(repo, head.id))
     naming = _records_by_commit(repo, commits, f"-S{json.dumps(plan_path)}")
     since = list(itertools.dropwhile(lambda commit: commit.id not in naming, commits))
-    wanted = naming.keys() | _records_by_commit(repo, since, *_BRANCH_RECORDS).keys()
+    others = [commit for commit in since if commit.id not in naming]
+    wanted = naming.keys() | _records_by_commit(repo, others, *_BRANCH_RECORDS).keys()
     past = Past(repo, commits)
     holders = list(past.read([commit for commit in since if commit.id in wanted]))
     branches = list(_branch_reviews(repo, past, holders, commits))

@@ -6,11 +6,9 @@ from collections.abc import Sequence
 
 from gates.system.errors import UsageError
 from gates.system.text import plain
-from gates.tasks import outline
 from gates.tasks.labelled import LabelledPlan
 from gates.tasks.markdown import Line, read_lines
 from gates.tasks.plan import BadPlan, Plan, check_globs
-from gates.tasks.unlabelled import read_unlabelled
 
 
 def _lines_as_meant(rows: Sequence[str]) -> list[Line]:
@@ -27,6 +25,10 @@ def _read(path: str, rows: Sequence[str]) -> Plan:
         ours = LabelledPlan(rows)
     if ours and ours.is_complete:
         return ours.read(path)
+    # Their patterns take 5 ms to compile.
+    from gates.tasks import outline
+    from gates.tasks.unlabelled import read_unlabelled
+
     lines = _lines_as_meant(rows)
     starts = outline.task_starts(lines)
     if not starts and not (ours and ours.is_partly_complete):

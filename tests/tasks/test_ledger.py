@@ -1,8 +1,11 @@
+import contextlib
+import io
 import json
 import shlex
 
 import pytest
 
+from gates.cli import command_parser
 from gates.clients.claude.roles import SKILL
 from gates.clients.claude.roles_note import next_task_note
 from gates.repo.git import Repo
@@ -59,13 +62,11 @@ def shop(solo):
 
 def review(clone, name=None, against=(), names=PANEL, **subject_options):
     with Repo(str(clone.path)) as repo:
+        subject = resolve(repo, **subject_options)
+        task = None
+        if name:
+            task = task_brief(repo, subject, f"{clone.path}/plan.md#{name}").record
         for agent in names:
-            subject = resolve(repo, **subject_options)
-            task = (
-                task_brief(repo, subject, f"{clone.path}/plan.md#{name}").record
-                if name
-                else None
-            )
             report = Report("fail" if agent in against else "pass", "pass", "Read.")
             record_review(
                 repo, subject, Reviewer(agent, "agent"), report, Context(task=task)
@@ -73,15 +74,32 @@ def review(clone, name=None, against=(), names=PANEL, **subject_options):
 
 
 @built_once
+def stage_reviewed(clone, name, **options):
+    clone.stage(WORK[name])
+    review(clone, name, **options)
+
+
+@built_once
+def finish_one(clone, name):
+    stage_reviewed(clone, name)
+    clone.commit(message=f"Task {name}")
+
+
 def finish(clone, *names):
     for name in names:
-        clone.stage(WORK[name])
-        review(clone, name)
-        clone.commit(message=f"Task {name}")
+        finish_one(clone, name)
+
+
+def asked(clone, action):
+    """`gates task ACTION plan.md --json`, in this process."""
+    args = command_parser("task").parse_args([action, "plan.md", "--json"])
+    with contextlib.chdir(clone.path), contextlib.redirect_stdout(io.StringIO()) as out:
+        assert args.run(args) == 0
+    return json.loads(out.getvalue())
 
 
 def rows(clone):
-    found = clone.gates("task", "list", "plan.md", "--json").json
+    found = asked(clone, "list")
     return [*found["tasks"], found["branch_review"]]
 
 
@@ -90,10 +108,7 @@ def states(clone):
 
 
 def upcoming(clone):
-    return [
-        task["id"]
-        for task in clone.gates("task", "next", "plan.md", "--json").json["tasks"]
-    ]
+    return [task["id"] for task in asked(clone, "next")["tasks"]]
 
 
 def squash(clone):
@@ -115,8 +130,7 @@ def test_a_plan_from_start_to_branch_review(shop):
         ["1", "2"],
     )
     assert "a worktree each" in shop.gates("task", "next", "plan.md").stdout
-    shop.stage(WORK["1"])
-    review(shop, "1", against=PANEL[:1])
+    stage_reviewed(shop, "1", against=PANEL[:1])
     assert (states(shop), upcoming(shop)) == (
         "rejected, ready, waiting, waiting",
         ["2"],
@@ -214,8 +228,7 @@ def test_a_branch_review_before_the_last_task_does_not_end_the_plan(shop):
 @pytest.mark.parametrize("fixture", ["solo", "team"])
 def test_an_overruling_shows_its_reason(fixture, request):
     clone = start(request.getfixturevalue(fixture))
-    clone.stage(FEATURE)
-    review(clone, "1", against=PANEL[:1])
+    stage_reviewed(clone, "1", against=PANEL[:1])
     clone.approve("--summary", "Callers check \x1b[31mthat.")
     clone.git("commit", "-qm", "Add")
     assert rows(clone)[0]["overrulings"] == [
@@ -231,8 +244,7 @@ def test_an_overruling_shows_its_reason(fixture, request):
 def test_a_colleague_stands_in_for_agents_but_the_author_does_not(
     team, bob, by_colleague, state
 ):
-    start(team).stage(FEATURE)
-    review(team, "1", names=PANEL[:1])
+    stage_reviewed(start(team), "1", names=PANEL[:1])
     (team.by(bob) if by_colleague else team).approve()
     team.commit()
     assert rows(team)[0]["state"] == state
@@ -252,8 +264,7 @@ def test_work_that_was_committed_unlike_its_review_is_reviewed_again_not_built_a
     blank,
 ):
     clone = start(with_reviewers(blank))
-    clone.stage(WORK["2"])
-    review(clone, "2")
+    stage_reviewed(clone, "2")
     assert rows(clone)[1]["note"] == "approved, but not committed"
     clone.stage({"docs/add.md": "Edited late.\n"})
     assert rows(clone)[1]["note"] == "changed since its review"
@@ -281,8 +292,7 @@ def test_one_branch_review_makes_up_for_a_rebase_with_conflicts(shop):
 
 
 def test_records_without_their_work_leave_the_task_to_be_built(shop):
-    shop.stage(WORK["2"])
-    review(shop, "2")
+    stage_reviewed(shop, "2")
     shop.git("rm", "-qf", *WORK["2"])
     shop.commit()
     review(shop, branch="main")
@@ -321,8 +331,7 @@ def forge(clone):
     ],
 )
 def test_records_that_do_not_count(shop, spoil, why):
-    shop.stage(FEATURE)
-    review(shop, "1")
+    stage_reviewed(shop, "1")
     spoil(shop)
     shop.commit()
     first = rows(shop)[0]
@@ -349,12 +358,16 @@ def test_a_revert_undoes_a_task_but_pruning_records_does_not(shop):
 
 
 def test_editing_the_plan_afterwards(shop):
+    def second():
+        row = rows(shop)[1]
+        return row["state"], row["changed"]
+
     finish(shop, "2")
     shop.write({"plan.md": "\ufeff" + PLAN.replace("\n", "\r\n")})
-    assert (rows(shop)[1]["state"], rows(shop)[1]["changed"]) == ("done", False)
+    assert second() == ("done", False)
     for old in ("It is clear.", "Explain it.", "Document"):
         shop.write({"plan.md": PLAN.replace(old, "Other words")})
-        assert (rows(shop)[1]["state"], rows(shop)[1]["changed"]) == ("done", True)
+        assert second() == ("done", True)
     assert (
         "its text changed after it was done"
         in shop.gates("task", "list", "plan.md").stdout
