@@ -1,5 +1,6 @@
 """What git would commit next: its parents and its author."""
 
+import functools
 import os
 import re
 
@@ -52,10 +53,16 @@ def moves_a_commit(repo: Repo) -> bool:
     return any(os.path.exists(os.path.join(repo.git_dir, name)) for name in _MOVING)
 
 
+@functools.lru_cache(maxsize=1)
+def _stored_commit(repo: Repo, text: str) -> str:
+    return repo.text(
+        "hash-object", "-w", "-tcommit", "--stdin", stdin=os.fsencode(text)
+    )
+
+
 def rehearse(repo: Repo, tree: str, amend: bool) -> str:
     """A commit like the next one, which no branch holds."""
     identity = f"gates <{author(repo, amend)}> 0 +0000"
     headers = [f"tree {tree}", *(f"parent {parent}" for parent in parents(repo, amend))]
     headers += [f"author {identity}", f"committer {identity}"]
-    data = os.fsencode("\n".join(headers) + "\n\nThe staged change\n")
-    return repo.text("hash-object", "-w", "-t", "commit", "--stdin", stdin=data)
+    return _stored_commit(repo, "\n".join(headers) + "\n\nThe staged change\n")

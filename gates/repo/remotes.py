@@ -1,5 +1,6 @@
 """Which branch a change is to land on: the one named, the default, or its origin."""
 
+import functools
 import os
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -133,6 +134,7 @@ def _remote_branches_with(repo: Repo, commit: str) -> list[Base]:
     return [Base(*row) for row in rows]
 
 
+@functools.lru_cache(maxsize=1)
 def forked_from(
     repo: Repo, tip: str, branch: str | None, default: Base | None
 ) -> Base | None:
