@@ -7,7 +7,10 @@ one of them: its `assertions`, its `cases` and its `skips`. A new framework's na
 in `assertion_names`.
 
 Comparing: `files` picks the tests that differ, `pairing` says what became of each, and
-`comparison` what it lost, by the `strength` of its `edits`, less the `gains` elsewhere.
+`comparison` what it lost, by the `strength` of its `edits`.
+
+Deciding: a loss blocks only if the diff proves it. Where `stand_ins` finds something
+among the `additions` that may take its place, it is a hint for reviewers.
 
 `settings` does the same for test runners. A new one goes in `settings_files` and
 `settings_names`.

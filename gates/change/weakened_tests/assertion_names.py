@@ -40,7 +40,7 @@ WEAKEST = 1
 # The first part of a name that starts an assertion.
 STARTS = words("assert refute expect xct verify check require should must wont")
 FILLER = STARTS | words("""
-    a an and assertions be been boost debug deep deeply does eventually has have is of
+    a an and be been boost consistently debug deep deeply does eventually has have is of
     resolves soft softly t that to which will""")
 NEGATIONS = words("not never refute wont no")
 # These describe an assertion, or lead to its subject.
@@ -130,6 +130,8 @@ LOSSY = words("""
     abs any anyMatch bool Boolean casefold ceil downcase floor frozenset lower round
     Round set some sort sorted strip toFixed toLowerCase toUpperCase to_lowercase
     ToLower trim Trim TrimSpace type typeof upper""")
+# Inside `all(...)`, these leave out some of what it checked.
+FILTERING = words("filter if islice select slice take")
 # These give a default, which may be the very value that is expected.
 DEFAULTING = words("? get getOrDefault getattr orElse unwrap_or")
 BROAD_EXCEPTIONS = words("""

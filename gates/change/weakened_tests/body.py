@@ -11,7 +11,7 @@ from gates.change.weakened_tests.assertion_names import EQUAL, RAISES, SNAPSHOT
 from gates.change.weakened_tests.assertions import Assertion, simplified
 from gates.change.weakened_tests.cases import Row
 from gates.change.weakened_tests.languages import PYTHON
-from gates.change.weakened_tests.outline import GROUP, TEST, Item, Outline
+from gates.change.weakened_tests.outline import FUNCTION, GROUP, TEST, Item, Outline
 from gates.change.weakened_tests.places import Weakening
 from gates.change.weakened_tests.skips import Skip
 from gates.change.weakened_tests.statements import Statement, parse
@@ -211,8 +211,12 @@ class Body:
         _, mark, output = self.item.text.partition("// Output:")
         if not mark or not self.item.name.startswith("Example"):
             return []
-        printed = " ".join(output.replace("//", " ").split())
-        return [Assertion(EQUAL, ("output",), (f'"{printed}',), line=self.item.line)]
+        lines = [line.strip(" \t/") for line in output.rstrip("}").split("\n")]
+        return [
+            Assertion(EQUAL, ("output",), (f'"{line}',), line=self.item.line)
+            for line in lines
+            if line
+        ]
 
     @functools.cached_property
     def assertions(self) -> list[Assertion]:
@@ -232,6 +236,22 @@ class Body:
         found += self._expected_output()
         found = [part for one in found for part in simplified(one, self.language)]
         return [*self._expected_by_attributes(), *map(self._completed, found)]
+
+    @functools.cached_property
+    def steps(self) -> list[Words]:
+        """The statements that assert nothing, without the head of a test."""
+        checked = {assertion.line for assertion in self.assertions}
+        inside = self.every_statement[1:] or self.every_statement
+        return [
+            one.words
+            for one in inside
+            if one.line not in checked
+            and not reach.is_failure(one.words, self.language)
+        ]
+
+    @property
+    def is_helper(self) -> bool:
+        return self.item.role == FUNCTION
 
     @property
     def checks_something(self) -> bool:

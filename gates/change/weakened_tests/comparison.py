@@ -1,20 +1,21 @@
-"""What a test has lost, that no other part of the change has taken over."""
+"""What a test that is still there has lost: by a skip, a loop, a row or an edit."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from gates.change.weakened_tests import places
+from gates.change.weakened_tests.additions import Additions
 from gates.change.weakened_tests.assertion_names import RAISES
 from gates.change.weakened_tests.body import Body, Loop
 from gates.change.weakened_tests.cases import Row
 from gates.change.weakened_tests.edits import lost_assertions
-from gates.change.weakened_tests.gains import Gains
 from gates.change.weakened_tests.outline import TEST
 from gates.change.weakened_tests.places import Weakening
 from gates.change.weakened_tests.reach import CONDITION
 from gates.change.weakened_tests.skips import Skip
-from gates.change.weakened_tests.words import is_literal, values
+from gates.change.weakened_tests.stand_ins import StandIns
+from gates.change.weakened_tests.words import is_literal, names, values
 
 _MOST_COMPARED = 40
 # A row that gains one of these fields expects something else.
@@ -51,33 +52,37 @@ def _fate(row: Row, gained: Sequence[Row], is_shorter: bool) -> str | None:
     return places.CHANGED_EXPECTATION if any(map(is_literal, row.values)) else None
 
 
-def _is_reshaped(old: Sequence[Row], new: Sequence[Row]) -> bool:
-    """Whether the table has other columns now, and no fewer rows."""
-    if not 1 < len(old) <= len(new):
-        return False
-    before, after = {row.values for row in old}, {row.values for row in new}
-    return before.isdisjoint(after) and set(map(len, before)) != set(map(len, after))
+def _is_reworked(lost: Sequence[Row], added: Additions, stand_ins: StandIns) -> bool:
+    """Whether more has happened to a table than an edit or a deletion of rows."""
+    if added.is_rewrite or 1 < len(lost) < len(added.rows):
+        return True
+    if added.names and (not added.now.rows or stand_ins.is_sweeping()):
+        return True
+    known = _EXPECTING.union(*(row.words for row in lost))
+    built_otherwise = (names(row.words) - known - set(row.values) for row in added.rows)
+    return len(added.rows) >= len(lost) and all(built_otherwise)
 
 
-def _of_rows(was: Body, now: Body, gains: Gains) -> Iterator[Weakening]:
-    old, new = was.rows, now.rows
-    known = {row.values for row in old}
-    gained = [row for row in new if row.values not in known][: 5 * _MOST_COMPARED]
-    running = {row.values for row in new if not row.is_skipped}
-    skipped = {row.values for row in new if row.is_skipped}
-    if _is_reshaped(old, new):
+def _of_rows(was: Body, now: Body, stand_ins: StandIns) -> Iterator[Weakening]:
+    running = {row.values for row in now.rows if not row.is_skipped}
+    skipped = {row.values for row in now.rows if row.is_skipped}
+    lost = [row for row in was.rows if not row.is_skipped and row.values not in running]
+    if not lost:
         return
-    for row in old:
-        if row.is_skipped or row.values in running:
-            continue
+    added = stand_ins.added[now]
+    gained = added.rows[: 5 * _MOST_COMPARED]
+    is_reworked = _is_reworked(lost, added, stand_ins)
+    for row in lost:
         kind: str | None = places.ADDED_SKIP
         if row.values not in skipped:
-            kind = _fate(row, gained, is_shorter=len(new) < len(old))
-        if kind == places.DELETED_CASE and gains.has_row(row, now):
+            kind = _fate(row, gained, is_shorter=len(now.rows) < len(was.rows))
+        if kind is None:
             continue
-        if kind:
-            line = was.line_with(row.values, now, near=was.item.line)
-            yield Weakening(was.item.path, line, kind, f"the case {row.shown}")
+        line = was.line_with(row.values, now, near=was.item.line)
+        place = Weakening(was.item.path, line, kind, f"the case {row.shown}")
+        is_moved = kind == places.DELETED_CASE and stand_ins.for_row(row, was)
+        is_in_doubt = kind != places.ADDED_SKIP and (is_reworked or is_moved)
+        yield place.in_doubt() if is_in_doubt else place
 
 
 def _all_skips(body: Body) -> list[Skip]:
@@ -144,20 +149,9 @@ def _of_steps(was: Body, now: Body) -> Iterator[Weakening]:
         yield now.place(now.item.line, places.DELETED_TEST)
 
 
-def losses(was: Body, now: Body, gains: Gains) -> Iterator[Weakening]:
+def losses(was: Body, now: Body, stand_ins: StandIns) -> Iterator[Weakening]:
     """Of a test, a helper or a group that is still there."""
     yield from _of_skips(was, now)
     yield from _of_steps(was, now)
-    yield from _of_rows(was, now, gains)
-    yield from lost_assertions(was, now, gains)
-
-
-def lives_on(was: Body, gains: Gains) -> bool:
-    """Whether all that a deleted test checked is checked by others now."""
-    return bool(was.assertions) and all(
-        gains.take_moved(one, was)
-        or gains.rewrites(one, was, None)
-        or gains.ports(one, was)
-        for one in was.assertions
-        if not (one.only_passes_on_error and was.checks_something)
-    )
+    yield from _of_rows(was, now, stand_ins)
+    yield from lost_assertions(was, now, stand_ins)

@@ -3,32 +3,19 @@
 from collections.abc import Iterator
 
 from gates.change.weakened_tests import places
-from gates.change.weakened_tests.assertion_names import (
-    ALIKE,
-    OTHER,
-    PART,
-    RAISES,
-    STRENGTH,
-)
+from gates.change.weakened_tests.additions import terms_of, without_twins
+from gates.change.weakened_tests.assertion_names import RAISES
 from gates.change.weakened_tests.assertions import Assertion
 from gates.change.weakened_tests.body import Body
-from gates.change.weakened_tests.gains import Gains, without_twins
 from gates.change.weakened_tests.places import Weakening
 from gates.change.weakened_tests.reach import CONDITION, RAISING
-from gates.change.weakened_tests.strength import (
-    expected_values,
-    is_less_reachable,
-    rank,
-    variables,
-    weakening,
-)
+from gates.change.weakened_tests.stand_ins import StandIns, is_made_up_for, marks_of
+from gates.change.weakened_tests.strength import expected_values, is_trivial, weakening
 from gates.change.weakened_tests.words import is_literal, likeness, names, values
 
 _MOST_COMPARED = 40
 _ALIKE = 0.3
 _SAME_SUBJECT = 2
-# A test that has both lost and gained this many names was rewritten, not edited.
-_REWRITE = 3
 
 
 class _Traits:
@@ -63,7 +50,7 @@ class _Traits:
         return score
 
 
-def _edits(lost: list[_Traits], gained: list[_Traits], least: float) -> dict[int, int]:
+def _edits(lost: list[_Traits], gained: list[_Traits]) -> dict[int, int]:
     """For the index of a lost assertion, that of the gained one that replaces it."""
     scored = []
     for before, old in enumerate(lost):
@@ -73,82 +60,104 @@ def _edits(lost: list[_Traits], gained: list[_Traits], least: float) -> dict[int
     found: dict[int, int] = {}
     taken = set()
     for score, before, after in sorted(scored):
-        if -score >= least and before not in found and after not in taken:
+        if -score >= _ALIKE and before not in found and after not in taken:
             found[before] = after
             taken.add(after)
     return found
 
 
-def _may_replace(lost: Assertion, new: Assertion) -> bool:
-    if new.is_always_true or is_less_reachable(lost, new):
+def _follows_input(old: Assertion, new: Assertion, now: Body) -> bool:
+    """Whether both expect a variable that is imported, or is also fed to the code."""
+    if old.written != new.written:
         return False
-    if new.only_passes_on_error:
-        return False
-    was, now = rank(lost), rank(new)
-    return now is None or now >= (was or STRENGTH[PART]) or now >= STRENGTH[ALIKE]
+    if "require" in new.expected:
+        return True
+    variables = names(old.written) - names(old.expected)
+    return any(sum(name in step for step in now.steps) > 1 for name in variables)
 
 
 class _Test:
-    """The two versions of one test."""
+    """The two versions of one test, and the assertions that differ between them."""
 
-    def __init__(self, was: Body, now: Body, gains: Gains) -> None:
-        self.was, self.now, self.gains = was, now, gains
-        relations = {one.relation for one in was.assertions}
-        self.did_raise = was.language.typed and RAISES in relations
+    def __init__(self, was: Body, now: Body, stand_ins: StandIns) -> None:
+        self.was, self.now, self.stand_ins = was, now, stand_ins
+        self.added = stand_ins.added[now]
         self.in_use = set(now.words)
-        lost_names, new_names = was.names - now.names, now.names - was.names
-        self.is_rewritten = min(len(lost_names), len(new_names)) >= _REWRITE
-        # Then a failing step throws, or is checked by a helper.
-        self.has_other_steps = len(new_names) >= _REWRITE or "await" in new_names
+        lost, moved = [], set()
+        for one in without_twins(was.assertions, now.assertions):
+            if stand_ins.take_moved(one, was):
+                moved.add(one.operands)
+            else:
+                lost.append(one)
+        gained = without_twins(now.assertions, was.assertions) if lost else []
+        before = [_Traits(one, was) for one in lost]
+        after = [_Traits(one, now) for one in gained if one.operands not in moved]
+        edits = _edits(before, after)
+        self.edited = [(before[old], after[new]) for old, new in edits.items()]
+        self.removed = [one for index, one in enumerate(lost) if index not in edits]
+        taken = {id(new.assertion) for _, new in self.edited}
+        spare = [one for one in self.added.assertions if id(one) not in taken]
+        self.spare = spare[:_MOST_COMPARED]
 
-    def of_edit(self, old: Assertion, new: Assertion) -> Iterator[Weakening]:
-        if self.is_rewritten and set(new.guards) <= {CONDITION}:
-            new = new._replace(guards=old.guards)
-        if self.did_raise:  # Then a rule or an attribute has become a block.
-            new = new._replace(guards=tuple(g for g in new.guards if g != RAISING))
-        kind = weakening(old, new, self.in_use)
-        is_computed = bool(variables(old.expected) or variables(new.expected))
-        if kind == places.CHANGED_EXPECTATION and self.is_rewritten and is_computed:
-            kind = places.REWRITTEN
-        if kind and not self.gains.rewrites(old, self.was, self.now):
-            line = self.now.line_with(values(new.expected), self.was, near=new.line)
-            yield self.now.place(line, kind)
-
-    def of_loss(self, old: Assertion, spare: list[Assertion]) -> Iterator[Weakening]:
-        """`spare` are the new assertions that replace no other. One may be taken."""
-        if self.has_other_steps and old.only_passes_on_error:
-            return
-        if self.gains.rewrites(old, self.was, self.now):
-            return
-        others = (new for new in spare[:_MOST_COMPARED] if _may_replace(old, new))
-        replacement = next(others, None)
-        # One call of a helper may stand for many assertions.
-        if replacement and replacement.relation != OTHER:
-            spare.remove(replacement)
-        kind = places.REWRITTEN if replacement else places.REMOVED_ASSERTION
+    def of_removal(self, old: Assertion) -> Weakening:
         line = self.was.line_with(values(old.expected), self.now, near=old.line)
-        yield self.was.place(line, kind)
+        place = self.was.place(line, places.REMOVED_ASSERTION)
+        return place.in_doubt() if self._has_stand_in(old) else place
+
+    def of_edit(self, before: _Traits, after: _Traits) -> Iterator[Weakening]:
+        old, new = before.assertion, after.assertion
+        kind = weakening(old, self._as_if_unwrapped(new), self.in_use)
+        if kind is None:
+            return
+        if before.subjects.isdisjoint(after.subjects):
+            is_weaker = kind != places.CHANGED_EXPECTATION or old.negated != new.negated
+            is_in_doubt = self._has_stand_in(old, new if is_weaker else None)
+        else:
+            is_in_doubt = self._is_in_doubt(old, new, kind)
+        line = self.now.line_with(values(new.expected), self.was, near=new.line)
+        place = self.now.place(line, kind)
+        yield place.in_doubt() if is_in_doubt else place
+
+    def _has_stand_in(self, old: Assertion, edit: Assertion | None = None) -> bool:
+        return self.stand_ins.for_assertion(old, self.was, self.now, self.spare, edit)
+
+    def _as_if_unwrapped(self, new: Assertion) -> Assertion:
+        """Where an attribute that expects an exception has become a block."""
+        if RAISING not in new.guards or not self.was.language.typed:
+            return new
+        if not any(one.relation == RAISES for one in self.was.assertions):
+            return new
+        return new._replace(guards=tuple(one for one in new.guards if one != RAISING))
+
+    def _is_in_doubt(self, old: Assertion, new: Assertion, kind: str) -> bool:
+        """Of an edit that checks the same subject."""
+        added = self.added
+        if added.is_rewrite or is_made_up_for(old, new, added):
+            return True
+        if kind == places.CHANGED_EXPECTATION and _follows_input(old, new, self.now):
+            return True
+        if kind == places.UNREACHABLE and self._has_other_branch(new):
+            return True
+        if kind == places.ALWAYS_TRUE and old.operands == new.operands:
+            return not added.steps
+        # In a rewrite, only other literals count, and a check that was emptied.
+        says_little = new.is_always_true or is_trivial(new)
+        is_emptied = says_little and not marks_of(old) <= terms_of([new])
+        is_plain = (is_emptied or not added.names) and not added.steps
+        return not is_plain and self.stand_ins.is_sweeping()
+
+    def _has_other_branch(self, new: Assertion) -> bool:
+        """Whether it is under a new condition whose `else` checks something too."""
+        if set(new.guards) != {CONDITION}:
+            return False
+        has_else = any(step[0] == "else" for step in self.added.steps)
+        return has_else and any(
+            one.guards and not is_trivial(one) for one in self.spare
+        )
 
 
-def lost_assertions(was: Body, now: Body, gains: Gains) -> Iterator[Weakening]:
-    old, new = was.assertions, now.assertions
-    lost, moved = [], set()
-    for one in without_twins(old, new):
-        if gains.take_moved(one, was):
-            moved.add(one.operands)
-        else:
-            lost.append(one)
-    if not lost:
-        return
-    gained = [one for one in without_twins(new, old) if one.operands not in moved]
-    test = _Test(was, now, gains)
-    before = [_Traits(one, was) for one in lost]
-    after = [_Traits(one, now) for one in gained]
-    edits = _edits(before, after, least=_SAME_SUBJECT if test.is_rewritten else _ALIKE)
-    taken = set(edits.values())
-    spare = [one for index, one in enumerate(gained) if index not in taken]
-    for index, one in enumerate(lost):
-        if index in edits:
-            yield from test.of_edit(one, gained[edits[index]])
-        else:
-            yield from test.of_loss(one, spare)
+def lost_assertions(was: Body, now: Body, stand_ins: StandIns) -> Iterator[Weakening]:
+    test = _Test(was, now, stand_ins)
+    yield from map(test.of_removal, test.removed)
+    for before, after in test.edited:
+        yield from test.of_edit(before, after)

@@ -1,5 +1,6 @@
 """Which tests of the changed files differ, and so have to be compared."""
 
+import functools
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -18,11 +19,12 @@ from gates.change.weakened_tests.outline import (
     Outline,
     TooComplex,
 )
-from gates.change.weakened_tests.places import Versions, Weakening
+from gates.change.weakened_tests.places import REMEMBERED_FILES, Versions, Weakening
 from gates.change.weakened_tests.source import Source
 
-# New text without these, in lower case, cannot keep an old test from running.
 _WITH_CONSTRUCTOR = r"(?m)^class (Test\w*):\n(?:(?:[ \t].*)?\n)*?    def __init__\b"
+_PLAIN_ASSERTION = r"[\s.](?:assert|[Ee]xpect\(|require\.|raises\(|t\.(?:Error|Fatal))"
+# New text without these, in lower case, cannot keep an old test from running.
 _MAY_FOCUS = (".only", "focus", "fit", "fdescribe", "fcontext")
 _MAY_SKIP = (
     *("skip", "xfail", "__test__", "assum", "abort", "pending", "ignore"),
@@ -31,7 +33,8 @@ _MAY_SKIP = (
 
 
 def _identity(item: Item) -> tuple[str, ...]:
-    return *(group.text for group in item.groups), item.role, item.text
+    around = _identity(item.group) if item.group else ()
+    return *around, item.role, item.text
 
 
 def _only_in(these: Outline, those: Outline) -> list[Item]:
@@ -68,6 +71,7 @@ def _is_data(item: Item) -> bool:
     return "yield" in item.masked or "return" in item.masked
 
 
+@functools.lru_cache(maxsize=REMEMBERED_FILES)
 def _compared(file: Versions) -> ChangedFile | None:
     language = language_of(file.path)
     if language is None:
@@ -77,7 +81,7 @@ def _compared(file: Versions) -> ChangedFile | None:
     gone, come = _only_in(old, new), _only_in(new, old)
     edited = {item.name for item in gone if _is_data(item)}
     gone, come = _with_users(old, gone, edited), _with_users(new, come, edited)
-    return ChangedFile(old, new, gone, come)
+    return ChangedFile(old, new, tuple(gone), tuple(come))
 
 
 def _may_stop_others(item: Item) -> bool:
@@ -125,20 +129,38 @@ def _given_a_constructor(files: Sequence[Versions]) -> Iterator[Weakening]:
                 yield Weakening(file.path, line, places.ADDED_SKIP, match[1])
 
 
+def _may_assert_nothing(file: ChangedFile) -> bool:
+    tests = (item for item in file.come if item.role == TEST)
+    return not all(re.search(_PLAIN_ASSERTION, item.masked) for item in tests)
+
+
+@functools.lru_cache(maxsize=4)
+def _in_changed(files: tuple[ChangedFile, ...]) -> list[Weakening]:
+    if not files:
+        return []
+    from gates.change.weakened_tests.whole_change import in_changed_items
+
+    return in_changed_items(files)
+
+
 def in_tests(files: Sequence[Versions], hints: bool) -> list[Weakening]:
     """Without `hints`, it may leave out the places that do not block."""
     found = [*_deleted_unread(files), *_given_a_constructor(files)]
-    changed = []
+    edited: list[ChangedFile] = []
+    grown: list[ChangedFile] = []
     for file in files:
         try:
             compared = _compared(file)
         except TooComplex:
             found.append(Weakening(file.path, 1, places.UNREADABLE))
             continue
-        if compared:
-            changed.append(compared)
-    if hints or not all(map(_only_adds, changed)):
-        from gates.change.weakened_tests.whole_change import in_changed_items
-
-        found += in_changed_items(changed)
-    return found
+        if compared and _only_adds(compared):
+            grown.append(compared)
+        elif compared:
+            edited.append(compared)
+    losses = _in_changed(tuple(edited))
+    # Only then is it worth reading every new test, for what may stand in.
+    if grown and any(place.kind != places.NO_ASSERTION for place in losses):
+        return found + _in_changed((*edited, *grown))
+    unsure = tuple(filter(_may_assert_nothing, grown)) if hints else ()
+    return found + losses + _in_changed(unsure)

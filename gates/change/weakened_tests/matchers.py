@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from gates.change.kind_names import words as word_set
 from gates.change.weakened_tests import assertion_names as known
 from gates.change.weakened_tests.assertion_names import (
     ALIKE,
@@ -34,7 +35,7 @@ from gates.change.weakened_tests.words import (
 )
 
 _TOLERANCES = ("delta", "places", "accuracy", "rel", "abs", "rtol", "atol", "epsilon")
-_NAME_THE_SUBJECT = ("should", "that", "expect", "soft", "verify")
+_NAME_THE_SUBJECT = word_set("consistently eventually expect should soft that verify")
 
 
 def is_function(argument: Words) -> bool:
@@ -207,6 +208,8 @@ def from_function(call: Call, language: Language, negated: bool) -> list[Asserti
             found = found._replace(negated=is_negated, name=key)
     elif relation == RAISES:
         is_of_value = language.name == "go" and "error" in key and bool(arguments)
+        if key == "rejects":  # The first argument is the promise.
+            call = call._replace(arguments=arguments[1:])
         found = _raises(call, arguments[0] if is_of_value else ())
     elif relation == known.FAIL:
         found = Assertion(known.FAIL)

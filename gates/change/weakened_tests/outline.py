@@ -201,12 +201,13 @@ def _classify(item: Item) -> None:
         item.role = TEST if _is_test_function(item) else FUNCTION
     if item.role in (FUNCTION, STATEMENT) and _holds_called_test(item):
         item.role, item.name = GROUP, item.name or _title(item)
-    if item.role == STATEMENT and item.masked.startswith("assert"):
+    if item.role != STATEMENT:
+        return
+    value = _match(_VALUE, item) if "=" in item.masked else None
+    if value:
+        item.role, item.name = VALUE, value["name"]
+    elif item.masked.startswith("assert"):
         item.role, item.name = ASSERTION, item.first_line
-    if item.role == STATEMENT and "=" in item.masked:
-        value = _match(_VALUE, item)
-        if value:
-            item.role, item.name = VALUE, value["name"]
 
 
 def _items(
@@ -291,8 +292,8 @@ class Outline:
 class ChangedFile(NamedTuple):
     old: Outline
     new: Outline
-    gone: list[Item]  # the items that are not word for word on the other side
-    come: list[Item]
+    gone: tuple[Item, ...]  # the items that are not word for word on the other side
+    come: tuple[Item, ...]
 
 
 def tests_in(path: str, data: bytes) -> list[Item]:

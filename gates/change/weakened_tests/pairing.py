@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Sequence
 
 from gates.change.kinds import TEST, path_kind
 from gates.change.weakened_tests.body import Body
+from gates.change.weakened_tests.outline import Item
 from gates.change.weakened_tests.words import likeness, name_parts
 
 _MOST_COMPARED = 40
@@ -21,12 +22,17 @@ def _is_named_as_tests(path: str) -> bool:
     return path_kind(name) == TEST or "__tests__/" in path
 
 
+def _is_shared(group: Item) -> bool:
+    """Whether other files call it, and so run the tests inside."""
+    heads = ("module.exports", "shared_", "RSpec.shared_")
+    return group.is_function or group.first_line.startswith(heads)
+
+
 def still_runs(old: Body, new: Body) -> bool:
     """False where `test_a.py` became `a.py`."""
     if old.language.name not in _BY_FILE_NAME or not _is_named_as_tests(old.item.path):
         return True
-    is_shared = any(group.is_function for group in new.item.groups)
-    return is_shared or _is_named_as_tests(new.item.path)
+    return any(map(_is_shared, new.item.groups)) or _is_named_as_tests(new.item.path)
 
 
 def _if_long(body: Body) -> Hashable:
@@ -34,8 +40,10 @@ def _if_long(body: Body) -> Hashable:
     return "long" if len(body.meaning) >= _LONG else body
 
 
-# From the surest to the least sure: what two must share, and how alike they must be.
-_STEPS: list[tuple[Callable[[Body], Hashable], float]] = [
+# What two must share, and how alike they must be.
+_Step = tuple[Callable[[Body], Hashable], float]
+# From the surest to the least sure.
+_STEPS: list[_Step] = [
     (lambda body: (body.item.path, body.item.full_name), 0),
     (lambda body: body.words, 0),
     (lambda body: (body.item.path, body.item.name), 0),
@@ -49,9 +57,20 @@ _STEPS: list[tuple[Callable[[Body], Hashable], float]] = [
 
 def successors(gone: Sequence[Body], come: Sequence[Body]) -> dict[Body, Body]:
     """A test that keeps its name, its body or most of its words was not deleted."""
+    return _pairs(gone, come, _STEPS)
+
+
+def namesakes(gone: Sequence[Body], come: Sequence[Body]) -> dict[Body, Body]:
+    """Of several with one name, as overloads are, those that are most alike."""
+    return _pairs(gone, come, _STEPS[:1])
+
+
+def _pairs(
+    gone: Sequence[Body], come: Sequence[Body], steps: Sequence[_Step]
+) -> dict[Body, Body]:
     found: dict[Body, Body] = {}
     free = dict.fromkeys(come)
-    for key, least in _STEPS:
+    for key, least in steps:
         left = [old for old in gone if old not in found]
         if not left or not free:
             break

@@ -31,13 +31,15 @@ _WORDS = {
     DESELECTED: "the runner's settings leave out tests, or their failures",
     LOWERED_THRESHOLD: "a threshold was lowered",
     UNREADABLE: "the file is too large or too deeply nested to compare",
-    REWRITTEN: "an assertion gave way to another, which cannot be compared with it",
+    REWRITTEN: "a check was rewritten or replaced, and may ask for less",
     NO_ASSERTION: "a new test has no assertion",
     RUNNER_CONFIG: "the test runner's settings changed",
 }
 # Worth a reviewer's look, but no reason to ask for a review.
 _HINTS = (REWRITTEN, NO_ASSERTION, RUNNER_CONFIG)
 _LONGEST_DETAIL = 80
+# One command may ask about the same files several times.
+REMEMBERED_FILES = 1024
 
 
 def describe(kind: str) -> str:
@@ -53,6 +55,10 @@ class Weakening(NamedTuple):
     @property
     def blocks(self) -> bool:
         return self.kind not in _HINTS
+
+    def in_doubt(self) -> "Weakening":
+        """The same place, where the change adds what may stand in for the loss."""
+        return self._replace(kind=REWRITTEN)
 
     @property
     def description(self) -> str:

@@ -45,7 +45,7 @@ _NOT_FAILURES = word_set("""
 _EMPTY = (("[", "]"), ("(", ")"), ("range", "(", "0", ")"), ("0", ".", ".", "0"))
 
 
-def _is_failure(words: Words, language: Language) -> bool:
+def is_failure(words: Words, language: Language) -> bool:
     """Whether the statement fails the test outright."""
     if language.name == "go":
         is_reported = words[1:2] == (".",) and not _GO_FAILS.isdisjoint(words[2:3])
@@ -158,7 +158,7 @@ class _Walk:
         if words[0] in _BRANCHES and self._fails(inner) and _condition(statement):
             holds = words[0] in ("unless", "guard")
             own = from_condition(_condition(statement), self.language, holds)
-            inner = [one for one in inner if not _is_failure(one.words, self.language)]
+            inner = [one for one in inner if not is_failure(one.words, self.language)]
         elif words[0] == "match" and _accepted_arms(statement):
             own = [Assertion(PART, words[1:-2], _accepted_arms(statement) or ())]
         elif handlers and self._fails(
@@ -166,8 +166,8 @@ class _Walk:
         ):  # `try { a(); fail() } catch (B b) {}`
             caught = tuple(word for one in handlers for word in one.words[1:])
             own = [Assertion(RAISES, (), _exception_types(caught))]
-            inner = [one for one in inner if not _is_failure(one.words, self.language)]
-        elif _is_failure(words, self.language) and not _throws_other(words):
+            inner = [one for one in inner if not is_failure(one.words, self.language)]
+        elif is_failure(words, self.language) and not _throws_other(words):
             own = [Assertion(FAIL)]
         else:
             own = list(spotting.in_words(words, self.language, self.helpers))
@@ -177,7 +177,7 @@ class _Walk:
         yield from self.block(inner, around + inside)
 
     def _fails(self, block: Sequence[Statement]) -> bool:
-        return any(_is_failure(one.words, self.language) for one in block)
+        return any(is_failure(one.words, self.language) for one in block)
 
     def _guards_of_words(self, words: Words) -> Words:
         is_awaited = not _CALLBACKS.isdisjoint(self.mentions)
@@ -215,7 +215,7 @@ class _Walk:
             return False
         for statement in handler.walk():
             words = statement.words
-            if words[0] in ("throw", "raise") or _is_failure(words, self.language):
+            if words[0] in ("throw", "raise") or is_failure(words, self.language):
                 return False
             if _passes_on_error(words):
                 return False

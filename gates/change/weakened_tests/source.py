@@ -22,6 +22,15 @@ _GOES_ON_BEFORE = (
 )
 
 
+def _bracketed(depth: int) -> str:
+    inner = f"|{_bracketed(depth - 1)}" if depth else ""
+    return rf"[(\[{{](?:[^][(){{}}]++{inner})*+[)\]}}]"
+
+
+# Far quicker than a walk over every bracket of a file.
+_BRACKETED = _bracketed(8)
+
+
 def comments_and_strings(language: Language) -> re.Pattern[str]:
     # The look-ahead lets the search pass quickly over everything else.
     pattern = (
@@ -40,6 +49,7 @@ class Source:
         self.text = text
         self.language = language
         self._own_lines: dict[Source, dict[int, str]] = {}
+        self._is_tangled = False  # It has brackets that `_BRACKETED` cannot follow.
         # As long as `text`. A comment is all spaces, and a string all quotes.
         self.masked = comments_and_strings(language).sub(_mask, text)
 
@@ -83,6 +93,11 @@ class Source:
         return self._own_lines[other]
 
     def past_bracket(self, opener: int) -> int:
+        if not self._is_tangled:
+            found = re.compile(_BRACKETED).match(self.masked, opener)
+            if found:
+                return found.end()
+            self._is_tangled = True
         return self._closers.get(opener, len(self.text))
 
     def next_word(self, position: int, limit: int) -> int:

@@ -88,6 +88,8 @@ def _starts_assertion(words: Words, at: int, language: Language) -> bool:
         return False
     if word in ("raises", "warns", "deprecated_call", "is_expected"):
         return following in ("(", ".")
+    if word in ("Eventually", "Consistently") and at == 0:  # Gomega
+        return following == "("
     if following == "." and word in _ASSERTERS.get(language.name, ()):
         key, _ = lookup_key(words[min(at + 2, len(words) - 1)])
         return not key or key in known.RELATIONS or key in known.FIXED

@@ -23,7 +23,7 @@ _BEFORE_BLOCK = word_set(
     ") => -> else try do finally catch loop unsafe async move | ||"
 )
 _CONTROL = word_set("if else for while switch match select guard defer")
-_FUNCTION = word_set("func fn function fun void")
+_FUNCTION = word_set("func fn function fun void throws")
 _COMPOUND = word_set("if elif else for while with try except finally def class")
 _GOES_ON_AFTER = word_set(", . = := + - * && || == != === !== => -> \\ and or ?")
 _GOES_ON_BEFORE = word_set(". ?. && || ? : + == != === !== { throws")

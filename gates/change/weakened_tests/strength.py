@@ -11,6 +11,7 @@ from gates.change.weakened_tests.assertion_names import (
     DEFAULTING,
     EITHER,
     EQUAL,
+    FILTERING,
     LOSSY,
     MATCHER,
     NEAR,
@@ -59,6 +60,12 @@ def rank(assertion: Assertion) -> int | None:
     return STRENGTH.get(assertion.relation)
 
 
+def is_trivial(assertion: Assertion) -> bool:
+    """It says little more than that there is a result."""
+    is_weak = rank(assertion) == WEAKEST or assertion.relation == TYPE
+    return is_weak or assertion.only_passes_on_error
+
+
 def expected_values(assertion: Assertion) -> Words:
     return ("0",) if assertion.expected in _EMPTY else values(assertion.expected)
 
@@ -71,6 +78,9 @@ def is_lossier(old: Assertion, new: Assertion) -> bool:
     """Whether `new` throws away part of an operand, as `sorted` or `round` does."""
     if old.relation in (OTHER, TYPE):
         return False
+    is_of_each = not {"all", "allMatch", "every"}.isdisjoint(old.subject)
+    if is_of_each and _gains(old.subject, new.subject, FILTERING):
+        return True
     has_default = _gains(old.subject, new.subject, DEFAULTING)
     if has_default and _gains(old.subject, new.subject, frozenset(new.expected[:1])):
         return True
@@ -142,7 +152,7 @@ def _entries(words: Words) -> Counter[Words]:
     return Counter((entry[0], *values(entry[1:])) for entry in entries)
 
 
-def variables(words: Words) -> set[str]:
+def _variables(words: Words) -> set[str]:
     """The names that stand for something computed."""
     found = set()
     symbols = set(values(words))
@@ -155,6 +165,21 @@ def variables(words: Words) -> set[str]:
     return found - {"new", "undefined"}
 
 
+def _classes(words: Words) -> set[str]:
+    """Those that a value is built with, as `Point` is in `Point(1, 2)`."""
+    built = {word for word, after in itertools.pairwise(words) if after in ("(", "{")}
+    return {word for word in built if word[0].isupper()} - set(values(words))
+
+
+def _slots(assertion: Assertion) -> int:
+    """How many parts of an expected text are filled in."""
+    words = assertion.expected
+    joins = sum(
+        is_string(word) and after == "+" for word, after in itertools.pairwise(words)
+    )
+    return joins + sum(word.count(PLACEHOLDER) for word in words)
+
+
 def _is_named(literal: str, constant: str) -> bool:
     """Whether `200` may have become `Status.OK`, or the reverse."""
     if {literal, constant} & {NULL, TRUE, FALSE}:
@@ -165,7 +190,7 @@ def _is_named(literal: str, constant: str) -> bool:
 def _has_other_values(old: Assertion, new: Assertion) -> bool:
     was, now = expected_values(old), expected_values(new)
     if old.relation == TYPE:
-        return not set(now) <= set(was)
+        return not set(now) <= set(was) and not set(was) <= BROAD_EXCEPTIONS
     if len(was) == len(now):
         pairs = zip(was, now, strict=True)
         if all(one == other or _is_named(one, other) for one, other in pairs):
@@ -174,29 +199,30 @@ def _has_other_values(old: Assertion, new: Assertion) -> bool:
     return not entries or entries != _entries(new.expected)
 
 
+def _is_built_otherwise(old: Assertion, new: Assertion) -> bool:
+    """Whether the value is now computed in another way, and so cannot be followed."""
+    was, now = _variables(old.expected), _variables(new.expected)
+    calls = {word for word, after in itertools.pairwise(old.expected) if after == "("}
+    if now - was or (now and calls & (was - now)) or _slots(new) > _slots(old):
+        return True
+    before, after = _classes(old.expected), _classes(new.expected)
+    return bool(before - after and after - before)
+
+
 def _expects_another_value(old: Assertion, new: Assertion, in_use: set[str]) -> bool:
     if (old.subject, old.written) == (new.written, new.subject):
         return False
     if not expected_values(old):
         lost = names(old.written) - names(new.written)
         is_same_check = (old.relation, old.subject) == (new.relation, new.subject)
-        return is_same_check and not lost.isdisjoint(in_use)
+        return is_same_check and old.relation != OTHER and not lost.isdisjoint(in_use)
     if OTHER in (old.relation, new.relation):  # Which argument is which is not known.
         if set(expected_values(old)) <= set(values(new.subject + new.expected)):
             return False
         if old.name != new.name:
             literals = set(filter(is_literal, expected_values(old)))
             return not literals <= in_use
-    # A value that is now computed in another way, or elsewhere, cannot be followed.
-    was, now = variables(old.expected), variables(new.expected)
-    if now - was and old.written == new.written:
-        return False
-    calls = {word for word, after in itertools.pairwise(old.expected) if after == "("}
-    if now and calls & (was - now):
-        return False
-    if now - was and (was or len(new.expected) == 1):
-        return False
-    return _has_other_values(old, new)
+    return not _is_built_otherwise(old, new) and _has_other_values(old, new)
 
 
 def _margin(assertion: Assertion) -> float | None:

@@ -1,5 +1,6 @@
 """The weakenings among all the tests, helpers and groups that differ."""
 
+import functools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -7,10 +8,8 @@ from gates.change.weakened_tests import places, skips
 from gates.change.weakened_tests.body import Bodies, Body
 from gates.change.weakened_tests.comparison import (
     added_skips,
-    lives_on,
     losses,
 )
-from gates.change.weakened_tests.gains import Gains
 from gates.change.weakened_tests.languages import RUST
 from gates.change.weakened_tests.outline import (
     ASSERTION,
@@ -21,10 +20,12 @@ from gates.change.weakened_tests.outline import (
     VALUE,
     ChangedFile,
     Item,
+    Outline,
     TooComplex,
 )
-from gates.change.weakened_tests.pairing import successors
-from gates.change.weakened_tests.places import Weakening
+from gates.change.weakened_tests.pairing import namesakes, successors
+from gates.change.weakened_tests.places import REMEMBERED_FILES, Weakening
+from gates.change.weakened_tests.stand_ins import StandIns
 
 # In the name or attributes of what runs before each test without being called.
 _SET_UP = ("setup", "before", "testmain", "init", "autouse", "pytestmark", "__test__")
@@ -35,9 +36,14 @@ class _Sides(NamedTuple):
     come: list[Body]
 
 
+@functools.lru_cache(maxsize=REMEMBERED_FILES)
+def _bodies(outline: Outline) -> Bodies:
+    return Bodies(outline)
+
+
 def _read(file: ChangedFile) -> _Sides:
     """Raises TooComplex."""
-    old, new = Bodies(file.old), Bodies(file.new)
+    old, new = _bodies(file.old), _bodies(file.new)
     sides = _Sides(list(map(old.of, file.gone)), list(map(new.of, file.come)))
     for body in (*sides.gone, *sides.come):
         body.read()
@@ -113,19 +119,18 @@ def _dropped_modules(files: Sequence[ChangedFile]) -> Iterator[Weakening]:
 
 def _namesakes(sides: _Sides) -> dict[Body, Body]:
     """The helpers and groups that are there on both sides."""
-    come = _with_role(sides.come, FUNCTION, GROUP)
-    named = {(body.item.path, body.item.full_name): body for body in come}
-    found = {}
-    for old in _with_role(sides.gone, FUNCTION, GROUP):
-        if (
-            old.item.role == GROUP
-            and old.item not in old.file.outline.groups_with_tests
-        ):
-            continue
-        new = named.get((old.item.path, old.item.full_name))
-        if new:
-            found[old] = new
-    return found
+    gone = _with_role(sides.gone, FUNCTION)
+    for group in _with_role(sides.gone, GROUP):
+        if group.item in group.file.outline.groups_with_tests:
+            gone.append(group)
+    return namesakes(gone, _with_role(sides.come, FUNCTION, GROUP))
+
+
+def _runs(new: Body, called: set[str]) -> bool:
+    """A function that nothing calls by name may still be a fixture with a table."""
+    if not all(skip.condition for skip in new.skips):
+        return False
+    return not new.is_helper or new.item.name in called or bool(new.rows)
 
 
 def _of_bodies(sides: _Sides) -> Iterator[Weakening]:
@@ -134,15 +139,14 @@ def _of_bodies(sides: _Sides) -> Iterator[Weakening]:
     became = successors(old_tests, new_tests) | _namesakes(sides)
     predecessors = {new: old for old, new in became.items()}
     called = {name for body in (*new_tests, *predecessors) for name in body.names}
-    functions = _with_role(sides.come, FUNCTION)
-    helpers = [body for body in functions if body.item.name in called]
-    running = [*new_tests, *helpers, *_with_role(sides.come, GROUP)]
-    gains = Gains(running, predecessors, fixtures=functions)
+    running = [one for one in sides.come if one in predecessors or _runs(one, called)]
+    stand_ins = StandIns(sides.gone, running, predecessors)
     for old, new in became.items():
-        yield from losses(old, new, gains)
+        yield from losses(old, new, stand_ins)
     for old in old_tests:
-        if old not in became and not lives_on(old, gains):
-            yield _named(old.item, places.DELETED_TEST)
+        if old not in became:
+            place = _named(old.item, places.DELETED_TEST)
+            yield place.in_doubt() if stand_ins.for_test(old) else place
     added = [body for body in new_tests if body not in predecessors]
     yield from _shared_skips(sides, {body.item for body in added})
     for body in added:
