@@ -9,8 +9,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from gates.probe.edit import Edit, all_applied
+from gates.probe.gaps import Gap
 from gates.probe.hunks import Version
-from gates.probe.reach import Gap, Reach
+from gates.probe.reach import Reach
 from gates.probe.workspace import Files
 
 # That a version survives, or that no test enters any of the gaps.

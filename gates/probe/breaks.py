@@ -66,8 +66,11 @@ def _dropped_clauses(
 
 
 def _own_expressions(statement: ast.stmt) -> Iterator[ast.AST]:
-    """Not those of the statements inside it, of annotations or of f-strings."""
-    if isinstance(statement, FunctionNode | ast.Assert):
+    """Not those of the statements inside it, of annotations or of f-strings.
+
+    Nor a loop's condition: a break there tends to run for ever, or to change nothing.
+    """
+    if isinstance(statement, FunctionNode | ast.Assert | ast.While):
         return
     todo = list(ast.iter_child_nodes(statement))
     while todo:
@@ -126,7 +129,7 @@ def _expression_breaks(python: PythonFile, statement: ast.stmt) -> Iterator[Edit
             yield _wrapped(How.FLIPPED, python.text, test, b"(not (%s))")
         elif isinstance(node, ast.Compare) and not _is_clamp(statement, node):
             yield from _boundaries(python, node)
-        elif isinstance(node, ast.BoolOp) and not isinstance(statement, ast.While):
+        elif isinstance(node, ast.BoolOp):
             joint = b" and " if isinstance(node.op, ast.And) else b" or "
             clauses = [python.span(value) for value in node.values]
             edits = _dropped_clauses(python.text, python.span(node), clauses, joint)

@@ -226,7 +226,7 @@ def _sides(old: Statements, new: Statements, change: LineEdit) -> Sides:
     removed = range(change.removed.start + 1, change.removed.stop + 1)
     added = range(change.added.start + 1, change.added.stop + 1)
     shared = old.locals_at(removed.start) & new.locals_at(added.start)
-    return Sides(old.on(removed), new.on(added), shared)
+    return Sides(old.on(removed), new.on(added), shared, old.names, new.names)
 
 
 def hunks_of(repo: Repo, sources: Sequence[Source]) -> list[Hunk]:
@@ -240,11 +240,7 @@ def hunks_of(repo: Repo, sources: Sequence[Source]) -> list[Hunk]:
         [side.joined(side.code_lines) for side in news],
     )
     files = list(map(_FileChange, sources, olds, news, changes))
-    novelty = Novelty(
-        [sides for file in files for sides in file.sides],
-        old_text=b"\n".join(source.old for source in sources),
-        new_text=b"\n".join(source.new for source in sources),
-    )
+    novelty = Novelty([sides for file in files for sides in file.sides])
     return [hunk for file in files for hunk in file.hunks(novelty)]
 
 

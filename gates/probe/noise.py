@@ -12,6 +12,7 @@ _NEVER_MEANT_TO_RUN = re.compile(
     rb"|(\w+\.)?assert_never\("
 )
 _HELP_ARGUMENTS = ("help", "description", "doc", "epilog")
+_NAME_OF_A_TYPE = r"_?[A-Z]+[a-z][A-Za-z]*"
 _NOT_BEHAVIOUR = re.compile(
     rb"__(all|version|version_info|author|credits)__\b"
     rb"|\w+ *(: *(\w+\.)?TypeAlias\b|= *(\w+\.)?(TypeVar|ParamSpec)\()"
@@ -70,6 +71,13 @@ def is_docstring(statement: ast.stmt) -> bool:
     return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
 
 
+def _is_type_alias(statement: ast.stmt) -> bool:
+    match statement:
+        case ast.Assign([ast.Name(name)], ast.Subscript() | ast.BinOp(op=ast.BitOr())):
+            return bool(re.fullmatch(_NAME_OF_A_TYPE, name))
+    return False
+
+
 def is_inert(python: PythonFile, statement: ast.stmt) -> bool:
     """Documentation, imports, logging, assertions, and what is for type checkers."""
     match statement:
@@ -78,7 +86,8 @@ def is_inert(python: PythonFile, statement: ast.stmt) -> bool:
         case ast.Expr():
             return is_docstring(statement) or _is_logging(statement)
         case ast.Assign() | ast.AugAssign() | ast.AnnAssign():
-            return bool(_NOT_BEHAVIOUR.match(python.source(statement)))
+            is_about_the_module = _NOT_BEHAVIOUR.match(python.source(statement))
+            return bool(is_about_the_module) or _is_type_alias(statement)
         case ast.FunctionDef() | ast.AsyncFunctionDef():
             return any(_names(d)[:1] == ["overload"] for d in statement.decorator_list)
         case ast.If(orelse=[]):

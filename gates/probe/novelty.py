@@ -33,6 +33,8 @@ class Sides(NamedTuple):
     old: list[Statement]
     new: list[Statement]
     shared_locals: set[str]  # those that its function has on both sides
+    old_names: set[str]  # all that its file mentions
+    new_names: set[str]
 
 
 class News(NamedTuple):
@@ -48,19 +50,11 @@ def _exactly(statement: Statement) -> tuple[str, ...]:
     return statement.words + statement.locals
 
 
-def _only_in(statements: Iterable[Statement], other_text: bytes) -> set[str]:
-    """The names that they define, and that the other side never mentions."""
-    defined = {name for one in statements for name in one.defines}
-    if not defined:
-        return defined
-    return defined - set(re.findall(r"\w+", other_text.decode(errors="replace")))
-
-
 class _Pool:
     """All that one side of the change has on its changed lines."""
 
-    def __init__(self, statements: Sequence[Statement], other_text: bytes) -> None:
-        self.own_names = _only_in(statements, other_text)
+    def __init__(self, statements: Sequence[Statement]) -> None:
+        self.defined = {name for one in statements for name in one.defines}
         self._scopes_of: dict[tuple[str, ...], set[str]] = defaultdict(set)
         self._words: dict[str, Counter[str]] = defaultdict(Counter)
         for one in statements:
@@ -81,10 +75,9 @@ class _Pool:
                 lacking.append(one)
         return lacking
 
-    def has_more_than(self, other: "_Pool", statement: Statement) -> bool:
-        """Whether its function has one of its words more often here."""
-        ours, theirs = self._words[statement.scope], other._words[statement.scope]
-        return any(ours[word] > theirs[word] for word in statement.words)
+    def surplus(self, other: "_Pool", scope: str) -> set[str]:
+        """The words that a function has more often on this side."""
+        return set(self._words[scope] - other._words[scope])
 
 
 def _are_paired(old: Sequence[Statement], new: Sequence[Statement]) -> bool:
@@ -96,39 +89,45 @@ def _lines(statements: Iterable[Statement]) -> set[int]:
 
 
 class Novelty:
-    """Of the Python hunks of one change. The texts are those of all its files."""
+    """Judges the Python hunks of one change, each in the light of the others."""
 
-    def __init__(self, hunks: Sequence[Sides], old_text: bytes, new_text: bytes):
-        self._old = _Pool([one for hunk in hunks for one in hunk.old], new_text)
-        self._new = _Pool([one for hunk in hunks for one in hunk.new], old_text)
+    def __init__(self, hunks: Sequence[Sides]) -> None:
+        self._old = _Pool([one for hunk in hunks for one in hunk.old])
+        self._new = _Pool([one for hunk in hunks for one in hunk.new])
+        scopes = {one.scope for hunk in hunks for one in (*hunk.old, *hunk.new)}
+        self._gained = {one: self._new.surplus(self._old, one) for one in scopes}
+        self._lost = {one: self._old.surplus(self._new, one) for one in scopes}
 
     def _has_come(self, statement: Statement) -> bool:
-        return self._new.has_more_than(self._old, statement)
+        return not self._gained[statement.scope].isdisjoint(statement.words)
 
     def _is_gone(self, statement: Statement) -> bool:
-        return self._old.has_more_than(self._new, statement)
+        return not self._lost[statement.scope].isdisjoint(statement.words)
 
-    def _is_renamed(self, old: Statement, new: Statement) -> bool:
+    def _is_renamed(self, old: Statement, new: Statement, hunk: Sides) -> bool:
         """Whether the words are the same, but for names that the change replaces."""
-        return len(old.words) == len(new.words) and all(
-            one == other
-            or (one in self._old.own_names and other in self._new.own_names)
+        if len(old.words) != len(new.words):
+            return False
+        introduced = self._new.defined - hunk.old_names
+        return all(
+            one == other or (one in self._old.defined and other in introduced)
             for one, other in zip(old.words, new.words, strict=True)
         )
 
-    def _is_restated(self, old: Statement, new: Statement, shared: set[str]) -> bool:
-        if not self._is_renamed(old, new):
-            has_another_local = not shared.issuperset(old.locals + new.locals)
-            return has_another_local and not (self._is_gone(old) or self._has_come(new))
-        names = zip(old.locals, new.locals, strict=True)
-        return all(one == other or not {one, other} <= shared for one, other in names)
+    def _is_restated(self, old: Statement, new: Statement, hunk: Sides) -> bool:
+        shared = hunk.shared_locals
+        if self._is_renamed(old, new, hunk):
+            names = zip(old.locals, new.locals, strict=True)
+            return not any(
+                one != other and {one, other} <= shared for one, other in names
+            )
+        has_another_local = not shared.issuperset(old.locals + new.locals)
+        return has_another_local and not (self._is_gone(old) or self._has_come(new))
 
     def _edited_in_place(self, hunk: Sides) -> News:
         pairs = list(zip(hunk.old, hunk.new, strict=True))
         edited = [
-            (old, new)
-            for old, new in pairs
-            if not self._is_restated(old, new, hunk.shared_locals)
+            (old, new) for old, new in pairs if not self._is_restated(old, new, hunk)
         ]
         if not edited:
             is_indented = any(old.column != new.column for old, new in pairs)
@@ -142,23 +141,30 @@ class Novelty:
         adds_a_call = CALL in gained and not lost
         return News(Kind.ADDITION if adds_a_value or adds_a_call else Kind.EDIT, lines)
 
+    def _deleted(self, hunk: Sides) -> Kind:
+        """What uses a name that the change does away with is only being tidied up."""
+        if any(map(is_definition, hunk.old)):
+            return Kind.RESTATED
+        gone = list(filter(self._is_gone, self._new.lacks(hunk.old)))
+        retired = self._old.defined - hunk.new_names
+        if not any(retired.isdisjoint(one.words) for one in gone):
+            return Kind.RESTATED
+        is_replaced = any(one.scope and self._gained[one.scope] for one in gone)
+        return Kind.REWRITE if is_replaced else Kind.EDIT
+
     def of(self, hunk: Sides) -> News:
         if not (hunk.old or hunk.new):
             return News(Kind.EDIT, set())  # as where only an `else` comes or goes
         if _are_paired(hunk.old, hunk.new):
             return self._edited_in_place(hunk)
         come = list(filter(self._has_come, self._old.lacks(hunk.new)))
-        gone = list(filter(self._is_gone, self._new.lacks(hunk.old)))
-        if come and gone:
+        if not come:
+            return News(self._deleted(hunk), set())
+        if any(map(self._is_gone, hunk.old)):
             return News(Kind.REWRITE, _lines(come))
         if any(map(is_definition, come)):
             return News(Kind.DEFINITION, _lines(come))
-        if come:
-            return News(Kind.ADDITION, _lines(come))
-        # What uses a name that the change does away with is only being tidied up.
-        if any(self._old.own_names.isdisjoint(one.words) for one in gone):
-            return News(Kind.EDIT, set())
-        return News(Kind.RESTATED, set())
+        return News(Kind.ADDITION, _lines(come))
 
 
 def kind_by_pattern(old: bytes, new: bytes) -> Kind:

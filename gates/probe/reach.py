@@ -1,66 +1,23 @@
-"""Which tests run which lines of the changed Python functions, and which none does."""
+"""Which tests run which lines of the changed Python functions."""
 
 import ast
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from gates.probe import noise
-from gates.probe.edit import Edit
-from gates.probe.hunks import Hunk, Version
+from gates.probe.hunks import Version
 from gates.probe.python_file import (
     Function,
     FunctionNode,
-    PythonFile,
     all_statements,
-    blocks,
-    lines_of,
 )
 from gates.probe.result import How
 
 Place = tuple[str, int]  # a path, and the line on which a statement starts
 
-# No `except` can swallow it.
-_TRIPWIRE = b"__import__('os')._exit(70)"
 
-
-class Gap(NamedTuple):
-    """Statements in a row that no test runs."""
-
-    path: str
-    python: PythonFile
-    function: Function
-    parent: ast.stmt
-    first: ast.stmt
-    lines: range
-    needs_a_test: frozenset[int]  # those of the lines that do
-
-    def tripwire(self) -> Edit:
-        """It ends the tests' process if that ever enters the gap."""
-        lines = lines_of(self.first)
-        line = self.python.line(lines.start)
-        indent = line[: len(line) - len(line.lstrip())]
-        if len(indent) == self.first.col_offset:
-            at, text = self.python.span_of_lines(lines)[0], indent + _TRIPWIRE + b"\n"
-        else:
-            at, text = self.python.span(self.first)[0], _TRIPWIRE + b"; "
-        return Edit(How.UNREACHED, at, at, text, at)
-
-
-def _code(block: Sequence[ast.stmt]) -> list[ast.stmt]:
+def code_in(block: Sequence[ast.stmt]) -> list[ast.stmt]:
     return [statement for statement in block if not noise.is_docstring(statement)]
-
-
-def _is_elif(python: PythonFile, statement: ast.stmt) -> bool:
-    return python.line(statement.lineno).lstrip().startswith(b"elif")
-
-
-def _lines_needing_a_test(python: PythonFile, block: Sequence[ast.stmt]) -> set[int]:
-    lines = {line for statement in block for line in lines_of(statement)}
-    for outer in block:
-        for statement in (outer, *all_statements(outer)):
-            if noise.needs_no_test(python, statement):
-                lines.difference_update(lines_of(statement))
-    return lines
 
 
 def _statements_around(version: Version, function: Function) -> list[ast.stmt]:
@@ -68,10 +25,10 @@ def _statements_around(version: Version, function: Function) -> list[ast.stmt]:
     assert version.python
     python, edit = version.python, version.edit
     if edit.how == How.UNDONE:
-        return _code(function.node.body)[:1]
+        return code_in(function.node.body)[:1]
     return [
         statement
-        for statement in _code(list(all_statements(function.node)))
+        for statement in code_in(list(all_statements(function.node)))
         if python.span(statement)[0] <= edit.start < python.span(statement)[1]
     ]
 
@@ -113,44 +70,3 @@ class Reach(NamedTuple):
             for test, places in self.by_test.items()
             if place in places or test in self.spawning
         ]
-
-    def gaps(self, hunks: Sequence[Hunk]) -> list[Gap]:
-        """Those in the functions that the hunks change."""
-        reached = self.at_import.union(*self.by_test.values())
-        functions = {
-            (hunk.undone.path, hunk.undone.python, function): None
-            for hunk in hunks
-            for function in hunk.functions()
-        }
-        gaps: list[Gap] = []
-        for path, python, function in functions:
-            if python and path in self.observed:
-                lines = {line for where, line in reached if where == path}
-                gaps += _gaps_in(path, python, function, lines)
-        return gaps
-
-
-def _gaps_in(
-    path: str, python: PythonFile, function: Function, reached: set[int]
-) -> Iterator[Gap]:
-    todo: list[tuple[ast.stmt, bool]] = [(function.node, False)]
-    while todo:
-        parent, excused = todo.pop()
-        excused = excused or noise.needs_no_test(python, parent)
-        excused = excused or noise.depends_on_the_machine(python, parent)
-        for block in map(_code, blocks(parent)):
-            for place, statement in enumerate(block):
-                if statement.lineno in reached or _is_elif(python, statement):
-                    todo.append((statement, excused))
-                    continue
-                rest = block[place:]
-                lines = range(lines_of(statement).start, lines_of(rest[-1]).stop)
-                needed = set() if excused else _lines_needing_a_test(python, rest)
-                if parent is function.node and place == 0:
-                    lines = function.lines
-                    if needed:
-                        needed.add(function.node.lineno)
-                yield Gap(
-                    path, python, function, parent, statement, lines, frozenset(needed)
-                )
-                break

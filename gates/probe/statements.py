@@ -172,6 +172,7 @@ class Statements:
     """Those of one file, read as they are asked for."""
 
     def __init__(self, python: PythonFile) -> None:
+        self.names = set(re.findall(r"\w+", python.decode(python.text)))
         self._python = python
         self._scopes: dict[Function | None, _Scope] = {}
 
@@ -199,9 +200,15 @@ class Statements:
         )
 
     def _does_nothing(self, node: _Node) -> bool:
-        if isinstance(node, ast.AnnAssign) and node.value is None:
-            return self._python.function_at(node.lineno) is not None
-        return isinstance(node, ast.stmt) and noise.is_inert(self._python, node)
+        function = self._python.function_at(node.lineno)
+        match node:
+            case ast.ExceptHandler():
+                return False
+            case ast.AnnAssign(value=None) if function:
+                return True
+            case ast.Return(None | ast.Constant(None)) if function:
+                return node is function.node.body[-1]
+        return noise.is_inert(self._python, node)
 
     def on(self, lines: range) -> list[Statement]:
         """In order. An empty range lies between two lines, maybe inside a statement."""
@@ -216,7 +223,8 @@ class Statements:
                 continue
             if lines.start < own.stop:
                 found.append(self._read(node, own))
-            todo += [*statements(node), *getattr(node, "handlers", ())]
+            if not isinstance(node, ast.ExceptHandler):  # Its `try` gave its body.
+                todo += [*statements(node), *getattr(node, "handlers", ())]
         return sorted(found, key=lambda one: (one.lines.start, one.column))
 
 

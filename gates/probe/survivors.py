@@ -1,64 +1,20 @@
 """The search for survivors: lines never reached, hunks undone, and small breaks."""
 
-import ast
 import functools
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from gates.probe import selection
 from gates.probe.batches import Batch, Claim, in_batches
+from gates.probe.gaps import Gaps
 from gates.probe.hunks import Hunk, Version
-from gates.probe.novelty import Kind
 from gates.probe.pool import FAILED, Attempt, Job, Pool
-from gates.probe.reach import Gap
 from gates.probe.result import How, Outcome, Survivor, Tally
 
 # More would lead a reviewer nowhere new, and each costs a run of the plain command.
-MOST_IN_A_FUNCTION = 3
+MOST_IN_A_FUNCTION = 3  # and in the whole of a refactoring
 
 _NOT_TRIED = Attempt(Outcome.OUT_OF_TIME)
-
-
-def worth_probing(hunks: Sequence[Hunk], passes_on_old_code: bool) -> list[Hunk]:
-    """Where the tests pass on the old code too, edits are taken for a refactoring.
-
-    A lone edit is not: it is more often a fix whose test misses it.
-    """
-    live = [hunk for hunk in hunks if hunk.kind != Kind.RESTATED]
-    if not passes_on_old_code or [hunk.kind for hunk in live] == [Kind.EDIT]:
-        return live
-    return [hunk for hunk in live if hunk.kind in (Kind.ADDITION, Kind.DEFINITION)]
-
-
-def _is_worth_undoing(hunk: Hunk) -> bool:
-    """Not where that may change nothing, or would only take a definition away."""
-    if hunk.kind == Kind.DEFINITION:
-        return not hunk.breaks
-    return hunk.kind != Kind.REWRITE
-
-
-class _Gaps:
-    """The lines of the changed functions that no test reaches."""
-
-    def __init__(self, gaps: Sequence[Gap], hunks: Sequence[Hunk]) -> None:
-        self._lines = {(gap.path, line) for gap in gaps for line in gap.lines}
-        news = {(hunk.undone.path, line) for hunk in hunks for line in hunk.news}
-        self.to_report: list[tuple[Gap, list[int]]] = []  # with its lines of news
-        for gap in gaps:
-            lines = [line for line in gap.needs_a_test if (gap.path, line) in news]
-            if lines:
-                self.to_report.append((gap, sorted(lines)))
-
-    def hold(self, path: str, lines: Sequence[int]) -> bool:
-        return all((path, line) in self._lines for line in lines)
-
-    def conditions_in(self, path: str) -> set[int]:
-        """An `if` whose branch is reported as never reached has no more to tell."""
-        return {
-            gap.parent.lineno
-            for gap, _ in self.to_report
-            if gap.path == path and isinstance(gap.parent, ast.If)
-            if gap.parent.body[0] is gap.first
-        }
 
 
 class Search:
@@ -67,13 +23,13 @@ class Search:
     ) -> None:
         self._pool = pool
         self._all_hunks = hunks
-        self._hunks = worth_probing(hunks, passes_on_old_code)
-        self._passes_on_old_code = passes_on_old_code
+        self._is_refactoring = selection.is_a_refactoring(hunks, passes_on_old_code)
+        self._hunks = selection.worth_probing(hunks, self._is_refactoring)
         self._attempts: dict[Version, Attempt] = {}
         self._unconfirmed: set[Version] = set()
         self._failed_in_a_batch: set[Claim] = set()
-        gaps = pool.reach.gaps(self._hunks) if pool.reach else []
-        self._gaps = _Gaps(gaps, self._hunks)
+        self._helpers = selection.uses_of_new_helpers(hunks)
+        self._gaps = Gaps(pool.reach, self._hunks)
         self._gaps_are_confirmed = False
 
     def note(self, version: Version, attempt: Attempt) -> None:
@@ -84,40 +40,68 @@ class Search:
         self._all_hunks = [h for h in self._all_hunks if h.undone.path not in paths]
         self._hunks = [hunk for hunk in self._hunks if hunk.undone.path not in paths]
 
+    def _outcome(self, version: Version) -> Outcome:
+        return self._attempts.get(version, _NOT_TRIED).outcome
+
     def _survived(self, version: Version) -> bool:
-        return self._attempts.get(version, _NOT_TRIED).outcome == Outcome.SURVIVED
+        return self._outcome(version) == Outcome.SURVIVED
+
+    def _serves_only_unnoticed_code(self, path: str, function: str) -> bool:
+        """A new helper whose callers can go unnoticed would only repeat them."""
+        uses = self._helpers.get((path, function))
+        return bool(uses) and all(
+            self._survived(hunk.undone) or self._gaps.hold(hunk.undone.path, [line])
+            for hunk, line in uses or ()
+        )
+
+    def _is_a_shortcut(self, hunk: Hunk) -> bool:
+        """The tests check what it returns, and get the same without it."""
+        returns = selection.added_returns(hunk)
+        return {self._outcome(version) for version in returns} == {Outcome.CAUGHT}
+
+    def _is_worth_a_run(self, version: Version) -> bool:
+        if self._gaps.hold(version.path, [version.line]):
+            return False
+        function = version.function()
+        name = function.name if function else ""
+        return not self._serves_only_unnoticed_code(version.path, name)
 
     def _worth_trying(self, hunk: Hunk) -> Iterator[Version]:
         """Not those that a gap or an earlier survivor has made pointless."""
         path = hunk.undone.path
         if self._gaps.hold(path, hunk.news or hunk.lines or [hunk.undone.line]):
             return
-        if _is_worth_undoing(hunk):
+        if selection.is_worth_undoing(hunk):
             yield hunk.undone
             if self._survived(hunk.undone):
+                yield from filter(self._is_worth_a_run, selection.added_returns(hunk))
                 return
         settled = self._gaps.conditions_in(path)
-        for version in hunk.breaks:
+        for version in filter(self._is_worth_a_run, hunk.breaks):
             statement = version.edit.statement_line or version.line
-            if statement not in settled and not self._gaps.hold(path, [version.line]):
+            if statement not in settled:
                 yield version
                 if self._survived(version):
                     settled.add(statement)
+
+    def _survivors_in(self, hunk: Hunk) -> list[Version]:
+        found = list(filter(self._survived, self._worth_trying(hunk)))
+        if hunk.undone not in found:
+            return found
+        return [] if self._is_a_shortcut(hunk) else [hunk.undone]
 
     def _share_of(self, version: Version) -> object:
         """Survivors with the same answer share one allowance."""
         name = version.function_name()
         if not (name or self._pool.warm):
             return version  # It is confirmed already, and has nothing to be grouped by.
-        if self._passes_on_old_code and version.edit.how == How.UNDONE:
-            return How.UNDONE
-        return version.path, name
+        return None if self._is_refactoring else (version.path, name)
 
     def _to_report(self) -> list[Version]:
         counts: Counter[object] = Counter()
         found = []
         for hunk in self._hunks:
-            for version in filter(self._survived, self._worth_trying(hunk)):
+            for version in self._survivors_in(hunk):
                 share = self._share_of(version)
                 counts[share] += 1
                 if counts[share] <= MOST_IN_A_FUNCTION:
@@ -163,7 +147,7 @@ class Search:
         elif outcome == Outcome.SURVIVED:
             self._gaps_are_confirmed = True
         else:
-            self._gaps = _Gaps([], [])  # Their lines are broken like any other.
+            self._gaps = Gaps(None, [])  # Their lines are broken like any other.
 
     def _confirm(self, batch: Batch) -> None:
         outcome = self._pool.plain(batch.files())
@@ -178,9 +162,8 @@ class Search:
         claims: list[Claim] = [
             one for one in self._to_report() if not self._attempts[one].is_final
         ]
-        gaps = tuple(gap for gap, _ in self._unreached())
-        if gaps and not self._gaps_are_confirmed:
-            claims.append(tuple(gap for gap, _ in self._gaps.to_report))
+        if any(self._unreached()) and not self._gaps_are_confirmed:
+            claims.append(tuple(self._gaps.with_news))
         batches = in_batches(claims, self._pool.reach, alone=self._failed_in_a_batch)
         return [functools.partial(self._confirm, batch) for batch in batches]
 
@@ -189,7 +172,7 @@ class Search:
         noticed = {version.path for version, one in attempts if one.outcome in FAILED}
         return sorted({version.path for version in self._to_report()} - noticed)
 
-    def _unreached(self) -> Iterator[tuple[Gap, list[int]]]:
+    def _unreached(self) -> Iterator[Survivor]:
         """Not the lines of a hunk that is reported as a whole."""
         reported = set(self._to_report())
         untold = {
@@ -198,20 +181,21 @@ class Search:
             if hunk.undone not in reported
             for line in hunk.news
         }
-        for gap, lines in self._gaps.to_report:
-            lines = [line for line in lines if (gap.path, line) in untold]
-            if lines:
-                yield gap, lines
+        for gap in self._gaps.with_news:
+            path, name = gap.path, gap.function.name
+            lines = sorted(line for line in gap.needs_a_test if (path, line) in untold)
+            if lines and not self._serves_only_unnoticed_code(path, name):
+                last = lines[-1] if len(lines) > 1 else 0
+                yield Survivor(path, lines[0], How.UNREACHED, name, last)
 
     def survivors(self) -> tuple[Survivor, ...]:
-        found = [
+        broken = [
             Survivor(one.path, one.line, one.edit.how, one.function_name())
             for one in self._to_report()
         ]
-        for gap, lines in self._unreached():
-            last = lines[-1] if len(lines) > 1 else 0
-            name = gap.function.name
-            found.append(Survivor(gap.path, lines[0], How.UNREACHED, name, last))
+        found = [*broken, *self._unreached()]
+        if self._is_refactoring:
+            del found[max(len(broken), MOST_IN_A_FUNCTION) :]
         return tuple(sorted(found))
 
     def tallies(self) -> tuple[Tally, Tally]:
@@ -220,7 +204,7 @@ class Search:
         wanted = {one for hunk in self._hunks for one in self._still_wanted(hunk)}
 
         def outcome_of(version: Version) -> Outcome:
-            outcome = self._attempts.get(version, _NOT_TRIED).outcome
+            outcome = self._outcome(version)
             if outcome in FAILED or version in reported:
                 return outcome
             if version in wanted and outcome == Outcome.OUT_OF_TIME:

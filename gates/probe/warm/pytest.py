@@ -159,6 +159,9 @@ class WarmPytest(WarmRunner):
     def _is_changed(self, test: str) -> bool:
         return _own_name(test) in self._assignment.changed_tests
 
+    def _is_likely_to_fail(self, test: str) -> bool:
+        return test in self._catchers or self._is_changed(test)
+
     def _likeliest_first(self, tests: Sequence[str]) -> list[str]:
         among = set(tests)
         catchers = [test for test in self._catchers if test in among]
@@ -267,14 +270,14 @@ class WarmPytest(WarmRunner):
         """Slow tests that are unlikely to fail are left to the plain command."""
         assert self.reach
         reaching = self.reach.tests_reaching(version)
+        tests = self._likeliest_first([*self._tests] if reaching is None else reaching)
+        likely = [test for test in tests if self._is_likely_to_fail(test)]
+        others = tests[len(likely) :]
+        chosen = likely + self._as_many_as_fit(others, self._start_seconds)
         if reaching is None:
-            return self.run(workspace, version.files(), timeout)
-        tests = self._likeliest_first(reaching)
-        likely = [
-            one for one in tests if one in self._catchers or self._is_changed(one)
-        ]
-        others = self._as_many_as_fit(tests[len(likely) :], self._start_seconds)
-        request = self._request_for(workspace, [version], likely + others)
+            request = Request(fresh=True, tests=chosen, only=len(chosen) < len(tests))
+        else:
+            request = self._request_for(workspace, [version], chosen)
         return self._outcome(workspace, version.files(), request, timeout)
 
     def _tests_for_old_code(self) -> list[str] | None:

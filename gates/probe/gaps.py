@@ -1,0 +1,132 @@
+"""The statements of the changed Python functions that no test reaches."""
+
+import ast
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from gates.probe import noise
+from gates.probe.edit import Edit
+from gates.probe.hunks import Hunk
+from gates.probe.novelty import Kind
+from gates.probe.python_file import (
+    Function,
+    PythonFile,
+    all_statements,
+    blocks,
+    lines_of,
+)
+from gates.probe.reach import Reach, code_in
+from gates.probe.result import How
+
+# No `except` can swallow it.
+_TRIPWIRE = b"__import__('os')._exit(70)"
+
+
+class Gap(NamedTuple):
+    """Statements in a row that no test runs."""
+
+    path: str
+    python: PythonFile
+    function: Function
+    parent: ast.stmt
+    first: ast.stmt
+    lines: range
+    needs_a_test: frozenset[int]  # those of the lines that do
+
+    @property
+    def is_the_branch_of_an_if(self) -> bool:
+        return isinstance(self.parent, ast.If) and self.parent.body[0] is self.first
+
+    def tripwire(self) -> Edit:
+        """It ends the tests' process if that ever enters the gap."""
+        lines = lines_of(self.first)
+        line = self.python.line(lines.start)
+        indent = line[: len(line) - len(line.lstrip())]
+        if len(indent) == self.first.col_offset:
+            at, text = self.python.span_of_lines(lines)[0], indent + _TRIPWIRE + b"\n"
+        else:
+            at, text = self.python.span(self.first)[0], _TRIPWIRE + b"; "
+        return Edit(How.UNREACHED, at, at, text, at)
+
+
+def _is_elif(python: PythonFile, statement: ast.stmt) -> bool:
+    return python.line(statement.lineno).lstrip().startswith(b"elif")
+
+
+def _lines_needing_a_test(python: PythonFile, block: Sequence[ast.stmt]) -> set[int]:
+    lines = {line for statement in block for line in lines_of(statement)}
+    for outer in block:
+        for statement in (outer, *all_statements(outer)):
+            if noise.needs_no_test(python, statement):
+                lines.difference_update(lines_of(statement))
+    return lines
+
+
+def _gaps_in(
+    path: str, python: PythonFile, function: Function, reached: set[int]
+) -> Iterator[Gap]:
+    todo: list[tuple[ast.stmt, bool]] = [(function.node, False)]
+    while todo:
+        parent, excused = todo.pop()
+        excused = excused or noise.needs_no_test(python, parent)
+        excused = excused or noise.depends_on_the_machine(python, parent)
+        for block in map(code_in, blocks(parent)):
+            for place, statement in enumerate(block):
+                if statement.lineno in reached or _is_elif(python, statement):
+                    todo.append((statement, excused))
+                    continue
+                rest = block[place:]
+                lines = range(lines_of(statement).start, lines_of(rest[-1]).stop)
+                needed = set() if excused else _lines_needing_a_test(python, rest)
+                if parent is function.node and place == 0:
+                    lines = function.lines
+                    if needed:
+                        needed.add(function.node.lineno)
+                yield Gap(
+                    path, python, function, parent, statement, lines, frozenset(needed)
+                )
+                break
+
+
+def _all_gaps(reach: Reach, hunks: Sequence[Hunk]) -> Iterator[Gap]:
+    reached = reach.at_import.union(*reach.by_test.values())
+    functions = dict.fromkeys(
+        (hunk.undone.path, hunk.undone.python, function)
+        for hunk in hunks
+        for function in hunk.functions()
+    )
+    for path, python, function in functions:
+        if python and path in reach.observed:
+            lines = {line for where, line in reached if where == path}
+            yield from _gaps_in(path, python, function, lines)
+
+
+class Gaps:
+    """Those in the functions that the hunks change. With no `reach`, none is known."""
+
+    def __init__(self, reach: Reach | None, hunks: Sequence[Hunk]) -> None:
+        gaps = list(_all_gaps(reach, hunks)) if reach else []
+        self._kinds = {
+            (hunk.undone.path, line): hunk.kind for hunk in hunks for line in hunk.news
+        }
+        self.with_news = list(filter(self._has_news, gaps))
+        self._lines = {(gap.path, line) for gap in gaps for line in gap.lines}
+
+    def _has_news(self, gap: Gap) -> bool:
+        """A rewrite in a function that these tests never call is left to its own."""
+        kinds = {self._kinds.get((gap.path, line)) for line in gap.needs_a_test}
+        is_new = (gap.path, gap.function.node.lineno) in self._kinds
+        if gap.lines == gap.function.lines and not is_new:
+            kinds.discard(Kind.REWRITE)
+        return any(kinds)
+
+    def hold(self, path: str, lines: Sequence[int]) -> bool:
+        return all((path, line) in self._lines for line in lines)
+
+    def conditions_in(self, path: str) -> set[int]:
+        """An `if` whose branch is reported as never reached has no more to tell."""
+        return {
+            gap.parent.lineno
+            for gap in self.with_news
+            if gap.path == path and gap.is_the_branch_of_an_if
+        }

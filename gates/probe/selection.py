@@ -1,0 +1,85 @@
+"""Which hunks to put to the test, and how, so that a survivor tells something."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from gates.probe.hunks import Hunk, Version
+from gates.probe.novelty import Kind
+from gates.probe.result import How
+
+_ADDING = (Kind.ADDITION, Kind.DEFINITION)
+_HUNKS_IN_A_SWEEP = 20
+_PRIVATE_NAME = re.compile(rb"\b_\w*[^\W_]\b")
+
+FunctionKey = tuple[str, str]  # a path, and the name of a function in it
+
+
+class Use(NamedTuple):
+    hunk: Hunk
+    line: int
+
+
+def is_a_refactoring(hunks: Sequence[Hunk], passes_on_old_code: bool) -> bool:
+    """The tests of a sweep can fail on the old code just for the names that it changes.
+
+    A lone edit that the tests do not notice is more often a fix than a refactoring.
+    """
+    kinds = [hunk.kind for hunk in hunks if not hunk.inert]
+    if passes_on_old_code:
+        return [kind for kind in kinds if kind != Kind.RESTATED] != [Kind.EDIT]
+    adding = sum(kind in _ADDING for kind in kinds)
+    return len(kinds) - adding >= max(_HUNKS_IN_A_SWEEP, 2 * adding)
+
+
+def worth_probing(hunks: Sequence[Hunk], is_refactoring: bool) -> list[Hunk]:
+    if is_refactoring:
+        return [hunk for hunk in hunks if hunk.kind in _ADDING]
+    return [hunk for hunk in hunks if hunk.kind != Kind.RESTATED]
+
+
+def is_worth_undoing(hunk: Hunk) -> bool:
+    """Not where that may change nothing, or would only take a definition away."""
+    if hunk.kind == Kind.DEFINITION:
+        return not hunk.breaks
+    return hunk.kind != Kind.REWRITE
+
+
+def added_returns(hunk: Hunk) -> list[Version]:
+    """The breaks of the values that it adds a way to return."""
+    if hunk.kind != Kind.ADDITION or hunk.undone.edit.text.strip():
+        return []
+    return [version for version in hunk.breaks if version.edit.how == How.RETURNED]
+
+
+def _uses_of_private_names(hunks: Sequence[Hunk]) -> dict[bytes, list[Use]]:
+    uses = defaultdict(list)
+    for hunk in hunks:
+        python = hunk.undone.python
+        if python is None:
+            continue
+        for line in hunk.lines:
+            for name in _PRIVATE_NAME.findall(python.line(line)):
+                uses[name].append(Use(hunk, line))
+    return uses
+
+
+def uses_of_new_helpers(hunks: Sequence[Hunk]) -> dict[FunctionKey, list[Use]]:
+    """For each new private function, the lines outside it that name it."""
+    uses = _uses_of_private_names(hunks)
+    new_functions = [
+        (hunk.undone.path, function)
+        for hunk in hunks
+        if hunk.kind == Kind.DEFINITION
+        for function in hunk.functions()
+        if function.node.lineno in hunk.news
+    ]
+    helpers = {}
+    for path, function in new_functions:
+        helpers[path, function.name] = [
+            use
+            for use in uses.get(function.node.name.encode(), ())
+            if use.hunk.undone.path != path or use.line not in function.lines
+        ]
+    return helpers
