@@ -42,6 +42,7 @@ def test_a(a, b):
     assert double(a) == b
     assert size() == want
 """
+UNIX = "#![cfg(unix)]\n"
 MODULE = "#[cfg(test)]\nmod tests;\n"
 HELPER = "def same(a):\n    assert a\n"
 CONFTEST = "@pytest.fixture(autouse=True)\ndef off():\n    pytest.skip()\n"
@@ -125,6 +126,11 @@ CHANGES = {
     "inline tests move to a file": (
         {"src/lib.rs": RUST},
         {"src/lib.rs": MODULE, "src/tests.rs": RUST[RUST.index("    #[test") : -2]},
+        [],
+    ),
+    "tests move with their file's condition": (
+        {"tests/a.rs": UNIX + RUST},
+        {"tests/a.rs": UNIX, "tests/b.rs": UNIX + RUST},
         [],
     ),
     "settings move": (

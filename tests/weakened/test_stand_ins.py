@@ -91,6 +91,10 @@ IN_DOUBT = {
         TOTAL.replace(CHECK, "    is_paid(cart)\n")
         + "def is_paid(cart):\n    assert cart.balance() == 0\n",
     ),
+    "a helper checks in other words": (
+        "def is_paid(cart):\n    assert cart.balance() == 0\n",
+        "def is_paid(cart):\n    assert ledger(cart).debts == [None]\n",
+    ),
     "one comparison takes in two": (
         TOTAL,
         TOTAL.partition(CHECK)[0] + '    assert dump(cart) == {"tea": 20}\n',

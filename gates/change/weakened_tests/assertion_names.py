@@ -112,7 +112,9 @@ FIXED: dict[str, tuple[str, bool, Words]] = {
     **dict.fromkeys(words("null nil none nullvalue iferror"), (EQUAL, False, (NULL,))),
     "undefined": (EQUAL, False, ("undefined",)),
     "defined": (EQUAL, True, ("undefined",)),
-    **dict.fromkeys(words("error exist exists present some"), (EQUAL, True, (NULL,))),
+    **dict.fromkeys(
+        words("error exist exists occurred present some"), (EQUAL, True, (NULL,))
+    ),
     **dict.fromkeys(words("empty zero"), (EQUAL, False, ("0",))),
     **dict.fromkeys(words("calledonce awaitedonce"), (PART, False, ("1",))),
     "positive": (">", False, ("0",)),

@@ -139,12 +139,12 @@ class _Test:
         if kind == places.UNREACHABLE and self._has_other_branch(new):
             return True
         if kind == places.ALWAYS_TRUE and old.operands == new.operands:
-            return not added.steps
+            return not added.steps or self.stand_ins.is_reworked(added)
         # In a rewrite, only other literals count, and a check that was emptied.
         says_little = new.is_always_true or is_trivial(new)
         is_emptied = says_little and not marks_of(old) <= terms_of([new])
         is_plain = (is_emptied or not added.names) and not added.steps
-        return not is_plain and self.stand_ins.is_sweeping()
+        return not is_plain and self.stand_ins.is_reworked(added)
 
     def _has_other_branch(self, new: Assertion) -> bool:
         """Whether it is under a new condition whose `else` checks something too."""

@@ -101,6 +101,8 @@ def _from_nested(
     takes_matcher = call.name.lower() in ("to", "not_to", "to_not", "notto", "tonot")
     if language.bare_calls and call.name.startswith("should"):
         takes_matcher = True
+    elif language.name == "go" and call.name.startswith("Should"):
+        takes_matcher = True
     elif inner and call.name in ("is", "not", "that", "should"):
         key, _ = lookup_key(inner[-1].name)
         is_known = not key or key in known.RELATIONS or key in known.FIXED

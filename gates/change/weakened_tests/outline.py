@@ -159,13 +159,25 @@ def _title(item: Item) -> str:
     return source.text[start : found.start() if found else item.end].strip()[:200]
 
 
+def _is_junit3(item: Item) -> bool:
+    is_named_so = item.masked.startswith(f"public void {item.name}()")
+    if item.group is None or not item.name.startswith("test"):
+        return False
+    if "TestCase" in item.group.first_line:
+        return True
+    return (
+        is_named_so
+        and "extends" in item.source.masked
+        and "@Test" not in item.source.masked
+    )
+
+
 def _is_test_function(item: Item) -> bool:
     language = item.source.language
     if item.name.startswith(language.test_prefix):
         is_fixture = ".fixture" in item.attributes or "@fixture" in item.attributes
         return item.name != "TestMain" and not is_fixture
-    in_test_case = item.group and "TestCase" in item.group.first_line
-    if language is JAVA and item.name.startswith("test") and in_test_case:  # JUnit 3
+    if language is JAVA and _is_junit3(item):
         return True
     if language is PYTHON:
         return False

@@ -144,8 +144,11 @@ class _Walk:
         every = [one for statement in top for one in statement.walk()]
         self.mentions = Counter(word for one in every for word in one.words)
 
-    def block(self, block: Sequence[Statement], guards: Words) -> Iterator[Assertion]:
+    def block(self, block: Sequence[Statement], around: Words) -> Iterator[Assertion]:
+        guards = around
         for index, statement in enumerate(block):
+            if statement.is_first:  # A `return` ends only its own callback.
+                guards = around
             handlers = _handlers(block, index)
             for found in self._statement(statement, handlers, guards):
                 yield found if found.line else found._replace(line=statement.line)

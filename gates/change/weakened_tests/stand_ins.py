@@ -103,6 +103,11 @@ class StandIns:
         taken_out, put_in = self._replaced
         return min(taken_out - but_for, put_in) >= _STATEMENTS_OF_A_REWRITE
 
+    def is_reworked(self, own: Additions) -> bool:
+        """As part of a rewrite, or as a helper that checks something in new words."""
+        is_reworded = own.now.is_helper and own.assertions and own.names
+        return bool(is_reworded) or self.is_sweeping()
+
     def _near(self, was: Body) -> list[Additions]:
         """The new checks. Those of its own file come first."""
         path = was.item.path
@@ -148,7 +153,7 @@ class StandIns:
         own = self.added[now]
         if _is_needless(lost, was, own):
             return True
-        if (own.assertions or own.steps) and (own.is_rewrite or self.is_sweeping()):
+        if (own.assertions or own.steps) and (own.is_rewrite or self.is_reworked(own)):
             return True
         rivals = self._delegated(own) + (spare if own.has_other_steps else [])
         if any(_may_replace(one, lost) for one in rivals):
@@ -186,8 +191,8 @@ class StandIns:
             return True
         if share >= _HALF and any(new.was for new in near):
             return True  # It may have been merged into an old test.
-        is_reworked = self.is_sweeping(but_for=len(was.every_statement))
-        return share >= _SOME and (is_reworked or _has_namesake(was, near))
+        is_in_rewrite = self.is_sweeping(but_for=len(was.every_statement))
+        return share >= _SOME and (is_in_rewrite or _has_namesake(was, near))
 
 
 def _has_namesake(was: Body, near: list[Additions]) -> bool:
@@ -198,8 +203,8 @@ def _has_namesake(was: Body, near: list[Additions]) -> bool:
 
 def _is_needless(lost: Assertion, was: Body, own: Additions) -> bool:
     """Whether the test's steps fail it without this assertion, or took it along."""
-    if lost.relation == OTHER:  # The helper is still called, for what it returns.
-        return any(lost.name in step for step in own.steps)
+    if lost.relation == OTHER and lost.name != "verify":  # It may be called otherwise.
+        return 0 < was.words.count(lost.name) <= own.now.words.count(lost.name)
     if lost.relation == RAISES:
         return lost.negated and own.now.calls_anything
     guards_a_step = lost.only_passes_on_error or lost.relation == FAIL
@@ -219,6 +224,9 @@ def _turns_up(lost: Assertion, own: Additions, edit: Assertion | None) -> bool:
 
 def is_made_up_for(lost: Assertion, edit: Assertion, own: Additions) -> bool:
     """Whether other kinds of new assertion hold the values that an edit has dropped."""
-    dropped = _literal_terms(lost.expected) - _literal_terms(edit.expected)
-    others = [one for one in own.assertions if one.relation != edit.relation]
-    return bool(dropped) and dropped <= terms_of(others[:_MOST_COMPARED])
+    wanted, others = _literal_terms(lost.expected), own.assertions[:_MOST_COMPARED]
+    is_of_caught = lost.relation == RAISES and edit.relation != RAISES
+    if not is_of_caught:
+        wanted -= _literal_terms(edit.expected)
+        others = [one for one in others if one.relation != edit.relation]
+    return bool(wanted) and wanted <= terms_of(others)

@@ -36,6 +36,7 @@ class Statement:
         self.words = words
         self.line = line
         self.inner = inner
+        self.is_first = False  # of a block: one statement may have several blocks
 
     def walk(self) -> "Iterator[Statement]":
         yield self
@@ -85,6 +86,7 @@ class _BraceParser(_Parser):
                 self.at += 1
             else:
                 statements.append(_with_unbraced_body(self._statement(depth)))
+                statements[0].is_first = True
         return statements
 
     def _statement(self, depth: int) -> Statement:

@@ -77,12 +77,20 @@ def _reaches_old_test(body: Body, added: set[Item]) -> bool:
     )
 
 
+def _came_along(body: Body, sides: _Sides) -> bool:
+    """Whether tests have moved to its file, from one that had it too."""
+    if body.item.source.path in {old.item.path for old in sides.gone}:
+        return False
+    sources = {old.item.source for old in _with_role(sides.gone, TEST)}
+    return any(f"\n{body.item.text}" in f"\n{source.text}" for source in sources)
+
+
 def _shared_skips(sides: _Sides, added: set[Item]) -> Iterator[Weakening]:
     shared = [*filter(_applies_to_all, sides.gone), *_with_role(sides.gone, GROUP)]
     before = [skip for body in shared for skip in body.skips]
     for body in filter(_applies_to_all, sides.come):
         new = added_skips(before, body.skips)
-        if new and _reaches_old_test(body, added):
+        if new and _reaches_old_test(body, added) and not _came_along(body, sides):
             yield from (body.place(skip.line, places.ADDED_SKIP) for skip in new)
 
 
