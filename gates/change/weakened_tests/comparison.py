@@ -109,11 +109,18 @@ def _is_conditional(body: Body) -> bool:
     return bool(body.assertions) and all(CONDITION in a.guards for a in body.assertions)
 
 
+def _spells_out(skip: Skip, was: Body, now: Body) -> bool:
+    """An early `return` that becomes a skip only says what it did before."""
+    if not skip.condition or not _is_conditional(was):
+        return False
+    return not _is_conditional(now) or any(
+        step[1:] == skip.condition for step in was.steps
+    )
+
+
 def _of_skips(was: Body, now: Body) -> Iterator[Weakening]:
-    # An early `return` that becomes a skip only says what it did before.
-    is_spelled_out = _is_conditional(was) and not _is_conditional(now)
     for skip in added_skips(_all_skips(was), _all_skips(now))[:_MOST_COMPARED]:
-        if is_spelled_out and skip.condition:
+        if _spells_out(skip, was, now):
             continue
         if not now.is_in_new_part(skip.line, was):
             yield now.place(skip.line, places.ADDED_SKIP)

@@ -143,7 +143,8 @@ class _Test:
         # In a rewrite, only other literals count, and a check that was emptied.
         says_little = new.is_always_true or is_trivial(new)
         is_emptied = says_little and not marks_of(old) <= terms_of([new])
-        is_plain = (is_emptied or not added.names) and not added.steps
+        has_other_literals = old.relation == new.relation and not added.names
+        is_plain = (is_emptied or has_other_literals) and not added.steps
         return not is_plain and self.stand_ins.is_reworked(added)
 
     def _has_other_branch(self, new: Assertion) -> bool:

@@ -99,9 +99,8 @@ def _from_nested(
     argument = (call.arguments or [()])[0]
     inner = read_calls(argument, 0, language) if is_name(argument[0]) else []
     takes_matcher = call.name.lower() in ("to", "not_to", "to_not", "notto", "tonot")
-    if language.bare_calls and call.name.startswith("should"):
-        takes_matcher = True
-    elif language.name == "go" and call.name.startswith("Should"):
+    should_takes_matcher = language.bare_calls or language.name == "go"
+    if should_takes_matcher and call.name.lower().startswith("should"):
         takes_matcher = True
     elif inner and call.name in ("is", "not", "that", "should"):
         key, _ = lookup_key(inner[-1].name)

@@ -160,16 +160,13 @@ def _title(item: Item) -> str:
 
 
 def _is_junit3(item: Item) -> bool:
-    is_named_so = item.masked.startswith(f"public void {item.name}()")
     if item.group is None or not item.name.startswith("test"):
         return False
     if "TestCase" in item.group.first_line:
         return True
-    return (
-        is_named_so
-        and "extends" in item.source.masked
-        and "@Test" not in item.source.masked
-    )
+    masked = item.source.masked
+    is_declared_so = masked.startswith(f"public void {item.name}()", item.head)
+    return is_declared_so and "extends" in masked and "@Test" not in masked
 
 
 def _is_test_function(item: Item) -> bool:

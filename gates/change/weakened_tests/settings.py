@@ -76,6 +76,13 @@ def _deselecting(old: Sequence[Setting], new: Sequence[Setting]) -> list[Setting
     return found
 
 
+def _handed_over(old: list[Setting], new: list[Setting], text: str) -> list[Setting]:
+    """The paths of a command that gave way to an unknown one, which names them too."""
+    if len(_having(RUNS, new)) >= len(_having(RUNS, old)):
+        return []
+    return [one for one in _only_in(_having(INCLUDES, old), new) if one.value in text]
+
+
 def _first_line(text: str) -> int:
     blank = len(text) - len(text.lstrip())
     return text.count("\n", 0, blank) + 1 if text.strip() else 1
@@ -88,8 +95,10 @@ def in_settings(files: Sequence[Versions]) -> list[Weakening]:
     for file in files:
         was, now = about_tests(file.path, file.old), about_tests(file.path, file.new)
         if was.split() != now.split():
-            old += settings_in(file.path, was)
-            new += settings_in(file.path, now)
+            before = list(settings_in(file.path, was))
+            after = list(settings_in(file.path, now))
+            old += before
+            new += after + _handed_over(before, after, now)
             hints.append(Weakening(file.path, _first_line(now), places.RUNNER_CONFIG))
     by_kind = {
         places.DESELECTED: _deselecting(old, new),

@@ -102,6 +102,8 @@ def _excluded(name: str, values: list[str]) -> list[str]:
         return [first]
     if first in ("true", "false"):
         return []
+    if name == "-t" and first.isdigit():  # Mocha's timeout
+        return []
     if name == "-x":  # Gradle's
         return [value for value in values if value in ("test", "check")]
     if key in known.EXCLUDING:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 
+from gates.change.kind_names import words as word_set
 from gates.change.weakened_tests import assertion_names as known
 from gates.change.weakened_tests.assertion_names import (
     EQUAL,
@@ -42,6 +43,10 @@ _ASSERTERS = {
     "javascript": ("t", "tt", "plan"),
     "go": ("s", "suite", "is", "asserts", "req"),
 }
+# From `node:assert`.
+_IMPORTED_BY_NAME = word_set("""
+    deepEqual deepStrictEqual doesNotMatch doesNotThrow equal match notDeepStrictEqual
+    notEqual notStrictEqual ok rejects strictEqual throws""")
 _BEFORE_A_STEP = ((), ("await",), ("return",), ("self", "."), ("$this", "->"))
 
 
@@ -89,6 +94,9 @@ def _starts_assertion(words: Words, at: int, language: Language) -> bool:
     if word in ("raises", "warns", "deprecated_call", "is_expected"):
         return following in ("(", ".")
     if word in ("Eventually", "Consistently") and at == 0:  # Gomega
+        return following == "("
+    is_imported = language.name == "javascript" and word in _IMPORTED_BY_NAME
+    if is_imported and at < 3 and words[:at] in _BEFORE_A_STEP:
         return following == "("
     if following == "." and word in _ASSERTERS.get(language.name, ()):
         key, _ = lookup_key(words[min(at + 2, len(words) - 1)])

@@ -187,7 +187,7 @@ class StandIns:
         terms = terms_in(was.steps) | terms_of(was.assertions)
         found = {term for term in terms if any(term in new.terms for new in near)}
         share = _share(terms, found)
-        if share >= _MOST:
+        if share >= _MOST or was.item.name in self._helpers:
             return True
         if share >= _HALF and any(new.was for new in near):
             return True  # It may have been merged into an old test.

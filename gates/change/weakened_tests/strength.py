@@ -88,7 +88,8 @@ def is_lossier(old: Assertion, new: Assertion) -> bool:
 
 
 def _types(assertion: Assertion) -> set[str]:
-    return {word for word in values(assertion.expected) if not is_literal(word)}
+    named = {word for word in values(assertion.expected) if not is_literal(word)}
+    return named or _classes(assertion.expected)
 
 
 def _messages(assertion: Assertion) -> set[str]:
@@ -203,7 +204,7 @@ def _is_built_otherwise(old: Assertion, new: Assertion) -> bool:
     """Whether the value is now computed in another way, and so cannot be followed."""
     was, now = _variables(old.expected), _variables(new.expected)
     calls = {word for word, after in itertools.pairwise(old.expected) if after == "("}
-    if now - was or (now and calls & (was - now)) or _slots(new) > _slots(old):
+    if now - was or calls & (was - now) or _slots(new) > _slots(old):
         return True
     before, after = _classes(old.expected), _classes(new.expected)
     return bool(before - after and after - before)

@@ -58,6 +58,8 @@ def is_always_true(
         return _has_constant_choice(found)
     if found.relation not in STRENGTH and found.relation != OTHER:
         return False
+    if found.relation == TRUTHY and found.subject in ((TRUE,), (FALSE,)):
+        return found.negated == (found.subject == (FALSE,))
     if found.relation != OTHER and _is_constant(found.subject):
         return not found.expected or _is_constant(found.expected)
     if found.negated or not subject:

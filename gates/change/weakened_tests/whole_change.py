@@ -118,7 +118,11 @@ def _dropped_modules(files: Sequence[ChangedFile]) -> Iterator[Weakening]:
     """Without its `mod tests;`, Rust does not build a file that is still there."""
     kept = {item.name for file in files for item in file.come if item.role == GROUP}
     for file in files:
-        kept.update(file.new.source.path.removesuffix(".rs").split("/")[-1:])
+        kept.update(
+            file.new.source.path.removesuffix(".rs")
+            .removesuffix("/mod")
+            .split("/")[-1:]
+        )
     for item in (item for file in files for item in file.gone):
         is_declared = item.masked.split()[-2:] == ["mod", item.name]
         if is_declared and item.source.language is RUST and item.name not in kept:
@@ -138,7 +142,8 @@ def _runs(new: Body, called: set[str]) -> bool:
     """A function that nothing calls by name may still be a fixture with a table."""
     if not all(skip.condition for skip in new.skips):
         return False
-    return not new.is_helper or new.item.name in called or bool(new.rows)
+    is_fixture = "fixture" in new.item.attributes and bool(new.rows)
+    return not new.is_helper or new.item.name in called or is_fixture
 
 
 def _of_bodies(sides: _Sides) -> Iterator[Weakening]:
