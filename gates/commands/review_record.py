@@ -30,7 +30,7 @@ from gates.review.same_change import rounds_for
 from gates.review.state import set_aside_unreadable
 from gates.review.subject import Subject
 from gates.review.verdicts import Verdicts, outstanding, to_overrule, verdicts_on
-from gates.screen.questions import FINDING_FORM, typed_finding
+from gates.screen.typed_finding import FINDING_FORM, typed_finding
 from gates.system.errors import Refused, UsageError
 from gates.system.files import read_text
 from gates.trust import keys

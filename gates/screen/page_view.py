@@ -19,8 +19,8 @@ from gates.screen.palette import Palette
 from gates.screen.rows import BLANK, Row
 from gates.screen.syntax import Syntax
 
-_CURSOR_MARK = ">"
-_CURSOR_GUTTER = Style(reverse=True, bold=True, dim=False)
+_MARK = ">"
+_MARKED_GUTTER = Style(reverse=True, bold=True, dim=False)
 _MARGIN = 3  # lines kept in view around the cursor
 _TALL = 8  # A row of more lines than this is stepped through line by line.
 
@@ -187,8 +187,8 @@ class PageView(ScrollView, inherit_bindings=False, can_focus=True):
         text = self._painted[index][line - self._starts[index]]
         style = self.rich_style + self._painter.background(row)
         if line == self._cursor and self._has_cursor:
-            text = Text.assemble(_CURSOR_MARK, text[1:])  # Each gutter starts blank.
-            text.stylize(_CURSOR_GUTTER, 0, self._painter.gutter)
+            text = Text.assemble(_MARK, text[1:])  # Each gutter starts blank.
+            text.stylize(_MARKED_GUTTER, 0, self._painter.gutter)
             style += self._palette.cursor_line
         strip = Strip(text.render(self.app.console)).apply_style(style)
         return strip.adjust_cell_length(width, style)

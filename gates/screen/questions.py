@@ -6,39 +6,20 @@ from gates.change.change import Change
 from gates.repo.git import Repo
 from gates.repo.pager import pager_command
 from gates.review.diffs import file_diffs
-from gates.review.report import BadReport, Report, finding_from, locate
+from gates.review.report import BadReport, Report
 from gates.screen.assignment import SURVIVED, Assignment, Remark
 from gates.screen.rows import place_in_words
+from gates.screen.typed_finding import FINDING_FORM, typed_finding
 from gates.screen.visible import shown
 from gates.system.errors import Refused
 from gates.system.terminal import page
 from gates.system.text import count, plain
 from gates.trust.record import Finding
 
-FINDING_FORM = "SEVERITY:PATH:LINE:TEXT"
 _COLOURS = {"diff ": "1", "@@": "36", "+": "32", "-": "31"}
 _APPROVE = ("a", "approve", "y", "yes")
 _REQUEST_CHANGES = ("r", "request changes")
 _QUIT = ("q", "quit", "n", "no")
-
-
-def typed_finding(repo: Repo, change: Change, text: str, finding_id: str) -> Finding:
-    """A path may hold colons, so it ends at the first `:NUMBER:`."""
-    parts = text.split(":")
-    for index in range(2, len(parts) - 1):
-        if parts[index].strip().isdecimal():
-            fields = {
-                "severity": parts[0],
-                "path": ":".join(parts[1:index]),
-                "line": parts[index].strip(),
-                "message": ":".join(parts[index + 1 :]),
-            }
-            finding = finding_from(fields, finding_id)
-            return locate(repo, change, finding)
-    raise BadReport(
-        f"Write a finding as {FINDING_FORM}, as in: "
-        "important:src/app.py:12:Rounds the wrong way"
-    )
 
 
 def _coloured(line: str) -> str:
