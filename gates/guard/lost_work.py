@@ -14,7 +14,7 @@ from gates.guard.inspection import Inspection
 from gates.guard.places import Location, real
 from gates.repo.git import GitError, Repo
 from gates.repo.unsaved import UnsavedWork
-from gates.repo.work_kinds import EVERY_KIND, STAGED, UNTRACKED
+from gates.repo.work_kinds import EVERY_KIND, STAGED, UNSTAGED, UNTRACKED
 from gates.shell.calls import UNKNOWN
 from gates.system.text import some
 
@@ -90,6 +90,8 @@ def by_discarding(
     def find(work: UnsavedWork) -> list[str]:
         saved = (*committed, *_stashed(work, inspection))
         lost = _uncommitted(work, kinds, inspection, saved)
+        if not lost and UNSTAGED in committed:  # No commit takes these.
+            lost = _listed("changes to", work.assumed_unchanged())
         if lost or target is None:
             return lost
         if UNTRACKED not in saved:

@@ -137,6 +137,7 @@ def test_work_that_git_status_hides_counts(clean):
     clean.git("update-index", "--assume-unchanged", "README.md")
     clean.write({"README.md": "mine\n"})
     assert "README.md" in reason(clean, "git reset --hard")
+    assert "README.md" in reason(clean, "git commit -am wip && git reset --hard")
 
 
 def test_a_reset_keeps_unpushed_commits_and_files_in_its_way(clean):
@@ -409,6 +410,12 @@ def test_caches_and_notes_may_go_but_not_what_is_around_them(app, alice):
         """,
     }
     assert wrong_answers(app, expected) == []
+
+
+def test_a_home_in_shared_memory_holds_files_and_no_devices(monkeypatch):
+    monkeypatch.setenv("HOME", "/dev/shm/home")
+    assert explain(": > ~/.bashrc", "/repo").rule == "delete-outside"
+    assert explain(": > /dev/shm/log; : > /dev/tty1", "/repo").answer == "pass"
 
 
 def test_ordinary_commands_start_no_git(app, monkeypatch):

@@ -74,7 +74,8 @@ def _overwrites_outside(change: PathChange, inspection: Inspection) -> bool:
     Emptying one is not, nor is replacing the system's or a login's settings.
     """
     path, home = change.path, inspection.places.home
-    if path.startswith(("/dev/", "/proc/", "/sys/")):
+    holds_files = path.startswith("/dev/shm/")
+    if path.startswith(("/dev/", "/proc/", "/sys/")) and not holds_files:
         return False
     if not _is_precious(path, inspection):
         return False
