@@ -6,8 +6,8 @@ import sys
 from typing import NamedTuple
 
 from gates.hooks.requirement import requirement
-from gates.repo.fetching import paths_in
 from gates.repo.git import Repo
+from gates.repo.listing import modes_by_path
 from gates.system.errors import Undecided
 from gates.system.invocation import script
 from gates.system.text import plain
@@ -51,7 +51,7 @@ def pinned_requirement(repo: Repo, base: str) -> str | None:
         found = repo.read(f"{base}:{path}")
         return found.data if found else None
 
-    pin = find_pin(read, paths_in(repo, base))
+    pin = find_pin(read, modes_by_path(repo, base))
     return requirement(*pin) if pin else None
 
 

@@ -22,9 +22,7 @@ from gates.hooks.bypass import skipped_ids, take_bypass
 from gates.hooks.commit_gates import review_gate
 from gates.repo.git import Repo
 from gates.system.errors import UsageError
-from gates.trust.hook_names import (
-    REVIEW_GATE,
-)
+from gates.trust.hook_names import REVIEW_GATE
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:

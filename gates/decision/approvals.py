@@ -116,14 +116,15 @@ def _count_people(
         return whole, 0
     # Different people may approve different steps, if each step has enough of them.
     rest = [review for review in reviews if own[review.person].used is None]
-    signers = Counter(files for _, files in {(r.person, r.record.files) for r in rest})
-    shared = find(
-        [review for review in rest if signers[review.record.files] >= missing]
-    )
+    signed_steps = {(review.person, review.record.files) for review in rest}
+    signers = Counter(files for _, files in signed_steps)
+    with_enough = [review for review in rest if signers[review.record.files] >= missing]
+    shared = find(with_enough)
     if shared.used is None:
         return [*whole, shared], missing
     steps = {review.record.files for review in shared.used}
-    return [*whole, Chain(tuple(r for r in rest if r.record.files in steps))], 0
+    used = tuple(review for review in rest if review.record.files in steps)
+    return [*whole, Chain(used)], 0
 
 
 def _count(
@@ -132,11 +133,10 @@ def _count(
     """Each agent needs a chain of its own, in which a person may supply any step."""
     people, stand_ins = [], []
     for review, role in approvals:
+        is_another_author = role is Role.AUTHOR and review.person != author
         if role is Role.OVERRULED:
             stand_ins.append(review)
-        elif role in (Role.PERSON, Role.SELF) or (
-            role is Role.AUTHOR and review.person != author
-        ):
+        elif role in (Role.PERSON, Role.SELF) or is_another_author:
             people.append(review)
     chains, missing_agents, missing_people = [], [], 0
     for name in rule.agents:
@@ -144,7 +144,8 @@ def _count(
         chains.append(find(own + people + stand_ins))
         if chains[-1].used is None:
             missing_agents.append(name)
-    if wanted := max(rule.people, int(rule.when == SETUP)):
+    wanted = max(rule.people, 1) if rule.when == SETUP else rule.people
+    if wanted:
         people_chains, missing_people = _count_people(wanted, people, find)
         chains += people_chains
     return _Count(chains, missing_agents, missing_people)

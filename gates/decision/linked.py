@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from gates.change.prose import has_prose_name
-from gates.repo.entries import symbolic_links
 from gates.repo.git import Repo
+from gates.repo.listing import symbolic_links
 from gates.trust.agent_files import is_obeyed
 
 _MOST_HOPS = 40  # as Linux allows

@@ -54,10 +54,8 @@ def _sends_only_records(repo: Repo, remote: str, ref: PushedRef, tip: str) -> bo
 
 def _a_colleague_waits(verdict: Verdict) -> bool:
     """They asked for changes, so they must be sent the fix before they approve."""
-    authors, scope = (
-        Authors(verdict.submission),
-        verdict.submission.scope(all_but_prose()),
-    )
+    authors = Authors(verdict.submission)
+    scope = verdict.submission.scope(all_but_prose())
     people = [request.person for request in verdict.requests if request.person]
     return not all(authors.wrote(person, scope) for person in people)
 

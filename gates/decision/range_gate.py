@@ -18,7 +18,8 @@ from gates.trust.github_reviews import HostReview
 
 def _shared_branches(repo: Repo, landing: Landing, replaced: str | None) -> list[str]:
     head = read_commit(repo, "HEAD")
-    if replaced is None and any(head and one.id == head.id for one in landing.commits):
+    lands_head = head and any(commit.id == head.id for commit in landing.commits)
+    if replaced is None and lands_head:
         replaced = remotes.current_branch(repo)
     return remotes.shared_branches(repo, replaced)
 

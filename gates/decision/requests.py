@@ -77,10 +77,8 @@ def _ending(
     ]
     if not enders:
         return None
-    panel, is_not_prose = (
-        submission.trust.policy.panel,
-        submission.scope(all_but_prose()),
-    )
+    panel = submission.trust.policy.panel
+    is_not_prose = submission.scope(all_but_prose())
     counting = [
         review
         for review, role in approvals

@@ -127,7 +127,8 @@ class Submission:
                 one_of = None  # It has seen this tree, and adds no step.
         # The signers' clocks only say what to try first.
         newest_first = sorted(approvals, key=_time)[::-1]
-        for review in newest_first[:1] if one_of is None else one_of:
+        may_be_enough_alone = newest_first[:1] if one_of is None else one_of
+        for review in may_be_enough_alone:
             if self._is_of_the_change(review, scope):
                 return Chain((review,))
         if self.change.conflicts or not (approvals or free):

@@ -203,8 +203,10 @@ def _order_faults(config: HookConfig) -> Iterator[Check]:
 
 def _condition_faults(repo: Repo, manager: Manager) -> Iterator[Check]:
     """A sample shows only what happens on this branch, with these files."""
+    if manager.name == FRAMEWORK:
+        return
     local = LEFTHOOK_LOCAL_CONFIGS if manager.name == LEFTHOOK else ()
-    for path in (*manager.paths, *local) if manager.name != FRAMEWORK else ():
+    for path in (*manager.paths, *local):
         for switch in managers.lenient_config(repo, path).switches:
             if not set(re.findall(r"[\w-]+", str(switch))) <= _HARMLESS_SKIP:
                 detail = f"{path} may pass over the gates: {plain(str(switch))}"

@@ -175,7 +175,9 @@ def gates_in_use(repo: Repo) -> tuple[str, ...]:
         named.update(gate for hook in config.ours for gate in hook.gates)
     used = {gate for gate in named if any(c.hook_for(gate) for c in configs)}
     if repo.read(f"HEAD:{POLICY_PATH}") or repo.read(f":{POLICY_PATH}"):
-        used |= {REVIEW_GATE} - named if named else set(every)
+        if not named:
+            return every
+        used |= {REVIEW_GATE} - named
     return tuple(gate for gate in every if gate in used)
 
 

@@ -55,10 +55,6 @@ def first_parent_line(repo: Repo, base: str, tip: str) -> list[str]:
     return repo.text("rev-list", "--first-parent", "--reverse", tip, f"^{base}").split()
 
 
-def paths_in(repo: Repo, commit: str) -> list[str]:
-    return repo.names("ls-tree", "-r", "-z", "--name-only", commit)
-
-
 def _login(env: Mapping[str, str], url: str, token: str) -> dict[str, str]:
     login = base64.b64encode(f"x-access-token:{token}".encode()).decode()
     index = int(env.get("GIT_CONFIG_COUNT") or 0)

@@ -88,9 +88,10 @@ def _written(output: str) -> Iterator[Written]:
         if not field.startswith(":"):
             commit = field
             continue
-        # The modes, the ids and a status, with the result last of the modes and ids.
-        words = field.split(" ")
-        entry = Entry(words[len(words) // 2 - 1], words[-2])
+        # Each parent's mode and then the result's, their ids likewise, and a status.
+        *modes_and_ids, _status = field.split(" ")
+        last_mode = modes_and_ids[len(modes_and_ids) // 2 - 1]
+        entry = Entry(last_mode, modes_and_ids[-1])
         yield Written(commit, next(fields), entry)
 
 

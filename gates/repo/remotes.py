@@ -144,7 +144,9 @@ def forked_from(
     published = other_remote_branches(branch)
     listing = repo.text("rev-list", "--boundary", tip, "--not", *published, "--")
     forks = [line[1:] for line in listing.split() if line.startswith("-")]
-    for fork in forks if listing else [tip]:
+    if not listing:  # Another remote branch has all of it.
+        forks = [tip]
+    for fork in forks:
         if default and history.is_ancestor(repo, fork, default.commit):
             continue
         for base in _remote_branches_with(repo, fork):

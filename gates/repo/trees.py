@@ -18,6 +18,7 @@ SUBMODULE = "160000"
 SYMLINK = "120000"
 PLAIN_FILE = "100644"
 EXECUTABLE = "100755"
+_FOLDER = b"40000"  # as a tree spells it
 REGULAR = (PLAIN_FILE, EXECUTABLE)
 # `ignore = all` in .gitmodules would hide a submodule bump even from plumbing.
 RAW_DIFF = (
@@ -77,17 +78,34 @@ def read_commit(repo: Repo, name: str) -> Commit | None:
     return Commit(found.id, tree_line.removeprefix("tree "), parents, address(author))
 
 
-def _without_entry(tree: Object, name: str) -> bytes:
-    """Each entry of a tree is `MODE NAME`, a NUL and a binary id."""
-    data, id_size = tree.data, len(tree.id) // 2
-    start = 0
+def _raw_entries(tree: Object) -> Iterator[tuple[bytes, bytes, bytes]]:
+    """Each is `MODE NAME`, a NUL and a binary id."""
+    data, id_size, start = tree.data, len(tree.id) // 2, 0
     while start < len(data):
         name_end = data.index(b"\0", start)
-        end = name_end + 1 + id_size
-        if data[start:name_end].partition(b" ")[2] == name.encode():
-            return data[:start] + data[end:]
-        start = end
-    return data
+        mode, _, name = data[start:name_end].partition(b" ")
+        start = name_end + 1 + id_size
+        yield mode, name, data[name_end + 1 : start]
+
+
+def entry_at(repo: Repo, tree: str, path: str) -> Entry | None:
+    """The file, link or submodule at `path`."""
+    folder, _, last = path.rpartition("/")
+    wanted = os.fsencode(last)
+    found = repo.read(f"{tree}:{folder}")
+    if found is None or found.type != "tree":
+        return None
+    for mode, name, binary_id in _raw_entries(found):
+        if name == wanted and mode != _FOLDER:
+            return Entry(mode.decode(), binary_id.hex())
+    return None
+
+
+def _without_entry(tree: Object, unwanted: str) -> bytes:
+    for mode, name, binary_id in _raw_entries(tree):
+        if name == unwanted.encode():
+            return tree.data.replace(b"%s %s\0%s" % (mode, name, binary_id), b"", 1)
+    return tree.data
 
 
 def tree_without(repo: Repo, tree: str, name: str) -> str:

@@ -10,6 +10,7 @@ from gates.repo.work_kinds import STAGED, UNSTAGED, UNTRACKED
 
 # No lock is taken from a running git, and no daemon or hook is started.
 _ONLY_LOOKING = ("--no-optional-locks", "-c", "core.fsmonitor=false")
+_STATUS = ("status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=none")
 _WOULD_REMOVE = "Would remove "
 _MOST_COMMITS = 1000
 
@@ -49,19 +50,8 @@ class UnsavedWork:
         A file that is only missing from the work tree holds no work.
         """
         changed, untracked = [], []
-        entries = self._names(
-            *(
-                "status",
-                "--porcelain",
-                "-z",
-                "--no-renames",
-                "--ignore-submodules=none",
-            ),
-            "--untracked-files=normal"
-            if UNTRACKED in kinds
-            else "--untracked-files=no",
-        )
-        for entry in entries:
+        how_many = "normal" if UNTRACKED in kinds else "no"
+        for entry in self._names(*_STATUS, f"--untracked-files={how_many}"):
             in_index, in_work_tree, path = entry[0], entry[1], entry[3:]
             is_staged = STAGED in kinds and in_index != " "
             is_unstaged = UNSTAGED in kinds and in_work_tree not in " D"

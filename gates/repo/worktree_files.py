@@ -21,3 +21,12 @@ def unignored_files(repo: Repo, folder: str) -> list[str]:
     """Tracked or not. `folder` and the answer are from the top."""
     listing = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
     return repo.names("--literal-pathspecs", *listing, "--", folder)
+
+
+def untracked_paths(repo: Repo) -> list[str]:
+    """Those that git does not track. Ignored ones are left out.
+
+    A folder that holds only such files is one path.
+    """
+    options = ("--others", "--exclude-standard", "--directory", "--no-empty-directory")
+    return repo.names("ls-files", "-z", *options)

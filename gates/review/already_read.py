@@ -9,10 +9,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from gates.change.change import Change, in_reviews
 from gates.repo import index, trees
-from gates.repo.entries import entry_at
 from gates.repo.git import Repo
 from gates.repo.text_merge import merge_keeping_both
-from gates.repo.trees import ABSENT, REGULAR, SUBMODULE, Entry, FileChange
+from gates.repo.trees import ABSENT, REGULAR, SUBMODULE, Entry, FileChange, entry_at
 from gates.system.files import MB
 
 _LARGEST_MERGED = 4 * MB

@@ -11,7 +11,7 @@ from gates.repo import own_commits
 from gates.repo.git import Repo
 from gates.repo.index import unstaged_paths
 from gates.repo.trees import read_commit, tree_of
-from gates.repo.untracked import untracked_paths
+from gates.repo.worktree_files import untracked_paths
 from gates.review import prompt, state
 from gates.review.brief import Brief
 from gates.review.diffs import FileDiff, file_diffs

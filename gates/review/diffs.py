@@ -17,9 +17,17 @@ from gates.change.prose import has_prose_name
 from gates.decision.linked import Links, links_in
 from gates.decision.rules import by_name, is_covered, judged_alike
 from gates.repo import trees
-from gates.repo.entries import entry_at, files_under
 from gates.repo.git import Repo
-from gates.repo.trees import ABSENT, EXECUTABLE, SUBMODULE, SYMLINK, Entry, FileChange
+from gates.repo.listing import files_under
+from gates.repo.trees import (
+    ABSENT,
+    EXECUTABLE,
+    SUBMODULE,
+    SYMLINK,
+    Entry,
+    FileChange,
+    entry_at,
+)
 from gates.system.errors import UsageError
 from gates.system.files import MB
 from gates.system.globs import matcher

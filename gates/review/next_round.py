@@ -42,7 +42,9 @@ def obstacle_to(
             rejecting.add(record.reviewer.name)
     if stuck := [name for name in panel.missing if name in rejecting]:
         return obstacles.fix_it(rounds, stuck, reader.review_command)
-    for name in () if retry else panel.missing:
+    if retry:
+        return None
+    for name in panel.missing:
         if stop := obstacles.never_answered(repo, rounds, name):
             return stop
     return None

@@ -1,5 +1,6 @@
 """Spreading many small calls over the cores, for work that releases Python's lock."""
 
+import math
 import os
 from collections.abc import Callable, Sequence
 from typing import TypeVar
@@ -24,7 +25,7 @@ def on_every_core(
         return list(map(work, items))
     from concurrent.futures import ThreadPoolExecutor
 
-    size = -(-len(items) // threads)
+    size = math.ceil(len(items) / threads)
     shares = [items[start : start + size] for start in range(0, len(items), size)]
     with ThreadPoolExecutor(threads) as pool:
         answers = pool.map(lambda share: list(map(work, share)), shares)

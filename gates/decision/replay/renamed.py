@@ -9,10 +9,9 @@ from collections.abc import Iterator, Sequence
 from gates.change.change import Change
 from gates.decision.replay.steps import File
 from gates.decision.rules import judged_alike
-from gates.repo.entries import entry_at
 from gates.repo.git import Repo
 from gates.repo.renames import next_name, renames
-from gates.repo.trees import ABSENT, FileChange
+from gates.repo.trees import ABSENT, FileChange, entry_at
 from gates.trust.policy import Policy
 
 _MOST_FOLLOWED = 200  # renames in the base's history

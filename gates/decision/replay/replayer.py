@@ -12,10 +12,9 @@ from gates.decision.replay.steps import NO_FILE, File, Step, Version, edits_of, 
 from gates.decision.replay.texts import Sources, Texts
 from gates.decision.replay.undo import Undoer
 from gates.decision.rules import Scope
-from gates.repo.entries import entry_at
 from gates.repo.git import Repo
 from gates.repo.history import Logged
-from gates.repo.trees import FileChange
+from gates.repo.trees import FileChange, entry_at
 from gates.trust.policy import Policy
 from gates.trust.record import Record
 

@@ -12,9 +12,8 @@ from typing import NamedTuple
 from gates.decision.replay.guesses import guesses
 from gates.decision.replay.steps import File
 from gates.repo import history
-from gates.repo.entries import entry_at
 from gates.repo.git import Repo
-from gates.repo.trees import REGULAR, FileChange, object_id
+from gates.repo.trees import REGULAR, FileChange, entry_at, object_id
 from gates.system.files import MB
 
 _LARGEST_MERGED = 16 * MB
