@@ -34,13 +34,18 @@ def edited(blank):
 class Person:
     def __init__(self, pilot):
         self.pilot, self.app = pilot, pilot.app
+        # A click would otherwise sleep until the processor looks idle.
+        pilot.pause = functools.partial(pilot.pause, delay=0)
 
     async def press(self, *keys):
         for key in keys:
             self.app.post_message(events.Key(key, key if len(key) == 1 else None))
-        await self.pilot.pause(0)
-        await self.app.typed_ahead.join()
-        await self.pilot.pause(0)
+        await self.pilot.pause()
+        taken = asyncio.ensure_future(self.app.typed_ahead.join())
+        while self.app.is_running and not taken.done():  # A key may end the app.
+            await asyncio.wait([taken], timeout=0.01)
+        taken.cancel()
+        await self.pilot.pause()
 
     async def click(self, words, times=1):
         y, line = [(y, x) for y, x in enumerate(self.lines()) if words in x][-1]
