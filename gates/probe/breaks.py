@@ -13,7 +13,6 @@ from gates.probe.python_file import (
     PythonFile,
     Span,
     blocks,
-    statements,
 )
 from gates.probe.result import How
 from gates.probe.syntax import SCRIPTS, without_strings
@@ -186,7 +185,8 @@ def _function_breaks(python: PythonFile, function: Function) -> Iterator[Edit]:
             for edit in filter(None, [whole, *_expression_breaks(python, statement)]):
                 yield edit._replace(statement_line=statement.lineno)
         in_while = in_while or isinstance(statement, ast.While)
-        todo.extend((inner, in_while) for inner in statements(statement))
+        for block in noise.blocks_to_test(python, statement):
+            todo.extend((inner, in_while) for inner in block)
 
 
 def _outside_brackets(code: bytes) -> bytes:

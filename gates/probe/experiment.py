@@ -3,7 +3,9 @@ then the search for survivors."""
 
 import bisect
 import contextlib
+import functools
 import itertools
+import threading
 from collections.abc import Callable, Sequence
 
 from gates.change.change import Change
@@ -28,6 +30,7 @@ from gates.trust.policy import Policy
 MOST_WORKERS = 4
 # Each warm runner has to start and to collect, which only so many versions repay.
 _VERSIONS_FOR_ANOTHER_WORKER = (16, 40, 80)
+_SECONDS_OF_SLOW_TESTS = 0.75
 
 
 def _worth_undoing(code: Sequence[FileChange]) -> list[FileChange]:
@@ -84,7 +87,10 @@ class _Experiment:
         if self._runner.uses_every_core:
             self._most_workers = 1
         self._warm: WarmRunner | None = None
-        self._launch()
+        if self._runner.warm:
+            named = [path for path in pool.test_files if path in pool.argv]
+            self._warm = self._runner.warm(pool.argv, named)
+            self._launch(self._warm, workers=1)
 
         self._sources = read_sources(repo, _worth_undoing(changed.code))
         self._hunks = hunks_of(repo, [one for one in self._sources if one.readable])
@@ -103,14 +109,11 @@ class _Experiment:
                 self._cleanup.callback(self._warm.close)
         return added
 
-    def _launch(self) -> None:
-        pool = self._pool
-        if self._runner.warm:
-            named = [path for path in pool.test_files if path in pool.argv]
-            self._warm = self._runner.warm(pool.argv, named)
-        (first,) = self._add_workspaces(1)
-        if self._warm:
-            self._warm.launch(first)
+    def _launch(self, warm: WarmRunner, workers: int) -> list[Workspace]:
+        added = self._add_workspaces(workers)
+        for workspace in added:
+            warm.launch(workspace)
+        return added
 
     def _assignment(self) -> Assignment:
         tests = self._changed.tests
@@ -129,20 +132,26 @@ class _Experiment:
             hunks=self._hunks,
         )
 
-    def _warm_up(self, warm: WarmRunner, meanwhile: Job) -> None:
+    def _during_first_run(
+        self, warm: WarmRunner, other_work: Job, is_over: threading.Event
+    ) -> None:
+        """Gets more workers ready, if there are many versions or the tests are slow."""
         versions = sum(1 + len(hunk.breaks) for hunk in self._hunks if hunk.news)
-        more = bisect.bisect_right(_VERSIONS_FOR_ANOTHER_WORKER, versions)
-        for workspace in self._add_workspaces(1 + more):
-            warm.launch(workspace)
-        self._pool.warm_up(warm, self._assignment(), meanwhile)
-        if self._pool.warm and warm.tests_outweigh_a_start and versions:
-            self._add_workspaces(MOST_WORKERS)
+        workers = 1 + bisect.bisect_right(_VERSIONS_FOR_ANOTHER_WORKER, versions)
+        added = self._launch(warm, workers)
+        other_work()
+        if versions and not added and not is_over.wait(_SECONDS_OF_SLOW_TESTS):
+            added = self._launch(warm, workers=2)
+        for workspace in added:
+            warm.get_ready(workspace, self._pool.seconds_left())
 
     def start(self, meanwhile: Job) -> None:
         """Sees the tests pass as they are, and finds how many can run at once."""
         if self._warm:
-            self._warm_up(self._warm, meanwhile)
+            during = functools.partial(self._during_first_run, self._warm, meanwhile)
+            self._pool.warm_up(self._warm, self._assignment(), during)
         if self._pool.warm is None:
+            self._add_workspaces(1)
             self._pool.require_plain_pass()
             self._add_workspaces(MOST_WORKERS)
         self._pool.choose_workers()
@@ -187,14 +196,14 @@ class _Experiment:
         while True:
             while tries := search.tries():
                 pool.run_jobs("Undoing and breaking hunks", tries)
-            jobs = [*others, *search.confirmations()]
-            if not jobs:
+            confirmations = search.confirmations()
+            if not (confirmations or others):
                 return
-            if pool.tests_share_nothing:
-                self._add_workspaces(len(jobs) - len(others))
-                pool.workers = len(pool.workspaces)
-            pool.run_jobs("Confirming survivors", jobs)
-            others = []
+            if len(pool.workspaces) == 1 and self._add_workspaces(len(confirmations)):
+                pool.run_jobs_side_by_side("Confirming survivors", confirmations)
+            else:
+                pool.run_jobs("Confirming survivors", [*confirmations, *others])
+                others = []
 
     def run(self) -> ProbeResult:
         pool = self._pool

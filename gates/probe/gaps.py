@@ -53,39 +53,52 @@ def _is_elif(python: PythonFile, statement: ast.stmt) -> bool:
     return python.line(statement.lineno).lstrip().startswith(b"elif")
 
 
-def _lines_needing_a_test(python: PythonFile, block: Sequence[ast.stmt]) -> set[int]:
-    lines = {line for statement in block for line in lines_of(statement)}
-    for outer in block:
-        for statement in (outer, *all_statements(outer)):
-            if noise.needs_no_test(python, statement):
-                lines.difference_update(lines_of(statement))
+def _lines_needing_a_test(python: PythonFile, function: Function) -> set[int]:
+    lines = set(function.lines)
+    for statement in (function.node, *all_statements(function.node)):
+        if noise.needs_no_test(python, statement):
+            lines.difference_update(lines_of(statement))
+            continue
+        tested = noise.blocks_to_test(python, statement)
+        if noise.depends_on_the_machine(python, statement):
+            tested = []
+        for block in blocks(statement):
+            if block and block not in tested:
+                lines.difference_update(_lines_of_block(block))
     return lines
+
+
+def _lines_of_block(block: Sequence[ast.stmt]) -> range:
+    return range(lines_of(block[0]).start, lines_of(block[-1]).stop)
+
+
+def _unreached_blocks(
+    python: PythonFile, function: Function, reached: set[int]
+) -> Iterator[tuple[ast.stmt, list[ast.stmt]]]:
+    """The outermost, each after the statement that holds it."""
+    todo: list[ast.stmt] = [function.node]
+    while todo:
+        parent = todo.pop()
+        for block in map(code_in, blocks(parent)):
+            for place, statement in enumerate(block):
+                if statement.lineno not in reached and not _is_elif(python, statement):
+                    yield parent, block[place:]
+                    break
+                todo.append(statement)
 
 
 def _gaps_in(
     path: str, python: PythonFile, function: Function, reached: set[int]
 ) -> Iterator[Gap]:
-    todo: list[tuple[ast.stmt, bool]] = [(function.node, False)]
-    while todo:
-        parent, excused = todo.pop()
-        excused = excused or noise.needs_no_test(python, parent)
-        excused = excused or noise.depends_on_the_machine(python, parent)
-        for block in map(code_in, blocks(parent)):
-            for place, statement in enumerate(block):
-                if statement.lineno in reached or _is_elif(python, statement):
-                    todo.append((statement, excused))
-                    continue
-                rest = block[place:]
-                lines = range(lines_of(statement).start, lines_of(rest[-1]).stop)
-                needed = set() if excused else _lines_needing_a_test(python, rest)
-                if parent is function.node and place == 0:
-                    lines = function.lines
-                    if needed:
-                        needed.add(function.node.lineno)
-                yield Gap(
-                    path, python, function, parent, statement, lines, frozenset(needed)
-                )
-                break
+    needing_a_test = _lines_needing_a_test(python, function)
+    for parent, block in _unreached_blocks(python, function, reached):
+        lines = _lines_of_block(block)
+        needed = {line for one in block for line in lines_of(one)} & needing_a_test
+        if block == code_in(function.node.body):  # It is never called.
+            lines = function.lines
+            if needed:
+                needed.add(function.node.lineno)
+        yield Gap(path, python, function, parent, block[0], lines, frozenset(needed))
 
 
 def _all_gaps(reach: Reach, hunks: Sequence[Hunk]) -> Iterator[Gap]:

@@ -3,7 +3,7 @@
 import ast
 import re
 
-from gates.probe.python_file import PythonFile, statements
+from gates.probe.python_file import PythonFile, blocks, statements
 
 _LOGGER = re.compile(r"(?i)_*(\w+_)?(log|logger|logging|structlog)")
 _LOG_METHODS = {"debug", "info", "warning", "warn", "error", "exception", "critical"}
@@ -22,6 +22,9 @@ _DEPENDS_ON_THE_MACHINE = re.compile(
     rb"|\b_?(IS_)?(WIN|WINDOWS|CYGWIN|MACOS|LINUX|PYPY|PY_?[23]\w*)\b"
 )
 _NOT_MEANT_TO_BE_COVERED = re.compile(rb"(?i)#\s*pragma:? *no ?cover")
+_CLAUSE_NOT_TO_BE_COVERED = re.compile(
+    rb"(?i)\s*(except|else)\b.*#\s*pragma:? *no ?cover"
+)
 
 
 def _names(node: ast.expr) -> list[str]:
@@ -93,6 +96,8 @@ def is_inert(python: PythonFile, statement: ast.stmt) -> bool:
         case ast.If(orelse=[]):
             for_types = _names(statement.test)[:1] == ["TYPE_CHECKING"]
             return for_types or all(map(_is_logging, statements(statement)))
+        case ast.Try(body=[ast.Import() | ast.ImportFrom(), *_]):
+            return all(needs_no_test(python, one) for one in statements(statement))
     return False
 
 
@@ -105,6 +110,18 @@ def needs_no_test(python: PythonFile, statement: ast.stmt) -> bool:
         _NEVER_MEANT_TO_RUN.match(python.line(statement.lineno), statement.col_offset)
         or _NOT_MEANT_TO_BE_COVERED.search(python.line(statement.lineno))
     )
+
+
+def blocks_to_test(python: PythonFile, statement: ast.stmt) -> list[list[ast.stmt]]:
+    """Not those under an `except` or an `else` that is excused from coverage."""
+    kept = []
+    for block in filter(None, blocks(statement)):
+        head = block[0].lineno - 1
+        while head > statement.lineno and python.is_blank(head):
+            head -= 1
+        if not _CLAUSE_NOT_TO_BE_COVERED.match(python.line(max(head, 1))):
+            kept.append(block)
+    return kept
 
 
 def depends_on_the_machine(python: PythonFile, statement: ast.stmt) -> bool:

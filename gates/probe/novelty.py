@@ -121,8 +121,12 @@ class Novelty:
             return not any(
                 one != other and {one, other} <= shared for one, other in names
             )
-        has_another_local = not shared.issuperset(old.locals + new.locals)
-        return has_another_local and not (self._is_gone(old) or self._has_come(new))
+        if shared.issuperset(old.locals + new.locals):
+            return False
+        # A variable came or went. Its words may now be in another statement.
+        gained, lost = _words([new]) - _words([old]), _words([old]) - _words([new])
+        keeps_all = self._lost[old.scope].isdisjoint(lost)
+        return keeps_all and self._gained[new.scope].isdisjoint(gained)
 
     def _edited_in_place(self, hunk: Sides) -> News:
         pairs = list(zip(hunk.old, hunk.new, strict=True))

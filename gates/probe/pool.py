@@ -1,7 +1,6 @@
 """Runs the tests on versions of the code, in several workspaces and within a budget."""
 
 import contextlib
-import functools
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -43,6 +42,7 @@ class Pool:
         self.test_files = test_files
         self.warm: WarmRunner | None = None
         self.workers = 1
+        self.runs_may_clash = False
         self.test_seconds: list[float] = []
         self.slowest_pass = 0.0
         self._deadline = time.monotonic() + budget
@@ -61,11 +61,6 @@ class Pool:
     def reach(self) -> Reach | None:
         return self.warm.reach if self.warm else None
 
-    @property
-    def tests_share_nothing(self) -> bool:
-        """Known not to, so that they can run side by side without a trial."""
-        return self.warm is not None and self.warm.tests_share_nothing
-
     def add(self, workspace: Workspace) -> None:
         self.workspaces.append(workspace)
 
@@ -80,6 +75,15 @@ class Pool:
                 advance()
 
             in_parallel(work, jobs, self.workers)
+
+    def run_jobs_side_by_side(self, label: str, jobs: Sequence[Job]) -> None:
+        """Also with no trial of whether the tests can. Only a pass then counts."""
+        usual, self.workers = self.workers, len(self.workspaces)
+        self.runs_may_clash = self.workers > usual
+        try:
+            self.run_jobs(label, jobs)
+        finally:
+            self.workers, self.runs_may_clash = usual, False
 
     @contextlib.contextmanager
     def _workspace(self, wanted: Workspace | None = None) -> Iterator[Workspace]:
@@ -152,7 +156,9 @@ class Pool:
         """By the policy's command itself."""
         run = self._run(argv or self.argv, files)
         outcome = _outcome_of(run) if run else self._after_timeout()
-        if files and outcome in FAILED and not self._failure_means_something():
+        if self.runs_may_clash or not files or outcome not in FAILED:
+            return outcome
+        if not self._failure_means_something():
             return Outcome.OUT_OF_TIME
         return outcome
 
@@ -201,14 +207,26 @@ class Pool:
             return self.warm.failures(workspace, files, test_files, names, timeout)
         return None
 
-    def warm_up(self, warm: WarmRunner, assignment: Assignment, meanwhile: Job) -> None:
-        """The first run. Unless the tests pass in it, the plain command takes over."""
-        first, *others = self.workspaces
-        offered = warm.test_files
+    def warm_up(
+        self,
+        warm: WarmRunner,
+        assignment: Assignment,
+        meanwhile: Callable[[threading.Event], object],
+    ) -> None:
+        """The first run. Unless the tests pass in it, the plain command takes over.
+
+        `meanwhile` is given an event that is set once that run is over.
+        """
+        offered, is_over = warm.test_files, threading.Event()
         started, timeout = time.monotonic(), self.seconds_left()
-        jobs: list[Job] = [lambda: warm.first_run(first, assignment, timeout)]
-        jobs += [functools.partial(warm.get_ready, other, timeout) for other in others]
-        jobs.append(meanwhile)
+
+        def first_run() -> bool:
+            try:
+                return warm.first_run(self.workspaces[0], assignment, timeout)
+            finally:
+                is_over.set()
+
+        jobs: list[Job] = [first_run, lambda: meanwhile(is_over)]
         try:
             passed = in_parallel(lambda job: job(), jobs, len(jobs))[0]
         except TimeoutError:
@@ -246,10 +264,9 @@ class Pool:
     def choose_workers(self) -> None:
         """Tests that share a port or a file pass in turn, and never side by side."""
         everywhere, most = self.workspaces, len(self.workspaces)
-        on_trial = everywhere[:1] if self.tests_share_nothing else everywhere
-        if self._pass_in(on_trial, most):
+        if self._pass_in(everywhere, most):
             self.workers = most
             return
-        pass_in_turn = len(on_trial) > 1 and self._pass_in([*on_trial, on_trial[0]], 1)
+        pass_in_turn = most > 1 and self._pass_in([*everywhere, everywhere[0]], 1)
         if not pass_in_turn or self._pass_in(everywhere, most):
             raise NoClaim(Status.FLAKY)

@@ -132,6 +132,10 @@ class PythonFile:
     def line(self, number: int) -> bytes:
         return self.text[self._starts[number - 1] : self._starts[number]]
 
+    def is_blank(self, number: int) -> bool:
+        """Or holds only a comment."""
+        return self.line(number).strip()[:1] in (b"", b"#")
+
 
 def parse_python(path: str, text: bytes) -> PythonFile | None:
     if not path.endswith(".py"):

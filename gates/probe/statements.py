@@ -48,7 +48,7 @@ def _own_lines(python: PythonFile, node: _Node) -> range:
     if inner is None:
         return range(first, (node.end_lineno or first) + 1)
     last = max(lines_of(inner).start - 1, node.lineno)
-    while python.line(last).strip()[:1] in (b"", b"#"):
+    while python.is_blank(last):
         last -= 1
     return range(first, last + 1)
 
@@ -204,7 +204,7 @@ class Statements:
         match node:
             case ast.ExceptHandler():
                 return False
-            case ast.AnnAssign(value=None) if function:
+            case ast.AnnAssign(ast.Name(), value=None | ast.Constant(None)) if function:
                 return True
             case ast.Return(None | ast.Constant(None)) if function:
                 return node is function.node.body[-1]

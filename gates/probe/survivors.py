@@ -14,6 +14,8 @@ from gates.probe.result import How, Outcome, Survivor, Tally
 # More would lead a reviewer nowhere new, and each costs a run of the plain command.
 MOST_IN_A_FUNCTION = 3  # and in the whole of a refactoring
 
+# If one of these survives, the tests do not check that function. One says it all.
+_BLUNT = (How.FLIPPED, How.RETURNED)
 _NOT_TRIED = Attempt(Outcome.OUT_OF_TIME)
 
 
@@ -97,21 +99,26 @@ class Search:
             return version  # It is confirmed already, and has nothing to be grouped by.
         return None if self._is_refactoring else (version.path, name)
 
-    def _to_report(self) -> list[Version]:
-        counts: Counter[object] = Counter()
+    def _reported_and_room(self) -> tuple[list[Version], Counter[object]]:
+        """The survivors to report, and how much of each allowance they use."""
+        used: Counter[object] = Counter()
         found = []
         for hunk in self._hunks:
             for version in self._survivors_in(hunk):
                 share = self._share_of(version)
-                counts[share] += 1
-                if counts[share] <= MOST_IN_A_FUNCTION:
+                if used[share] < MOST_IN_A_FUNCTION:
                     found.append(version)
-        return found
+                    is_blunt = version.edit.how in _BLUNT and share is not None
+                    used[share] += MOST_IN_A_FUNCTION if is_blunt else 1
+        return found, used
+
+    def _to_report(self) -> list[Version]:
+        return self._reported_and_room()[0]
 
     def _still_wanted(self, hunk: Hunk) -> list[Version]:
         """Not those that are untried, and would not be reported if they survived."""
-        counts = Counter(map(self._share_of, self._to_report()))
-        full = {share for share in counts if counts[share] >= MOST_IN_A_FUNCTION}
+        used = self._reported_and_room()[1]
+        full = {share for share in used if used[share] >= MOST_IN_A_FUNCTION}
         return [
             version
             for version in self._worth_trying(hunk)
@@ -151,6 +158,8 @@ class Search:
 
     def _confirm(self, batch: Batch) -> None:
         outcome = self._pool.plain(batch.files())
+        if outcome in FAILED and self._pool.runs_may_clash:
+            return  # It gets another turn.
         if outcome in FAILED and len(batch.claims) > 1:
             self._failed_in_a_batch.update(batch.claims)
             return

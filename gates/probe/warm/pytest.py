@@ -151,10 +151,6 @@ class WarmPytest(WarmRunner):
             spawning={name for name in tests if "spawns" in tests[name]["events"]},
             spawns_at_import="spawns" in collected["events"],
         )
-        everything = [collected, *tests.values()]
-        self.tests_share_nothing = not any(notes["events"] for notes in everything)
-        seconds = sum(test.seconds for test in self._tests.values())
-        self.tests_outweigh_a_start = seconds > 2 * self._start_seconds
 
     def _is_changed(self, test: str) -> bool:
         return _own_name(test) in self._assignment.changed_tests

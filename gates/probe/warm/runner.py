@@ -46,8 +46,6 @@ class WarmRunner:
         # The first run sets these, if the runner can tell.
         self.test_files = test_files  # those that it would collect itself
         self.reach: Reach | None = None
-        self.tests_share_nothing = False  # no port, lock or file outside the scratch
-        self.tests_outweigh_a_start = False
         self._servers: dict[Workspace, Server] = {}
 
     def _new_server(self, workspace: Workspace) -> Server:

@@ -19,6 +19,7 @@ _MARKER = "__gates_reached__"
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _SPAWNING = {"subprocess.Popen", "os.fork", "os.forkpty", "os.system", "os.posix_spawn"}
 _SHARING = {"socket.bind", "socket.connect", "fcntl.flock", "fcntl.lockf"}
+_FOLDERS_OF_DEVICES = ("/dev", "/dev/fd", "/dev/pts")  # /dev/shm holds files.
 _OF_INTEREST = {"open", "os.mkdir", *_SPAWNING, *_SHARING}
 
 
@@ -104,7 +105,8 @@ class Observer:
     def _hear_file(self, path: str, writes: bool) -> None:
         if path in self._watched:
             self._opened.add(path)
-        if not writes or str(path).startswith((self._scratch, "/dev/")):
+        is_a_device = os.path.dirname(path) in _FOLDERS_OF_DEVICES
+        if not writes or is_a_device or str(path).startswith(self._scratch):
             return
         if self._collecting and "__pycache__" in str(path):
             raise PermissionError("The probe writes no bytecode outside its scratch.")
