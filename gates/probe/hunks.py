@@ -226,7 +226,7 @@ def _sides(old: Statements, new: Statements, change: LineEdit) -> Sides:
     removed = range(change.removed.start + 1, change.removed.stop + 1)
     added = range(change.added.start + 1, change.added.stop + 1)
     shared = old.locals_at(removed.start) & new.locals_at(added.start)
-    return Sides(old.on(removed), new.on(added), shared, old.names, new.names)
+    return Sides(old.on(removed), new.on(added), shared, old.names)
 
 
 def hunks_of(repo: Repo, sources: Sequence[Source]) -> list[Hunk]:

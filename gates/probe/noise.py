@@ -14,7 +14,7 @@ _NEVER_MEANT_TO_RUN = re.compile(
 _HELP_ARGUMENTS = ("help", "description", "doc", "epilog")
 _NAME_OF_A_TYPE = r"_?[A-Z]+[a-z][A-Za-z]*"
 _NOT_BEHAVIOUR = re.compile(
-    rb"__(all|version|version_info|author|credits)__\b"
+    rb"__(all|version|version_info|author|credits|copyright|license)__\b"
     rb"|\w+ *(: *(\w+\.)?TypeAlias\b|= *(\w+\.)?(TypeVar|ParamSpec)\()"
 )
 _DEPENDS_ON_THE_MACHINE = re.compile(

@@ -5,6 +5,7 @@ survives, and a break in it finds only gaps that were there before. The probe th
 asks of each hunk how sure it is to change behaviour, and which of its lines are news.
 """
 
+import ast
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -21,8 +22,8 @@ _VALUES = rb"\b\d[\w.]*|\b(?:true|false)\b|[-+*/%!]|[<>=!]=|&&|\|\|| [<>] "
 
 class Kind(Enum):
     RESTATED = auto()  # It moves, renames or reformats: it says nothing new.
-    REWRITE = auto()  # Other code, which may well do the same.
-    EDIT = auto()  # A few words differ, or statements are gone.
+    REWRITE = auto()  # Other code or less code, which may well do the same.
+    EDIT = auto()  # A few words differ, or a `raise` is gone.
     DEFINITION = auto()  # New functions or classes.
     ADDITION = auto()  # New statements, constants or operators.
 
@@ -33,8 +34,7 @@ class Sides(NamedTuple):
     old: list[Statement]
     new: list[Statement]
     shared_locals: set[str]  # those that its function has on both sides
-    old_names: set[str]  # all that its file mentions
-    new_names: set[str]
+    old_names: set[str]  # all that its file mentioned
 
 
 class News(NamedTuple):
@@ -146,15 +146,13 @@ class Novelty:
         return News(Kind.ADDITION if adds_a_value or adds_a_call else Kind.EDIT, lines)
 
     def _deleted(self, hunk: Sides) -> Kind:
-        """What uses a name that the change does away with is only being tidied up."""
-        if any(map(is_definition, hunk.old)):
-            return Kind.RESTATED
+        """Nobody tests for an absence, unless it is that of a refusal."""
         gone = list(filter(self._is_gone, self._new.lacks(hunk.old)))
-        retired = self._old.defined - hunk.new_names
-        if not any(retired.isdisjoint(one.words) for one in gone):
+        if not gone or any(map(is_definition, hunk.old)):
             return Kind.RESTATED
-        is_replaced = any(one.scope and self._gained[one.scope] for one in gone)
-        return Kind.REWRITE if is_replaced else Kind.EDIT
+        refusals = [one for one in gone if one.kind is ast.Raise]
+        is_replaced = any(self._gained[one.scope] for one in refusals)
+        return Kind.EDIT if refusals and not is_replaced else Kind.REWRITE
 
     def of(self, hunk: Sides) -> News:
         if not (hunk.old or hunk.new):

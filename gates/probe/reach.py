@@ -39,6 +39,7 @@ class Reach(NamedTuple):
     used: set[str]  # the changed files that were imported or read
     observed: set[str]  # those whose changed functions were watched
     at_import: set[Place]
+    with_a_value: set[Place]  # each `return` that gave anything but None
     by_test: dict[str, set[Place]]  # in the runner's order
     spawning: set[str]  # the tests that start a process
     spawns_at_import: bool
@@ -50,6 +51,13 @@ class Reach(NamedTuple):
         if self.spawning or self.spawns_at_import:
             return None
         return False
+
+    def breaks_only_none(self, version: Version) -> bool:
+        """Whether it breaks a `return` that only ever hands on None."""
+        if version.edit.how != How.RETURNED or self.spawning or self.spawns_at_import:
+            return False
+        place = (version.path, version.edit.statement_line)
+        return version.path in self.observed and place not in self.with_a_value
 
     def tests_reaching(self, version: Version) -> list[str] | None:
         """None where any test may notice, as when the edit runs on import."""

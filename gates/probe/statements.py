@@ -5,6 +5,7 @@ local variables give no word of their own.
 """
 
 import ast
+import functools
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -172,9 +173,12 @@ class Statements:
     """Those of one file, read as they are asked for."""
 
     def __init__(self, python: PythonFile) -> None:
-        self.names = set(re.findall(r"\w+", python.decode(python.text)))
         self._python = python
         self._scopes: dict[Function | None, _Scope] = {}
+
+    @functools.cached_property
+    def names(self) -> set[str]:
+        return set(re.findall(r"\w+", self._python.decode(self._python.text)))
 
     def _scope_at(self, line: int) -> _Scope:
         function = self._python.function_at(line)
@@ -204,7 +208,7 @@ class Statements:
         match node:
             case ast.ExceptHandler():
                 return False
-            case ast.AnnAssign(ast.Name(), value=None | ast.Constant(None)) if function:
+            case ast.AnnAssign(value=None) if function:
                 return True
             case ast.Return(None | ast.Constant(None)) if function:
                 return node is function.node.body[-1]

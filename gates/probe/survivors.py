@@ -14,8 +14,6 @@ from gates.probe.result import How, Outcome, Survivor, Tally
 # More would lead a reviewer nowhere new, and each costs a run of the plain command.
 MOST_IN_A_FUNCTION = 3  # and in the whole of a refactoring
 
-# If one of these survives, the tests do not check that function. One says it all.
-_BLUNT = (How.FLIPPED, How.RETURNED)
 _NOT_TRIED = Attempt(Outcome.OUT_OF_TIME)
 
 
@@ -50,10 +48,10 @@ class Search:
 
     def _serves_only_unnoticed_code(self, path: str, function: str) -> bool:
         """A new helper whose callers can go unnoticed would only repeat them."""
-        uses = self._helpers.get((path, function))
+        uses = self._helpers.get((path, function), [])
         return bool(uses) and all(
             self._survived(hunk.undone) or self._gaps.hold(hunk.undone.path, [line])
-            for hunk, line in uses or ()
+            for hunk, line in uses
         )
 
     def _is_a_shortcut(self, hunk: Hunk) -> bool:
@@ -63,6 +61,8 @@ class Search:
 
     def _is_worth_a_run(self, version: Version) -> bool:
         if self._gaps.hold(version.path, [version.line]):
+            return False
+        if self._pool.reach and self._pool.reach.breaks_only_none(version):
             return False
         function = version.function()
         name = function.name if function else ""
@@ -99,8 +99,17 @@ class Search:
             return version  # It is confirmed already, and has nothing to be grouped by.
         return None if self._is_refactoring else (version.path, name)
 
-    def _reported_and_room(self) -> tuple[list[Version], Counter[object]]:
-        """The survivors to report, and how much of each allowance they use."""
+    def _weight(self, version: Version) -> int:
+        """How much of its allowance a survivor uses.
+
+        Where a blunt break of a line that runs goes unnoticed, finer ones add nothing.
+        """
+        is_blunt = version.edit.how in (How.FLIPPED, How.RETURNED)
+        if is_blunt and self._pool.reach and not self._is_refactoring:
+            return MOST_IN_A_FUNCTION
+        return 1
+
+    def _to_report(self) -> list[Version]:
         used: Counter[object] = Counter()
         found = []
         for hunk in self._hunks:
@@ -108,30 +117,27 @@ class Search:
                 share = self._share_of(version)
                 if used[share] < MOST_IN_A_FUNCTION:
                     found.append(version)
-                    is_blunt = version.edit.how in _BLUNT and share is not None
-                    used[share] += MOST_IN_A_FUNCTION if is_blunt else 1
-        return found, used
+                    used[share] += self._weight(version)
+        return found
 
-    def _to_report(self) -> list[Version]:
-        return self._reported_and_room()[0]
+    def _full_shares(self) -> set[object]:
+        used: Counter[object] = Counter()
+        for version in self._to_report():
+            used[self._share_of(version)] += self._weight(version)
+        return {share for share in used if used[share] >= MOST_IN_A_FUNCTION}
 
-    def _still_wanted(self, hunk: Hunk) -> list[Version]:
-        """Not those that are untried, and would not be reported if they survived."""
-        used = self._reported_and_room()[1]
-        full = {share for share in used if used[share] >= MOST_IN_A_FUNCTION}
-        return [
-            version
-            for version in self._worth_trying(hunk)
-            if not full
-            or version in self._attempts
-            or self._share_of(version) not in full
-        ]
+    def _still_wanted(self, hunk: Hunk, full: set[object]) -> list[Version]:
+        """Those that are untried, and would be reported if they survived."""
+        untried = [one for one in self._worth_trying(hunk) if one not in self._attempts]
+        if not full:
+            return untried
+        return [one for one in untried if self._share_of(one) not in full]
 
     def _try(self, hunk: Hunk, version: Version) -> None:
         confirming = len(self._unconfirmed) * self._pool.slowest_pass
         if self._pool.seconds_left() <= confirming / self._pool.workers:
             self._attempts[version] = _NOT_TRIED
-        elif any(version is wanted for wanted in self._still_wanted(hunk)):
+        elif version in self._still_wanted(hunk, self._full_shares()):
             attempt = self._pool.try_version(version)
             self._attempts[version] = attempt
             if not attempt.is_final:
@@ -140,11 +146,11 @@ class Search:
     def tries(self) -> list[Job]:
         """Each hunk has its turn before any has a second."""
         self._unconfirmed.clear()
+        full = self._full_shares()
         turns = [
             (turn, functools.partial(self._try, hunk, version))
             for hunk in self._hunks
-            for turn, version in enumerate(self._still_wanted(hunk))
-            if version not in self._attempts
+            for turn, version in enumerate(self._still_wanted(hunk, full))
         ]
         return [job for _, job in sorted(turns, key=lambda turn: turn[0])]
 
@@ -210,15 +216,12 @@ class Search:
     def tallies(self) -> tuple[Tally, Tally]:
         """Of the hunks, and of the breaks in those that were broken line by line."""
         reported = set(self._to_report())
-        wanted = {one for hunk in self._hunks for one in self._still_wanted(hunk)}
 
         def outcome_of(version: Version) -> Outcome:
-            outcome = self._outcome(version)
-            if outcome in FAILED or version in reported:
-                return outcome
-            if version in wanted and outcome == Outcome.OUT_OF_TIME:
-                return outcome
-            return Outcome.SKIPPED
+            is_surplus = self._survived(version) and version not in reported
+            if is_surplus or version not in self._attempts:
+                return Outcome.SKIPPED
+            return self._outcome(version)
 
         hunks = [outcome_of(hunk.undone) for hunk in self._all_hunks]
         breaks = [

@@ -128,9 +128,8 @@ class WarmPytest(WarmRunner):
         def inner(paths: Iterable[str]) -> set[str]:
             return {path.removeprefix(folder + os.sep) for path in paths}
 
-        def places(notes: Any) -> set[Place]:
-            top = folder + os.sep
-            return {(path.removeprefix(top), line) for path, line in notes["reached"]}
+        def places(pairs: Iterable[Place]) -> set[Place]:
+            return {(path.removeprefix(folder + os.sep), line) for path, line in pairs}
 
         collected, tests = greeting["collected"], observed["tests"]
         self._collection_seconds = collected["cpu_seconds"]
@@ -146,8 +145,9 @@ class WarmPytest(WarmRunner):
         self.reach = Reach(
             used=inner(observed["used"]),
             observed=inner(observed["marked"]),
-            at_import=places(collected),
-            by_test={name: places(notes) for name, notes in tests.items()},
+            at_import=places(collected["reached"]),
+            with_a_value=places(observed["with_a_value"]),
+            by_test={name: places(tests[name]["reached"]) for name in tests},
             spawning={name for name in tests if "spawns" in tests[name]["events"]},
             spawns_at_import="spawns" in collected["events"],
         )

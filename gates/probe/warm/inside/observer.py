@@ -16,6 +16,7 @@ from types import CodeType
 from typing import Any
 
 _MARKER = "__gates_reached__"
+_RETURN_MARKER = "__gates_returned__"
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _SPAWNING = {"subprocess.Popen", "os.fork", "os.forkpty", "os.system", "os.posix_spawn"}
 _SHARING = {"socket.bind", "socket.connect", "fcntl.flock", "fcntl.lockf"}
@@ -23,12 +24,21 @@ _FOLDERS_OF_DEVICES = ("/dev", "/dev/fd", "/dev/pts")  # /dev/shm holds files.
 _OF_INTEREST = {"open", "os.mkdir", *_SPAWNING, *_SHARING}
 
 
-def _marker(path: str, statement: ast.stmt) -> ast.stmt:
+def _call(marker: str, path: str, statement: ast.stmt) -> ast.Call:
     place = ast.Tuple([ast.Constant(path), ast.Constant(statement.lineno)], ast.Load())
-    call = ast.Expr(ast.Call(ast.Name(_MARKER, ast.Load()), [place], []))
+    call = ast.Call(ast.Name(marker, ast.Load()), [place], [])
     for node in ast.walk(call):
         ast.copy_location(node, statement)
     return call
+
+
+def _marked(path: str, statement: ast.stmt) -> list[ast.stmt]:
+    if isinstance(statement, ast.Return) and statement.value:
+        returned = _call(_RETURN_MARKER, path, statement)
+        returned.args.append(statement.value)
+        statement.value = returned
+    marker = ast.Expr(_call(_MARKER, path, statement))
+    return [ast.copy_location(marker, statement), statement]
 
 
 def _is_docstring(statement: ast.stmt) -> bool:
@@ -42,12 +52,13 @@ def _add_markers(node: ast.AST, path: str, functions: set[int], inside: bool) ->
         _add_markers(clause, path, functions, inside)
     for field in ("body", "orelse", "finalbody"):
         block = getattr(node, field, [])
-        marked = []
+        marked: list[ast.stmt] = []
         for statement in block:
             _add_markers(statement, path, functions, inside)
             if inside and not _is_docstring(statement):
-                marked.append(_marker(path, statement))
-            marked.append(statement)
+                marked += _marked(path, statement)
+            else:
+                marked.append(statement)
         block[:] = marked
 
 
@@ -59,6 +70,7 @@ class Observer:
         self._marked: set[str] = set()
         self._opened: set[str] = set()
         self._reached: set[tuple[str, int]] = set()
+        self._with_a_value: set[tuple[str, int]] = set()
         self._events: set[str] = set()
         self._tests: dict[str, Any] = {}
         self._collecting = False
@@ -69,6 +81,7 @@ class Observer:
         """The unedited scratch copy gets bytecode, which speeds up every later run."""
         self._collecting = self._listening = True
         setattr(builtins, _MARKER, self._reached.add)
+        setattr(builtins, _RETURN_MARKER, self._note_return)
         sys.addaudithook(self._hear)
         sys.dont_write_bytecode = False
         usual = SourceFileLoader.get_code
@@ -90,6 +103,11 @@ class Observer:
         _add_markers(tree, path, set(self._watched[path]), inside=False)
         self._marked.add(path)
         return compile(tree, loader.path, "exec", dont_inherit=True)
+
+    def _note_return(self, place: tuple[str, int], value: object) -> object:
+        if value is not None:
+            self._with_a_value.add(place)
+        return value
 
     def _hear(self, event: str, args: tuple[Any, ...]) -> None:
         if event not in _OF_INTEREST or not self._listening:
@@ -138,4 +156,9 @@ class Observer:
     def end_tests(self, imported: list[str]) -> dict[str, Any]:
         self._listening = False
         used = self._opened.union(imported).intersection(self._watched)
-        return {"tests": self._tests, "marked": list(self._marked), "used": list(used)}
+        return {
+            "tests": self._tests,
+            "marked": list(self._marked),
+            "used": list(used),
+            "with_a_value": list(self._with_a_value),
+        }
