@@ -1,16 +1,14 @@
 """The experiment: the tests as they are, the controls, the old code, the old tests, and
 then the search for survivors."""
 
-import bisect
 import contextlib
 import functools
 import itertools
-import threading
 from collections.abc import Callable, Sequence
 
 from gates.change.change import Change
 from gates.probe import runners
-from gates.probe.changed import Changed, read_sources
+from gates.probe.changed import Changed, Source, read_sources
 from gates.probe.controls import Controls, require_changed_tests_run
 from gates.probe.environment import Environment
 from gates.probe.hunks import INLINE_TESTS, Hunk, all_undone, hunks_of
@@ -19,18 +17,13 @@ from gates.probe.outlines import changed_tests, shared_code_differs
 from gates.probe.pool import FAILED, Attempt, Job, Pool
 from gates.probe.result import NoClaim, Outcome, ProbeResult, Status
 from gates.probe.survivors import Search
-from gates.probe.warm.runner import Assignment, WarmRunner
-from gates.probe.workspace import Files, Workspace, new_workspace
+from gates.probe.warm.runner import Assignment
+from gates.probe.workers import Workers
+from gates.probe.workspace import Files, new_workspace
 from gates.repo.git import Repo
 from gates.repo.trees import ABSENT, REGULAR, FileChange
-from gates.system.cores import usable_cores
 from gates.system.terminal import progress
 from gates.trust.policy import Policy
-
-MOST_WORKERS = 4
-# Each warm runner has to start and to collect, which only so many versions repay.
-_VERSIONS_FOR_ANOTHER_WORKER = (16, 40, 80)
-_SECONDS_OF_SLOW_TESTS = 0.75
 
 
 def _worth_undoing(code: Sequence[FileChange]) -> list[FileChange]:
@@ -64,9 +57,21 @@ def _old_code(repo: Repo, code: Sequence[FileChange], hunks: Sequence[Hunk]) -> 
     return files
 
 
-class _Experiment:
-    """Making one starts the test runner, which loads while the change is being read."""
+def _new_and_edited_tests(tests: Sequence[Source]) -> frozenset[str]:
+    return frozenset(
+        test.name
+        for source in tests
+        for test in changed_tests(source.path, source.new, source.old)
+    )
 
+
+def _changes_what_tests_share(source: Source) -> bool:
+    if not source.readable or source.is_deleted:
+        return True
+    return shared_code_differs(source.path, source.new, source.old)
+
+
+class _Experiment:
     def __init__(
         self,
         repo: Repo,
@@ -79,18 +84,10 @@ class _Experiment:
         self._change = change
         self._changed = changed
         self._pool = pool
-        self._cleanup = cleanup
         paths = [file.path for file in changed.code]
         self._environment = Environment(repo, change.after, paths, changed.tests)
-        self._runner = runners.runner_of(pool.command)
-        self._most_workers = min(usable_cores(), MOST_WORKERS)
-        if self._runner.uses_every_core:
-            self._most_workers = 1
-        self._warm: WarmRunner | None = None
-        if self._runner.warm:
-            named = [path for path in pool.test_files if path in pool.argv]
-            self._warm = self._runner.warm(pool.argv, named)
-            self._launch(self._warm, workers=1)
+        make = functools.partial(new_workspace, repo, change, self._environment)
+        self._workers = Workers(pool, make, cleanup)  # The runner loads from here on.
 
         self._sources = read_sources(repo, _worth_undoing(changed.code))
         self._hunks = hunks_of(repo, [one for one in self._sources if one.readable])
@@ -98,63 +95,15 @@ class _Experiment:
         self._on_old_code: list[Attempt] = []
         self._present = [file.path for file in changed.code if file.new.mode in REGULAR]
 
-    def _add_workspaces(self, wanted: int) -> list[Workspace]:
-        """Until there are so many, or one for each core."""
-        added = []
-        while len(self._pool.workspaces) < min(wanted, self._most_workers):
-            made = new_workspace(self._repo, self._change, self._environment)
-            added.append(self._cleanup.enter_context(made))
-            self._pool.add(added[-1])
-            if self._warm:  # It must end before its workspaces go.
-                self._cleanup.callback(self._warm.close)
-        return added
-
-    def _launch(self, warm: WarmRunner, workers: int) -> list[Workspace]:
-        added = self._add_workspaces(workers)
-        for workspace in added:
-            warm.launch(workspace)
-        return added
-
-    def _assignment(self) -> Assignment:
+    def start(self, meanwhile: Job) -> None:
         tests = self._changed.tests
-        names = [
-            test.name
-            for source in tests
-            for test in changed_tests(source.path, source.new, source.old)
-        ]
-        return Assignment(
-            changed_tests=frozenset(names),
-            shared_code_changed=any(
-                shared_code_differs(one.path, one.new, one.old) or not one.readable
-                for one in tests
-            ),
+        assignment = Assignment(
+            changed_tests=_new_and_edited_tests(tests),
+            shared_code_changed=any(map(_changes_what_tests_share, tests)),
             code_paths=self._present,
             hunks=self._hunks,
         )
-
-    def _during_first_run(
-        self, warm: WarmRunner, other_work: Job, is_over: threading.Event
-    ) -> None:
-        """Gets more workers ready, if there are many versions or the tests are slow."""
-        versions = sum(1 + len(hunk.breaks) for hunk in self._hunks if hunk.news)
-        workers = 1 + bisect.bisect_right(_VERSIONS_FOR_ANOTHER_WORKER, versions)
-        added = self._launch(warm, workers)
-        other_work()
-        if versions and not added and not is_over.wait(_SECONDS_OF_SLOW_TESTS):
-            added = self._launch(warm, workers=2)
-        for workspace in added:
-            warm.get_ready(workspace, self._pool.seconds_left())
-
-    def start(self, meanwhile: Job) -> None:
-        """Sees the tests pass as they are, and finds how many can run at once."""
-        if self._warm:
-            during = functools.partial(self._during_first_run, self._warm, meanwhile)
-            self._pool.warm_up(self._warm, self._assignment(), during)
-        if self._pool.warm is None:
-            self._add_workspaces(1)
-            self._pool.require_plain_pass()
-            self._add_workspaces(MOST_WORKERS)
-        self._pool.choose_workers()
+        self._workers.start(assignment, meanwhile)
 
     def _run_on_old_code(self) -> None:
         self._on_old_code.append(self._pool.try_old_code(self._old_code))
@@ -199,7 +148,7 @@ class _Experiment:
             confirmations = search.confirmations()
             if not (confirmations or others):
                 return
-            if len(pool.workspaces) == 1 and self._add_workspaces(len(confirmations)):
+            if len(pool.workspaces) == 1 and self._workers.grow_to(len(confirmations)):
                 pool.run_jobs_side_by_side("Confirming survivors", confirmations)
             else:
                 pool.run_jobs("Confirming survivors", [*confirmations, *others])

@@ -50,32 +50,33 @@ def _exactly(statement: Statement) -> tuple[str, ...]:
     return statement.words + statement.locals
 
 
-class _Pool:
+class _ChangedStatements:
     """All that one side of the change has on its changed lines."""
 
     def __init__(self, statements: Sequence[Statement]) -> None:
         self.defined = {name for one in statements for name in one.defines}
-        self._scopes_of: dict[tuple[str, ...], set[str]] = defaultdict(set)
+        self._scopes_of: dict[tuple[str, ...], list[str]] = defaultdict(list)
         self._words: dict[str, Counter[str]] = defaultdict(Counter)
         for one in statements:
-            self._scopes_of[_exactly(one)].add(one.scope)
+            self._scopes_of[_exactly(one)].append(one.scope)
             self._words[one.scope].update(_words([one]))
 
     def lacks(self, statements: Sequence[Statement]) -> list[Statement]:
         """Those of the other side that did not just move."""
         lacking = []
-        has_moved = False
+        seen: Counter[tuple[str, ...]] = Counter()
+        follows_a_moved_one = False
         for one in statements:
-            scopes = self._scopes_of.get(_exactly(one), set())
+            scopes = self._scopes_of.get(_exactly(one), [])
+            seen[_exactly(one)] += 1
             is_telling = len(one.words) >= _WORDS_THAT_TELL_A_STATEMENT
-            has_moved = one.scope in scopes or bool(
-                scopes and (is_telling or has_moved)
-            )
-            if not has_moved:
+            is_no_chance = is_telling or follows_a_moved_one or one.scope in scopes
+            follows_a_moved_one = is_no_chance and seen[_exactly(one)] <= len(scopes)
+            if not follows_a_moved_one:
                 lacking.append(one)
         return lacking
 
-    def surplus(self, other: "_Pool", scope: str) -> set[str]:
+    def surplus(self, other: "_ChangedStatements", scope: str) -> set[str]:
         """The words that a function has more often on this side."""
         return set(self._words[scope] - other._words[scope])
 
@@ -92,8 +93,8 @@ class Novelty:
     """Judges the Python hunks of one change, each in the light of the others."""
 
     def __init__(self, hunks: Sequence[Sides]) -> None:
-        self._old = _Pool([one for hunk in hunks for one in hunk.old])
-        self._new = _Pool([one for hunk in hunks for one in hunk.new])
+        self._old = _ChangedStatements([one for hunk in hunks for one in hunk.old])
+        self._new = _ChangedStatements([one for hunk in hunks for one in hunk.new])
         scopes = {one.scope for hunk in hunks for one in (*hunk.old, *hunk.new)}
         self._gained = {one: self._new.surplus(self._old, one) for one in scopes}
         self._lost = {one: self._old.surplus(self._new, one) for one in scopes}
@@ -114,19 +115,35 @@ class Novelty:
             for one, other in zip(old.words, new.words, strict=True)
         )
 
+    def _only_a_variable_differs(self, old: Statement, new: Statement) -> bool:
+        """The words that one stands for are in another statement of the function."""
+        gained, lost = _words([new]) - _words([old]), _words([old]) - _words([new])
+        if not (gained or lost):  # One more is used, which is a message or else news.
+            return new.kind is ast.Raise
+        keeps_all = self._lost[old.scope].isdisjoint(lost)
+        return keeps_all and self._gained[new.scope].isdisjoint(gained)
+
     def _is_restated(self, old: Statement, new: Statement, hunk: Sides) -> bool:
         shared = hunk.shared_locals
         if self._is_renamed(old, new, hunk):
-            names = zip(old.locals, new.locals, strict=True)
-            return not any(
-                one != other and {one, other} <= shared for one, other in names
-            )
-        if shared.issuperset(old.locals + new.locals):
-            return False
-        # A variable came or went. Its words may now be in another statement.
-        gained, lost = _words([new]) - _words([old]), _words([old]) - _words([new])
-        keeps_all = self._lost[old.scope].isdisjoint(lost)
-        return keeps_all and self._gained[new.scope].isdisjoint(gained)
+            pairs = zip(old.locals, new.locals, strict=True)
+            swapped = [{one, other} for one, other in pairs if one != other]
+            return not any(map(shared.issuperset, swapped))
+        has_other_variables = not shared.issuperset(old.locals + new.locals)
+        return has_other_variables and self._only_a_variable_differs(old, new)
+
+    def _come(self, hunk: Sides) -> list[Statement]:
+        """One with no words, as `a = b`, counts unless it only serves a new name."""
+        unmoved = self._old.lacks(hunk.new)
+        has_news = any(map(self._has_come, unmoved))
+
+        def counts(one: Statement) -> bool:
+            if _words([one]):
+                return self._has_come(one)
+            assigns = one.kind is ast.Assign
+            return assigns and (has_news or hunk.shared_locals.issuperset(one.locals))
+
+        return list(filter(counts, unmoved))
 
     def _edited_in_place(self, hunk: Sides) -> News:
         pairs = list(zip(hunk.old, hunk.new, strict=True))
@@ -134,7 +151,7 @@ class Novelty:
             (old, new) for old, new in pairs if not self._is_restated(old, new, hunk)
         ]
         if not edited:
-            is_indented = any(old.column != new.column for old, new in pairs)
+            is_indented = any(old.indent != new.indent for old, new in pairs)
             return News(Kind.EDIT if is_indented else Kind.RESTATED, set())
         olds, news = zip(*edited, strict=True)
         gained, lost = _words(news) - _words(olds), _words(olds) - _words(news)
@@ -159,7 +176,7 @@ class Novelty:
             return News(Kind.EDIT, set())  # as where only an `else` comes or goes
         if _are_paired(hunk.old, hunk.new):
             return self._edited_in_place(hunk)
-        come = list(filter(self._has_come, self._old.lacks(hunk.new)))
+        come = self._come(hunk)
         if not come:
             return News(self._deleted(hunk), set())
         if any(map(self._is_gone, hunk.old)):

@@ -35,7 +35,7 @@ class Statement(NamedTuple):
     """Without the statements inside it."""
 
     lines: range
-    column: int
+    indent: int
     scope: str  # the function's name, or empty
     kind: type
     words: tuple[str, ...]
@@ -193,9 +193,10 @@ class Statements:
         scope = self._scope_at(lines.start)
         reader = _Reader(scope)
         reader.read(node)
+        line = self._python.line(node.lineno)
         return Statement(
             lines=lines,
-            column=node.col_offset,
+            indent=len(line) - len(line.lstrip()),
             scope=scope.name,
             kind=ast.Assign if isinstance(node, ast.AnnAssign) else type(node),
             words=tuple(reader.words),
@@ -226,10 +227,11 @@ class Statements:
             if own.start >= lines.stop:
                 continue
             if lines.start < own.stop:
-                found.append(self._read(node, own))
+                found.append((node, own))
             if not isinstance(node, ast.ExceptHandler):  # Its `try` gave its body.
                 todo += [*statements(node), *getattr(node, "handlers", ())]
-        return sorted(found, key=lambda one: (one.lines.start, one.column))
+        found.sort(key=lambda one: (one[0].lineno, one[0].col_offset))
+        return [self._read(node, own) for node, own in found]
 
 
 def is_definition(statement: Statement) -> bool:

@@ -3,8 +3,9 @@
 import pytest
 
 from gates.probe.result import ProbeResult
+from gates.probe.warm import pytest as warm_pytest
 from gates.probe.wording import describe
-from tests.probe.projects import NEW, OLD, PYTEST, as_pytest, probe, start
+from tests.probe.projects import NEW, OLD, PYTEST, as_pytest, probe, probe_within, start
 
 GOOD = as_pytest("fee(101) == 0", "fee(100) == 5")
 TWO_FUNCTIONS = """\
@@ -118,10 +119,11 @@ def test_a_test_that_fails_without_the_one_before_it_catches_nothing(blank):
     assert found(result) == [(2, "boundary-moved")]
 
 
-def test_an_endless_loop_is_caught(blank):
+def test_an_endless_loop_is_caught(blank, monkeypatch):
+    monkeypatch.setattr(warm_pytest, "SPARE_CPU_SECONDS", 0.1)
     code = "def fee(n):\n    while True:\n        if n:\n            return 5\n"
     change = {"shop.py": code, "test_a.py": as_pytest("fee(1) == 5")}
-    result = probe(start(blank, {}, change, PYTEST))
+    result = probe_within(60, start(blank, {}, change, PYTEST), monkeypatch, PYTEST)
     assert (result["breaks"]["caught"], result["survivors"]) == (2, [])
 
 
@@ -193,3 +195,70 @@ def test_a_gap_in_the_tests_is_told_once(blank):
     change = {"shop.py": code, "test_a.py": as_pytest("fee(1) == 5")}
     result = probe(start(blank, {}, change, PYTEST))
     assert found(result) == [(3, "unreached"), (4, "clause-dropped")]
+
+
+def plain_runs(log):
+    return log.read_text().split().count("plain")
+
+
+@pytest.mark.parametrize(("between", "runs"), [("def test_b():\n", 1), ("", 2)])
+def test_survivors_share_a_plain_run_unless_they_share_a_test(
+    blank, tmp_path, between, runs
+):
+    code = "def a(n):\n return n > 1\ndef b(n):\n return n > 2\n"
+    tests = f"from shop import *\ndef test_a():\n assert a(5)\n{between} assert b(5)\n"
+    start(blank, {}, {"shop.py": code, "test_a.py": tests}, PYTEST)
+    counting_starts(blank, tmp_path / "starts")
+    assert found(probe(blank)) == [(2, "boundary-moved"), (4, "boundary-moved")]
+    assert plain_runs(tmp_path / "starts") == runs
+
+
+def test_what_the_plain_command_catches_in_a_shared_run_spoils_no_other(blank):
+    code = "def a(n):\n return n > 1\ndef b(n):\n return n > 2\n"
+    tests = "from shop import *\nseen = []\ndef test_a():\n assert a(5)\n"
+    tests += "def test_b():\n assert b(5)\n seen.append(b(2))\n"
+    tests += "def test_seen():\n assert seen == [False]\n"
+    result = probe(start(blank, {}, {"shop.py": code, "test_a.py": tests}, PYTEST))
+    assert found(result) == [(2, "boundary-moved")]
+
+
+def test_what_would_tell_a_reviewer_nothing_is_left_out(blank):
+    old = "def fee(n):\n    return n * 2\n"
+    new = """\
+def _small(n):
+    if n < -9:
+        return 0
+    return n + n
+def log(n):
+    return print(n)
+def unchecked(n):
+    try:
+        if n > 1:
+            print(n)
+    except OSError:  # pragma: no cover
+        print(n)
+def fee(n):
+    if n == 1:
+        return _small(n)
+    return n * 2
+"""
+    tests = "from shop import *\ndef test_fee():\n log(1), unchecked(5)\n"
+    tests += " assert (fee(1), fee(3)) == (2, 6)\n"
+    change = {"shop.py": new, "test_a.py": tests}
+    assert found(probe(start(blank, {"shop.py": old}, change, PYTEST))) == [
+        (9, "flipped")
+    ]
+
+
+def test_an_old_test_that_the_change_mends_fails_on_the_old_code(blank):
+    tests = as_pytest("fee(101) == 0", "fee(100) == 5")
+    base = {"shop.py": OLD, "test_a.py": tests}
+    change = {"shop.py": NEW, "test_a.py": tests + "def test_new():\n assert 1\n"}
+    assert probe(start(blank, base, change, PYTEST))["fails_on_base"] is True
+
+
+def test_a_file_in_another_encoding_is_broken_in_the_right_place(blank):
+    code = "# coding: latin-1\ndef fee(n):\n return len('éé') if n > 1 else 0\n"
+    change = {"shop.py": code.encode("latin-1"), "test_a.py": as_pytest("fee(5) == 2")}
+    result = probe(start(blank, {}, change, PYTEST))
+    assert (found(result), result["breaks"]["caught"]) == ([(3, "boundary-moved")], 2)

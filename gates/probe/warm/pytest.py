@@ -21,7 +21,7 @@ from gates.system.servers import Server
 
 _SAMPLE_SECONDS = 0.01
 # A fork is in an endless loop after four times its tests' usual CPU time, and this.
-_SPARE_CPU_SECONDS = 0.5
+SPARE_CPU_SECONDS = 0.5
 
 
 class _Test(NamedTuple):
@@ -189,7 +189,7 @@ class WarmPytest(WarmRunner):
         usual = sum(self._tests[test].cpu_seconds for test in request.tests)
         if request.fresh:
             usual += self._collection_seconds
-        limited = request._replace(cpu_seconds=4 * usual + _SPARE_CPU_SECONDS)
+        limited = request._replace(cpu_seconds=4 * usual + SPARE_CPU_SECONDS)
         report = self._ask(workspace, files, limited, timeout)
         if report is None and request.swaps:
             again = request._replace(fresh=True, swaps=())

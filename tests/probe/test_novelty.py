@@ -1,0 +1,122 @@
+"""Which hunks say something new, and which of those are put to the test."""
+
+import pytest
+
+from gates.probe import selection
+from gates.probe.changed import Source
+from gates.probe.hunks import hunks_of
+from gates.repo.git import Repo
+from gates.repo.trees import Entry, FileChange
+
+FILE = Entry("100644", "0" * 40)
+
+
+def function(body):
+    lines = "".join(f"    {line}\n" for line in body.split("\n"))
+    return f"def f(self, a, b):\n{lines}"
+
+
+# The body of a function before and after, and the kinds of the hunks between them.
+BODIES = [
+    ("return '%s/%d' % (a, b)", "return f'{a}/{b}'", "RESTATED"),
+    ("return '{}/{x}'.format(a, x=b)", "return f'{a}/{b}'", "RESTATED"),
+    ("raise E('%s is bad' % a)", "raise E(f'bad: {a!r}, {b}')", "RESTATED"),
+    ("return a.g(b)", "c: int = a.g(b)\nreturn c", "RESTATED"),
+    ("c = g(a)\nh()\nk(c)", "d = g(a)\nh()\nk(d)", "RESTATED RESTATED"),
+    ("h()\nk(g(a))", "c = g(a)\nh()\nk(c)", "RESTATED RESTATED"),
+    ("c = self.c\nif self.c: g()", "c = self.c\nif c: g()", "RESTATED"),
+    ("self.c = 1\nh()\nk(self.c)", "self.d = 1\nh()\nk(self.d)", "RESTATED RESTATED"),
+    ("c = g(a)\nh()\nk(c)", "h()\nc = g(a)\nk(c)", "RESTATED RESTATED"),
+    ("return '%s/a' % a", "return f'{a}/b'", "ADDITION"),
+    ("return a < 1", "return a <= 1", "ADDITION"),
+    ("return a", "return min(a, b)", "ADDITION"),
+    ("g()", "if a:\n    raise E\ng()", "ADDITION"),
+    ("g(\n    a,\n)", "g(\n    a,\n    strict=True,\n)", "ADDITION"),
+    ("g(a)", "a, b = b, a\ng(a)", "ADDITION"),
+    ("h()\ng(a)", "c = k()\nh()\ng(a, c)", "ADDITION EDIT"),
+    ("return a", "return b", "EDIT"),
+    ("g(a, b)", "g(b, a)", "EDIT"),
+    ("g(self.c, a)", "g(a)", "EDIT"),
+    ("return a.issupserset(b)", "return a.issuperset(b)", "EDIT"),
+    ("if a:\n    g()\n    h()", "if a:\n    g()\nh()", "EDIT"),
+    ("if a:\n    raise E\ng()", "g()", "EDIT"),
+    ("h()\ng()", "g()", "REWRITE"),
+    ("for c in a:\n    yield c", "yield from a", "REWRITE"),
+    ("return os.path.join(a, b)", "return str(Path(a) / b)", "REWRITE"),
+]
+
+
+@pytest.fixture
+def hunks(blank):
+    def between(olds, news):
+        sources = [
+            Source(FileChange(path, FILE, FILE), olds[path].encode(), text.encode())
+            for path, text in news.items()
+        ]
+        return hunks_of(repo, sources)
+
+    with Repo(str(blank.path)) as repo:
+        yield between
+
+
+def kinds(found):
+    return " ".join(hunk.kind.name for hunk in found)
+
+
+@pytest.mark.parametrize(("old", "new", "expected"), BODIES)
+def test_a_hunk_is_sorted_by_the_words_that_it_gains_and_loses(
+    hunks, old, new, expected
+):
+    assert kinds(hunks({"a.py": function(old)}, {"a.py": function(new)})) == expected
+
+
+def test_code_that_moves_to_another_file_is_news_only_where_it_differs(hunks):
+    moved = function("if a.g(b) > 1:\n    return False\nh(a, b)")
+    changed = moved + "    if b:\n        return False\n"
+    found = hunks({"a.py": moved, "b.py": "\n"}, {"a.py": "\n", "b.py": changed})
+    assert (kinds(found), found[1].news) == ("RESTATED ADDITION", (5, 6))
+
+
+def test_a_bare_assignment_in_a_new_branch_is_news(hunks):
+    new = function("if a > b:\n    a = b\nreturn a")
+    (hunk,) = hunks({"a.py": function("return a")}, {"a.py": new})
+    assert hunk.news == (2, 3)
+
+
+def test_a_new_function_is_broken_and_not_undone(hunks):
+    (hunk,) = hunks({"a.py": "A = 1\n"}, {"a.py": "A = 1\n" + function("return a")})
+    assert (kinds([hunk]), selection.is_worth_undoing(hunk)) == ("DEFINITION", False)
+    assert [version.edit.how for version in hunk.breaks] == ["returned"]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Pair = tuple[A, B]",
+        "T = TypeVar('T')",
+        "try:\n import a\nexcept ImportError:\n from b import a",
+    ],
+)
+def test_what_is_for_type_checkers_and_importers_is_no_news(hunks, line):
+    assert kinds(hunks({"a.py": "A = 1\n"}, {"a.py": f"A = 1\n{line}\n"})) == "RESTATED"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [("f(a);", "f(a + 1);", "ADDITION"), ("f(a);", "g(a);", "EDIT")],
+)
+def test_other_languages_are_sorted_by_their_values(hunks, old, new, expected):
+    assert kinds(hunks({"a.js": old}, {"a.js": new})) == expected
+
+
+@pytest.mark.parametrize(
+    ("edits", "passes_on_old_code", "probed"),
+    [(1, True, 1), (2, True, 0), (19, False, 19), (20, False, 0)],
+)
+def test_edits_are_left_out_of_a_refactoring_or_a_sweep(
+    hunks, edits, passes_on_old_code, probed
+):
+    old, new = (f"{name}(a)\npass\n" * edits for name in "gh")
+    found = hunks({"a.py": old}, {"a.py": new})
+    is_refactoring = selection.is_a_refactoring(found, passes_on_old_code)
+    assert len(selection.worth_probing(found, is_refactoring)) == probed
