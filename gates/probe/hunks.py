@@ -182,7 +182,7 @@ class _FileChange:
         olds = [self._old_code(change) for change in self._changes]
         moved = {code.strip() for old in olds for code in old}
         for old, new in zip(olds, map(self._new_code, self._changes), strict=True):
-            kind = kind_by_pattern(b"\n".join(old), b"\n".join(new.values()))
+            kind = kind_by_pattern(old, list(new.values()))
             yield News(kind, {line for line in new if new[line].strip() not in moved})
 
     def _breaks(self, lines: set[int]) -> dict[int, list[Version]]:

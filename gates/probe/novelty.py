@@ -13,6 +13,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from gates.probe.statements import CALL, LOCAL, VALUE, Statement, is_definition
+from gates.probe.syntax import opens_a_function
 
 _MOST_WORDS_IN_AN_EDIT = 4
 # A shorter one, such as `return False`, is the same as another by chance.
@@ -186,7 +187,13 @@ class Novelty:
         return News(Kind.ADDITION, _lines(come))
 
 
-def kind_by_pattern(old: bytes, new: bytes) -> Kind:
-    """For a hunk's code in a language that we do not parse."""
-    gained = Counter(re.findall(_VALUES, new)) - Counter(re.findall(_VALUES, old))
-    return Kind.ADDITION if gained or not old else Kind.EDIT
+def _values(lines: Sequence[bytes]) -> Counter[bytes]:
+    return Counter(value for line in lines for value in re.findall(_VALUES, line))
+
+
+def kind_by_pattern(old: Sequence[bytes], new: Sequence[bytes]) -> Kind:
+    """For a hunk's lines of code in a language that we do not parse."""
+    if not old or _values(new) - _values(old):
+        return Kind.ADDITION
+    changes_a_signature = new and all(map(opens_a_function, (old[0], new[0])))
+    return Kind.REWRITE if changes_a_signature else Kind.EDIT

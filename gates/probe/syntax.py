@@ -115,6 +115,12 @@ def code_only(path: str, text: bytes, python: PythonFile | None) -> bytes:
     return _blanked(text, [*_matches(_IMPORT, text), *logging])
 
 
+def opens_a_function(line: bytes) -> bool:
+    """Its body follows on other lines."""
+    is_open = line.rstrip().endswith((b"{", b"("))
+    return is_open and bool(_FUNCTION_HEAD.search(line[:_LONGEST_HEAD]))
+
+
 def function_by_indent(text: bytes, line: int) -> str:
     """The name of the function around a line, for languages that we do not parse."""
     deepest = len(text)

@@ -15,7 +15,7 @@ from gates.system.cores import usable_cores
 MOST_WORKERS = 4
 # Each warm runner has to start and to collect, which only so many versions repay,
 _VERSIONS_FOR_ANOTHER_WORKER = (16, 40, 80)
-_SECONDS_OF_SLOW_TESTS = 0.75  # or a first run that takes this long.
+_SECONDS_OF_SLOW_TESTS = 1.0  # or a first run that takes this long.
 # Plain runs that take less, all told, do not repay another checkout and its trial.
 _SECONDS_WORTH_SHARING = 0.4
 _RUNS_BESIDES_VERSIONS = 4  # a control, the old code twice, and the old tests

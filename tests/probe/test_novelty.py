@@ -103,7 +103,11 @@ def test_what_is_for_type_checkers_and_importers_is_no_news(hunks, line):
 
 @pytest.mark.parametrize(
     ("old", "new", "expected"),
-    [("f(a);", "f(a + 1);", "ADDITION"), ("f(a);", "g(a);", "EDIT")],
+    [
+        ("f(a);", "f(a + 1);", "ADDITION"),
+        ("f(a);", "g(a);", "EDIT"),
+        ("function f(a = false) {", "function f(b?: boolean) {", "REWRITE"),
+    ],
 )
 def test_other_languages_are_sorted_by_their_values(hunks, old, new, expected):
     assert kinds(hunks({"a.js": old}, {"a.js": new})) == expected
