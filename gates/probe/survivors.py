@@ -26,6 +26,7 @@ class Search:
         self._is_refactoring = selection.is_a_refactoring(hunks, passes_on_old_code)
         self._hunks = selection.worth_probing(hunks, self._is_refactoring)
         self._attempts: dict[Version, Attempt] = {}
+        self._wanted: set[Version] = set()  # Each survivor makes some pointless.
         self._unconfirmed: set[Version] = set()
         self._failed_in_a_batch: set[Claim] = set()
         self._helpers = selection.uses_of_new_helpers(hunks)
@@ -126,33 +127,38 @@ class Search:
             used[self._share_of(version)] += self._weight(version)
         return {share for share in used if used[share] >= MOST_IN_A_FUNCTION}
 
-    def _still_wanted(self, hunk: Hunk, full: set[object]) -> list[Version]:
-        """Those that are untried, and would be reported if they survived."""
-        untried = [one for one in self._worth_trying(hunk) if one not in self._attempts]
-        if not full:
-            return untried
-        return [one for one in untried if self._share_of(one) not in full]
+    def _still_wanted(self) -> list[Version]:
+        """Those that are untried, and would be reported if they survived.
 
-    def _try(self, hunk: Hunk, version: Version) -> None:
+        Each hunk has its turn before any has a second.
+        """
+        full = self._full_shares()
+        turns: list[tuple[int, Version]] = []
+        for hunk in self._hunks:
+            wanted = [v for v in self._worth_trying(hunk) if v not in self._attempts]
+            if full:
+                wanted = [one for one in wanted if self._share_of(one) not in full]
+            turns += enumerate(wanted)
+        return [version for _, version in sorted(turns, key=lambda turn: turn[0])]
+
+    def _try(self, version: Version) -> None:
+        if version not in self._wanted:
+            return
         confirming = len(self._unconfirmed) * self._pool.slowest_pass
         if self._pool.seconds_left() <= confirming / self._pool.workers:
             self._attempts[version] = _NOT_TRIED
-        elif version in self._still_wanted(hunk, self._full_shares()):
-            attempt = self._pool.try_version(version)
-            self._attempts[version] = attempt
-            if not attempt.is_final:
-                self._unconfirmed.add(version)
+            return
+        attempt = self._attempts[version] = self._pool.try_version(version)
+        if not attempt.is_final:
+            self._unconfirmed.add(version)
+        if attempt.outcome == Outcome.SURVIVED:
+            self._wanted = set(self._still_wanted())
 
     def tries(self) -> list[Job]:
-        """Each hunk has its turn before any has a second."""
+        wanted = self._still_wanted()
+        self._wanted = set(wanted)
         self._unconfirmed.clear()
-        full = self._full_shares()
-        turns = [
-            (turn, functools.partial(self._try, hunk, version))
-            for hunk in self._hunks
-            for turn, version in enumerate(self._still_wanted(hunk, full))
-        ]
-        return [job for _, job in sorted(turns, key=lambda turn: turn[0])]
+        return [functools.partial(self._try, version) for version in wanted]
 
     def _settle(self, claim: Claim, outcome: Outcome) -> None:
         if isinstance(claim, Version):
