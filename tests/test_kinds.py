@@ -28,7 +28,7 @@ TESTS = """
     roles/a/molecule/default/converge.yml a.bats ext/a.phpt src/main/menu.test.ts
     src/main/__tests__/menu.ts src/main/webapp/app/a.spec.ts
     src/test-java17/java/A.java shop-testing-support/src/commonMain/kotlin/A.kt
-    shop-testing-support/src/main/resources/a.zip test-d/a.ts test.js
+    shop-testing-support/src/main/resources/a.zip test-d/a.ts test.js a.tst.ts
     modules/aes/aes.test a.pf a.tftest.json pkg/teststore/a.go pkg/kube/fake/a.go
     testscripts/a.txt src/app/testing/a.ts base/hash_testing.h base/test_clock.h
     base/check_test_impl.inc Shop.Test.Unit/A.cs src/a.fixture.ts wdio.conf.js
@@ -55,6 +55,7 @@ OTHER = """
     docs/index.html spec/threats.md logo.png spec/images/a.svg uv.lock
     tests/app/package-lock.json go.sum .github/workflows/test.yml tsconfig.spec.json
     app/build.gradle.kts Makefile data/a.csv a.gemspec .env.test Dockerfile.test
+    changelog/12.feature newsfragments/3.feature
     bin/dune scripts/Makefile Makefile.in src/main/resources/test/a.xml"""
 
 

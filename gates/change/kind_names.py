@@ -93,6 +93,7 @@ DATA_FOLDERS = words(
     "fixture snapshots golden goldens cassettes vcr_cassettes molecule testcases"
 )
 SPEC_DATA_FOLDERS = words("support dummy data files resources factories helpers")
+NEWS_FOLDERS = words("changelog changelog.d changes news newsfragments")
 DOC_FOLDERS = words("doc docs documentation guides man site website")
 
 _SCRIPTS = "cjs coffee cts js jsx mjs mts ts tsx"
@@ -139,7 +140,7 @@ LAST_WORDS = {
 }
 DOTTED_WORDS = words("""
     test tests spec specs cy e2e e2e-spec int-spec test-d spec-d tftest mock mocks
-    approved verified fixture fixtures vitest""")
+    approved verified fixture fixtures tst vitest""")
 HELPER_WORDS = words("base common helper helpers impl support util utils")
 CLASS_ENDINGS = {
     "Test": words("cc cfc cls cpp cs fs groovy hx java kt m mm pas php scala swift vb"),

@@ -236,6 +236,11 @@ def _by_convention(path: str) -> str:
         folder, stem, extension = _split(path[:-3])
     if _is_source(folder, stem, extension):
         return _source_kind(folder, stem, extension)
+    if (
+        folder.rpartition("/")[2].lower() in names.NEWS_FOLDERS
+        and extension == "feature"
+    ):
+        return OTHER  # towncrier's note of a new feature
     if extension in names.TESTS_ONLY and not stem.startswith((".env", "Dockerfile")):
         return TEST
     if stem.endswith((".approved", ".verified", ".tftest")):
