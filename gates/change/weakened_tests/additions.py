@@ -12,6 +12,7 @@ from gates.change.weakened_tests.words import Words, is_literal, is_name
 
 # A test that takes other steps and has this many new names was rewritten, not edited.
 _NAMES_OF_A_REWRITE = 4
+_STEPS_OF_A_REWRITE = 3
 
 
 def without_twins(
@@ -72,7 +73,13 @@ class Additions:
         return bool(before - after and after - before)
 
     @property
+    def is_more_than_edit(self) -> bool:
+        """Whether it takes several new steps, with several new names."""
+        return len(self.names) > 1 and len(self.steps) >= _STEPS_OF_A_REWRITE
+
+    @property
     def is_rewrite(self) -> bool:
-        if self.was is None or len(self.names) < _NAMES_OF_A_REWRITE:
+        if self.was is None or not self.has_other_steps:
             return False
-        return self.has_other_steps and len(self.was.names - self.now.names) > 1
+        has_lost_names = len(self.was.names - self.now.names) > 1
+        return has_lost_names and len(self.names) >= _NAMES_OF_A_REWRITE

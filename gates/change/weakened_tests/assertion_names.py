@@ -47,7 +47,7 @@ NEGATIONS = words("not never refute wont no")
 IGNORED = words("""
     pass all as describedas withfailmessage because withcontext messagethat
     causethat end then catch finally set send timeout get post
-    usingrecursivecomparison""")
+    usingrecursivecomparison nothingraised""")
 
 _RELATIONS = {
     EQUAL: """

@@ -37,7 +37,7 @@ from gates.change.weakened_tests.words import (
 _OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _BOOLEANS = ((TRUE,), (FALSE,))
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
-_EXPECTED_NAMES = ("expect", "expected", "exp", "want", "wanted")
+EXPECTED_NAMES = ("expect", "expected", "exp", "want", "wanted")
 _TYPES = word_set(
     "int8 int16 int32 int64 uint uint8 uint16 uint32 uint64 float32 float64"
 )
@@ -99,7 +99,7 @@ def _expectedness(operand: Words) -> int:
     if all(is_literal(word) or not is_name(word) for word in operand):
         return 3
     parts = {part for word in operand if is_name(word) for part in name_parts(word)}
-    if not parts.isdisjoint(_EXPECTED_NAMES):
+    if not parts.isdisjoint(EXPECTED_NAMES):
         return 2
     if not parts.isdisjoint(("actual", "got", "result")):
         return -1
@@ -148,6 +148,8 @@ def _from_operator(words: Words, language: Language) -> Assertion | None:
 
 def _from_predicate(words: Words) -> Assertion | None:
     """`a.contains(b)`, `isinstance(a, B)`, `reflect.DeepEqual(a, b)`."""
+    if words[-3:] == (".", NULL, "?"):  # Ruby's `a.nil?`
+        return Assertion(EQUAL, words[:-3], (NULL,))
     opener = last_bracket(words)
     if not opener or words[opener] != "(":
         return None

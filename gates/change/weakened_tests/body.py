@@ -360,7 +360,7 @@ class Body:
         if not self.statements:
             return found
         head, *rest = self.statements
-        if self.item.name == "TestMain" and "Run" not in self.words:
+        if self.item.name == "TestMain" and self.is_helper and "Run" not in self.words:
             found.append(Skip(head.line))
         if self.item.role == GROUP:
             found += self._skips_of_group(head.words)

@@ -1,11 +1,13 @@
 """The cases of a test: the rows of a table that it runs through."""
 
+import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from gates.change.kind_names import words as word_set
 from gates.change.weakened_tests import skips
 from gates.change.weakened_tests.words import (
+    OPENERS,
     TRUE,
     Words,
     closing,
@@ -13,6 +15,7 @@ from gates.change.weakened_tests.words import (
     is_name,
     is_string,
     last_bracket,
+    name_parts,
     split,
     unwrap,
     values,
@@ -32,6 +35,9 @@ _VIEWS = word_set("entries enumerate into_iter items iter stream values")
 # What names a case, or marks it, and is no part of it.
 _LABELS = word_set("desc description id ids label marks msg name Name reason title")
 _OPTIONS = word_set("autouse indirect scope")
+_RESULTS = word_set("""
+    code err error exp expect expected ok out output result should status throws valid
+    want wanted""")
 _SKIP_FIELDS = word_set("skip Skip disabled todo pending")
 
 
@@ -39,6 +45,20 @@ class Row(NamedTuple):
     values: Words
     words: Words
     is_skipped: bool
+
+    @property
+    def expected(self) -> Words:
+        """The fields that are named so, or else all values but the first, the input."""
+        keyed = (one for one in _fields(self.words) if one[1:2] == (":",))
+        named = [one for one in keyed if not _RESULTS.isdisjoint(name_parts(one[0]))]
+        if named:
+            return tuple(value for field in named for value in values(field[1:]))
+        if len(self.values) == 1:  # It may be a line of CSV.
+            return tuple(re.split("[,|]", self.values[0])[1:])
+        fields = [one for one in _fields(self.words)[1:] if not _is_label(one)]
+        if len(fields) < 2 or self.words[0] not in OPENERS:
+            return self.values[1:]
+        return tuple(value for field in fields[1:] for value in values(field))
 
     @property
     def shown(self) -> str:

@@ -5,22 +5,31 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from gates.change.weakened_tests import places
-from gates.change.weakened_tests.additions import Additions
+from gates.change.weakened_tests.additions import Additions, shape
 from gates.change.weakened_tests.assertion_names import RAISES
 from gates.change.weakened_tests.body import Body, Loop
 from gates.change.weakened_tests.cases import Row
+from gates.change.weakened_tests.conditions import Conditions
 from gates.change.weakened_tests.edits import lost_assertions
 from gates.change.weakened_tests.outline import TEST
 from gates.change.weakened_tests.places import Weakening
 from gates.change.weakened_tests.reach import CONDITION
 from gates.change.weakened_tests.skips import Skip
 from gates.change.weakened_tests.stand_ins import StandIns
-from gates.change.weakened_tests.words import is_literal, names, values
+from gates.change.weakened_tests.words import (
+    FALSE,
+    NULL,
+    is_literal,
+    likeness,
+    names,
+    values,
+)
 
 _MOST_COMPARED = 40
 # A row that gains one of these fields expects something else.
 _EXPECTING = frozenset(["wantErr", "expectErr", "expectError", "shouldFail", "throws"])
 
+_EMPTY = frozenset([FALSE, NULL, "0", '"'])
 _NARROWING = r"\[ (?:\S+ )?: \S+ \]|\b(?:if|filter|islice|slice|take)\b"
 
 
@@ -39,22 +48,44 @@ def _has_grown(old: Row, new: Row) -> bool:
     return is_reshaped and not Counter(old.values) - Counter(every)
 
 
+def _drops_defaults(old: Row, new: Row) -> bool:
+    """A named field that is left out has its empty value."""
+    before, after = Counter(old.values), Counter(new.values)
+    return ":" in old.words and after < before and _EMPTY.issuperset(before - after)
+
+
+def _expects_otherwise(old: Row, new: Row) -> bool:
+    """Literal against literal, in rows that are built alike."""
+    if not _EXPECTING.isdisjoint(set(new.words) - set(old.words)):
+        return True
+    is_built_alike = Counter(shape(new.words)) <= Counter(shape(old.words))
+    return is_built_alike and old.expected != new.expected
+
+
 def _fate(row: Row, gained: Sequence[Row], is_shorter: bool) -> str | None:
     """Of a row that is no longer there as it was."""
     grown = [one for one in gained if _has_grown(row, one)]
     if grown:
         return places.ADDED_SKIP if all(one.is_skipped for one in grown) else None
-    if any(_is_relabelled(row, one) for one in gained):
+    if any(_is_relabelled(row, one) or _drops_defaults(row, one) for one in gained):
         return None
     if is_shorter:
         return places.DELETED_CASE
     # Without a literal, it may as well be a rename.
-    return places.CHANGED_EXPECTATION if any(map(is_literal, row.values)) else None
+    if not any(map(is_literal, row.values)):
+        return None
+    edit = max(
+        gained, key=lambda one: likeness(set(row.words), set(one.words)), default=None
+    )
+    is_plain = edit is None or _expects_otherwise(row, edit)
+    return places.CHANGED_EXPECTATION if is_plain else places.REWRITTEN
 
 
 def _is_reworked(lost: Sequence[Row], added: Additions, stand_ins: StandIns) -> bool:
     """Whether more has happened to a table than an edit or a deletion of rows."""
     if added.is_rewrite or 1 < len(lost) < len(added.rows):
+        return True
+    if added.rows and added.assertions and added.steps:
         return True
     if added.names and (not added.now.rows or stand_ins.is_sweeping()):
         return True
@@ -118,12 +149,25 @@ def _spells_out(skip: Skip, was: Body, now: Body) -> bool:
     )
 
 
-def _of_skips(was: Body, now: Body) -> Iterator[Weakening]:
+def _has_moved(skip: Skip, was: Body, now: Body, conditions: Conditions) -> bool:
+    if skip in now.skips:
+        test = was if now.item.role == TEST else None
+        return conditions.has_moved(skip.condition, test)
+    if was.item.path != now.item.path:  # What its new home means is not known.
+        return True
+    if any(skip in one.skips and conditions.was_a_test(one) for one in now.helpers):
+        return True
+    return conditions.has_moved(skip.condition)
+
+
+def _of_skips(was: Body, now: Body, conditions: Conditions) -> Iterator[Weakening]:
     for skip in added_skips(_all_skips(was), _all_skips(now))[:_MOST_COMPARED]:
         if _spells_out(skip, was, now):
             continue
-        if not now.is_in_new_part(skip.line, was):
-            yield now.place(skip.line, places.ADDED_SKIP)
+        if now.is_in_new_part(skip.line, was):
+            continue
+        place = now.place(skip.line, places.ADDED_SKIP)
+        yield place.in_doubt() if _has_moved(skip, was, now, conditions) else place
     did_raise = any(one.relation == RAISES for one in was.assertions)
     if now.is_expected_to_fail and not did_raise:
         yield now.place(now.item.line, places.ADDED_SKIP)
@@ -158,7 +202,7 @@ def _of_steps(was: Body, now: Body) -> Iterator[Weakening]:
 
 def losses(was: Body, now: Body, stand_ins: StandIns) -> Iterator[Weakening]:
     """Of a test, a helper or a group that is still there."""
-    yield from _of_skips(was, now)
+    yield from _of_skips(was, now, stand_ins.conditions)
     yield from _of_steps(was, now)
     yield from _of_rows(was, now, stand_ins)
     yield from lost_assertions(was, now, stand_ins)

@@ -1,17 +1,24 @@
 """What became of each assertion that is no longer in a test as it was."""
 
+import functools
+from collections import Counter
 from collections.abc import Iterator
 
-from gates.change.weakened_tests import places
+from gates.change.weakened_tests import certainty, places
 from gates.change.weakened_tests.additions import terms_of, without_twins
-from gates.change.weakened_tests.assertion_names import RAISES
+from gates.change.weakened_tests.assertion_names import MATCHER, RAISES, TYPE
 from gates.change.weakened_tests.assertions import Assertion
 from gates.change.weakened_tests.body import Body
 from gates.change.weakened_tests.places import Weakening
 from gates.change.weakened_tests.reach import CONDITION, RAISING
 from gates.change.weakened_tests.stand_ins import StandIns, is_made_up_for, marks_of
 from gates.change.weakened_tests.strength import expected_values, is_trivial, weakening
-from gates.change.weakened_tests.words import is_literal, likeness, names, values
+from gates.change.weakened_tests.words import (
+    is_literal,
+    likeness,
+    names,
+    values,
+)
 
 _MOST_COMPARED = 40
 _ALIKE = 0.3
@@ -66,16 +73,6 @@ def _edits(lost: list[_Traits], gained: list[_Traits]) -> dict[int, int]:
     return found
 
 
-def _follows_input(old: Assertion, new: Assertion, now: Body) -> bool:
-    """Whether both expect a variable that is imported, or is also fed to the code."""
-    if old.written != new.written:
-        return False
-    if "require" in new.expected:
-        return True
-    variables = names(old.written) - names(old.expected)
-    return any(sum(name in step for step in now.steps) > 1 for name in variables)
-
-
 class _Test:
     """The two versions of one test, and the assertions that differ between them."""
 
@@ -99,17 +96,30 @@ class _Test:
         spare = [one for one in self.added.assertions if id(one) not in taken]
         self.spare = spare[:_MOST_COMPARED]
 
+    @functools.cached_property
+    def _edited_lines(self) -> set[int]:
+        """An assertion on any other is still there, and was only read otherwise."""
+        before, after = self.was.every_statement, self.now.every_statement
+        lost = Counter(one.spelling for one in before)
+        lost -= Counter(one.spelling for one in after)
+        return {one.line for one in before if one.spelling in lost}
+
     def of_removal(self, old: Assertion) -> Weakening:
         line = self.was.line_with(values(old.expected), self.now, near=old.line)
         place = self.was.place(line, places.REMOVED_ASSERTION)
-        return place.in_doubt() if self._has_stand_in(old) else place
+        spans_statements = old.relation == RAISES or line != old.line
+        is_gone = spans_statements or line in self._edited_lines
+        is_proved = is_gone and not self._has_stand_in(old)
+        return place if is_proved else place.in_doubt()
 
     def of_edit(self, before: _Traits, after: _Traits) -> Iterator[Weakening]:
         old, new = before.assertion, after.assertion
         kind = weakening(old, self._as_if_unwrapped(new), self.in_use)
         if kind is None:
             return
-        if before.subjects.isdisjoint(after.subjects):
+        if not self._is_certain(old, new, kind):
+            is_in_doubt = True
+        elif before.subjects.isdisjoint(after.subjects):
             is_weaker = kind != places.CHANGED_EXPECTATION or old.negated != new.negated
             is_in_doubt = self._has_stand_in(old, new if is_weaker else None)
         else:
@@ -117,6 +127,30 @@ class _Test:
         line = self.now.line_with(values(new.expected), self.was, near=new.line)
         place = self.now.place(line, kind)
         yield place.in_doubt() if is_in_doubt else place
+
+    def _is_certain(self, old: Assertion, new: Assertion, kind: str) -> bool:
+        if kind == places.CHANGED_EXPECTATION:
+            return self._has_changed_plainly(old, new)
+        if kind == places.UNREACHABLE:
+            has_moved = self.stand_ins.conditions.have_all_moved(self.was, self.now)
+            return old.relation == new.relation and not has_moved
+        if kind == places.ALWAYS_TRUE and any(
+            one.subject == old.subject for one in self.spare
+        ):
+            return False
+        may_be_spelling = kind == places.ALWAYS_TRUE or new.relation in (MATCHER, TYPE)
+        return not (may_be_spelling and certainty.is_respelled(old, new))
+
+    def _has_changed_plainly(self, old: Assertion, new: Assertion) -> bool:
+        if self.added.is_more_than_edit and self.added.has_other_steps:
+            return False
+        if certainty.keeps_its_literals(old, self.was, new, self.now):
+            return False
+        if certainty.follows_input(old, new, self.now) or certainty.may_be_stricter(
+            old, new
+        ):
+            return False
+        return certainty.is_plain_change(old, new)
 
     def _has_stand_in(self, old: Assertion, edit: Assertion | None = None) -> bool:
         return self.stand_ins.for_assertion(old, self.was, self.now, self.spare, edit)
@@ -133,8 +167,6 @@ class _Test:
         """Of an edit that checks the same subject."""
         added = self.added
         if added.is_rewrite or is_made_up_for(old, new, added):
-            return True
-        if kind == places.CHANGED_EXPECTATION and _follows_input(old, new, self.now):
             return True
         if kind == places.UNREACHABLE and self._has_other_branch(new):
             return True

@@ -2,7 +2,6 @@
 
 import functools
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from gates.change import kinds
@@ -24,6 +23,10 @@ from gates.change.weakened_tests.source import Source
 
 _WITH_CONSTRUCTOR = r"(?m)^class (Test\w*):\n(?:(?:[ \t].*)?\n)*?    def __init__\b"
 _PLAIN_ASSERTION = r"[\s.](?:assert|[Ee]xpect\(|require\.|raises\(|t\.(?:Error|Fatal))"
+_ANY_CHECK = (
+    r"(?im)\b(?:assert|expect|should)|@test"
+    r"|^[ \t]*(?:scenario|\(?deftest|test_\w+|ok\b|is\b)"
+)
 # New text without these, in lower case, cannot keep an old test from running.
 _MAY_FOCUS = (".only", "focus", "fit", "fdescribe", "fcontext")
 _MAY_SKIP = (
@@ -37,15 +40,20 @@ def _identity(item: Item) -> tuple[str, ...]:
     return *around, item.role, item.text
 
 
-def _only_in(these: Outline, those: Outline) -> list[Item]:
-    twins = Counter(map(_identity, those.items))
-    alone = []
-    for item in these.items:
-        identity = _identity(item)
-        twins[identity] -= 1
-        if twins[identity] < 0:
-            alone.append(item)
-    return alone
+def _differing(old: Outline, new: Outline) -> tuple[list[Item], list[Item]]:
+    """The items of each side that are not, one for one, on the other."""
+    unmatched: dict[tuple[str, ...], list[Item]] = {}
+    for item in reversed(old.items):
+        unmatched.setdefault(_identity(item), []).append(item)
+    come = []
+    for item in new.items:
+        twins = unmatched.get(_identity(item))
+        if twins:
+            twins.pop()
+        else:
+            come.append(item)
+    gone = [item for twins in unmatched.values() for item in twins]
+    return sorted(gone, key=lambda item: item.start), come
 
 
 def _mentions(item: Item, names: set[str]) -> bool:
@@ -71,6 +79,12 @@ def _is_data(item: Item) -> bool:
     return "yield" in item.masked or "return" in item.masked
 
 
+def _is_broken(source: Source) -> bool:
+    """By a merge's markers or a missing brace. Then none of its tests can run."""
+    code = source.masked
+    return "\n<<<<<<< " in code or code.count("{") != code.count("}")
+
+
 @functools.lru_cache(maxsize=REMEMBERED_FILES)
 def _compared(file: Versions) -> ChangedFile | None:
     language = language_of(file.path)
@@ -78,7 +92,9 @@ def _compared(file: Versions) -> ChangedFile | None:
         return None
     old = Outline(Source(file.path, file.old, language), file.holds_code)
     new = Outline(Source(file.path, file.new, language), file.holds_code)
-    gone, come = _only_in(old, new), _only_in(new, old)
+    if file.new and _is_broken(old.source) and not _is_broken(new.source):
+        return None
+    gone, come = _differing(old, new)
     edited = {item.name for item in gone if _is_data(item)}
     gone, come = _with_users(old, gone, edited), _with_users(new, come, edited)
     return ChangedFile(old, new, tuple(gone), tuple(come))
@@ -106,15 +122,17 @@ def _name(path: str) -> str:
 
 
 def _deleted_unread(files: Sequence[Versions]) -> Iterator[Weakening]:
-    """In a language that cannot be read, a file that is named as a test is one."""
+    """In a language that cannot be read: a file named as a test, that holds checks."""
     added = [file for file in files if not file.old]
     names, texts = {_name(file.path) for file in added}, {file.new for file in added}
     for file in files:
         name = _name(file.path)
         if file.new or language_of(file.path) or name in names or file.old in texts:
             continue
-        if kinds.path_kind(name) == kinds.TEST:
-            yield Weakening(file.path, 1, places.DELETED_TEST, name)
+        if kinds.path_kind(name) == kinds.TEST and re.search(_ANY_CHECK, file.old):
+            place = Weakening(file.path, 1, places.DELETED_TEST, name)
+            may_be_ported = 2 * sum(map(len, texts)) >= len(file.old)
+            yield place.in_doubt() if may_be_ported else place
 
 
 def _given_a_constructor(files: Sequence[Versions]) -> Iterator[Weakening]:

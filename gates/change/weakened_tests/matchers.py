@@ -47,7 +47,8 @@ def _raises(call: Call, subject: Words) -> Assertion:
     """Its value is the type and the message, without the call that is to fail."""
     wanted = [call.types] if call.types else []
     for argument in call.arguments or ():
-        if is_function(argument) or not values(argument):
+        is_pattern = argument[:2] == ("match", "=")
+        if is_function(argument) or not (values(argument) or is_pattern):
             if wanted and not call.types:
                 break
         else:
@@ -209,8 +210,10 @@ def from_function(call: Call, language: Language, negated: bool) -> list[Asserti
             found = found._replace(negated=is_negated, name=key)
     elif relation == RAISES:
         is_of_value = language.name == "go" and "error" in key and bool(arguments)
-        if key == "rejects":  # The first argument is the promise.
+        if language.name == "javascript":  # What is to fail comes first.
             call = call._replace(arguments=arguments[1:])
+        elif call.name == "assertRaises":  # The rest is a function and its arguments.
+            call = call._replace(arguments=arguments[:1])
         found = _raises(call, arguments[0] if is_of_value else ())
     elif relation == known.FAIL:
         found = Assertion(known.FAIL)

@@ -3,7 +3,6 @@
 Nothing inside a test is read here, so that an unchanged test costs next to nothing.
 """
 
-import functools
 import itertools
 import re
 from collections.abc import Iterator
@@ -11,7 +10,7 @@ from typing import NamedTuple
 
 from gates.change.weakened_tests.languages import GO, JAVA, PYTHON, language_of
 from gates.change.weakened_tests.places import decode
-from gates.change.weakened_tests.source import Source
+from gates.change.weakened_tests.source import Source, compiled
 
 # What an item may be.
 TEST = "test"
@@ -90,9 +89,11 @@ class Item:
     def attribute_lines(self) -> list[int]:
         return [self.source.line_at(start) for start in self._starts[:-1]]
 
-    @functools.cached_property
+    @property
     def text(self) -> str:
         """A group's is without the items inside it."""
+        if not self.blocks:
+            return self.source.text[self.start : self.start + len(self.masked.rstrip())]
         pieces, position = [], self.start
         for start, end in self.blocks:
             pieces.append(self.source.text[position:start])
@@ -115,7 +116,7 @@ class Item:
 def _starts(source: Source, start: int, limit: int) -> list[int]:
     """Of each attribute from `start` on, and of what they belong to."""
     starts = [start]
-    attribute = re.compile(source.language.attribute)
+    attribute = compiled(source.language.attribute)
     position = start
     while position < limit:
         found = attribute.match(source.masked, position, limit)
@@ -137,7 +138,7 @@ def _starts(source: Source, start: int, limit: int) -> list[int]:
 def _match(pattern: str, item: Item) -> re.Match[str] | None:
     if not pattern:
         return None
-    return re.compile(pattern).match(item.source.masked, item.head, item.end)
+    return compiled(pattern).match(item.source.masked, item.head, item.end)
 
 
 def _name_in(found: re.Match[str], item: Item) -> str:
@@ -153,7 +154,7 @@ def _title(item: Item) -> str:
         past = source.past_bracket(opener)
         if source.masked.startswith("(", past):  # `it.each(table)("adds", ...)`
             start = past
-    found = re.compile(r'"+|\{|\bdo\b').search(source.masked, start, item.end)
+    found = compiled(r'"+|\{|\bdo\b').search(source.masked, start, item.end)
     if found and found[0].startswith('"'):
         return source.text[found.start() + 1 : found.end() - 1]
     return source.text[start : found.start() if found else item.end].strip()[:200]
@@ -188,7 +189,7 @@ def _holds_called_test(item: Item) -> bool:
     call = item.source.language.test_call
     if not call:
         return False
-    pattern = re.compile(call)
+    pattern = compiled(call)
     masked = item.source.masked
     return any(
         masked[found.start() - 1] in " \t\n{(;>"

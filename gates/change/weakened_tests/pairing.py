@@ -4,7 +4,7 @@ import functools
 from collections.abc import Callable, Hashable, Sequence
 
 from gates.change.kinds import TEST, path_kind
-from gates.change.weakened_tests.body import Body
+from gates.change.weakened_tests.body import Bodies, Body
 from gates.change.weakened_tests.outline import Item
 from gates.change.weakened_tests.words import likeness, name_parts
 
@@ -32,7 +32,46 @@ def still_runs(old: Body, new: Body) -> bool:
     """False where `test_a.py` became `a.py`."""
     if old.language.name not in _BY_FILE_NAME or not _is_named_as_tests(old.item.path):
         return True
-    return any(map(_is_shared, new.item.groups)) or _is_named_as_tests(new.item.path)
+    if any(map(_is_shared, new.item.groups)) or _is_named_as_tests(new.item.path):
+        return True
+    # A class in another folder may be a base class, or a mixin.
+    folders = {body.item.path.rpartition("/")[0] for body in (old, new)}
+    return len(folders) > 1 and new.item.group is not None
+
+
+def _lines_inside(test: Item) -> tuple[str, ...]:
+    """Without the line that names it."""
+    after_head = test.source.text[test.head : test.start + len(test.text)]
+    return tuple(filter(None, map(str.strip, after_head.split("\n")[1:])))
+
+
+def _setting(test: Item) -> tuple[str, ...]:
+    """What, beside its own lines, decides what a test does."""
+    arguments = test.first_line.partition("(")[2] if test.is_function else ""
+    return test.attributes.strip(), arguments, *(one.name for one in test.groups[-1:])
+
+
+class Twins:
+    """The tests that stay. To delete a copy of one of them loses nothing."""
+
+    def __init__(self, files: Sequence[Bodies]) -> None:
+        self._files = files
+
+    @functools.cached_property
+    def _by_text(self) -> dict[Hashable, tuple[Bodies, Item]]:
+        return {
+            (_setting(test), _lines_inside(test)): (file, test)
+            for file in self._files
+            for test in file.outline.tests
+        }
+
+    def has(self, old: Body) -> bool:
+        lines = _lines_inside(old.item)
+        twin = self._by_text.get((_setting(old.item), lines))
+        if twin is None or not any(line.strip("});") for line in lines):
+            return False
+        file, test = twin
+        return still_runs(old, file.of(test)) and not file.of(test).skips
 
 
 def _if_long(body: Body) -> Hashable:

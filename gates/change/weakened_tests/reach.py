@@ -1,6 +1,7 @@
 """The assertions of a test, each with what may keep it from running or failing."""
 
 import itertools
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 
@@ -12,6 +13,7 @@ from gates.change.weakened_tests.languages import Language
 from gates.change.weakened_tests.statements import Statement
 from gates.change.weakened_tests.words import (
     FALSE,
+    NULL,
     TRUE,
     Words,
     find,
@@ -29,7 +31,7 @@ SWALLOWED = "swallowed"  # its failure is caught
 RAISING = "raising"  # in a block that is expected to raise
 DEAD = "dead"
 
-_BRANCHES = word_set("if elif elsif else unless guard")
+BRANCHES = word_set("if elif elsif else unless guard")
 _HANDLERS = word_set("except catch rescue")
 _EXITS = word_set("return continue break next")
 _FAILS = word_set("throw raise fail flunk panic unreachable Fail FAIL XCTFail")
@@ -50,6 +52,8 @@ def is_failure(words: Words, language: Language) -> bool:
     if language.name == "go":
         is_reported = words[1:2] == (".",) and not _GO_FAILS.isdisjoint(words[2:3])
         return is_reported and words[0] not in ("assert", "require", "fmt", "log")
+    if words[:5] == ("expect", "(", ")", ".", "fail"):
+        return True
     if words[1:2] == (".",):
         return not _FAIL_METHODS.isdisjoint(words[2 : find(words[:6], ("(",)) or 3])
     if words[0] in ("raise", "throw") and language.name == "python":
@@ -60,6 +64,12 @@ def is_failure(words: Words, language: Language) -> bool:
 def _throws_other(words: Words) -> bool:
     """On its own, such a statement is more often a stub's than a failure."""
     return words[0] in ("throw", "raise") and "AssertionError" not in words[:3]
+
+
+def _sends_error(words: Words) -> bool:
+    """As a goroutine does, for the test to fail with."""
+    is_sent = words[1:3] == ("<", "-") and words[3:] != (NULL,)
+    return is_sent and "err" in " ".join(words).lower()
 
 
 def _passes_on_error(words: Words) -> bool:
@@ -77,7 +87,7 @@ def _is_unheard(words: Words) -> bool:
     return is_caught and words[-3:-1] == ("{", "}")
 
 
-def _is_exit(words: Words) -> bool:
+def is_exit(words: Words) -> bool:
     return words[0] in _EXITS or words[:3] in (
         ("sys", ".", "exit"),
         ("os", ".", "Exit"),
@@ -88,7 +98,7 @@ def _leaves_midway(statement: Statement) -> bool:
     """`let A = a else { return }`, an arm `B => return`, or Kotlin's `?: return`."""
     words = statement.words
     if "else" in words and words[0] == "let":
-        return any(_is_exit(one.words) for one in statement.inner)
+        return any(is_exit(one.words) for one in statement.inner)
     rows = [one.words for one in statement.inner] if "match" in words else [words]
     pairs = {pair for row in rows for pair in itertools.pairwise(row)}
     return not pairs.isdisjoint([("=>", "return"), (":", "return")])
@@ -96,7 +106,7 @@ def _leaves_midway(statement: Statement) -> bool:
 
 def _condition(branch: Statement) -> Words:
     words = branch.words[:-2] if branch.words[-2:] == ("{", "}") else branch.words
-    while words and words[0] in _BRANCHES:
+    while words and words[0] in BRANCHES:
         words = words[1:]
     *before, condition = split(words, (";",)) or [()]
     return unwrap(_filled_in(condition, before[0]) if before else condition)
@@ -158,7 +168,7 @@ class _Walk:
         self, statement: Statement, handlers: list[Statement], guards: Words
     ) -> Iterator[Assertion]:
         words, inner = statement.words, statement.inner
-        if words[0] in _BRANCHES and self._fails(inner) and _condition(statement):
+        if words[0] in BRANCHES and self._fails(inner) and _condition(statement):
             holds = words[0] in ("unless", "guard")
             own = from_condition(_condition(statement), self.language, holds)
             inner = [one for one in inner if not is_failure(one.words, self.language)]
@@ -180,7 +190,10 @@ class _Walk:
         yield from self.block(inner, around + inside)
 
     def _fails(self, block: Sequence[Statement]) -> bool:
-        return any(is_failure(one.words, self.language) for one in block)
+        return any(
+            is_failure(one.words, self.language) or _sends_error(one.words)
+            for one in block
+        )
 
     def _guards_of_words(self, words: Words) -> Words:
         is_awaited = not _CALLBACKS.isdisjoint(self.mentions)
@@ -200,13 +213,14 @@ class _Walk:
     def _guards_inside(
         self, statement: Statement, handlers: list[Statement], own: list[Assertion]
     ) -> Words:
-        if statement.words[0] in _BRANCHES:
+        if statement.words[0] in BRANCHES:
             condition = _condition(statement)
-            if condition == (TRUE,) and statement.words[0] == "if":
+            is_asserted = condition[:2] == ("assert", ".")  # testify's give a result.
+            if (condition == (TRUE,) or is_asserted) and statement.words[0] == "if":
                 return ()
             return (DEAD,) if _is_never(condition) else (CONDITION,)
         if any(found.relation == RAISES for found in own):
-            is_warning = any("warn" in word.lower() for word in statement.words[:6])
+            is_warning = re.search("(?i)warn|deprecat", " ".join(statement.words[:6]))
             return () if is_warning or self._fails(statement.inner) else (RAISING,)
         return (SWALLOWED,) if any(map(self._swallows, handlers)) else ()
 
@@ -225,14 +239,14 @@ class _Walk:
         return True
 
     def _guards_after(self, statement: Statement) -> Words:
-        if _is_exit(statement.words):
+        if is_exit(statement.words):
             return (DEAD,)
         if statement.words[:3] == ("#", "[", "cfg"):
             return (CONDITION,)
         if _leaves_midway(statement):
             return (CONDITION,)
-        leaves = any(_is_exit(one.words) for one in statement.inner)
-        if statement.words[0] not in _BRANCHES or not leaves:
+        leaves = any(is_exit(one.words) for one in statement.inner)
+        if statement.words[0] not in BRANCHES or not leaves:
             return ()
         reports = any(_passes_on_error(one.words) for one in statement.inner)
         checks = spotting.in_words(statement.words, self.language)

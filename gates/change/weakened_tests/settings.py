@@ -3,22 +3,32 @@
 The changed files are taken together, so what moves between them is no change.
 """
 
+import functools
+import re
 from collections.abc import Iterator, Sequence
 
 from gates.change.weakened_tests import places
 from gates.change.weakened_tests.places import Versions, Weakening
 from gates.change.weakened_tests.settings_files import WITH_COMMANDS, settings_format
-from gates.change.weakened_tests.settings_names import ALL_TESTS
+from gates.change.weakened_tests.settings_names import ALL_TESTS, EXCLUDING
 from gates.change.weakened_tests.settings_text import about_tests
 from gates.change.weakened_tests.settings_values import (
     AT_LEAST,
     EXCLUDES,
+    HOOK,
     INCLUDES,
     RUNS,
     Setting,
     is_made_of,
     settings_in,
 )
+
+_LINES_OF_A_PART = 15
+_MOST_LINES = 3000
+_ONE_FILE = r"[^*]*\w\.\w+"
+# What these say holds for every run.
+_WITHOUT_PARTS = (".cfg", ".ini", ".py", ".rb", "pyproject.toml", "pytest.toml")
+_STUB = r"\b(?:echo|exit)\b|(?:\"|run: )true\b"
 
 
 def _only_in(these: Sequence[Setting], those: Sequence[Setting]) -> list[Setting]:
@@ -38,6 +48,12 @@ def _by_key(effect: str, settings: Sequence[Setting]) -> dict[str, list[Setting]
     return found
 
 
+def _were_renamed(lost: list[Setting], gained: list[Setting]) -> bool:
+    """Only a folder or a pattern can give way to a part of itself."""
+    are_files = all(re.fullmatch(_ONE_FILE, one.value) for one in lost)
+    return are_files and len(gained) >= len(lost)
+
+
 def _narrowed(old: Sequence[Setting], new: Sequence[Setting]) -> Iterator[Setting]:
     """Lists of what to run that lost an entry, or that replace the default."""
     before = _by_key(INCLUDES, old)
@@ -46,7 +62,7 @@ def _narrowed(old: Sequence[Setting], new: Sequence[Setting]) -> Iterator[Settin
         lost, gained = _only_in(was, now), _only_in(now, was)
         if lost and not gained:
             yield now[0]._replace(value=f"without {lost[0].value}")
-        elif lost or not was:
+        elif not was or not _were_renamed(lost, gained):
             covers_all = any(is_made_of(one.value, ALL_TESTS) for one in gained)
             yield from [] if covers_all else gained[:1]
 
@@ -66,8 +82,19 @@ def _lowered(old: Sequence[Setting], new: Sequence[Setting]) -> Iterator[Setting
             yield was._replace(value=f"{was.value} is gone")
 
 
+def _is_reworded(new: Setting, gone: Sequence[Setting]) -> bool:
+    """Of a filter in place of another. Only one that adds to the old is narrower."""
+    if new.key in EXCLUDING:  # Each value of a list stands by itself.
+        return False
+    before = [one.value for one in gone if one.key == new.key and one.value]
+    return bool(before) and not any(value in new.value for value in before)
+
+
 def _deselecting(old: Sequence[Setting], new: Sequence[Setting]) -> list[Setting]:
-    found = [*_only_in(_having(EXCLUDES, new), old), *_narrowed(old, new)]
+    gone = _only_in(_having(EXCLUDES, old), new)
+    come = _only_in(_having(EXCLUDES, new), old)
+    found = [one for one in come if not _is_reworded(one, gone)]
+    found += _narrowed(old, new)
     ran, run = _having(RUNS, old), _having(RUNS, new)
     if ran and not run:
         return [*found, ran[0]._replace(value="is no longer run")]
@@ -81,6 +108,40 @@ def _handed_over(old: list[Setting], new: list[Setting], text: str) -> list[Sett
     if len(_having(RUNS, new)) >= len(_having(RUNS, old)):
         return []
     return [one for one in _only_in(_having(INCLUDES, old), new) if one.value in text]
+
+
+@functools.lru_cache(maxsize=16)
+def _new_parts(file: Versions) -> list[range]:
+    """The lines of each new profile, job or project. It takes nothing from the old."""
+    old, new = file.old.split("\n"), file.new.split("\n")
+    has_grown = len(old) + _LINES_OF_A_PART <= len(new) <= _MOST_LINES
+    if not has_grown or file.path.endswith(_WITHOUT_PARTS):
+        return []
+    from difflib import SequenceMatcher
+
+    return [
+        range(start + 1, end + 1)
+        for _, first, last, start, end in SequenceMatcher(None, old, new).get_opcodes()
+        if (end - start) - (last - first) >= _LINES_OF_A_PART
+    ]
+
+
+def _may_run_otherwise(file: Versions) -> bool:
+    """Whether a new line may run the tests by a script, or an unknown runner."""
+    lines = set(file.new.split("\n")) - set(file.old.split("\n"))
+    text = "\n".join(line for line in lines if not line.lstrip().startswith("#"))
+    return "test" in text.lower() and not re.search(_STUB, text)
+
+
+def _is_in_doubt(setting: Setting, files: Sequence[Versions]) -> bool:
+    if setting.effect == RUNS:
+        return any(map(_may_run_otherwise, files))
+    own = [file for file in files if file.path == setting.path]
+    if setting.name == HOOK:  # What it does may have moved there from a fixture.
+        return all(
+            one.new.count(setting.value) <= one.old.count(setting.value) for one in own
+        )
+    return any(setting.line in part for file in own for part in _new_parts(file))
 
 
 def _first_line(text: str) -> int:
@@ -100,8 +161,9 @@ def in_settings(files: Sequence[Versions]) -> list[Weakening]:
             old += before
             new += after + _handed_over(before, after, now)
             hints.append(Weakening(file.path, _first_line(now), places.RUNNER_CONFIG))
+    left_out = _deselecting(old, new)
     by_kind = {
-        places.DESELECTED: _deselecting(old, new),
+        places.DESELECTED: [one for one in left_out if not _is_in_doubt(one, files)],
         places.LOWERED_THRESHOLD: list(_lowered(old, new)),
     }
     found = [

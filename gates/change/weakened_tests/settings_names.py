@@ -42,6 +42,8 @@ KNOWN = (
 TAKE_A_PATH = words("""
     --config --cov --deselect --ignore --import --manifest-path --require -c -f -o -r >
     """)
+# Nothing below these is a test.
+BESIDE_TESTS = words("bench benchmarks docs examples node_modules")
 # A path of these words alone holds no tests...
 NO_TESTS = words("""
     build cache config configdefaults coverage d defaultexclude dist doc docs egg

@@ -8,7 +8,9 @@ RUNS_TESTS = (
     r"\b(?:py\.?test|jest|vitest|mocha|ava|tap|rspec|phpunit|tox|nox|ctest|nextest|c8|nyc"
     r"|tarpaulin|llvm-cov|unittest|coverage report|node --test|gotestsum"
     r"|(?:go|GO\)|cargo|npm|pnpm|yarn|bun|deno|dotnet|mix|swift|playwright|rake|make)"
-    r"(?: run)? test|(?:mvnw?|gradlew?)(?= ))\b(?![-_.=<>/@:\[\]]|\":)"
+    r"(?: run)? test"
+    r"|(?:mvnw?|gradlew?)(?= .{0,300}?(?:[tT]est|verify|check|build|package|[\\$])))"
+    r"\b(?![-_.=<>/@:\[\]]|\":)"
 )
 _COMMENT = r"""("[^"\n]*"|'[^'\n]*')|(?:(?<!\S)(?:#|//|;)[^\n]*|<!--.*?(?:-->|\Z))"""
 _SECTION = (
@@ -22,9 +24,12 @@ _MAVEN = (
     r"<artifactId>(?:maven-(?:surefire|failsafe)|jacoco-maven)-plugin<.*?(?:</plugin>|\Z)"
     r"|<(?:maven\.test\.[\w.]+|skipTests|skipITs|jacoco[\w.]*|test|\w*[gG]roups)>[^<]*<"
 )
-_IN_PROGRAM = (
+_PROGRAM_OPTION = (
     r"\b(?:collect_ignore\w*|minimum_coverage\w*|filter_run\w*|exclude_pattern)\b"
-    r"(?:[^\n(\[]*+(?:[(\[][^)\]]{0,5000})?)"
+)
+_PROGRAM_LIST = rf"{_PROGRAM_OPTION}[^\n(\[]*+[(\[]"
+_IN_PROGRAM = (
+    rf"{_PROGRAM_OPTION}[^\n(\[]*+"
     r"|def pytest_(?:collection_modifyitems|ignore_collect|runtest_\w+|sessionfinish)"
     r"(?:[^\n]|\n(?=[\s)]))*"
 )
@@ -117,7 +122,7 @@ def _spans(form: str, text: str) -> list[Span]:
     if form == formats.MAVEN:
         return _matches(_MAVEN, text)
     if form == formats.PROGRAM:
-        return _matches(_IN_PROGRAM, text)
+        return _blocks(_PROGRAM_LIST, text) + _matches(_IN_PROGRAM, text)
     return _commands(text) if form == formats.COMMANDS else [(0, len(text))]
 
 
@@ -126,8 +131,9 @@ def about_tests(path: str, text: str) -> str:
         _COMMENT, lambda found: found[1] or _blank(found[0]), text, flags=re.S
     )
     text = re.sub(_MARKERS, lambda found: _blank(found[0]), text)
+    spans = _spans(formats.settings_format(path) or "", text)
     pieces, position = [], 0
-    for start, end in sorted(_spans(formats.settings_format(path) or "", text)):
+    for start, end in sorted(spans, key=lambda span: (span[0], -span[1])):
         if start >= position:
             pieces += [_blank(text[position:start]), text[start:end]]
             position = end

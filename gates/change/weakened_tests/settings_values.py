@@ -15,6 +15,8 @@ from gates.change.weakened_tests.settings_text import (
 # What an option does.
 EXCLUDES, INCLUDES, AT_LEAST, RUNS = "excludes", "includes", "at least", "runs"
 
+HOOK = "a hook with"
+
 _LONGEST_VALUE = 20_000
 _MOST_BLOCKS = 20
 _NAME = r"(?<![\w./*$-])-{0,2}[A-Za-z][\w.-]*+"
@@ -28,11 +30,11 @@ _PLAIN_LIST = r"[^\n,}]*+(?:\n[ \t]++(?![^\n]*?(?:=|: |:\n))[^\n}]*+)*+"
 _IGNORES_FAILURE = r"\|\| *(?:true|:|exit 0|echo)|; *(?:true|exit 0)|^\t@?-"
 _PICKS_PACKAGES = (
     r"\| *(?:e?grep|rg|sed|awk|head|tail) [^|)]*+(?=[|)])"
-    r"|(?<= )(?:-pl|--package|--projects?|--lib|--bins?|--test(?= \w))\b(?: \w\S*)?"
-    r"|(?<=cargo test )-p \S+"
+    r"|(?<= )(?:-pl|--package|--projects?|--lib|--bins?|--test(?= \w))\b"
+    r"|(?<=cargo test )-p\b"
 )
 _IN_HOOK = (
-    r"\b(?:skip|xfail|deselected|remove|pop|outcome|exitstatus)\b"
+    r"\b(?:skip|xfail|deselected|remove|pop|exitstatus)\b|\.outcome(?= *=[^=])"
     r"|items\[:\]|return +(?!None)"
 )
 
@@ -60,6 +62,11 @@ def _key(name: str) -> str:
 
 def is_made_of(value: str, words: frozenset[str]) -> bool:
     return words.issuperset(re.findall(r"[a-z]+", value.lower()))
+
+
+def _may_be_tests(path: str) -> bool:
+    is_aside = not known.BESIDE_TESTS.isdisjoint(path.split("/"))
+    return not is_aside and not is_made_of(path, known.NO_TESTS)
 
 
 def _values(text: str) -> list[str]:
@@ -107,7 +114,7 @@ def _excluded(name: str, values: list[str]) -> list[str]:
     if name == "-x":  # Gradle's
         return [value for value in values if value in ("test", "check")]
     if key in known.EXCLUDING:
-        return [value for value in values if not is_made_of(value, known.NO_TESTS)]
+        return [value for value in values if _may_be_tests(value)]
     is_filter = name in known.FILTERING_FLAGS or key in known.FILTERING
     return (
         values[:1] if is_filter and first not in ("pytest", ":focus", "focus") else []
@@ -180,6 +187,6 @@ def settings_in(path: str, text: str) -> Iterator[Setting]:
         is_tox_command = form == formats.SECTIONS and re.match(r"commands|\s", line)
         if form == formats.PROGRAM:
             for word in re.findall(_IN_HOOK, line):
-                yield Setting(EXCLUDES, "a hook with", word, path, number)
+                yield Setting(EXCLUDES, HOOK, word, path, number)
         elif form in formats.WITH_COMMANDS or is_tox_command:
             yield from _of_command(path, line, number)

@@ -30,6 +30,7 @@ _MODIFIERS = word_set("skip Skip Ignore skipIf runIf todo failing fails fixme fa
 _OWNERS = word_set("""
     Assert T b concurrent context ctx describe it mark pytest self serial specify suite
     t tb test this unittest""")
+_BEFORE_A_CONDITION = word_set("for if on test unless when without")
 _SKIP_OPTIONS = word_set("skip Skip todo pending Ignore")
 _FOCUS = word_set("fit fdescribe fcontext FIt FDescribe")
 _CROSSED_OUT = word_set("""
@@ -115,7 +116,17 @@ def _is_skip_call(words: Words, at: int) -> bool:
     if words[at - 2] in _OWNERS or words[max(0, at - 4) : at - 1] == ("T", "(", ")"):
         return word in _MODIFIERS or word == "skipif"
     parts = name_parts(word)  # `testutil.SkipIfShort(t)`
-    return at == 2 and words[3:4] == ("(",) and parts[0] == "skip" and len(parts) > 1
+    if at != 2 or words[3:4] != ("(",) or parts[0] != "skip" or len(parts) < 2:
+        return False
+    return parts[1] in _BEFORE_A_CONDITION or not _OWNERS.isdisjoint(words[4:6])
+
+
+def _condition_of_call(words: Words, at: int) -> Words:
+    """It is an argument of `skipIf(a)`, and in the name of `skipIfShort()`."""
+    if words[at].lower().endswith(("if", "unless", "true", "false")):
+        return _condition(words, at)
+    is_in_name = not {"if", "unless"}.isdisjoint(name_parts(words[at]))
+    return words[at : at + 1] if is_in_name else ()
 
 
 def in_statement(words: Words, line: int) -> Iterator[Skip]:
@@ -123,8 +134,7 @@ def in_statement(words: Words, line: int) -> Iterator[Skip]:
         return
     for at, word in enumerate(words):
         if is_name(word) and _is_skip_call(words, at):
-            is_conditional = word.lower().endswith(("if", "unless", "true", "false"))
-            yield Skip(line, _condition(words, at) if is_conditional else ())
+            yield Skip(line, _condition_of_call(words, at))
             return
     if words[0] == "__test__":
         yield from _options(words, line)

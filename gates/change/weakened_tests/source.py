@@ -1,9 +1,15 @@
 """A file's text, and where its statements end once comments and strings are masked."""
 
+import bisect
 import functools
+import itertools
 import re
+from collections.abc import Callable
 
 from gates.change.weakened_tests.languages import Language
+
+# Several times quicker than the cache inside `re`.
+compiled: Callable[[str], re.Pattern[str]] = functools.lru_cache(256)(re.compile)
 
 _GOES_ON_AFTER = frozenset(",=+-&|?.\\")
 _GOES_ON_BEFORE = (
@@ -31,6 +37,7 @@ def _bracketed(depth: int) -> str:
 _BRACKETED = _bracketed(8)
 
 
+@functools.cache
 def comments_and_strings(language: Language) -> re.Pattern[str]:
     # The look-ahead lets the search pass quickly over everything else.
     pattern = (
@@ -69,11 +76,10 @@ class Source:
 
     @functools.cached_property
     def _line_starts(self) -> list[int]:
-        return [0, *(newline.end() for newline in re.finditer("\n", self.text))]
+        lengths = (len(line) + 1 for line in self._lines)
+        return list(itertools.accumulate(lengths, initial=0))[:-1]
 
     def line_at(self, position: int) -> int:
-        import bisect
-
         return bisect.bisect_right(self._line_starts, position)
 
     def column(self, position: int) -> int:
@@ -94,7 +100,7 @@ class Source:
 
     def past_bracket(self, opener: int) -> int:
         if not self._is_tangled:
-            found = re.compile(_BRACKETED).match(self.masked, opener)
+            found = compiled(_BRACKETED).match(self.masked, opener)
             if found:
                 return found.end()
             self._is_tangled = True
@@ -102,7 +108,7 @@ class Source:
 
     def next_word(self, position: int, limit: int) -> int:
         """Past white space, comments and stray closers."""
-        found = re.compile(r"[^\s;,)}\]]").search(self.masked, position, limit)
+        found = compiled(r"[^\s;,)}\]]").search(self.masked, position, limit)
         return found.start() if found else limit
 
     def statement_end(self, start: int, limit: int) -> int:
@@ -114,11 +120,11 @@ class Source:
     def _end_by_indentation(self, start: int, limit: int) -> int:
         indent = self.column(start)
         pattern = rf"\n[ \t]{{0,{indent}}}(?=[^\s)}}\].])(?!end\b)"
-        found = re.compile(pattern).search(self.masked, start, limit)
+        found = compiled(pattern).search(self.masked, start, limit)
         return found.start() if found else limit
 
     def _end_by_brackets(self, start: int, limit: int) -> int:
-        stops = re.compile(r"[(\[{;]|\n\s*")
+        stops = compiled(r"[(\[{;]|\n\s*")
         position = start
         while position < limit:
             stop = stops.search(self.masked, position, limit)
@@ -141,12 +147,12 @@ class Source:
     def blocks(self, start: int, end: int) -> list[tuple[int, int]]:
         """The inside of each outermost block of one statement."""
         if self.language.indented:
-            opening = re.compile(r"(?::|\bdo(?: *\|[^|\n]*\|)?)[ \t]*+\n")
+            opening = compiled(r"(?::|\bdo(?: *\|[^|\n]*\|)?)[ \t]*+\n")
             found = opening.search(self.masked, start, end)
             if self.language.bare_calls and self.masked.startswith(
                 ("class ", "module ", "if ", "unless "), start
             ):
-                found = re.compile("\n").search(self.masked, start, end)
+                found = compiled("\n").search(self.masked, start, end)
             return [(found.end() - 1, end)] if found else []
         spans = []
         opener = self.masked.find("{", start, end)

@@ -76,6 +76,8 @@ def _is_postfix(words: Words, at: int) -> bool:
         )
     if at < 2 or words[at - 1] not in DOTS:
         return False
+    if words[at - 3 : at] == ("(", ")", "->") and not is_name(words[at - 4]):
+        return False  # a lambda
     is_of_mock = not {"called", "awaited", "call", "calls"}.isdisjoint(parts)
     return is_of_mock or words[at - 2] == ")"
 

@@ -14,13 +14,15 @@ from gates.change.weakened_tests.assertion_names import (
     OTHER,
     PART,
     RAISES,
+    STARTS,
     STRENGTH,
 )
 from gates.change.weakened_tests.assertions import Assertion
 from gates.change.weakened_tests.body import Body
 from gates.change.weakened_tests.cases import Row
+from gates.change.weakened_tests.conditions import Conditions
 from gates.change.weakened_tests.pairing import still_runs
-from gates.change.weakened_tests.reach import SWALLOWED
+from gates.change.weakened_tests.reach import BRANCHES, RAISING, SWALLOWED
 from gates.change.weakened_tests.strength import is_trivial, rank, weakening
 from gates.change.weakened_tests.words import (
     FALSE,
@@ -78,6 +80,8 @@ class StandIns:
     ) -> None:
         """`running` are the new and edited bodies that a runner will reach."""
         self._gone = gone
+        became = {old: new for new, old in predecessors.items()}
+        self.conditions = Conditions(gone, became)
         self.added = {body: Additions(body, predecessors.get(body)) for body in running}
         self._checks = [
             new for new in self.added.values() if new.assertions or new.rows
@@ -155,7 +159,7 @@ class StandIns:
             return True
         if (own.assertions or own.steps) and (own.is_rewrite or self.is_reworked(own)):
             return True
-        rivals = self._delegated(own) + (spare if own.has_other_steps else [])
+        rivals = self._delegated(own) + (spare if own.steps else [])
         if any(_may_replace(one, lost) for one in rivals):
             return True
         if _turns_up(lost, own, edit):
@@ -181,9 +185,15 @@ class StandIns:
 
     def for_test(self, was: Body) -> bool:
         """Whether enough of a deleted test turns up again."""
+        if not was.assertions and not was.calls_anything:
+            return True
         near = self._near(was)
         if not near:
             return False
+        if any(new.now.is_helper and new.now.words == was.words for new in near):
+            return True  # Another test calls it now.
+        if was.rows and all(self.for_row(row, was) for row in was.rows):
+            return True
         terms = terms_in(was.steps) | terms_of(was.assertions)
         found = {term for term in terms if any(term in new.terms for new in near)}
         share = _share(terms, found)
@@ -198,27 +208,52 @@ class StandIns:
 def _has_namesake(was: Body, near: list[Additions]) -> bool:
     title = set(name_parts(was.item.name)) - _TITLE_FILLER
     titles = (set(name_parts(new.now.item.name)) for new in near)
-    return any(_share(title, other) > _HALF for other in titles)
+    return any(_share(title, other) >= _HALF for other in titles)
+
+
+def _is_implied(lost: Assertion, was: Body, now: Body) -> bool:
+    """By another link of its chain, as `isNotNull()` is by `isEqualTo(1)`."""
+    kept = {one.claim for one in now.assertions}
+    links = [
+        one for one in was.assertions if one.line == lost.line and one.claim in kept
+    ]
+    if lost.negated and lost.expected == (NULL,):
+        return any(one.subject == lost.subject for one in links)
+    whole = (one.subject for one in links if "exactly" in one.name.lower())
+    return any(lost.subject == (*subject, ".", "length") for subject in whole)
 
 
 def _is_needless(lost: Assertion, was: Body, own: Additions) -> bool:
     """Whether the test's steps fail it without this assertion, or took it along."""
-    if lost.relation == OTHER and lost.name != "verify":  # It may be called otherwise.
+    if RAISING in lost.guards or (lost.is_always_true and "throw" in own.names):
+        return True  # It never ran to its end, or a `throw` says the same.
+    if _is_implied(lost, was, own.now):
+        return True
+    if lost.relation == OTHER and lost.name != "verify":
+        if not lost.expected and name_parts(lost.name)[0] not in STARTS:
+            return True  # A step, such as `setUpStream()`, that checks itself.
         return 0 < was.words.count(lost.name) <= own.now.words.count(lost.name)
     if lost.relation == RAISES:
         return lost.negated and own.now.calls_anything
     guards_a_step = lost.only_passes_on_error or lost.relation == FAIL
-    is_shorter = len(own.now.steps) < len(was.steps)
-    return guards_a_step and (is_shorter or len(own.names) > 2)
+    has_lost_steps = not set(was.steps) <= set(own.now.steps)
+    return guards_a_step and (has_lost_steps or len(own.names) > 2)
 
 
 def _turns_up(lost: Assertion, own: Additions, edit: Assertion | None) -> bool:
-    """In the same test: in a new row, or in a new assertion."""
+    """In the same test: in a new row, in new steps, or in a new assertion."""
     marks = marks_of(lost)
+    calls = (step for step in own.steps if step[0] not in BRANCHES)
+    if edit is None and own.is_more_than_edit and marks <= terms_in(calls):
+        return True
     if own.rows:
-        return marks <= own.terms | own.now.names
+        is_looped = any(one.claim == lost.claim for one in own.now.assertions)
+        return is_looped or marks <= own.terms | own.now.names
     rivals = (one for one in own.assertions[:_MOST_COMPARED] if one is not edit)
     strong = [one for one in rivals if _is_about_as_strong(one, lost)]
+    patterns = terms_of(one for one in strong if one.relation == RAISES)
+    if len(lost.written) == 1 and lost.written[0] in patterns:
+        return True  # `match=message`
     return bool(strong) and marks <= terms_of(strong)
 
 

@@ -38,6 +38,11 @@ class Statement:
         self.inner = inner
         self.is_first = False  # of a block: one statement may have several blocks
 
+    @property
+    def spelling(self) -> tuple[Words, ...]:
+        """With that of the statements inside."""
+        return tuple(one.words for one in self.walk())
+
     def walk(self) -> "Iterator[Statement]":
         yield self
         for statement in self.inner:

@@ -88,7 +88,8 @@ def is_lossier(old: Assertion, new: Assertion) -> bool:
 
 
 def _types(assertion: Assertion) -> set[str]:
-    named = {word for word in values(assertion.expected) if not is_literal(word)}
+    arguments = [one for one in split(assertion.expected) if one[0] != "match"]
+    named = {word for one in arguments for word in values(one) if not is_literal(word)}
     return named or _classes(assertion.expected)
 
 
@@ -122,7 +123,7 @@ def _is_loosened(old: Assertion, new: Assertion) -> bool:
     if new.relation == EITHER:
         return old.relation != EITHER or _gains(old.written, new.written, _CONNECTIVES)
     if old.relation in ("<", ">") and new.relation == f"{old.relation}=":
-        return True
+        return names(old.expected) == names(new.expected)
     if old.relation == new.relation == TRUTHY:  # `a.is_valid` became `a`.
         return old.subject[: len(new.subject) + 1] == (*new.subject, ".")
     was, now = rank(old), rank(new)

@@ -10,6 +10,7 @@ from gates.change.weakened_tests.comparison import (
     added_skips,
     losses,
 )
+from gates.change.weakened_tests.conditions import Conditions
 from gates.change.weakened_tests.languages import RUST
 from gates.change.weakened_tests.outline import (
     ASSERTION,
@@ -23,7 +24,7 @@ from gates.change.weakened_tests.outline import (
     Outline,
     TooComplex,
 )
-from gates.change.weakened_tests.pairing import namesakes, successors
+from gates.change.weakened_tests.pairing import Twins, namesakes, successors
 from gates.change.weakened_tests.places import REMEMBERED_FILES, Weakening
 from gates.change.weakened_tests.stand_ins import StandIns
 
@@ -85,13 +86,19 @@ def _came_along(body: Body, sides: _Sides) -> bool:
     return any(f"\n{body.item.text}" in f"\n{source.text}" for source in sources)
 
 
-def _shared_skips(sides: _Sides, added: set[Item]) -> Iterator[Weakening]:
+def _shared_skips(
+    sides: _Sides, added: set[Item], conditions: Conditions
+) -> Iterator[Weakening]:
     shared = [*filter(_applies_to_all, sides.gone), *_with_role(sides.gone, GROUP)]
     before = [skip for body in shared for skip in body.skips]
     for body in filter(_applies_to_all, sides.come):
         new = added_skips(before, body.skips)
         if new and _reaches_old_test(body, added) and not _came_along(body, sides):
-            yield from (body.place(skip.line, places.ADDED_SKIP) for skip in new)
+            for skip in new:
+                place = body.place(skip.line, places.ADDED_SKIP)
+                yield (
+                    place.in_doubt() if conditions.has_moved(skip.condition) else place
+                )
 
 
 def _focused_lines(items: Sequence[Item]) -> list[int]:
@@ -131,7 +138,8 @@ def _dropped_modules(files: Sequence[ChangedFile]) -> Iterator[Weakening]:
 
 def _namesakes(sides: _Sides) -> dict[Body, Body]:
     """The helpers and groups that are there on both sides."""
-    gone = _with_role(sides.gone, FUNCTION)
+    helpers = _with_role(sides.gone, FUNCTION)
+    gone = [one for one in helpers if not one.item.name.startswith("Benchmark")]
     for group in _with_role(sides.gone, GROUP):
         if group.item in group.file.outline.groups_with_tests:
             gone.append(group)
@@ -146,7 +154,7 @@ def _runs(new: Body, called: set[str]) -> bool:
     return not new.is_helper or new.item.name in called or is_fixture
 
 
-def _of_bodies(sides: _Sides) -> Iterator[Weakening]:
+def _of_bodies(sides: _Sides, twins: Twins) -> Iterator[Weakening]:
     old_tests = _with_role(sides.gone, TEST, ASSERTION)
     new_tests = _with_role(sides.come, TEST, ASSERTION)
     became = successors(old_tests, new_tests) | _namesakes(sides)
@@ -157,11 +165,11 @@ def _of_bodies(sides: _Sides) -> Iterator[Weakening]:
     for old, new in became.items():
         yield from losses(old, new, stand_ins)
     for old in old_tests:
-        if old not in became:
+        if old not in became and not twins.has(old):
             place = _named(old.item, places.DELETED_TEST)
             yield place.in_doubt() if stand_ins.for_test(old) else place
     added = [body for body in new_tests if body not in predecessors]
-    yield from _shared_skips(sides, {body.item for body in added})
+    yield from _shared_skips(sides, {body.item for body in added}, stand_ins.conditions)
     for body in added:
         if not body.assertions:
             yield _named(body.item, places.NO_ASSERTION)
@@ -179,4 +187,5 @@ def in_changed_items(files: Sequence[ChangedFile]) -> list[Weakening]:
         every.gone.extend(sides.gone)
         every.come.extend(sides.come)
         found += _of_whole_file(file)
-    return [*found, *_of_bodies(every)]
+    twins = Twins([_bodies(file.new) for file in files])
+    return [*found, *_of_bodies(every, twins)]

@@ -8,7 +8,7 @@ import re
 from collections.abc import Collection, Iterator
 
 from gates.change.weakened_tests.languages import Language
-from gates.change.weakened_tests.source import comments_and_strings
+from gates.change.weakened_tests.source import comments_and_strings, compiled
 
 Words = tuple[str, ...]
 
@@ -21,7 +21,7 @@ PLACEHOLDER = "{...}"
 _KEYWORDS = (TRUE, FALSE, NULL)
 
 _WORD = (
-    r"\n[ \t]*|\d[\w]*+(?:\.\d\w*+)?(?:(?<=\de)-\d+)?|[\w$]+"
+    r"\n[ \t]*|\d[\w]*+(?:\.\d\w*+)?(?:(?<=\d[eE])-\d+)?|[\w$]+"
     r"|[=!]==?|[<>:]=|[-=]>|&&|\|\||::|\?\.|\S"
 )
 _SAME = {
@@ -56,7 +56,7 @@ def _string(literal: str, is_template: bool) -> str:
 
 def read_words(text: str, language: Language) -> Iterator[tuple[str, int]]:
     """Each word, with how many lines down it is. A newline comes with its indent."""
-    word_pattern = re.compile(_WORD)
+    word_pattern = compiled(_WORD)
     line = position = 0
     for literal in [*comments_and_strings(language).finditer(text), None]:
         code = text[position : literal.start() if literal else len(text)]
@@ -150,6 +150,8 @@ def outermost(words: Words) -> Iterator[tuple[int, str]]:
 
 def find(words: Words, wanted: Collection[str]) -> int | None:
     """The index of the first of `wanted` that is outside any bracket."""
+    if frozenset(wanted).isdisjoint(words):
+        return None
     return next((index for index, word in outermost(words) if word in wanted), None)
 
 
