@@ -1,3 +1,4 @@
+import gc
 import itertools
 import os
 import shutil
@@ -5,6 +6,7 @@ import sys
 
 import pytest
 
+from gates.system.cores import usable_cores
 from tests import scenes
 from tests.scenes import built_once
 from tests.world import SERVER, Machine
@@ -25,6 +27,15 @@ def pytest_configure():
     # Git writes many small files, which is quicker in memory.
     if _has_room_for_programs("/dev/shm"):
         os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", "/dev/shm")
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    return usable_cores() + 1  # Some tests wait for a timeout or a terminal.
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Or every full collection goes through all the tests again.
 
 
 def pytest_sessionfinish():

@@ -1,6 +1,7 @@
 """The rules of docs/architecture.md."""
 
 import ast
+import functools
 import graphlib
 import re
 import sys
@@ -34,7 +35,6 @@ SOURCES = {
     ): path
     for path in sorted(ROOT.glob("gates/**/*.py"))
 }
-TREES = {module: ast.parse(path.read_bytes()) for module, path in SOURCES.items()}
 
 CODING_AGENT = re.compile(
     r"(?i:claude|codex|gemini|copilot|opencode|(?<![a-z])cline(?![a-z]))"
@@ -49,6 +49,11 @@ PLATFORM_CALL = re.compile(
 GIT_CALL = re.compile(
     r"(.*\.)?_?(repo|clone)\.(run|text|maybe|names|start|git)|Repo\(.*\)\.\w+"
 )
+
+
+@functools.cache
+def tree_of(module):
+    return ast.parse(SOURCES[module].read_bytes())
 
 
 def outside(*folders):
@@ -69,14 +74,16 @@ def imports(tree):
 
 
 def our_imports(module):
-    for name in imports(TREES[module]):
+    for name in imports(tree_of(module)):
         if name.startswith("gates."):
             yield name if name in SOURCES else name.rpartition(".")[0]
 
 
 def spelled(module, kind):
     return [
-        ast.unparse(node) for node in ast.walk(TREES[module]) if isinstance(node, kind)
+        ast.unparse(node)
+        for node in ast.walk(tree_of(module))
+        if isinstance(node, kind)
     ]
 
 
@@ -99,7 +106,7 @@ def test_every_folder_has_its_place():
 
 
 def test_no_private_name_is_imported():
-    ours = [n for tree in TREES.values() for n in imports(tree) if "gates." in n]
+    ours = [n for module in SOURCES for n in imports(tree_of(module)) if "gates." in n]
     assert not [name for name in ours if re.search(r"\._(?!_)", name)]
 
 
@@ -112,7 +119,7 @@ def without_help_text(module):
     """A command's help is its docstring, and what `arguments` declares."""
     source = text = SOURCES[module].read_text()
     if module.startswith("gates.commands."):
-        docstring, *body = TREES[module].body
+        docstring, *body = tree_of(module).body
         declared = [node for node in body if getattr(node, "name", "") == "arguments"]
         for node in (docstring, *declared):
             text = text.replace(ast.get_source_segment(source, node), "")
@@ -127,7 +134,7 @@ def test_only_clients_name_a_coding_agent():
 def test_platform_calls_are_in_system():
     wrong = []
     for module in outside("system"):
-        names = [name.partition(".")[0] for name in imports(TREES[module])]
+        names = [name.partition(".")[0] for name in imports(tree_of(module))]
         wrong += [(module, name) for name in names if name in PLATFORM_MODULES]
         attributes = spelled(module, ast.Attribute)
         wrong += [(module, a) for a in attributes if PLATFORM_CALL.fullmatch(a)]
@@ -147,8 +154,8 @@ def test_git_is_called_only_from_repo():
 def test_gitpython_is_behind_one_module():
     users = [
         module
-        for module, tree in TREES.items()
-        if any(name.partition(".")[0] == "git" for name in imports(tree))
+        for module in SOURCES
+        if any(name.partition(".")[0] == "git" for name in imports(tree_of(module)))
     ]
     assert users == ["gates.repo.clone"]
 

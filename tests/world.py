@@ -51,6 +51,8 @@ templateDir = {template}
 checkStat = minimal
 trustctime = false
 fsync = none
+[pack]
+threads = 1
 [gc]
 auto = 0
 [receive]
