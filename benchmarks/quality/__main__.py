@@ -19,7 +19,7 @@ from pathlib import Path
 
 from benchmarks.quality import cases, judging, project, scoring
 from benchmarks.quality.answers import Answers
-from gates.clients.reviewers import runner_for
+from gates.clients.choosing import runner_for
 from gates.probe.result import Status
 from gates.repo.git import Repo
 from gates.repo.scratch import scratch_checkout

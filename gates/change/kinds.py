@@ -228,6 +228,7 @@ def _is_source(folder: str, stem: str, extension: str) -> bool:
     return folder.rpartition("/")[2] in names.PROGRAM_FOLDERS and not is_build_file
 
 
+@functools.lru_cache(maxsize=8192)
 def _by_convention(path: str) -> str:
     folder, stem, extension = _split(path)
     if _is_paperwork(path, stem, extension):

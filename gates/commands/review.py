@@ -13,8 +13,8 @@ import contextlib
 import sys
 from collections.abc import Mapping
 
-from gates.clients import reviewers
 from gates.clients.calling import current_reader, require_no_sandbox
+from gates.clients.choosing import runner_for
 from gates.clients.spawning import running_subagents
 from gates.commands import prepare
 from gates.explain import steps
@@ -93,7 +93,7 @@ def _ways_to_ask(repo: Repo, built: Built) -> dict[str, Ask]:
     try:
         for name, given in built.packet.reviewers.items():
             if not given.spec.command:
-                asks[name] = reviewers.runner_for(given.spec, repo, base_tree, own_tree)
+                asks[name] = runner_for(given.spec, repo, base_tree, own_tree)
     except NoReply as error:
         instead = steps.to_ask_a_person(
             "or a listed person reads it and signs",

@@ -11,7 +11,7 @@ from pathlib import Path
 from gates.probe.changed import Source
 from gates.probe.layout import Layout
 from gates.repo.git import Repo
-from gates.repo.listing import ignored_files
+from gates.repo.worktree_files import ignored_files
 from gates.system.files import is_inside
 from gates.system.processes import project_environment
 

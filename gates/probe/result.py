@@ -10,8 +10,6 @@ from typing import Any, NamedTuple, TypeVar
 
 MOST_LISTED = 100
 
-Row = TypeVar("Row", "Survivor", "BentTest", "Sign")
-
 
 class Status(StrEnum):
     """`RAN`, or why the probe claims nothing."""
@@ -76,6 +74,9 @@ class Sign(NamedTuple):
     path: str
     line: int
     sign: str
+
+
+Row = TypeVar("Row", Survivor, BentTest, Sign)
 
 
 class Tally(NamedTuple):

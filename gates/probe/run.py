@@ -20,6 +20,25 @@ def _signs(repo: Repo, change: Change, policy: Policy) -> tuple[Sign, ...]:
     return tuple(dict.fromkeys(Sign(one.path, one.line, one.kind) for one in weakened))
 
 
+def _run_tests(
+    repo: Repo,
+    change: Change,
+    policy: Policy,
+    on_failure: Callable[[bytes], None],
+    meanwhile: Callable[[], object],
+) -> ProbeResult:
+    if not policy.probe_command:
+        return ProbeResult(Status.NO_COMMAND)
+    changed = read_changed(repo, change, policy)
+    if not changed.tests:
+        return ProbeResult(Status.NO_TESTS)
+    if not changed.code:
+        return ProbeResult(Status.NO_CODE)
+    from gates.probe.experiment import run_experiment  # Most of the probe.
+
+    return run_experiment(repo, change, changed, policy, on_failure, meanwhile)
+
+
 def run_probe(
     repo: Repo,
     change: Change,
@@ -31,18 +50,8 @@ def run_probe(
     known = cache.cached_probe(repo, change, policy, policy.probe_budget)
     if known and known.status in _WORTH_REUSING and not again:
         return known
-    changed = read_changed(repo, change, policy)
     signs = functools.cache(lambda: _signs(repo, change, policy))
-    if not policy.probe_command:
-        result = ProbeResult(Status.NO_COMMAND)
-    elif not changed.tests:
-        result = ProbeResult(Status.NO_TESTS)
-    elif not changed.code:
-        result = ProbeResult(Status.NO_CODE)
-    else:
-        from gates.probe.experiment import run_experiment  # Most of the probe.
-
-        result = run_experiment(repo, change, changed, policy, on_failure, signs)
+    result = _run_tests(repo, change, policy, on_failure, meanwhile=signs)
     result = result._replace(signs=signs()).shortened()
     cache.save(repo, change, policy, result)
     return result

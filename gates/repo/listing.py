@@ -1,8 +1,7 @@
-"""Listing the files of a tree, and the ignored ones of the work tree."""
+"""Listing all the files of a tree."""
 
 import os
 import re
-from collections.abc import Iterable
 
 from gates.repo.git import Repo
 from gates.repo.trees import SYMLINK
@@ -31,10 +30,3 @@ def symbolic_links(repo: Repo, tree: str) -> dict[str, str]:
         os.fsdecode(path): os.fsdecode(repo.blob(blob.decode(), MB))
         for blob, path in re.findall(_LINK, listing)
     }
-
-
-def ignored_files(repo: Repo, folders: Iterable[str]) -> list[str]:
-    """The untracked ones under `folders`."""
-    options = ("-z", "--others", "--ignored", "--exclude-standard")
-    pathspecs = [f":(literal){folder}" for folder in folders]
-    return repo.names("ls-files", *options, "--", *pathspecs) if pathspecs else []

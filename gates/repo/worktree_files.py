@@ -1,6 +1,7 @@
 """The files of a work tree, as people name them and as git lists them."""
 
 import os
+from collections.abc import Iterable
 
 from gates.repo.git import Repo
 
@@ -30,3 +31,10 @@ def untracked_paths(repo: Repo) -> list[str]:
     """
     options = ("--others", "--exclude-standard", "--directory", "--no-empty-directory")
     return repo.names("ls-files", "-z", *options)
+
+
+def ignored_files(repo: Repo, folders: Iterable[str]) -> list[str]:
+    """The untracked ones under `folders`."""
+    options = ("-z", "--others", "--ignored", "--exclude-standard")
+    pathspecs = [f":(literal){folder}" for folder in folders]
+    return repo.names("ls-files", *options, "--", *pathspecs) if pathspecs else []

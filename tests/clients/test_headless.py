@@ -5,8 +5,8 @@ import time
 
 import pytest
 
+from gates.clients.choosing import client_for, runner_for
 from gates.clients.registry import CLIENTS, NAMES
-from gates.clients.reviewers import client_for, runner_for
 from gates.repo.git import Repo
 from gates.review.asking import Failure, NoReply, Question
 from gates.review.spec import ReviewerSpec
