@@ -13,7 +13,7 @@ from gates.review.rounds import Rounds, load_rounds, lock_rounds, version_of
 from gates.review.subject import Subject
 from gates.review.verdicts import only_prose_differs
 from gates.system.errors import Refused
-from gates.trust.record import Record, Reviewer
+from gates.trust.record import Record, Reviewer, Usage
 
 
 def _differences(
@@ -48,12 +48,9 @@ def _approval_to_carry(
 def _carry(
     repo: Repo, subject: Subject, rounds: Rounds, approval: Record, run: str
 ) -> None:
-    context = Context(
-        brief=approval.brief,
-        probe=approval.probe,
-        task=approval.task,
-        answers=approval.answers,
-        carried_from=approval.carried_from or approval.tree,
+    as_it_was = Context(*(getattr(approval, field) for field in Context._fields))
+    context = as_it_was._replace(
+        carried_from=approval.carried_from or approval.tree, usage=Usage()
     )
     # The record lists only what was read. Prose can come under a rule later.
     subject = subject._replace(change=subject.change._replace(files=approval.files))
