@@ -172,6 +172,8 @@ def _needless_jumps(node: ast.stmt) -> Iterator[ast.stmt]:
 
 def _function_breaks(python: PythonFile, function: Function) -> Iterator[Edit]:
     """Nothing is dropped from a `while`, which could then fill the memory."""
+    if function.node.name == "__hash__":
+        return  # Any hash is right that equal objects share.
     needless: set[ast.stmt] = set()
     todo: list[tuple[ast.stmt, bool]] = [(function.node, False)]
     while todo:

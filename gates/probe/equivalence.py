@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator
 
 from gates.probe.edit import Edit, all_applied
-from gates.probe.noise import carries_a_message, is_cast, is_inert, is_prose
+from gates.probe.messages import carries_a_message, is_prose
+from gates.probe.noise import is_cast, is_inert
 from gates.probe.python_file import (
     FunctionNode,
     PythonFile,

@@ -16,6 +16,7 @@ from gates.probe.old_tests import OldTests
 from gates.probe.outlines import changed_tests, shared_code_differs
 from gates.probe.pool import FAILED, Attempt, Job, Pool
 from gates.probe.result import NoClaim, Outcome, ProbeResult, Status
+from gates.probe.second_opinion import SecondOpinion
 from gates.probe.survivors import Search
 from gates.probe.warm.runner import Assignment
 from gates.probe.workers import Workers
@@ -88,6 +89,9 @@ class _Experiment:
         self._environment = Environment(repo, change.after, paths, changed.tests)
         make = functools.partial(new_workspace, repo, change, self._environment)
         self._workers = Workers(pool, make, cleanup)  # The runner loads from here on.
+        unchanged = set(self._environment.layout.files)
+        unchanged.difference_update(source.path for source in changed.tests)
+        self._second_opinion = SecondOpinion(pool, unchanged, cleanup)
 
         self._sources = read_sources(repo, _worth_undoing(changed.code))
         self._hunks = hunks_of(repo, [one for one in self._sources if one.readable])
@@ -145,6 +149,9 @@ class _Experiment:
         while True:
             while tries := search.tries():
                 pool.run_jobs("Undoing and breaking hunks", tries)
+            search.consult(self._second_opinion)
+            if search.tries():
+                continue
             confirmations = search.confirmations()
             if not (confirmations or others):
                 return

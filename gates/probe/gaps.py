@@ -1,7 +1,7 @@
 """The statements of the changed Python functions that no test reaches."""
 
 import ast
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from gates.probe import noise
@@ -15,7 +15,7 @@ from gates.probe.python_file import (
     blocks,
     lines_of,
 )
-from gates.probe.reach import Reach, code_in
+from gates.probe.reach import Place, Reach, code_in
 from gates.probe.result import How
 
 # No `except` can swallow it.
@@ -101,8 +101,10 @@ def _gaps_in(
         yield Gap(path, python, function, parent, block[0], lines, frozenset(needed))
 
 
-def _all_gaps(reach: Reach, hunks: Sequence[Hunk]) -> Iterator[Gap]:
-    reached = reach.at_import.union(*reach.by_test.values())
+def _all_gaps(
+    reach: Reach, hunks: Sequence[Hunk], elsewhere: Collection[Place] = ()
+) -> Iterator[Gap]:
+    reached = reach.at_import.union(elsewhere, *reach.by_test.values())
     functions = dict.fromkeys(
         (hunk.undone.path, hunk.undone.python, function)
         for hunk in hunks
@@ -114,16 +116,34 @@ def _all_gaps(reach: Reach, hunks: Sequence[Hunk]) -> Iterator[Gap]:
             yield from _gaps_in(path, python, function, lines)
 
 
+def _lines_in(gaps: Sequence[Gap]) -> set[Place]:
+    return {(gap.path, line) for gap in gaps for line in gap.lines}
+
+
 class Gaps:
     """Those in the functions that the hunks change. With no `reach`, none is known."""
 
     def __init__(self, reach: Reach | None, hunks: Sequence[Hunk]) -> None:
+        self._reach, self._hunks = reach, hunks
         gaps = list(_all_gaps(reach, hunks)) if reach else []
         self._kinds = {
             (hunk.undone.path, line): hunk.kind for hunk in hunks for line in hunk.news
         }
         self.with_news = list(filter(self._has_news, gaps))
-        self._lines = {(gap.path, line) for gap in gaps for line in gap.lines}
+        self._lines = _lines_in(gaps)
+
+    def narrow(self, elsewhere: Collection[Place]) -> None:
+        """Lines with news that other tests reach can be broken like any other."""
+        if not (self._reach and elsewhere):
+            return
+        before = _lines_in(self.with_news)
+        left = [
+            gap
+            for gap in _all_gaps(self._reach, self._hunks, elsewhere)
+            if (gap.path, gap.lines.start) in before
+        ]
+        self.with_news = list(filter(self._has_news, left))
+        self._lines = (self._lines - before) | _lines_in(left)
 
     def _has_news(self, gap: Gap) -> bool:
         """A rewrite in a function that these tests never call is left to its own."""

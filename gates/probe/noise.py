@@ -3,6 +3,7 @@
 import ast
 import re
 
+from gates.probe.messages import only_words_a_message
 from gates.probe.python_file import PythonFile, blocks, statements
 
 _LOGGER = re.compile(r"(?i)_*(\w+_)?(log|logger|logging|structlog)")
@@ -11,7 +12,6 @@ _NEVER_MEANT_TO_RUN = re.compile(
     rb"raise (NotImplementedError|AssertionError)"
     rb"|(\w+\.)?assert_never\("
 )
-_HELP_ARGUMENTS = ("help", "description", "doc", "epilog")
 _NAME_OF_A_TYPE = r"_?[A-Z]+[a-z][A-Za-z]*"
 _NOT_BEHAVIOUR = re.compile(
     rb"__(all|version|version_info|author|credits|copyright|license)__\b"
@@ -52,23 +52,6 @@ def is_cast(call: ast.Call) -> bool:
     return _names(call.func)[:1] == ["cast"] and len(call.args) == 2
 
 
-def carries_a_message(node: ast.AST) -> bool:
-    """An error, a warning or help, whose wording no test should have to pin."""
-    match node:
-        case ast.Call(function):
-            return _names(function)[:1] == ["warn"]
-        case ast.keyword(name):
-            return name in _HELP_ARGUMENTS
-    return isinstance(node, ast.Raise)
-
-
-def is_prose(node: ast.AST) -> bool:
-    match node:
-        case ast.Constant(str(text)):
-            return " " in text
-    return False
-
-
 def is_docstring(statement: ast.stmt) -> bool:
     """Or a lone `...`."""
     return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
@@ -82,7 +65,9 @@ def _is_type_alias(statement: ast.stmt) -> bool:
 
 
 def is_inert(python: PythonFile, statement: ast.stmt) -> bool:
-    """Documentation, imports, logging, assertions, and what is for type checkers."""
+    """Documentation, imports, logging, wording, assertions and what is for types."""
+    if only_words_a_message(python.function_at(statement.lineno), statement):
+        return True
     match statement:
         case ast.Import() | ast.ImportFrom() | ast.Assert():
             return True

@@ -86,6 +86,11 @@ def _are_paired(old: Sequence[Statement], new: Sequence[Statement]) -> bool:
     return [one.kind for one in old] == [one.kind for one in new]
 
 
+def _only_gains_parameters(old: Statement, new: Statement) -> bool:
+    has_more = is_definition(new) and set(old.locals) < set(new.locals)
+    return has_more and not _words([old]) - _words([new])
+
+
 def _lines(statements: Iterable[Statement]) -> set[int]:
     return {line for one in statements for line in one.lines}
 
@@ -154,6 +159,8 @@ class Novelty:
         if not edited:
             is_indented = any(old.indent != new.indent for old, new in pairs)
             return News(Kind.EDIT if is_indented else Kind.RESTATED, set())
+        if all(_only_gains_parameters(old, new) for old, new in edited):
+            return News(Kind.REWRITE, set())  # What they do is in other hunks.
         olds, news = zip(*edited, strict=True)
         gained, lost = _words(news) - _words(olds), _words(olds) - _words(news)
         lines = _lines(news)

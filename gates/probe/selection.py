@@ -12,6 +12,7 @@ from gates.probe.result import How
 _ADDING = (Kind.ADDITION, Kind.DEFINITION)
 _HUNKS_IN_A_SWEEP = 20
 _PRIVATE_NAME = re.compile(rb"\b_\w*[^\W_]\b")
+_QUOTED_NAME = re.compile(rb"[\"'](\w+)[\"'],?")
 
 FunctionKey = tuple[str, str]  # a path, and the name of a function in it
 
@@ -33,9 +34,21 @@ def is_a_refactoring(hunks: Sequence[Hunk], passes_on_old_code: bool) -> bool:
     return len(kinds) - adding >= max(_HUNKS_IN_A_SWEEP, 2 * adding)
 
 
+def _only_lists_more_names(hunk: Hunk) -> bool:
+    """In a table outside any Python function, which is kept in step with other code."""
+    version, edit = hunk.undone, hunk.undone.edit
+    if version.python is None or hunk.functions():
+        return False
+    old, new = edit.text, version.source.new[edit.start : edit.end]
+    keeps_all = set(_QUOTED_NAME.findall(old)) <= set(_QUOTED_NAME.findall(new))
+    old_rest, new_rest = (_QUOTED_NAME.sub(b"", text).split() for text in (old, new))
+    return keeps_all and b"".join(old_rest) == b"".join(new_rest)
+
+
 def worth_probing(hunks: Sequence[Hunk], is_refactoring: bool) -> list[Hunk]:
     if is_refactoring:
-        return [hunk for hunk in hunks if hunk.kind in _ADDING]
+        adding = [hunk for hunk in hunks if hunk.kind in _ADDING]
+        return [hunk for hunk in adding if not _only_lists_more_names(hunk)]
     return [hunk for hunk in hunks if hunk.kind != Kind.RESTATED]
 
 

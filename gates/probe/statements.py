@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from gates.probe import noise
+from gates.probe.messages import carries_a_message, is_prose
 from gates.probe.python_file import (
     Function,
     FunctionNode,
@@ -154,9 +155,9 @@ class _Reader:
                     self.words.append(f"<{type(node).__name__}>")
 
     def read(self, node: ast.AST, is_message: bool = False) -> None:
-        is_message = is_message or noise.carries_a_message(node)
+        is_message = is_message or carries_a_message(node)
         formatted = _formatted(node)
-        if is_message and (formatted or noise.is_prose(node)):
+        if is_message and (formatted or is_prose(node)):
             return
         if formatted:
             text, values = formatted

@@ -8,13 +8,16 @@ from gates.probe import selection
 from gates.probe.batches import Batch, Claim, in_batches
 from gates.probe.gaps import Gaps
 from gates.probe.hunks import Hunk, Version
+from gates.probe.other_tests import Subject
 from gates.probe.pool import FAILED, Attempt, Job, Pool
 from gates.probe.result import How, Outcome, Survivor, Tally
+from gates.probe.second_opinion import SecondOpinion
 
 # More would lead a reviewer nowhere new, and each costs a run of the plain command.
 MOST_IN_A_FUNCTION = 3  # and in the whole of a refactoring
 
 _NOT_TRIED = Attempt(Outcome.OUT_OF_TIME)
+_EXCUSED = Attempt(Outcome.SKIPPED)  # An unchanged test notices it.
 
 
 class Search:
@@ -32,6 +35,7 @@ class Search:
         self._helpers = selection.uses_of_new_helpers(hunks)
         self._gaps = Gaps(pool.reach, self._hunks)
         self._gaps_are_confirmed = False
+        self._put_to_other_tests: set[Version] | None = None  # None until they start
 
     def note(self, version: Version, attempt: Attempt) -> None:
         """Of a version that was run already."""
@@ -57,8 +61,8 @@ class Search:
 
     def _is_a_shortcut(self, hunk: Hunk) -> bool:
         """The tests check what it returns, and get the same without it."""
-        returns = selection.added_returns(hunk)
-        return {self._outcome(version) for version in returns} == {Outcome.CAUGHT}
+        outcomes = set(map(self._outcome, selection.added_returns(hunk)))
+        return bool(outcomes) and outcomes <= {Outcome.CAUGHT, _EXCUSED.outcome}
 
     def _is_worth_a_run(self, version: Version) -> bool:
         if self._gaps.hold(version.path, [version.line]):
@@ -159,6 +163,29 @@ class Search:
         self._wanted = set(wanted)
         self._unconfirmed.clear()
         return [functools.partial(self._try, version) for version in wanted]
+
+    def _subjects(self) -> list[Subject]:
+        found = [
+            Subject(one.path, one.python, one.function())
+            for one in self._to_report()
+            if one.python
+        ]
+        if any(self._unreached()):
+            gaps = self._gaps.with_news
+            found += [Subject(gap.path, gap.python, gap.function) for gap in gaps]
+        return found
+
+    def consult(self, others: SecondOpinion) -> None:
+        """Drops what other tests notice. That can leave more to try."""
+        if self._put_to_other_tests is None:
+            if not (subjects := self._subjects()):
+                return
+            self._put_to_other_tests = set()
+            self._gaps.narrow(others.start(subjects))
+        for version in list(filter(self._survived, self._attempts)):
+            if version not in self._put_to_other_tests and others.notices(version):
+                self._attempts[version] = _EXCUSED
+            self._put_to_other_tests.add(version)
 
     def _settle(self, claim: Claim, outcome: Outcome) -> None:
         if isinstance(claim, Version):

@@ -174,3 +174,7 @@ def test_what_counts_as_the_same_behaviour(path, one, other, same):
 def test_the_function_around_a_line_is_named(head):
     text = f"function other() {{\n}}\n{head}\n  if (a) {{\n    b(1);"
     assert function_by_indent(text.encode(), text.count("\n") + 1) == "fee"
+
+
+def test_a_hash_is_not_broken():
+    assert broken("a.py", "class A:\n def __hash__(self): return hash(self.a)\n") == []

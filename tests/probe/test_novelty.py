@@ -124,3 +124,49 @@ def test_edits_are_left_out_of_a_refactoring_or_a_sweep(
     found = hunks({"a.py": old}, {"a.py": new})
     is_refactoring = selection.is_a_refactoring(found, passes_on_old_code)
     assert len(selection.worth_probing(found, is_refactoring)) == probed
+
+
+@pytest.mark.parametrize(
+    ("new", "expected"),
+    [("a=1, *, b=None", "REWRITE"), ("a=2", "ADDITION"), ("a=2, b=None", "ADDITION")],
+)
+def test_a_new_parameter_is_no_news_but_a_new_default_is(hunks, new, expected):
+    old, new = (f"def f({one}):\n    return a\n" for one in ("a=1", new))
+    assert kinds(hunks({"a.py": old}, {"a.py": new})) == expected
+
+
+@pytest.mark.parametrize(
+    ("end", "expected"),
+    [
+        ("warn(''.join(c))", "RESTATED"),
+        ("d = ''.join(c)\nraise E(d)", "RESTATED"),
+        ("warn(''.join(c))\nreturn c", "ADDITION"),
+        ("if c:\n    raise E(c)", "ADDITION"),
+        ("h()", "ADDITION"),
+    ],
+)
+def test_choosing_the_words_of_a_message_is_no_news(hunks, end, expected):
+    old = function(f"c = []\n{end}")
+    new = function(f"c = []\nif a:\n    c.append('too big')\n{end}")
+    assert kinds(hunks({"a.py": old}, {"a.py": new})) == expected
+
+
+def test_the_data_of_an_error_is_news(hunks):
+    old, new = (function(f"c = {{'not found': {n}}}\nraise E(c)") for n in (400, 404))
+    assert kinds(hunks({"a.py": old}, {"a.py": new})) == "ADDITION"
+
+
+@pytest.mark.parametrize(
+    ("new", "is_refactoring", "probed"),
+    [
+        ("'a', 'b'", True, 0),
+        ("'a', 'b'", False, 1),
+        ("'b'", True, 1),
+        ("'a', 2", True, 1),
+    ],
+)
+def test_more_names_in_a_table_are_left_out_of_a_refactoring(
+    hunks, new, is_refactoring, probed
+):
+    found = hunks({"a.py": "A = {'a'}\n"}, {"a.py": f"A = {{{new}}}\n"})
+    assert len(selection.worth_probing(found, is_refactoring)) == probed

@@ -22,6 +22,7 @@ from gates.system.servers import Server
 _SAMPLE_SECONDS = 0.01
 # A fork is in an endless loop after four times its tests' usual CPU time, and this.
 SPARE_CPU_SECONDS = 0.5
+_SECONDS_OF_OTHER_TESTS = 1.0
 
 
 class _Test(NamedTuple):
@@ -48,7 +49,7 @@ class WarmPytest(WarmRunner):
     def __init__(self, argv: Sequence[str], test_files: Sequence[str]) -> None:
         super().__init__(argv, test_files)
         self._offered = test_files
-        self._assignment = Assignment(frozenset(), False, (), ())
+        self.assignment = Assignment(frozenset(), False, (), ())
         self._tests: dict[str, _Test] = {}  # in pytest's order
         self._collection_seconds = 0.0
         self._start_seconds = 0.0  # of pytest itself, and of collecting
@@ -107,7 +108,7 @@ class WarmPytest(WarmRunner):
     def first_run(
         self, workspace: Workspace, assignment: Assignment, timeout: float
     ) -> bool:
-        self._assignment = assignment
+        self.assignment = assignment
         watched = _changed_functions(assignment, workspace.folder)
         try:
             greeting = self._collect(workspace, watched, timeout)
@@ -118,11 +119,17 @@ class WarmPytest(WarmRunner):
             self.test_files = collected["test_files"]
         if not (collected["usable"] and collected["tests"]):
             return False
+        observed = self._observe(workspace, collected["tests"], timeout)
+        if observed:
+            self._learn(workspace.folder, greeting, observed)
+        return bool(observed)
+
+    def _observe(self, workspace: Workspace, tests: list[str], timeout: float) -> Any:
+        """What the tests do on the change as it is. None unless they pass."""
         report = self._ask(workspace, {}, Request(observe=True), timeout)
         if report is None or report.failed or not report.passed:
-            return False
-        self._learn(workspace.folder, greeting, report.observed)
-        return True
+            return None
+        return report.observed
 
     def _learn(self, folder: str, greeting: Any, observed: Any) -> None:
         def inner(paths: Iterable[str]) -> set[str]:
@@ -153,7 +160,7 @@ class WarmPytest(WarmRunner):
         )
 
     def _is_changed(self, test: str) -> bool:
-        return _own_name(test) in self._assignment.changed_tests
+        return _own_name(test) in self.assignment.changed_tests
 
     def _is_likely_to_fail(self, test: str) -> bool:
         return test in self._catchers or self._is_changed(test)
@@ -260,9 +267,7 @@ class WarmPytest(WarmRunner):
         request = Request(fresh=True, tests=self._likeliest_first(list(self._tests)))
         return self._outcome(workspace, files, request, timeout)
 
-    def run_version(
-        self, workspace: Workspace, version: Version, timeout: float
-    ) -> Outcome | None:
+    def _request_for_version(self, workspace: Workspace, version: Version) -> Request:
         """Slow tests that are unlikely to fail are left to the plain command."""
         assert self.reach
         reaching = self.reach.tests_reaching(version)
@@ -271,18 +276,22 @@ class WarmPytest(WarmRunner):
         others = tests[len(likely) :]
         chosen = likely + self._as_many_as_fit(others, self._start_seconds)
         if reaching is None:
-            request = Request(fresh=True, tests=chosen, only=len(chosen) < len(tests))
-        else:
-            request = self._request_for(workspace, [version], chosen)
+            return Request(fresh=True, tests=chosen, only=len(chosen) < len(tests))
+        return self._request_for(workspace, [version], chosen)
+
+    def run_version(
+        self, workspace: Workspace, version: Version, timeout: float
+    ) -> Outcome | None:
+        request = self._request_for_version(workspace, version)
         return self._outcome(workspace, version.files(), request, timeout)
 
     def _tests_for_old_code(self) -> list[str] | None:
         """The changed ones, and those that reach the change. None if any may notice."""
         assert self.reach
         chosen = set(filter(self._is_changed, self._tests))
-        if self._assignment.shared_code_changed or not chosen:
+        if self.assignment.shared_code_changed or not chosen:
             chosen.update(self._tests)
-        for hunk in self._assignment.hunks:
+        for hunk in self.assignment.hunks:
             reaching = [] if hunk.inert else self.reach.tests_reaching(hunk.undone)
             if reaching is None:
                 return None
@@ -292,12 +301,12 @@ class WarmPytest(WarmRunner):
     def run_old_code(
         self, workspace: Workspace, files: Files, timeout: float
     ) -> Outcome | None:
-        undone = [hunk.undone for hunk in self._assignment.hunks]
+        undone = [hunk.undone for hunk in self.assignment.hunks]
         tests = self._tests_for_old_code()
         if tests is None or {version.path for version in undone} != set(files):
             return self.run(workspace, files, timeout)
         request = self._request_for(workspace, undone, tests)
-        watched = {one for hunk in self._assignment.hunks for one in hunk.functions()}
+        watched = {one for hunk in self.assignment.hunks for one in hunk.functions()}
         if not watched.issuperset(version.function() for version in undone):
             request = request._replace(fresh=True, swaps=())
         return self._outcome(workspace, files, request, timeout)
@@ -337,3 +346,32 @@ class WarmPytest(WarmRunner):
         tests = [(test.partition("::")[0], _own_name(test)) for test in report.failed]
         unloadable = [name for name in report.unloadable if "::" not in name]
         return Failures(list(dict.fromkeys(tests)), list(dict.fromkeys(unloadable)))
+
+
+class OtherPytest(WarmPytest):
+    """For unchanged test files: those of their tests that pass, and fit in the time."""
+
+    def _observe(self, workspace: Workspace, tests: list[str], timeout: float) -> Any:
+        request = Request(
+            tests=list(filter(self._is_changed, tests)),
+            keep_going=True,
+            observe=True,
+            seconds=_SECONDS_OF_OTHER_TESTS,
+        )
+        timeout = min(timeout, 3 * _SECONDS_OF_OTHER_TESTS)  # One of them may be slow.
+        report = self._ask(workspace, {}, request, timeout)
+        if report is None:
+            return None
+        for test in report.failed:
+            report.observed["tests"].pop(test, None)
+        return report.observed
+
+    def notices(self, workspace: Workspace, version: Version, timeout: float) -> bool:
+        """Whether tests fail on it that pass, in the same order, on the change."""
+        request = self._request_for_version(workspace, version)._replace(only=True)
+        if not request.tests or version.path in self._preloaded:
+            return False
+        report = self._try(workspace, version.files(), request, timeout)
+        if report is None or not report.failed:
+            return False
+        return self._pass_unedited(workspace, report.ran, timeout, report.fresh)

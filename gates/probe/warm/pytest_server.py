@@ -45,6 +45,7 @@ class Request(NamedTuple):
     keep_going: bool = False
     observe: bool = False
     cpu_seconds: float | None = None
+    seconds: float | None = None  # No test starts later.
 
 
 class Report(NamedTuple):

@@ -45,6 +45,7 @@ class _State:
 
     def __init__(self) -> None:
         self.request: dict[str, Any] = {}
+        self.entered = 0.0  # when this fork began
         self.channel: forks.Channel | None = None  # only in the collector
         self.observer: observer.Observer | None = None
         self.test_files: list[str] = []
@@ -74,6 +75,7 @@ def _leave_assertions_plain(config: pytest.Config) -> None:
 
 def _enter_version(request: dict[str, Any]) -> None:
     _state.request = request
+    _state.entered = time.monotonic()
     os.environ.update(request["env"])
     importlib.invalidate_caches()
 
@@ -281,8 +283,18 @@ def pytest_runtestloop(session: pytest.Session) -> Iterator[None]:
 def pytest_runtest_protocol(item: pytest.Item) -> Iterator[None]:
     _state.ran.append(item.nodeid)
     yield
+    seconds = _state.request["seconds"]
+    if seconds and time.monotonic() > _state.entered + seconds:
+        item.session.shouldstop = "out of time"
     if _state.observer:
         _state.observer.end_test(item.nodeid)
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_unconfigure() -> None:
+    """Python would wait for ever for a thread that a failed test left behind."""
+    if _state.failed and threading.active_count() > 1:
+        os._exit(0)
 
 
 def pytest_runtest_logreport(report: pytest.TestReport) -> None:
