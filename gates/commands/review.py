@@ -11,7 +11,7 @@ Example:
 import argparse
 import contextlib
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from gates.clients.calling import current_reader, require_no_sandbox
 from gates.clients.choosing import runner_for
@@ -86,6 +86,15 @@ def _run_panel(
         )
 
 
+def _other_ways(built: Built) -> Iterable[steps.Step]:
+    """For when no coding agent can be run headless."""
+    commands, reader = steps.Commands(built.subject.flags), current_reader()
+    if reader.spawns_reviewers:
+        return [steps.to_spawn(list(built.packet.reviewers), commands)]
+    who = "or a listed person reads it and signs"
+    return steps.to_ask_a_person(who, commands, reader, is_the_only_way=True)
+
+
 def _ways_to_ask(repo: Repo, built: Built) -> dict[str, Ask]:
     subject = built.subject
     base_tree, own_tree = tree_of(repo, subject.base), subject.change.after
@@ -95,13 +104,7 @@ def _ways_to_ask(repo: Repo, built: Built) -> dict[str, Ask]:
             if not given.spec.command:
                 asks[name] = runner_for(given.spec, repo, base_tree, own_tree)
     except NoReply as error:
-        instead = steps.to_ask_a_person(
-            "or a listed person reads it and signs",
-            steps.Commands(subject.flags),
-            current_reader(),
-            is_the_only_way=True,
-        )
-        lines = [str(error), *steps.step_lines(instead)]
+        lines = [str(error), *steps.step_lines(_other_ways(built))]
         raise Undecided("\n".join(lines)) from error
     return asks
 

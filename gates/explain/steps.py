@@ -38,12 +38,16 @@ def to_set_up(where: str = "in this repository") -> Step:
     return Step(text, [f"{gates_command()} init"])
 
 
+def to_spawn(agents: Sequence[str], commands: Commands) -> Step:
+    text = f"Run this, then spawn {', '.join(agents)} in one message:"
+    return Step(text, commands.spell("prepare"))
+
+
 def to_ask_agents(
     agents: Sequence[str], commands: Commands, reader: Reader
 ) -> Iterator[Step]:
     if reader.spawns_reviewers:
-        spawn = f"Run this, then spawn {', '.join(agents)} in one message:"
-        yield Step(spawn, commands.spell("prepare"))
+        yield to_spawn(agents, commands)
         instead = "If you cannot spawn agents, run this in its place:"
         yield Step(instead, commands.spell("review"))
     elif reader.agent:

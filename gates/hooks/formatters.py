@@ -12,7 +12,7 @@ from gates.hooks import managers
 from gates.hooks.bypass import listed_in, skipping
 from gates.hooks.frameworks import framework_for
 from gates.hooks.git_hooks import fired_script
-from gates.hooks.scripts import HUSKY, LEFTHOOK, text_at, writer_of
+from gates.hooks.scripts import HUSKY, LEFTHOOK, own_path, text_at, writer_of
 from gates.repo import trees
 from gates.repo.git import Repo
 from gates.repo.index import unstaged_paths
@@ -41,6 +41,13 @@ def _batches(paths: Sequence[str]) -> Iterator[list[str]]:
             batch, size = [], 0
     if batch:  # With no files, the framework would stash.
         yield batch
+
+
+def _legacy_hook(repo: Repo, manager: str) -> list[Command]:
+    """The user's own script, which the framework moved aside and runs first."""
+    script = own_path(repo, f"{PRE_COMMIT}.legacy")
+    is_run = manager == managers.FRAMEWORK and os.access(script, os.X_OK)
+    return [[script]] if is_run else []
 
 
 def _commands(
@@ -107,14 +114,17 @@ def run_before_review(repo: Repo, subject: Subject, again: str) -> None:
         return
     manager = managers.manager_of(repo)
     config = managers.saved_config(repo, manager.path_for(PRE_COMMIT))
-    if manager.name != LEFTHOOK and not config.others:  # lefthook's may be remote.
+    commands = _legacy_hook(repo, manager.name)
+    has_others = manager.name == LEFTHOOK or config.others  # lefthook's may be remote.
+    if not (commands or has_others):
         return
 
     # Files with unstaged edits are not ours to touch or to stash.
     dirty = set(unstaged_paths(repo))
     paths = _staged_paths(repo, subject)
     clean = [path for path in paths if path not in dirty]
-    commands = _commands(repo, manager.name, config, clean)
+    if has_others:
+        commands += _commands(repo, manager.name, config, clean)
     timeout = subject.trust.policy.review_timeout
     failures = _failures(repo, commands, _environment(config), timeout)
 

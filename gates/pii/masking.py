@@ -1,11 +1,13 @@
-"""Hiding values in text that is printed, logged or signed."""
+"""Hiding values in text that is printed, logged, signed or sent to a model."""
 
 import re
 import time
 from collections.abc import Iterable
 
 from gates.pii.keywords import DOB
+from gates.pii.scan import values_in
 from gates.pii.values import Value, find_values
+from gates.trust.policy import Policy
 
 _EVERY_LABEL = "ssn ein dob"
 
@@ -39,3 +41,23 @@ def mask_prose(text: str) -> str:
     text = mask_path(text)
     as_if_labelled = find_values(f"{text}\n{_EVERY_LABEL}", eager=True)
     return _with_hidden(text, filter(_may_be_personal, as_if_labelled))
+
+
+def _blocked_values(path: str, text: str, policy: Policy) -> list[Value]:
+    values = values_in(path, text)
+    if not values:
+        return []
+    from gates.pii.risk import assess  # A clean text is spared the import.
+
+    return [value for value, at in assess(path, text, values, policy) if at.blocks]
+
+
+def mask_blocked(text: str) -> str:
+    """Hides only what the gate would block, so that a reviewer can read the rest."""
+    return _with_hidden(text, _blocked_values("", text, Policy()))
+
+
+def mask_diff(path: str, diff: str, policy: Policy) -> str:
+    """Its context and its removed lines hold what the gate did not stop."""
+    unmarked = diff.replace("\n-", "\n ").replace("\n+", "\n ")
+    return _with_hidden(diff, _blocked_values(path, unmarked, policy))

@@ -106,7 +106,7 @@ def _risk(value: Value, text: str, in_samples: bool, in_manual: bool) -> str:
 
 def assess(
     path: str, text: str, values: list[Value], policy: Policy
-) -> Iterator[Detection]:
+) -> Iterator[tuple[Value, Detection]]:
     """The values that are not exempt, each with its line and risk."""
     if _is_exempt_file(path, text, policy):
         return
@@ -120,4 +120,4 @@ def assess(
             exempt = _is_exempt_line(path, text[start:end])
         if not exempt:
             risk = _risk(value, text, in_samples, in_manual)
-            yield Detection(path, number, value.kind, value.masked, risk)
+            yield value, Detection(path, number, value.kind, value.masked, risk)

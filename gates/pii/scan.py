@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from gates.change.change import Change, in_reviews, staged_change
-from gates.pii.values import find_values
+from gates.pii.values import Value, find_values
 from gates.repo import trees
 from gates.repo.git import Repo
 from gates.repo.trees import ABSENT, REGULAR, Entry, FileChange
@@ -60,6 +60,10 @@ def _new_texts(repo: Repo, files: list[FileChange]) -> Iterator[tuple[str, str]]
     return zip(paths, _texts(repo, [file.new.id for file in files]), strict=True)
 
 
+def values_in(path: str, text: str) -> list[Value]:
+    return find_values(text, is_table=path.lower().endswith(_TABLES))
+
+
 class _Scanner:
     """Scans texts under the policy of a change; by default, of the staged one."""
 
@@ -77,12 +81,12 @@ class _Scanner:
         return trust_for(self._repo, self._change or staged_change(self._repo)).policy
 
     def scan(self, path: str, text: str) -> list["Detection"]:
-        values = find_values(text, is_table=path.lower().endswith(_TABLES))
+        values = values_in(path, text)
         if not values or (self._wanted and not self._wanted(path)):
             return []
         from gates.pii.risk import assess
 
-        return list(assess(path, text, values, self._policy))
+        return [found for _, found in assess(path, text, values, self._policy)]
 
 
 def _count_lines(texts: Iterable[str]) -> Counter[str]:

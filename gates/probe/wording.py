@@ -16,7 +16,8 @@ _NO_CLAIM = "The probe claims nothing"
 _CAUSES = {
     Status.NO_COMMAND: (
         "No tests were run: the base's .gates/policy.toml has no [probe] command.\n"
-        'To have them run, commit one, such as: command = ["pytest", "-q", "{tests}"]'
+        "To have them run, commit one, such as:\n"
+        '    [probe]\n    command = ["pytest", "-q", "{tests}"]'
     ),
     Status.NO_CODE: "No tests were run: the change edits no code.",
     Status.NO_TESTS: (

@@ -43,6 +43,9 @@ class _Header(NamedTuple):
 def _start(
     cwd: str, env: Mapping[str, str], args: Sequence[str], stderr: int = PIPE
 ) -> subprocess.Popen[bytes]:
+    if "GIT_INDEX_FILE" in env:
+        # Writing a copy of a split index could expire the shared half of the real one.
+        args = ["-c", "splitIndex.sharedIndexExpire=never", *args]
     try:
         return subprocess.Popen(
             ["git", *args], cwd=cwd, env=env, stdin=PIPE, stdout=PIPE, stderr=stderr

@@ -17,6 +17,7 @@ _WHOLE_AND_UNWATCHED = (
     *("-c", "core.fsmonitor=false"),
     *("-c", f"core.hooksPath={os.devnull}"),
 )
+_AS_COMMITTED = ("-c", "core.autocrlf=false")  # No shell script runs with CRLF.
 
 
 def clear_abandoned(repo: Repo) -> None:
@@ -45,5 +46,5 @@ def scratch_checkout(repo: Repo, tree: str) -> Iterator[str]:
             "GIT_WORK_TREE": checkout,
         }
         check_out = ("read-tree", "--reset", "-u", "--no-recurse-submodules", tree)
-        repo.run(*_WHOLE_AND_UNWATCHED, *check_out, env=env)
+        repo.run(*_WHOLE_AND_UNWATCHED, *_AS_COMMITTED, *check_out, env=env)
         yield checkout

@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import os
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ PLAIN_FILE = "100644"
 EXECUTABLE = "100755"
 _FOLDER = b"40000"  # as a tree spells it
 REGULAR = (PLAIN_FILE, EXECUTABLE)
+_REF_FOLDERS = ("", "tags/", "heads/", "remotes/")  # where git looks for a short name
 # `ignore = all` in .gitmodules would hide a submodule bump even from plumbing.
 RAW_DIFF = (
     "diff-tree",
@@ -193,7 +195,22 @@ def _command_to_fetch(repo: Repo, name: str) -> str:
     return f"{fetch_command(repo)} {quote(remote)} {quote(refspec)}"
 
 
+def _require_one_meaning(repo: Repo, name: str) -> None:
+    """git prefers a tag, so whoever can push `origin/main` as one would be the base."""
+    ref = re.split("[~^@:]", name)[0]
+    if ref in ("", "HEAD") or re.fullmatch("[0-9a-f]{40,64}", ref):
+        return
+    full_names = [f"refs/{folder}{ref}" for folder in _REF_FOLDERS]
+    meanings = {full: c.id for full in full_names if (c := read_commit(repo, full))}
+    if len(set(meanings.values())) > 1:
+        raise Undecided(
+            f"{ref} can mean {' or '.join(meanings)}, which are different commits. "
+            "Give the full name, or delete the one that should not be there."
+        )
+
+
 def known_commit(repo: Repo, name: str) -> Commit:
+    _require_one_meaning(repo, name)
     commit = read_commit(repo, name)
     if commit is None:
         raise Undecided(

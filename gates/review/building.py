@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from gates.change.change import NOT_REVIEWS, in_reviews
+from gates.pii.masking import mask_diff
 from gates.probe.result import ProbeResult
 from gates.probe.wording import describe
 from gates.repo import own_commits
@@ -60,6 +61,12 @@ def _source_line(repo: Repo, tree: str, path: str, line: int) -> str:
     return lines[line - 1].decode(errors="replace") if 0 < line <= len(lines) else ""
 
 
+def _masked_diffs(repo: Repo, subject: Subject, since: str) -> list[FileDiff]:
+    diffs = file_diffs(repo, since, subject.change.after, subject.whole.before)
+    policy = subject.trust.policy
+    return [one._replace(text=mask_diff(one.path, one.text, policy)) for one in diffs]
+
+
 def _material(
     repo: Repo, subject: Subject, brief: Brief, probe: ProbeResult, edited: list[str]
 ) -> Material:
@@ -68,7 +75,7 @@ def _material(
     on_disk = sorted({*edited, *untracked_paths(repo)})
     return Material(
         opening=_opening(repo, subject),
-        whole=file_diffs(repo, change.before, change.after, subject.whole.before),
+        whole=_masked_diffs(repo, subject, change.before),
         brief=brief,
         messages=commit_messages(repo, subject),
         probe=describe(probe, functools.partial(_source_line, repo, change.after)),
@@ -82,19 +89,18 @@ class _Reminders:
         self, repo: Repo, subject: Subject, earlier: Earlier, brief: Brief
     ) -> None:
         self._repo = repo
-        self._change = subject.change
-        self._base = subject.whole.before
+        self._subject = subject
         self._earlier = earlier
         self._brief = brief
         self._unread: dict[str, list[FileDiff]] = {subject.change.before: []}
 
     def for_agent(self, name: str) -> Reminder:
-        repo, change, reviewer = self._repo, self._change, Reviewer(name, "agent")
+        repo, subject, reviewer = self._repo, self._subject, Reviewer(name, "agent")
         read = self._earlier.tree_read_by(reviewer, self._brief.digest)
         if read not in self._unread:
-            self._unread[read] = file_diffs(repo, read, change.after, self._base)
+            self._unread[read] = _masked_diffs(repo, subject, read)
         last = self._earlier.last_round(reviewer)
-        tree = version_of(repo, change).tree
+        tree = version_of(repo, subject.change).tree
         proofs = {}
         for finding in last.report.findings if last else ():
             if proof := known_proof(repo, tree, finding):

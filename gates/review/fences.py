@@ -3,6 +3,7 @@
 import os
 import re
 
+from gates.pii.masking import mask_blocked
 from gates.review.workfolder import WORK_FOLDER
 
 INLINE_TEXT = 20_000  # characters of a brief, a claim or a list
@@ -59,6 +60,8 @@ class Fences:
         return first if len(names) == 1 else f"{first} to {names[-1]}"
 
     def wherever_it_fits(self, label: str, text: str) -> str:
+        """For all but diffs, which are masked file by file."""
+        text = mask_blocked(text)
         if len(text) <= INLINE_TEXT:
             return self.inline(label, text)
         where = self.in_files(label, text)

@@ -27,7 +27,7 @@ from gates.system.text import plain
 from gates.trust.record import UNCHECKED, Finding, Record, Usage
 
 _ASKED = "asked, and has not answered yet"
-_NOT_ASKED = "not asked yet"
+_NO_REVIEW = "has not reviewed it"
 _EARLIER, _ONE_COMMIT = "an earlier version", "one commit"
 
 
@@ -134,7 +134,7 @@ def _with_unrecorded_rejection(
 def _fate(repo: Repo, rounds: Rounds, name: str) -> str:
     asked = obstacles.asked_since_answering(repo, rounds, name)
     if not asked:
-        return _NOT_ASKED
+        return _NO_REVIEW
     return asked[-1].problem or _ASKED
 
 

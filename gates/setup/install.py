@@ -152,7 +152,7 @@ def _changes_the_setup(edits: Edits) -> bool:
     return trust.adopted and any(is_setup(edits.repo, f, trust.policy) for f in ours)
 
 
-def _next_step(edits: Edits) -> Iterator[str]:
+def _next_step(edits: Edits, has_failed: bool) -> Iterator[str]:
     is_first = edits.committed(POLICY_PATH) is None
     commit = f'git commit -m "{"Adopt gates" if is_first else "Set up more of gates"}"'
     if not is_first and _changes_the_setup(edits):
@@ -160,8 +160,10 @@ def _next_step(edits: Edits) -> Iterator[str]:
         sign = steps.to_ask_a_person(who, steps.Commands(), current_reader(), True)
         yield from steps.step_lines(sign)
         yield f"Next: {commit}"
-    elif is_first or edits.staged:
+    elif is_first or edits.all_staged() & edits.staged.keys():
         yield " ".join(["Next:", commit, *_our_paths_among_others(edits)])
+    elif has_failed:
+        yield f"This clone is not gated yet. Mend that, and run: {gates_command()} init"
     else:
         yield f"This clone is set up. To check it: {gates_command()} doctor"
 
@@ -193,6 +195,7 @@ def init(repo: Repo, options: InitOptions) -> int:
     done += [row("bridge", path) for path in bridges.files]
     done += [row("backup", path) for path in backups]
     faults = _faults(repo)
+    has_failed = any(check.status == "fail" for check in faults)
     print_sections(
         done,
         [*_staging_notes(edits, manager), *_pin_notes(edits, config)],
@@ -200,6 +203,6 @@ def init(repo: Repo, options: InitOptions) -> int:
         _github_steps(edits, config.pin),
         [f"{check.name}: {check.detail}.\n{check.fix}" for check in faults],
         _how_to_be_listed(repo),
-        _next_step(edits),
+        _next_step(edits, has_failed),
     )
-    return 1 if any(check.status == "fail" for check in faults) else 0
+    return 1 if has_failed else 0

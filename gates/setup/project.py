@@ -117,6 +117,9 @@ def adopt(edits: Edits, signer_lines: str, for_team: bool) -> None:
         edits.tracked(SIGNERS_PATH, _unless_there(signers), whole=True)
     else:
         edits.tracked(SIGNERS_PATH, _with_signers(signer_lines), whole=True)
+    if policy:
+        ours = [*shipped.everything(), *workflows.PATHS]
+        _add(edits, {path: text for path in ours if (text := _committed(edits, path))})
     _add(edits, _texts(shipped.skills()))
 
 

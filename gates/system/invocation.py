@@ -5,6 +5,8 @@ import sys
 
 from gates.system.text import quote
 
+_MARK_OF_THE_PLUGIN = "../gates/cli.py"  # Its bin/ stands beside our source.
+
 
 def keys_folder() -> str:
     config = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
@@ -33,15 +35,20 @@ def in_hook_environment() -> bool:
     return by_pre_commit or by_prek
 
 
+def _is_on_a_persons_path(folder: str) -> bool:
+    """A hook manager or our plugin adds its folder for its own processes alone."""
+    folder = os.path.realpath(folder)
+    if in_hook_environment() and folder == os.path.realpath(os.path.dirname(script())):
+        return False
+    return not os.path.exists(os.path.join(folder, _MARK_OF_THE_PLUGIN))
+
+
 def gates_command() -> str:
     """`gates` where the user's shell will find that, or else the full path."""
-    folders = os.get_exec_path()
-    if in_hook_environment():
-        hidden = os.path.realpath(os.path.dirname(script()))
-        folders = [folder for folder in folders if os.path.realpath(folder) != hidden]
     name = os.path.basename(script())
-    for folder in folders:  # as shutil.which does, which is slow to import
+    for folder in os.get_exec_path():  # as shutil.which does, which is slow to import
         path = os.path.join(folder, name)
-        if os.path.isfile(path) and os.access(path, os.X_OK):
+        is_program = os.path.isfile(path) and os.access(path, os.X_OK)
+        if is_program and _is_on_a_persons_path(folder):
             return "gates"
     return quote(script())

@@ -11,7 +11,7 @@ from gates.clients.claude.agents.definition import parse_definition
 from gates.clients.claude.install import hook_groups
 from gates.trust.policy import DEFAULT_PANEL
 from tests.clients.scene import adopted, payload
-from tests.world import FEATURE, ROOT, SYSTEM_PATH
+from tests.world import BIN, FEATURE, ROOT, SYSTEM_PATH
 
 MANIFEST = json.loads((ROOT / ".claude-plugin/plugin.json").read_text())
 HOOKS = json.loads((ROOT / MANIFEST["hooks"]).read_text())["hooks"]
@@ -69,3 +69,11 @@ def test_a_colleague_without_gates_is_told_how_to_install_it(blank, bob, hook):
     assert hook(fresh, "shell", 0, command="git status") == ""
     assert "pip install" in fresh.run(ROOT / "bin/gates", "init", code=127).stderr
     assert blank.run(ROOT / "bin/gates", "--version").stdout.startswith("gates ")
+
+
+def test_a_person_is_given_a_command_that_needs_no_plugin(blank):
+    adopted(blank)
+    blank.stage(FEATURE)
+    path = {"PATH": f"{SYSTEM_PATH}:{ROOT}/bin"}
+    said = blank.run(ROOT / "bin/gates", "check", env=path, code=1).output
+    assert f"{BIN}/gates review-record" in said

@@ -174,3 +174,13 @@ def test_a_blobless_clone_judges_a_merge_and_a_rebase(work):
     work.git("--git-dir", remote, "config", "uploadpack.allowFilter", "true")
     blobless = fresh_clone(work, "--filter=blob:none", "--no-checkout", "-b", "topic")
     assert "approved by" in blobless.gates("verify", "origin/main..HEAD").stdout
+
+
+@pytest.mark.parametrize("command", ["ci", "verify"])
+@pytest.mark.parametrize("kind", ["tag", "branch"])
+def test_a_ref_named_like_the_base_does_not_stand_in_for_it(work, command, kind):
+    work.commit(FEATURE)
+    work.git(kind, "origin/main")
+    said = work.gates(command, "origin/main..HEAD", code=3).stderr
+    assert "refs/remotes/origin/main" in said
+    work.gates(command, "refs/remotes/origin/main..HEAD", code=1)

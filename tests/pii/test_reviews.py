@@ -59,3 +59,16 @@ def test_nor_what_an_earlier_commit_of_the_branch_added(blank, options):
     said = work.gates("review", *options, code=1).stderr
     assert "src/owner.py" in said and SSN not in said
     assert packets(work) == []
+
+
+@pytest.mark.parametrize("now", [f"{SSN}\nb\n", "a\n"], ids=["context", "removed"])
+def test_what_is_already_committed_is_masked(blank, now):
+    work = with_a_scripted_agent(blank)
+    work.commit({"owners.txt": f"{SSN}\na\n"})
+    publish(work).commit({"src/other.py": "x = 1\n"}, f"Refund {SSN}")
+    work.stage(FEATURE | {"owners.txt": now})
+    work.write({"../brief.txt": f"Drop {SSN}, as asked on 2019-03-04."})
+    work.gates("review", "--brief", "../brief.txt")
+    (packet,) = packets(work)
+    assert SSN not in packet and packet.count(f"***-**-{SSN[-4:]}") == 3
+    assert "2019-03-04" in packet

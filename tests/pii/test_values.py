@@ -13,7 +13,8 @@ from tests.pii.made_up import CARD, DAY, EIN, NINE, SSN, card, filled
 
 def findings(text, path="src/app.py"):
     text = filled(text)
-    return list(assess(path, text, find_values(text, path.endswith(".csv")), Policy()))
+    values = find_values(text, path.endswith(".csv"))
+    return [found for _, found in assess(path, text, values, Policy())]
 
 
 FOUND = {

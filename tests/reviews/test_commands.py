@@ -58,6 +58,12 @@ def test_a_change_cannot_rewrite_the_script_that_reviews_it(scripted):
     scripted.gates("review", code=1)
 
 
+def test_a_script_runs_where_git_writes_crlf(scripted):
+    scripted.git("config", "core.autocrlf", "true")
+    scripted.gates("review")
+    scripted.git("commit", "-m", "Add")
+
+
 def test_a_reviewer_with_a_command_is_not_a_subagent(scripted):
     assert "gates review" in scripted.gates("prepare").stdout
     assert "gates review" in Replay(scripted).dispatch(QA, code=2).stderr
@@ -93,6 +99,9 @@ def test_a_missing_client_is_named_once_and_uses_up_no_round(project):
         assert "gates review-record" in said
     as_an_agent = only_git(project) | {"CLINE_ACTIVE": "1"}
     assert "ask them" in project.gates("review", code=3, env=as_an_agent).stderr
+    one_that_spawns = only_git(project) | {"CLAUDECODE": "1"}
+    said = project.gates("review", code=3, env=one_that_spawns).stderr
+    assert "gates prepare" in said and "Only a person" not in said
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
@@ -167,9 +176,8 @@ def test_the_report_in_each_form(project):
         f"{QA} requested changes: Untested.",
         "  qa-1.2 important src/app.py:2: Never tested",
     ]
-    assert (
-        "\x1b" not in text and "\n::" not in text and f"{CODE}: not asked yet" in text
-    )
+    assert "\x1b" not in text and "\n::" not in text
+    assert f"{CODE}: has not reviewed it" in text
     assert r"\<b\>\|\@all" in project.gates("report", "--markdown", code=1).stdout
     data = project.gates("report", "--json", code=1).json
     assert (

@@ -223,6 +223,24 @@ def test_the_other_hooks_run_first_once_and_without_a_stash(blank, framework):
     assert "src/b.py:1" in blank.gates("prepare", code=1).stderr
 
 
+def test_a_hook_of_ones_own_that_the_framework_moved_aside_runs_first(blank):
+    with_reviewers(blank).commit({".pre-commit-config.yaml": "repos: []\n"})
+    blank.install_hook("pre-commit", "echo 'x = 1' >src/app.py && git add src")
+    blank.run(BIN / "pre-commit", "install", code=0)
+    blank.stage(FEATURE)
+    assert "A hook has changed what is staged" in blank.gates("prepare").stdout
+
+
+def test_a_split_index_outlives_a_review(scripted):
+    scripted.git("config", "core.splitIndex", "true")
+    scripted.git("config", "splitIndex.sharedIndexExpire", "now")
+    scripted.git("switch", "-c", "topic")
+    scripted.commit()
+    scripted.git("update-index", "--split-index")
+    scripted.gates("review", "--branch", "main")
+    assert scripted.git("status", "--porcelain") == ""
+
+
 def test_a_task_is_reviewed_against_its_plan_even_if_no_rule_asks(blank):
     plan = (
         "# Plan\n\n## Task 1: Docs\nGoal: Explain adding.\n"

@@ -102,11 +102,18 @@ def test_uninstall_keeps_records_and_edits_and_needs_no_key_or_policy(blank, bob
 
 
 def test_init_after_uninstall_brings_back_what_was_committed(blank):
-    blank.gates("init", "--repo", "https://example.com/gates", "--rev", "v1")
+    pin = ("--repo", "https://example.com/gates", "--rev", "v1")
+    blank.gates("init", *pin, "--ci", "github", "--pipeline")
     blank.commit({".gates/policy.toml": POLICY})
     blank.gates("uninstall")
-    blank.gates("init")
+    assert "This clone is set up" in blank.gates("init").stdout
     assert blank.git("status", "--porcelain") == ""
+
+
+def test_init_does_not_call_a_clone_set_up_in_which_no_gate_fires(blank):
+    adopt(blank).git("config", "core.hooksPath", ".elsewhere")
+    last_line = blank.gates("init", code=1).stdout.splitlines()[-1]
+    assert last_line.startswith("This clone is not gated yet")
 
 
 def test_unstaged_edits_stay_unstaged(blank):
