@@ -203,8 +203,8 @@ def test_the_budget_counts_what_it_left_out(blank, monkeypatch):
     old, new = (
         "".join(f"a{n} = {value}\npass\n" for n in range(200)) for value in (1, 2)
     )
-    change = {"shop.py": new, "test_shop.py": "import shop, time\ntime.sleep(0.02)\n"}
-    result = probe_within(1, start(blank, {"shop.py": old}, change), monkeypatch)
+    change = {"shop.py": new, "test_shop.py": "import shop, time\ntime.sleep(0.1)\n"}
+    result = probe_within(3, start(blank, {"shop.py": old}, change), monkeypatch)
     assert result["hunks"]["not_reached"] > 0
     assert result["hunks"]["not_reached"] + len(result["survivors"]) == 200
 
