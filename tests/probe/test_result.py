@@ -61,6 +61,6 @@ def test_words_from_a_record_stay_text():
 
 @pytest.mark.parametrize("status", sorted(set(Status) - {Status.RAN, Status.NO_CODE}))
 def test_with_no_claim_it_says_why_and_what_to_do(status):
-    why, what_to_do = describe(ProbeResult(status)).splitlines()
+    why, *what_to_do = describe(ProbeResult(status)).splitlines()
     assert why.startswith(("The probe claims nothing: ", "No tests were run: "))
     assert what_to_do
