@@ -12,7 +12,7 @@ from gates.hooks import managers
 from gates.hooks.bypass import listed_in, skipping
 from gates.hooks.frameworks import framework_for
 from gates.hooks.git_hooks import fired_script
-from gates.hooks.scripts import HUSKY, LEFTHOOK, own_path, text_at, writer_of
+from gates.hooks.scripts import HUSKY, LEFTHOOK, LEGACY, own_path, text_at, writer_of
 from gates.repo import trees
 from gates.repo.git import Repo
 from gates.repo.index import unstaged_paths
@@ -45,7 +45,7 @@ def _batches(paths: Sequence[str]) -> Iterator[list[str]]:
 
 def _legacy_hook(repo: Repo, manager: str) -> list[Command]:
     """The user's own script, which the framework moved aside and runs first."""
-    script = own_path(repo, f"{PRE_COMMIT}.legacy")
+    script = own_path(repo, PRE_COMMIT + LEGACY)
     is_run = manager == managers.FRAMEWORK and os.access(script, os.X_OK)
     return [[script]] if is_run else []
 

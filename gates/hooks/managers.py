@@ -7,6 +7,7 @@ from typing import NamedTuple
 from gates.hooks.scripts import (
     HUSKY,
     LEFTHOOK,
+    LEGACY,
     PRE_COMMIT_PROGRAM,
     PREK,
     WORKTREE_HOOKS,
@@ -135,7 +136,7 @@ def _framework_runs_others_hooks(repo: Repo) -> bool:
     """Then another manager's file is a leftover, unless its script still runs."""
     if writer_of(own_path(repo, PRE_COMMIT)) not in (PRE_COMMIT_PROGRAM, PREK):
         return False
-    if writer_of(own_path(repo, f"{PRE_COMMIT}.legacy")) == LEFTHOOK:
+    if writer_of(own_path(repo, PRE_COMMIT + LEGACY)) == LEFTHOOK:
         return False
     return bool(lenient_config(repo, framework_config(repo)).others)
 

@@ -20,6 +20,7 @@ _MARKS = {
     LEFTHOOK: r"\bcall_lefthook\b",
     HUSKY: r'(?m)^\. "[^\n]*/h"$',
 }
+LEGACY = ".legacy"  # ends the name of a hook that the framework moved aside
 
 
 def own_path(repo: Repo, name: str) -> str:

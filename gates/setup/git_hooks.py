@@ -21,6 +21,7 @@ from gates.hooks.notices import POST_COMMIT
 from gates.hooks.scripts import (
     GATES,
     LEFTHOOK,
+    LEGACY,
     PRE_COMMIT_PROGRAM,
     PREK,
     WORKTREE_HOOKS,
@@ -41,7 +42,7 @@ from gates.trust.hook_names import GIT_HOOKS, PRE_COMMIT, PRE_PUSH
 
 _BEFORE_OURS = ".before-gates"
 # What pre-commit and prek, and lefthook, rename a script that is in their way to.
-_LEGACY, _OLD = ".legacy", ".old"
+_OLD = ".old"
 _HUSKYS_HOOKS = (
     *GIT_HOOKS,
     *("pre-merge-commit", "prepare-commit-msg", "commit-msg", "post-commit"),
@@ -90,7 +91,7 @@ def _install_own(repo: Repo, hook: str, template: str, command: str) -> None:
 def _remove_own(repo: Repo, hook: str) -> bool:
     """A manager's later install may have renamed it."""
     path = own_path(repo, hook)
-    ours = [p for p in (path, path + _LEGACY, path + _OLD) if writer_of(p) == GATES]
+    ours = [p for p in (path, path + LEGACY, path + _OLD) if writer_of(p) == GATES]
     for script in ours:
         os.unlink(script)
         with contextlib.suppress(FileNotFoundError):
@@ -144,7 +145,7 @@ def _install_framework_hook(repo: Repo, tool: Framework, hook: str) -> None:
         os.unlink(path)
     _remove_own(repo, hook)
     if not _is_frameworks(repo, hook):
-        _make_room(repo, hook, _LEGACY)
+        _make_room(repo, hook, LEGACY)
     # Branches from before the config must still commit.
     words = ["install", "--allow-missing-config", "-t", hook]
     if tool.name == PREK:
