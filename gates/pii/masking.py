@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterable
 
 from gates.pii.keywords import DOB
-from gates.pii.scan import values_in
+from gates.pii.scan import codec_of, text_of, values_in
 from gates.pii.values import Value, find_values
 from gates.trust.policy import Policy
 
@@ -16,7 +16,8 @@ def _with_hidden(text: str, values: Iterable[Value]) -> str:
     pieces = []
     position = 0
     for value in values:
-        pieces += [text[position : value.start], value.masked]
+        written = text[value.start : value.end]
+        pieces += [text[position : value.start], value.masked_as(written)]
         position = value.end
     return "".join(pieces) + text[position:]
 
@@ -44,7 +45,7 @@ def mask_prose(text: str) -> str:
 
 
 def _blocked_values(path: str, text: str, policy: Policy) -> list[Value]:
-    values = values_in(path, text)
+    values = values_in(path, text, every=True)
     if not values:
         return []
     from gates.pii.risk import assess  # A clean text is spared the import.
@@ -57,7 +58,16 @@ def mask_blocked(text: str) -> str:
     return _with_hidden(text, _blocked_values("", text, Policy()))
 
 
+def mask_file(path: str, data: bytes, policy: Policy) -> bytes:
+    """Each line stays in its place, and in its encoding."""
+    values = _blocked_values(path, text_of(data), policy)
+    if not values:
+        return data
+    encoding, errors = codec_of(data)
+    return _with_hidden(data.decode(encoding, errors), values).encode(encoding, errors)
+
+
 def mask_diff(path: str, diff: str, policy: Policy) -> str:
-    """Its context and its removed lines hold what the gate did not stop."""
+    """By its own text, for what no scan of a file covers: names, text in a binary."""
     unmarked = diff.replace("\n-", "\n ").replace("\n+", "\n ")
     return _with_hidden(diff, _blocked_values(path, unmarked, policy))

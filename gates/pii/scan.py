@@ -33,26 +33,32 @@ _WORTH_A_PROCESS = 50  # blobs
 _WORTH_A_PROGRESS_BAR = 2000  # files
 
 
-def _text(data: bytes) -> str:
-    """Empty for a binary file. Values are ASCII, so undecodable bytes do no harm."""
+def codec_of(data: bytes) -> tuple[str, str]:
+    """The encoding, and the handler that best keeps what is not in it."""
     # UTF-8, -16 or -32: to refuse a file would let its values through.
     encoding = json.detect_encoding(data)
+    return encoding, "surrogateescape" if encoding.startswith("utf-8") else "replace"
+
+
+def text_of(data: bytes) -> str:
+    """Empty for a binary file. Values are ASCII, so undecodable bytes do no harm."""
+    encoding, errors = codec_of(data)
     head = data[:_HEAD].decode(encoding, "replace")
     unreadable = head.count("\0") + head.count("\ufffd")
     nul_bytes = data[:_HEAD].count(b"\0")  # UTF-16 has many, and Latin-1 none.
     if nul_bytes > _STRAY_NULS and unreadable > _STRAY_NULS:
         return ""
-    text = data.decode(encoding, "replace")
+    text = data.decode(encoding, errors)
     return text if "\n" in text else text.replace("\r", "\n")
 
 
 def _texts(repo: Repo, ids: Sequence[str]) -> Iterator[str]:
     if len(ids) < _WORTH_A_PROCESS:
         for blob_id in ids:
-            yield _text(repo.blob(blob_id))
+            yield text_of(repo.blob(blob_id))
         return
     for blob_id, found in zip(ids, repo.read_many(ids), strict=True):
-        yield _text(found.data if found else repo.blob(blob_id))
+        yield text_of(found.data if found else repo.blob(blob_id))
 
 
 def _new_texts(repo: Repo, files: list[FileChange]) -> Iterator[tuple[str, str]]:
@@ -60,8 +66,8 @@ def _new_texts(repo: Repo, files: list[FileChange]) -> Iterator[tuple[str, str]]
     return zip(paths, _texts(repo, [file.new.id for file in files]), strict=True)
 
 
-def values_in(path: str, text: str) -> list[Value]:
-    return find_values(text, is_table=path.lower().endswith(_TABLES))
+def values_in(path: str, text: str, every: bool = False) -> list[Value]:
+    return find_values(text, is_table=path.lower().endswith(_TABLES), every=every)
 
 
 class _Scanner:
@@ -194,5 +200,5 @@ def scan_files(repo: Repo, typed: Sequence[str]) -> list["Detection"]:
         if in_reviews(path) or os.path.islink(on_disk) or not os.path.isfile(on_disk):
             continue
         with open(on_disk, "rb") as file:
-            detections += scanner.scan(path, _text(file.read()))
+            detections += scanner.scan(path, text_of(file.read()))
     return detections

@@ -72,9 +72,12 @@ class Value(NamedTuple):
 
     @property
     def masked(self) -> str:
-        cut = len(self.text) if self.kind == DOB else len(self.text) - 4
-        hidden = self.text[:cut].replace("\n", " ")
-        return re.sub(r"\w", "*", hidden) + self.text[cut:]
+        return self.masked_as(self.text).replace("\n", " ")
+
+    def masked_as(self, written: str) -> str:
+        """With the separators and line ends that it is `written` with."""
+        cut = len(written) if self.kind == DOB else len(written) - 4
+        return re.sub(r"(?a)\w", "*", written[:cut]) + written[cut:]
 
 
 _Reader = Callable[[LabelledText, int, int], Value | None]
@@ -208,9 +211,9 @@ def _birth_date(source: LabelledText, start: int, end: int) -> Value | None:
 
 
 def _search(
-    source: LabelledText, pattern: str, regions: list[Span], read: _Reader
+    source: LabelledText, pattern: str, regions: list[Span], read: _Reader, every: bool
 ) -> Iterator[Value]:
-    """A line with very many real values is left there: the rest changes no outcome."""
+    """A line with too many real values is left there, unless `every` one is wanted."""
     position = line_end = 0
     on_line = Counter[bool]()  # by whether they are fake
     for left, right in regions:
@@ -229,7 +232,7 @@ def _search(
                 _, line_end = line_at(source.text, position)
                 on_line.clear()
             on_line[value.fake] += 1
-            if on_line[value.fake] <= MOST_ON_A_LINE or source.eager:
+            if on_line[value.fake] <= MOST_ON_A_LINE or every:
                 yield value
             elif not value.fake:
                 position = line_end
@@ -244,17 +247,21 @@ def _with_usual_separators(text: str) -> str:
     return text
 
 
-def find_values(text: str, is_table: bool = False, eager: bool = False) -> list[Value]:
+def find_values(
+    text: str, is_table: bool = False, eager: bool = False, every: bool = False
+) -> list[Value]:
     """In order, none overlapping.
 
-    `eager` is for masking: a keyword anywhere counts, and boundaries do not.
+    `eager` is for masking: a keyword anywhere counts, and boundaries do not. So is
+    `every`, which lifts the limit on the values of one line, as `eager` does.
     """
+    every = every or eager
     source = LabelledText(_with_usual_separators(text), is_table, eager)
     found: list[Value] = []
     if "0000" in source.shape:
         pattern = _NUMBER_OR_GLUED if eager else _NUMBER
-        found += _search(source, pattern, [(0, len(text))], _number)
-    found += _search(source, _DATE, source.regions(DOB), _birth_date)
+        found += _search(source, pattern, [(0, len(text))], _number, every)
+    found += _search(source, _DATE, source.regions(DOB), _birth_date, every)
     found.sort()
     return [
         value

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from gates.change.change import NOT_REVIEWS, in_reviews
-from gates.pii.masking import mask_diff
 from gates.probe.result import ProbeResult
 from gates.probe.wording import describe
 from gates.repo import own_commits
@@ -18,6 +17,7 @@ from gates.review.brief import Brief
 from gates.review.diffs import FileDiff, file_diffs
 from gates.review.earlier import Earlier
 from gates.review.fences import Fences
+from gates.review.masking import Masker
 from gates.review.packet import ForReviewer, Packet, Pinned
 from gates.review.prompt import Material, Reminder, write_prompt
 from gates.review.proof import known_proof
@@ -25,7 +25,6 @@ from gates.review.rounds import Rounds, version_of
 from gates.review.spec import ReviewerSpec
 from gates.review.subject import Subject
 from gates.review.verdicts import Verdicts
-from gates.system.files import MB
 from gates.trust.record import Reviewer
 
 _MOST_MESSAGES = 100
@@ -55,30 +54,31 @@ def _opening(repo: Repo, subject: Subject) -> str:
     return prompt.MERGE
 
 
-def _source_line(repo: Repo, tree: str, path: str, line: int) -> str:
-    found = repo.read(f"{tree}:{path}", MB)
-    lines = found.data.split(b"\n") if found else []
-    return lines[line - 1].decode(errors="replace") if 0 < line <= len(lines) else ""
-
-
-def _masked_diffs(repo: Repo, subject: Subject, since: str) -> list[FileDiff]:
-    diffs = file_diffs(repo, since, subject.change.after, subject.whole.before)
-    policy = subject.trust.policy
-    return [one._replace(text=mask_diff(one.path, one.text, policy)) for one in diffs]
+def _masked_diffs(
+    repo: Repo, subject: Subject, masker: Masker, since: str
+) -> list[FileDiff]:
+    after = subject.change.after
+    diffs = file_diffs(repo, since, after, subject.whole.before)
+    return masker.diffs(since, after, diffs)
 
 
 def _material(
-    repo: Repo, subject: Subject, brief: Brief, probe: ProbeResult, edited: list[str]
+    repo: Repo,
+    subject: Subject,
+    masker: Masker,
+    brief: Brief,
+    probe: ProbeResult,
+    edited: list[str],
 ) -> Material:
     change = subject.change
     # A subagent could take these for part of the change: a test that was never staged.
     on_disk = sorted({*edited, *untracked_paths(repo)})
     return Material(
         opening=_opening(repo, subject),
-        whole=_masked_diffs(repo, subject, change.before),
+        whole=_masked_diffs(repo, subject, masker, change.before),
         brief=brief,
         messages=commit_messages(repo, subject),
-        probe=describe(probe, functools.partial(_source_line, repo, change.after)),
+        probe=describe(probe, functools.partial(masker.source_line, change.after)),
         left_out=[path for path in on_disk if not in_reviews(path)],
         runs_checks=bool(subject.trust.policy.probe_command),
     )
@@ -86,10 +86,16 @@ def _material(
 
 class _Reminders:
     def __init__(
-        self, repo: Repo, subject: Subject, earlier: Earlier, brief: Brief
+        self,
+        repo: Repo,
+        subject: Subject,
+        masker: Masker,
+        earlier: Earlier,
+        brief: Brief,
     ) -> None:
         self._repo = repo
         self._subject = subject
+        self._masker = masker
         self._earlier = earlier
         self._brief = brief
         self._unread: dict[str, list[FileDiff]] = {subject.change.before: []}
@@ -98,7 +104,7 @@ class _Reminders:
         repo, subject, reviewer = self._repo, self._subject, Reviewer(name, "agent")
         read = self._earlier.tree_read_by(reviewer, self._brief.digest)
         if read not in self._unread:
-            self._unread[read] = _masked_diffs(repo, subject, read)
+            self._unread[read] = _masked_diffs(repo, subject, self._masker, read)
         last = self._earlier.last_round(reviewer)
         tree = version_of(repo, subject.change).tree
         proofs = {}
@@ -119,9 +125,10 @@ def build_packet(
     run: str,
 ) -> Built:
     edited = unstaged_paths(repo, subject.change.after)
-    material = _material(repo, subject, brief, probe, edited)
+    masker = Masker(repo, subject.trust.policy)
+    material = _material(repo, subject, masker, brief, probe, edited)
     earlier = Earlier(repo, subject, rounds, verdicts)
-    reminders = _Reminders(repo, subject, earlier, brief)
+    reminders = _Reminders(repo, subject, masker, earlier, brief)
     fences = Fences()
     reviewers = {}
     for name, spec in specs.items():

@@ -1,5 +1,6 @@
 """Putting other people's text into a prompt, so that it stays text and none is lost."""
 
+import functools
 import os
 import re
 
@@ -40,6 +41,7 @@ class Fences:
         self.tag = os.urandom(8).hex()
         self.files: dict[str, str] = {}  # by name in the work folder
         self._filed: dict[str, str] = {}
+        self._masked = functools.cache(mask_blocked)  # Reviewers share most texts.
 
     def inline(self, label: str, text: str) -> str:
         return fenced(self.tag, label, text)
@@ -61,7 +63,7 @@ class Fences:
 
     def wherever_it_fits(self, label: str, text: str) -> str:
         """For all but diffs, which are masked file by file."""
-        text = mask_blocked(text)
+        text = self._masked(text)
         if len(text) <= INLINE_TEXT:
             return self.inline(label, text)
         where = self.in_files(label, text)

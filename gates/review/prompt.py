@@ -210,7 +210,7 @@ def _change(
             "The author has other work at these paths, which will not go in. "
             "Credit no test or fix found there.\n"
         )
-        yield fences.inline("paths", some(material.left_out, _LEFT_OUT_SHOWN))
+        yield fences.wherever_it_fits("paths", some(material.left_out, _LEFT_OUT_SHOWN))
 
 
 def write_prompt(fences: Fences, material: Material, reminder: Reminder) -> str:
