@@ -24,6 +24,7 @@ _INPUTS = ("<<<", "<<-", "<<", "<>", "<&", "<")
 _OUTPUTS = ("&>>", "&>", ">>&", ">>", ">&", ">")
 _CLOSERS = {"{": "}", "if": "fi", "while": "done", "until": "done"}
 _FILLERS = ("then", "elif", "else", "do", "!", "coproc", "fi", "done", "esac", "}")
+_BRANCHES = {"then": "then", "elif": "else", "else": "else"}
 _CASE_ENDS = (";;&", ";;", ";&")
 
 
@@ -32,6 +33,12 @@ def parse(text: str, budget: Budget) -> list[Node]:
         raise TooMuch(f"{MAX_CHARACTERS:,} characters")
     budget.spend(len(text))
     return _Reader(text, budget).block("")
+
+
+def _in_background(nodes: list[Node]) -> Forked:
+    job = Forked([Group(nodes)])
+    job.joined_by = nodes[0].joined_by
+    return job
 
 
 class _Heredoc:
@@ -87,8 +94,7 @@ class _Reader(WordReader):
                 if char in ";|)&" and not self.text.startswith("&>", self.at):
                     self.at += 1
                     continue
-                if self._next_word() == "then":
-                    joined_by = "&&"
+                joined_by = _BRANCHES.get(self._next_word(), joined_by)
                 nodes.append(self._pipeline())
                 nodes[-1].joined_by = joined_by
                 self.skip_blanks()
@@ -96,7 +102,7 @@ class _Reader(WordReader):
                 if joined_by:
                     continue
                 if self.take("&"):
-                    nodes[list_start:] = [Forked([Group(nodes[list_start:])])]
+                    nodes[list_start:] = [_in_background(nodes[list_start:])]
                 list_start = len(nodes)
         return nodes
 
@@ -132,6 +138,7 @@ class _Reader(WordReader):
         group = self._compound(word)
         if group is None:
             return self._simple(is_negated="!" in self.text[start : self.at])
+        group.is_braced = word == "{"
         group.is_open_loop = word in ("while", "until", "repeat")
         while self.skip_blanks() and (redirect := self._redirect()):
             group.redirects.append(redirect)
@@ -194,7 +201,10 @@ class _Reader(WordReader):
         group = Group([], self._words("in"))
         while self._skip_lines() and self._next_word() != "esac":
             group.words += self._words(")")
-            group.body += self.block("esac")
+            branch = self.block("esac")
+            if branch:
+                branch[0].joined_by = "else"
+            group.body += branch
         self.take("esac")
         return group
 

@@ -99,6 +99,7 @@ class Redirect:
 
 class _InList:
     # `&&` if it runs only once the one before has succeeded, `||` if that has failed.
+    # `then` starts a branch that needs that success, and `else` any other branch.
     joined_by = ""
 
 
@@ -121,6 +122,7 @@ class Group(_InList):
         self.body = body
         self.words = words or []
         self.variable = variable
+        self.is_braced = False  # `{ ...; }`, which has no branches
         self.is_open_loop = False  # `while`, `until` or `repeat`
         self.redirects: list[Redirect] = []
 

@@ -1,5 +1,7 @@
 """Goes through a command line in order, and tells a watcher what it would do."""
 
+import os
+
 from gates.shell.calls import UNKNOWN, Call, Stream, absolute
 from gates.shell.expand import DECLARERS, ShellState
 from gates.shell.grammar import parse
@@ -24,6 +26,11 @@ from gates.shell.wrappers import SHELLS, shell_script, unwrap
 _CHANGE_THE_SHELL = (
     *DECLARERS,
     *("cd", "pushd", "popd", "unset", "set", "shift", "read", "alias"),
+)
+_LEAVE = ("exit", "continue", "break")
+_MAKE_NO_FOLDER = (
+    *("echo", "printf", "pwd", "ls", "cat", "head", "tail", "grep", "wc", "date"),
+    *("rm", "true", "exit", "git status", "git log", "git diff", "git rev-parse"),
 )
 _MOST_APPENDED = 50
 _STEPS_FOR_LOOPS = MAX_STEPS / 10
@@ -54,6 +61,15 @@ def _reads_lines(group: Group) -> bool:
     return isinstance(first, Command) and "read" in map(literal, first.words)
 
 
+def _success_counts(command: Command) -> bool:
+    """Whether it has succeeded if what is joined to it by `&&` runs."""
+    return not command.is_negated and command.joined_by != "||"
+
+
+def _may_make_a_folder(call: Call) -> bool:
+    return {call.program, " ".join(call.words[:2])}.isdisjoint(_MAKE_NO_FOLDER)
+
+
 class Shell(ShellState):
     def __init__(self, cwd: str, watcher: Watcher) -> None:
         super().__init__(cwd)
@@ -64,6 +80,10 @@ class Shell(ShellState):
         self.command: Command | None = None  # the one that is running
         self.succeeded: tuple[Command, ...] = ()  # or it would not be running
         self.repeats = False  # in a loop whose rounds cannot be counted
+        # A `cd` to a folder that is not there, and where it leaves the shell.
+        self.failed_cd: tuple[Command | None, str] | None = None
+        # What may have made a folder, or tested for one. Child shells share it.
+        self.doubts: set[str] = set()
 
     def fork(self) -> "Shell":
         self.budget.spend(20 * (len(self.variables) + len(self.functions)))
@@ -117,6 +137,8 @@ class Shell(ShellState):
             from gates.shell.builtins import BUILTINS
 
             BUILTINS[call.words[0]](call, self)
+            if call.program in ("cd", "pushd") and not call.has("-"):
+                self._note_failed_cd(call.cwd)
             return []
         if call.words[0] in ("eval", "source", ".", "trap"):
             return self._run_text(call)
@@ -129,6 +151,8 @@ class Shell(ShellState):
             text = self.read(self.file(call.words[0], call.cwd))
             if _is_shell_script(text):
                 return self.child(call, text, call.args)
+        if _may_make_a_folder(call):
+            self.doubts.add(call.program)
         if call.program == "tee":
             for name in call.args:
                 self.files[absolute(name, call.cwd)] = call.stdin
@@ -149,24 +173,50 @@ class Shell(ShellState):
         nodes = parse(self.read(source), self.budget)
         return self._inside(call, nodes, call.args[1:] or None)
 
+    def _leaves(self, node: Node) -> bool:
+        """Whether nothing after it in its block runs, as after `{ echo no; exit; }`."""
+        if isinstance(node, Group) and node.is_braced and node.body:
+            return not node.body[-1].joined_by and self._leaves(node.body[-1])
+        if not (isinstance(node, Command) and node.words):
+            return False
+        name = literal(node.words[0])
+        return name in _LEAVE or (name == "return" and bool(self.open_functions))
+
     def _block(self, nodes: list[Node]) -> Stream:
+        """`set -e` proves no success: in `eval ... && ...`, bash ignores it."""
         output: Stream = []
-        before = self.succeeded
+        outer = settled = self.succeeded  # `settled` holds for the rest of a branch.
         with self.budget:
             for node in nodes:
+                so_far = self.succeeded
+                if node.joined_by in ("then", "else"):
+                    settled = so_far if node.joined_by == "then" else outer
                 if node.joined_by != "&&":
-                    self.succeeded = before
+                    self.succeeded = settled
+                if node.joined_by == "||" and self._leaves(node):
+                    output += self.fork()._node(node)
+                    self.succeeded = settled = so_far
+                    continue
                 output += self._node(node)
-                may_be_skipped = node.joined_by == "||"
-                if isinstance(node, Command) and not (
-                    node.is_negated or may_be_skipped
-                ):
+                if isinstance(node, Command) and _success_counts(node):
                     self.succeeded += (node,)
-        self.succeeded = before
+        self.succeeded = outer
         return output
+
+    def _note_failed_cd(self, folder_before: str) -> None:
+        """What needs it to succeed is still judged, as if the folder were there."""
+        is_known = not self.doubts and not set(self.cwd) & {UNKNOWN, *"*?[~"}
+        if is_known and not self.failed_cd and not os.path.isdir(self.cwd):
+            self.failed_cd = self.command, folder_before
+
+    def _undo_failed_cd(self) -> None:
+        if self.failed_cd and self.failed_cd[0] not in self.succeeded:
+            self.cwd = self.failed_cd[1]
+            self.failed_cd = None
 
     def _node(self, node: Node) -> Stream:
         self.budget.spend()
+        self._undo_failed_cd()
         if isinstance(node, Function):
             self.functions[node.name] = node.body
             return []
@@ -214,6 +264,8 @@ class Shell(ShellState):
             return self._loop(group, self.read(self.stdin).splitlines())
         if group.variable:
             return self._loop(group, items)
+        if group.words:
+            self.doubts.add("test")
         self._note_tested(group.words)
         return self._round(group, repeats=group.is_open_loop)
 

@@ -59,6 +59,10 @@ DISCARDING = {
         git diff -R | git apply
         git diff --name-only > /tmp/list && xargs -a /tmp/list git restore
         git diff HEAD | patch -R -p1
+        git archive HEAD | tar x
+        git archive --format=tar.gz main . | tar -xzf - -C "$PWD"
+        git archive -o /tmp/head.tar HEAD && tar xf /tmp/head.tar
+        git archive HEAD > /tmp/head.tar; tar --extract --file=/tmp/head.tar
         git stash && git stash drop
         git stash && git stash drop refs/stash
         git stash && git stash drop "$(git stash list | head -1 | cut -d: -f1)"
@@ -101,6 +105,15 @@ def test_what_is_named_or_saved_first_may_go(app):
         for f in $(git diff --name-only); do git show ":$f" > "$f.orig"; done
         for f in $(git diff --name-only); do sort "$f" > t; cat t > "$f"; done
         git diff > saved.patch && git apply -R saved.patch
+        git archive HEAD | tar -x -C /tmp/export
+        git archive HEAD | (cd /tmp && tar x)
+        git archive HEAD | tar t
+        git archive HEAD | tar xk
+        git archive HEAD src/app.py | tar x
+        git archive HEAD | tar x README.md
+        git archive --prefix=old/ HEAD | tar x
+        git -C other-app archive HEAD | tar x -C vendor
+        git stash && git archive HEAD | tar x
         git stash && git reset --hard
         git stash -u && git clean -fd && git checkout .
         git stash && git pull && git stash pop
@@ -317,8 +330,26 @@ def test_a_commit_saves_work_only_if_it_must_have_succeeded(clean):
             git commit -am wip && git status && git checkout .
             git add -A && git commit -m wip && git reset --hard HEAD && git clean -fd
             git add . && git commit -m wip && git clean -fd
+            git commit -am wip || exit 1¶git status¶git reset --hard
+            git add -A && git commit -m wip || { echo no; exit 1; }; git clean -fd
+            f() { git commit -am wip || return; git reset --hard; }; f
+            if git commit -am wip; then¶echo saved¶git reset --hard¶fi
         """,
         "reset-hard": """
+            set -e; git commit -am wip; git reset --hard
+            git commit -am wip || (exit 1); git reset --hard
+            (git commit -am wip || exit 1); git reset --hard
+            git commit -am wip || return; git reset --hard
+            git commit -am wip || { git reset --hard; exit 1; }
+            git commit -am wip || { test -f x && exit 1; }; git reset --hard
+            git commit -am wip || if x; then echo; exit; fi; git reset --hard
+            true || git commit -am wip || exit; git reset --hard
+            ! git commit -am wip || exit; git reset --hard
+            if x; then git commit -am wip || exit; else git reset --hard; fi
+            if x; then git commit -am wip || exit; fi; git reset --hard
+            if git commit -am wip; then :; else git reset --hard & fi
+            if git commit -am wip; then :; elif x; then git reset --hard; fi
+            case $x in a) git commit -am wip || exit;; b) git reset --hard;; esac
             git commit -am wip; git reset --hard
             git commit -am wip || git reset --hard
             git commit -am wip | tail && git reset --hard
@@ -336,6 +367,35 @@ def test_a_commit_saves_work_only_if_it_must_have_succeeded(clean):
         """,
     }
     assert wrong_answers(clean, expected) == []
+
+
+def test_after_a_cd_that_fails_the_shell_is_where_it_was(app):
+    expected = {
+        "delete-project": """
+            cd build; rm -rf *
+            set -e¶cd /tmp/no-such-folder¶rm -rf ./*
+            git status; echo cleaning; pushd build; find . -delete; popd
+            cd build && cd deeper && make; rm -rf *
+            cd build || echo missing; rm -rf *
+            (cd build; rm -rf *)
+        """,
+        "no-verify": "cd /tmp/no-such-folder; git init; git commit --no-verify",
+        "pass": """
+            cd src; rm -rf *
+            cd build && rm -rf *
+            cd build || exit 1; rm -rf *
+            mkdir -p build; cd build; rm -rf *
+            (cmake -B build); cd build; rm -rf *
+            cd build || { mkdir build; cd build; }; rm -rf *
+            cd build-*; rm -rf *
+            cd "$OUT"; rm -rf *
+            if [ -d build ]; then cd build; rm -rf *; fi
+            if [[ -d build ]]; then cd build; rm -rf *; fi
+            if cd build; then echo in; rm -rf *; fi
+            for d in build out; do cd $d || continue; rm -rf *; cd ..; done
+        """,
+    }
+    assert wrong_answers(app, expected) == []
 
 
 def test_removing_a_submodule_by_force(app):

@@ -30,7 +30,8 @@ _GRAMMARS = {
     "patch": "input/i= strip/p= output/o=",
     "curl": "output/o= header/H= data/d= request/X= user/u= write-out/w=",
     "wget": "output-document/O=",
-    "tar": "extract/x directory/C= file/f= exclude= remove-files",
+    "tar": "extract/x directory/C= file/f= exclude= remove-files "
+    "to-stdout/O keep-old-files/k skip-old-files",
     "unzip": "directory/d=",
     "gzip": "keep/k stdout/c test/t list/l",
 }
@@ -140,12 +141,17 @@ def _outputs(name: str, options: Options) -> list[TypedChange]:
     return [(WRITE, path) for path in paths if path]
 
 
-def _changes(call: Call) -> list[TypedChange]:
-    name, args = call.program, call.args
-    if name == "tar" and args[0].isalpha():
+def _parsed(call: Call) -> tuple[Options, list[str]]:
+    args = call.args
+    if call.program == "tar" and args[0].isalpha():
         args = [f"-{args[0]}", *args[1:]]
-    parsed = parse(_GRAMMARS.get(name, ""), args)
-    options, operands = dict(parsed.options), parsed.operands
+    parsed = parse(_GRAMMARS.get(call.program, ""), args)
+    return dict(parsed.options), parsed.operands
+
+
+def _changes(call: Call) -> list[TypedChange]:
+    name = call.program
+    options, operands = _parsed(call)
     if "help" in options:
         return []
     if name in _DELETERS:
@@ -184,6 +190,21 @@ def _check_listing(word: str, call: Call, inspection: Inspection) -> None:
         from gates.guard.command_rules.listings import check_removing
 
         check_removing(word, call, inspection)
+
+
+def _check_unpacking(call: Call, shell: Shell, inspection: Inspection) -> None:
+    """Naming members is taken to mean it."""
+    options, members = _parsed(call)
+    spares = {"to-stdout", "keep-old-files", "skip-old-files"} & {*options}
+    if "extract" not in options or members or spares:
+        return
+    file = options.get("file") or "-"
+    folder = absolute(options.get("directory") or ".", call.cwd)
+    for maker in call.stdin if file == "-" else shell.file(file, call.cwd):
+        if isinstance(maker, Call) and maker.program == "git":
+            from gates.guard.command_rules.git_losses import check_unpacked_archive
+
+            check_unpacked_archive(maker, folder, shell, inspection)
 
 
 def _check_path(
@@ -233,6 +254,8 @@ def check(call: Call, shell: Shell, inspection: Inspection) -> None:
         changes = _changes(call)
     if name == "patch" and {"-R", "--reverse"} & {*call.args, *call.short_options}:
         _check_listing(shell.read(call.stdin).strip(), call, inspection)
+    if name == "tar" and call.args:
+        _check_unpacking(call, shell, inspection)
     for verb, word in changes:
         if word:
             _check_path(verb, word, call, shell, inspection)

@@ -97,6 +97,9 @@ def _check_files(git: GitCommand, shell: Shell, inspection: Inspection) -> None:
     call = git.call
     if git.name == "mv" and "n" not in git.options:
         shell.fork().start(call.running(["mv", "--", *git.operands]))
+    elif git.name == "archive":
+        for path in git.values("output"):
+            shell.files[absolute(path, call.cwd)] = [call]
     elif git.name in ("rm", "restore", "reset"):
         from gates.guard.path_rules import check_leaving_index
 

@@ -14,6 +14,7 @@ _MORE_GRAMMARS = {
     "worktree": "force/f b/b= B/B= reason= expire= help/h",
     "checkout-index": "force/f all/a prefix= stdin temp help/h",
     "apply": "reverse/R cached check stat help/h",
+    "archive": "output/o= format= prefix= remote= help/h",
     "submodule": "force/f all help/h",
 }
 

@@ -4,10 +4,10 @@ import os
 
 from gates.guard.command_rules.git_command import GitCommand
 from gates.guard.inspection import Inspection
-from gates.guard.places import holds, linked_worktrees, real
+from gates.guard.places import Location, holds, linked_worktrees, real
 from gates.repo.discovery import find_project
 from gates.repo.work_kinds import EVERY_KIND, STAGED, TRACKED, UNSTAGED
-from gates.shell.calls import UNKNOWN, absolute
+from gates.shell.calls import UNKNOWN, Call, absolute
 from gates.shell.git_outputs import (
     ALL_CHANGES,
     ALL_CHANGES_UNDONE,
@@ -237,6 +237,28 @@ def _check_apply(git: GitCommand, shell: Shell, inspection: Inspection) -> None:
     undoing = ALL_CHANGES if git.has("reverse") else ALL_CHANGES_UNDONE
     if shell.read(git.call.stdin).strip() == undoing:
         _check_discard(git, shell, inspection, TRACKED)
+
+
+def check_unpacked_archive(
+    maker: Call, folder: str, shell: Shell, inspection: Inspection
+) -> None:
+    """Over a work tree of its own, `git archive | tar x` is a `git checkout .`."""
+    git = GitCommand(maker, shell)
+    cwd, paths = git.call.cwd, git.operands[1:]
+    is_elsewhere = any(git.values("prefix")) or git.has("remote")
+    if git.name != "archive" or is_elsewhere or UNKNOWN in cwd + folder:
+        return
+    source, target = find_project(cwd), find_project(folder)
+    if not source or target != (real(folder), source[1]):
+        return
+    if not names_everything(paths or ["."], cwd, inspection):
+        return
+    from gates.guard import lost_work
+
+    location = Location(folder, {})
+    loss = lost_work.by_discarding(location, inspection, (UNSTAGED,), git.verb)
+    if loss:
+        inspection.report("discard-changes", "Unpacking this git archive", loss)
 
 
 def check_losses(git: GitCommand, shell: Shell, inspection: Inspection) -> None:
