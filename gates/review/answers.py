@@ -7,6 +7,7 @@ from gates.repo import index
 from gates.repo.git import Repo
 from gates.repo.trees import ABSENT
 from gates.review import obstacles
+from gates.review.earlier import Earlier
 from gates.review.finding_ids import new_ids
 from gates.review.packet import Packet, ready_packet
 from gates.review.proof import with_known_proofs
@@ -15,6 +16,7 @@ from gates.review.report import Report, read_report
 from gates.review.rounds import Answer, Rounds, lock_rounds, save_rounds, version_of
 from gates.review.same_change import rounds_for
 from gates.review.subject import Subject
+from gates.review.verdicts import verdicts_on
 from gates.system.errors import Refused
 from gates.trust import keys
 from gates.trust.lookup import trust_between
@@ -127,13 +129,14 @@ def record_declared(
     It needs no packet, but answers to the brief of one for the same tree.
     """
     version, packet = version_of(repo, subject.change), ready_packet(repo)
+    verdicts = verdicts_on(repo, subject)
     with lock_rounds(repo):
         rounds = rounds_for(repo, subject)
         obstacles.require_askable(rounds, version, name)
         context = context._replace(task=rounds.task)
         if packet and packet.version.tree == version.tree:
             context = context._replace(brief=packet.brief, task=packet.task)
-        last = rounds.last_answer_by(name)
+        last = Earlier(repo, subject, rounds, verdicts).last_answer(name)
         report = _read(repo, subject, name, text, last.report.findings if last else ())
         reviewer = Reviewer(name, "agent", via="declared")
         return record_answer(repo, subject, rounds, reviewer, report, context, key)

@@ -3,7 +3,8 @@
 This clone's rounds know, and so do the records, which reach every clone.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from itertools import dropwhile
 from typing import NamedTuple
 
 from gates.decision.evidence import without_answered
@@ -13,6 +14,7 @@ from gates.repo.trees import FileChange
 from gates.review.already_read import tree_already_read
 from gates.review.finding_ids import new_ids
 from gates.review.moved_places import line_now, place_now
+from gates.review.repeats import as_settled_by
 from gates.review.report import Report, numbers_of
 from gates.review.rounds import Answer, Rounds, version_of
 from gates.review.subject import Subject
@@ -43,6 +45,24 @@ class Earlier:
         approvals = [review for review in verdicts.reviews if review.record.approved]
         unanswered = without_answered(verdicts.requests, approvals)
         self.requests = [review.record for review in unanswered]
+
+    def _settled(self, report: Report, paths: Collection[str]) -> Report:
+        """By the change's records, from the first of `paths` on.
+
+        Rounds follow a change to every branch. A fix does not, and nor does the record
+        that says what it resolved.
+        """
+        since = list(dropwhile(lambda record: record.path not in paths, self.records))
+        own = [record for record in since if record.reviewer.is_same(since[0].reviewer)]
+        return report._replace(findings=as_settled_by(own, report.findings))
+
+    def last_answer(self, name: str) -> Answer | None:
+        """In this clone, with each finding's status in this version of the change."""
+        answers = self._rounds.answers_by(name)
+        if not answers:
+            return None
+        paths = {answer.record_path for answer in answers}
+        return answers[-1]._replace(report=self._settled(answers[-1].report, paths))
 
     def _joined(self, name: str, reports: Iterable[Report]) -> tuple[Finding, ...]:
         """Oldest first. Two clones can each have given out the same id."""
@@ -76,13 +96,13 @@ class Earlier:
             line = line_now(self._repo, blob, tree, finding.path, finding.line)
             findings.append(finding._replace(line=line))
         report = report_of(record)._replace(findings=tuple(findings))
-        return LastRound(report, record.brief)
+        return LastRound(self._settled(report, [record.path]), record.brief)
 
     def last_round(self, reviewer: Reviewer) -> LastRound | None:
         """With the findings of each request that stands, at their present lines."""
-        answers = self._rounds.answers_by(reviewer.name)
-        said = [self._said_in_answer(answer) for answer in answers[-1:]]
-        known = {answer.record_path for answer in answers}
+        last = self.last_answer(reviewer.name)
+        said = [self._said_in_answer(last)] if last else []
+        known = {each.record_path for each in self._rounds.answers_by(reviewer.name)}
         for record in self.requests:
             if record.reviewer.is_same(reviewer) and record.path not in known:
                 said.append(self._said_in_record(record))

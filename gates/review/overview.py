@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from gates.decision.evidence import records_in
+from gates.decision.evidence import records_in, without_answered
 from gates.explain.causes import why_ignored
 from gates.explain.faults import Fault, merge_findings
 from gates.explain.reader import Reader
 from gates.repo.git import Repo
 from gates.review import obstacles
-from gates.review.earlier import report_of
-from gates.review.missing import panel_for, with_no_agent_left
+from gates.review.earlier import Earlier, report_of
+from gates.review.missing import Panel, panel_for, with_no_agent_left
 from gates.review.next_round import obstacle_to, subject_for_agents
 from gates.review.proof import (
     command_to_keep_test,
@@ -18,8 +18,9 @@ from gates.review.proof import (
     run_open_checks,
     with_known_proofs,
 )
+from gates.review.repeats import each_once
 from gates.review.report import Report
-from gates.review.rounds import Rounds, Version, version_of
+from gates.review.rounds import Answer, Rounds, Version, version_of
 from gates.review.same_change import rounds_for
 from gates.review.subject import Subject
 from gates.review.verdicts import Verdicts, verdicts_on
@@ -66,20 +67,41 @@ def faults_in(words: Sequence[LastWord]) -> list[Fault]:
     )
 
 
+def _answered(verdicts: Verdicts) -> set[str]:
+    """The paths of the requests that their own reviewer has followed by an approval."""
+    approvals = [review for review in verdicts.reviews if review.record.approved]
+    answered = {review.id: review for review in verdicts.reviews}
+    for review in without_answered(verdicts.reviews, approvals):
+        del answered[review.id]
+    ended = [ended for verdict in verdicts.all for ended in verdict.ended]
+    by_its_own = [one.request for one in ended if one.request.who == one.approval.who]
+    return {review.record.path for review in [*answered.values(), *by_its_own]}
+
+
 def _last_records(
     repo: Repo, subject: Subject, verdicts: Verdicts, tree: str
 ) -> list[Record]:
-    """Each reviewer's last on the change, and for a branch on each of its commits."""
-    records = [review.record for review in verdicts.requests]
-    records += filter(None, records_in(repo, subject.change).values())
+    """Each reviewer's last on the change, and for a branch on each of its commits.
+
+    With them, each request that still waits for its reviewer. Oldest first.
+    """
+    found = {review.record.path: review.record for review in verdicts.requests}
+    waiting = {path for path, record in found.items() if record.findings}
+    for record in filter(None, records_in(repo, subject.change).values()):
+        found[record.path] = record
+    for path in _answered(verdicts) & found.keys():
+        if found[path].tree != tree:
+            del found[path]
     place = {review.record.path: n for n, review in enumerate(verdicts.reviews)}
+    records = list(found.values())
     records.sort(key=lambda record: (record.tree == tree, place.get(record.path, -1)))
     last = {}
     for record in records:
         is_of_one_commit = subject.branch is not None and not record.branch
         commit = record.base_tree if is_of_one_commit else None
-        last[record.reviewer.name, record.reviewer.kind, commit] = record
-    return list(last.values())
+        last[record.reviewer.name, record.reviewer.kind, commit] = record.path
+    shown = waiting.union(last.values())
+    return [record for record in records if record.path in shown]
 
 
 def _caveat(record: Record, subject: Subject, verdicts: Verdicts, tree: str) -> str:
@@ -116,19 +138,46 @@ def _word(repo: Repo, reviewer: str, tree: str, report: Report) -> LastWord:
 
 
 def _with_unrecorded_rejection(
-    repo: Repo, words: list[LastWord], rounds: Rounds, name: str, version: Version
+    repo: Repo, words: list[LastWord], last: Answer, version: Version
 ) -> list[LastWord]:
     """A rejection sticks, even when its record was unstaged or could not be signed."""
-    last = rounds.last_answer_by(name)
-    if last is None or last.report.approved:
-        return words
+    name = last.reviewer
     if any(word.reviewer == name and word.objects for word in words):
         return words
     rejection = _word(repo, name, last.version.tree, last.report)
+    rejection = rejection._replace(approved=False)
     if last.version.tree != version.tree:
         rejection = rejection._replace(caveat=_EARLIER)
     kept = [w for w in words if w.reviewer != name or w.caveat == _ONE_COMMIT]
     return [*kept, rejection]
+
+
+def _each_finding_once(words: Sequence[LastWord]) -> list[LastWord]:
+    """In its reviewer's last word on it. A word that is repeated whole is left out."""
+    kept = each_once([(word.reviewer, word.findings) for word in words])
+    return [
+        word._replace(findings=findings)
+        for word, findings in zip(words, kept, strict=True)
+        if findings or word.objects or not word.findings
+    ]
+
+
+def _last_words(
+    repo: Repo, subject: Subject, rounds: Rounds, panel: Panel
+) -> list[LastWord]:
+    version = version_of(repo, subject.change)
+    earlier = Earlier(repo, subject, rounds, panel.verdicts)
+    recorded = {record.path for record in earlier.records}
+    words = list(_recorded(repo, subject, panel.verdicts))
+    for name in panel.missing:
+        given, last = rounds.last_answer_by(name), earlier.last_answer(name)
+        if not (given and last) or given.report.approved:
+            continue
+        if last.record_path not in recorded:
+            words = _with_unrecorded_rejection(repo, words, last, version)
+    order = {name: number for number, name in enumerate(panel.agents)}
+    words.sort(key=lambda word: order.get(word.reviewer, len(order)))
+    return _each_finding_once(words)
 
 
 def _fate(repo: Repo, rounds: Rounds, name: str) -> str:
@@ -182,12 +231,7 @@ def gather(repo: Repo, resolved: Subject, reader: Reader) -> Overview:
     subject = subject_for_agents(repo, resolved, verdicts, for_task=False)
     rounds = rounds_for(repo, subject)
     panel = panel_for(repo, subject, verdicts, rounds.task)
-    version = version_of(repo, subject.change)
-    words = list(_recorded(repo, subject, panel.verdicts))
-    for name in panel.missing:
-        words = _with_unrecorded_rejection(repo, words, rounds, name, version)
-    order = {name: number for number, name in enumerate(panel.agents)}
-    words.sort(key=lambda word: order.get(word.reviewer, len(order)))
+    words = _last_words(repo, subject, rounds, panel)
 
     fates = {name: _fate(repo, rounds, name) for name in panel.missing}
     if panel.missing:

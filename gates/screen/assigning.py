@@ -15,6 +15,7 @@ from gates.review.earlier import Earlier
 from gates.review.finding_ids import new_ids
 from gates.review.proof import with_known_proofs
 from gates.review.recording import Context, unsigned_record
+from gates.review.repeats import each_once
 from gates.review.report import Report
 from gates.review.rounds import version_of
 from gates.review.state import digest
@@ -25,7 +26,11 @@ from gates.trust.record import UNCHECKED, Record, Reviewer
 
 def _remark(fault: Fault, records: list[Record]) -> Remark:
     name, finding = fault.sightings[0]
-    source = next(record for record in records if record.reviewer.name == name)
+    source = next(
+        record
+        for record in records
+        if record.reviewer.name == name and finding in record.findings
+    )
     blobs = {file.path: file.new.id for file in source.files if file.new.mode != ABSENT}
     details = [finding.suggestion]
     if fault.proof != UNCHECKED:
@@ -44,17 +49,21 @@ def _remark(fault: Fault, records: list[Record]) -> Remark:
 def _others_last_words(earlier: Earlier, reviewer: Reviewer, tree: str) -> list[Record]:
     """Their requests that stand, and what they said of this very version."""
     current = [record for record in earlier.records if record.tree == tree]
-    last = {record.reviewer.name: record for record in earlier.requests + current}
-    return [record for record in last.values() if not record.reviewer.is_same(reviewer)]
+    records = earlier.requests + current
+    return [record for record in records if not record.reviewer.is_same(reviewer)]
 
 
 def _remarks(
     repo: Repo, records: list[Record], probe: ProbeResult | None
 ) -> Iterator[Remark]:
+    said = [(record.reviewer.name, record.findings) for record in records]
+    records = [
+        record._replace(findings=with_known_proofs(repo, record.tree, findings))
+        for record, findings in zip(records, each_once(said), strict=True)
+    ]
     found = []
     for record in records:
-        findings = with_known_proofs(repo, record.tree, record.findings)
-        found += [(record.reviewer.name, each) for each in findings if each.is_open]
+        found += [(record.reviewer.name, one) for one in record.findings if one.is_open]
     for fault in merge_findings(found):
         yield _remark(fault, records)
     for lead in wording.leads(probe) if probe else ():
