@@ -90,7 +90,7 @@ def _other_ways(built: Built) -> Iterable[steps.Step]:
     """For when no coding agent can be run headless."""
     commands, reader = steps.Commands(built.subject.flags), current_reader()
     if reader.spawns_reviewers:
-        return [steps.to_spawn(list(built.packet.reviewers), commands)]
+        return [steps.to_spawn(commands)]
     who = "or a listed person reads it and signs"
     return steps.to_ask_a_person(who, commands, reader, is_the_only_way=True)
 

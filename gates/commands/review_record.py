@@ -85,7 +85,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 def _require_a_person(args: argparse.Namespace) -> None:
     reader = current_reader()
     if reader.shown_by and not args.key:
-        ask = steps.to_ask_agents(["the reviewers"], steps.Commands(), reader)
+        ask = steps.to_ask_agents(steps.Commands(), reader)
         lines = [
             f"Not signing: {reader.shown_by} is set, so this is a coding agent's "
             "shell, and it may not sign a review.",

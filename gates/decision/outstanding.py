@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from gates.change.change import Change, between
 from gates.decision.evidence import Evidence, Review
 from gates.decision.landing import Landing, from_merge_base
-from gates.decision.range_gate import submit
+from gates.decision.range_gate import judge, submit
 from gates.decision.range_records import evidence_in
 from gates.decision.requests import covered
-from gates.decision.rules import Trigger, all_but_prose, by_name, is_covered
+from gates.decision.rules import Trigger, all_but_prose, by_name, in_scope, is_covered
 from gates.decision.verdict import Verdict, check_rules
 from gates.repo import history, next_commit, remotes
 from gates.repo.git import Repo
@@ -41,6 +41,33 @@ def check_with_staged(staged: Verdict, now: str, amend: bool) -> Verdict | None:
         return None
     submission = submit(repo, landing, evidence_in(repo, landing, now), tree=tree)
     return check_rules(submission, [result.trigger for result in staged.results])
+
+
+def _by_the_branchs_rules(staged: Verdict, branch: Verdict) -> Verdict:
+    """The staged change, under the unmet rules that only its branch triggers."""
+    own = [result.rule for result in staged.results]
+    wanted = [
+        result.trigger
+        for result in branch.unmet
+        if result.rule not in own
+        and any(in_scope(result.rule, file) for file in staged.files)
+    ]
+    return check_rules(staged.submission, wanted)
+
+
+def judge_its_branch(
+    staged: Verdict, now: str, amend: bool
+) -> tuple[Landing | None, Verdict | None]:
+    """What a review of the staged change must satisfy besides the commit gate."""
+    repo, change = staged.submission.repo, staged.change
+    landing = landing_with_staged(repo, change, amend)
+    if landing is None:
+        return None, None
+    branch = judge(repo, landing, now)
+    # A merge is reviewed as what it adds to git's own, which is all that it signs.
+    if change.conflicts or change.before != tree_of(repo, change.base_commit):
+        return None, _by_the_branchs_rules(staged, branch)
+    return landing, branch
 
 
 def _ancestors(landing: Landing, head: str, reviews: Sequence[Review]) -> Iterator[str]:

@@ -144,6 +144,15 @@ def _weakened_places(trigger: Trigger) -> Problem:
     )
 
 
+def agents_in_the_way(verdict: Verdict, due: Sequence[RuleResult]) -> set[str]:
+    """Those that a refusal names. Nobody, where only a person will do."""
+    needs_people = any(result.missing_people for result in due)
+    if needs_people or any(request.person for request in verdict.requests):
+        return set()
+    missing = {name for result in due for name in result.missing_agents}
+    return missing | {request.record.reviewer.name for request in verdict.requests}
+
+
 def who_is_missing(result: RuleResult) -> str:
     if not result.missing_people:
         return f"{', '.join(result.missing_agents)}, or one person in their place"

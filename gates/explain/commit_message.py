@@ -10,7 +10,9 @@ from gates.explain import causes, staging, steps
 from gates.explain.causes import UNKNOWN_KEY, Problem
 from gates.explain.reader import Reader
 from gates.explain.steps import Commands, Step
-from gates.repo.git import Repo
+from gates.repo.git import GitError, Repo
+from gates.system import events
+from gates.system.errors import Undecided
 from gates.system.invocation import keys_folder
 from gates.system.text import some
 
@@ -35,17 +37,16 @@ def _set_up(
         yield steps.to_set_up("on this machine")
 
 
-def _agents_to_ask(staged: StagedVerdict) -> list[str]:
-    """Nobody, where only a person will do."""
-    requests = staged.verdict.requests
-    if any(result.missing_people for result in staged.due):
-        return []
-    if requests:  # The fix will make every approval stale.
-        names = [name for one in staged.verdict.results for name in one.rule.agents]
-        names += [one.record.reviewer.name for one in requests if not one.person]
-    else:
-        names = [name for result in staged.due for name in result.missing_agents]
-    return list(dict.fromkeys(names))
+def _will_be_asked(staged: StagedVerdict) -> list[str]:
+    """By the command that the message prints."""
+    from gates.decision.outstanding import judge_its_branch
+    from gates.decision.panel import missing_after_a_fix
+
+    try:
+        _, branch = judge_its_branch(staged.verdict, events.now(), staged.amend)
+    except (Undecided, GitError):  # The review will say why. The refusal stands.
+        branch = None
+    return missing_after_a_fix([*filter(None, [branch]), staged.verdict], None)
 
 
 def _ask_a_colleague(
@@ -64,7 +65,8 @@ def _ask_a_colleague(
 def _review(
     repo: Repo, staged: StagedVerdict, commands: Commands, reader: Reader
 ) -> Iterator[Step]:
-    verdict, agents = staged.verdict, _agents_to_ask(staged)
+    verdict = staged.verdict
+    agents = causes.agents_in_the_way(verdict, staged.due)
     people = [one.record.reviewer.name for one in verdict.requests if one.person]
     if verdict.requests:
         yield Step("Fix the findings and stage the fix.")
@@ -73,7 +75,8 @@ def _review(
         yield from steps.to_ask_a_person(who, commands, reader, is_the_only_way=True)
         return
     if agents:
-        yield from steps.to_ask_agents(agents, commands, reader)
+        also = [name for name in _will_be_asked(staged) if name not in agents]
+        yield from steps.to_ask_agents(commands, reader, also)
     if not reader.agent and causes.needs_colleague(verdict.trust, staged.due):
         yield from _ask_a_colleague(repo, commands, reader, not agents)
     else:

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from gates.decision.approvals import RuleResult
-from gates.decision.landing import Landing
+from gates.decision.landing import Landing, from_merge_base
 from gates.decision.outstanding import needs_base_merged
+from gates.decision.panel import holds_a_task, missing_after_a_fix
 from gates.decision.submission import HOST
 from gates.decision.verdict import Verdict
 from gates.explain import causes, steps
@@ -59,15 +60,13 @@ def _who_signs(refusal: Refusal) -> str:
     return "a listed person reads it and signs"
 
 
-def _agents_to_ask(refusal: Refusal) -> list[str]:
-    """Nobody, where only a person will do."""
-    requests = refusal.verdict.requests
-    needs_people = any(result.missing_people for result in refusal.due)
-    if needs_people or any(one.person for one in requests):
-        return []
-    agents = [name for result in refusal.due for name in result.missing_agents]
-    agents += [one.record.reviewer.name for one in requests]
-    return list(dict.fromkeys(agents))
+def _also_asked(repo: Repo, refusal: Refusal) -> list[str]:
+    """By the command that the message prints, besides those that it names."""
+    verdict, landing, plan = refusal.verdict, refusal.landing, None
+    if holds_a_task(verdict):
+        plan = from_merge_base(repo, landing.base, landing.tip).change
+    named = causes.agents_in_the_way(verdict, refusal.due)
+    return [name for name in missing_after_a_fix([verdict], plan) if name not in named]
 
 
 def _after_a_request(people: Sequence[str], commands: Commands) -> Iterator[Step]:
@@ -106,8 +105,9 @@ def _host_approvers(verdict: Verdict) -> list[str]:
 
 
 def _by_a_maintainer(
-    refusal: Refusal, agents: Sequence[str], commands: Commands, reader: Reader
+    repo: Repo, refusal: Refusal, commands: Commands, reader: Reader
 ) -> Iterator[Step]:
+    agents = causes.agents_in_the_way(refusal.verdict, refusal.due)
     yield Step(
         "No author of this is a listed reviewer, so ask a maintainer for a review."
     )
@@ -117,6 +117,7 @@ def _by_a_maintainer(
         yield Step(
             "A maintainer can have the agents review it:", commands.spell("review")
         )
+        yield from steps.also_asked(_also_asked(repo, refusal))
     if not reader.agent:
         yield from steps.to_ask_a_person(
             _who_signs(refusal), commands, reader, not agents
@@ -137,15 +138,15 @@ def _review(
     if people and not reader.agent:
         yield from _after_a_request(list(dict.fromkeys(people)), commands)
         return
-    agents = _agents_to_ask(refusal)
     if requests:
         yield Step("Fix the findings, and commit the fix.")
     if _is_by_outsiders(repo, refusal.verdict):
-        yield from _by_a_maintainer(refusal, agents, commands, reader)
+        yield from _by_a_maintainer(repo, refusal, commands, reader)
         return
     yield Step("One review of the branch repairs all of it.")
+    agents = causes.agents_in_the_way(refusal.verdict, refusal.due)
     if agents:
-        yield from steps.to_ask_agents(agents, commands, reader)
+        yield from steps.to_ask_agents(commands, reader, _also_asked(repo, refusal))
     yield from steps.to_ask_a_person(_who_signs(refusal), commands, reader, not agents)
     if logins := _host_approvers(refusal.verdict):
         yield Step(f"An approval on GitHub counts too, from: {some(logins)}.")

@@ -38,22 +38,31 @@ def to_set_up(where: str = "in this repository") -> Step:
     return Step(text, [f"{gates_command()} init"])
 
 
-def to_spawn(agents: Sequence[str], commands: Commands) -> Step:
-    text = f"Run this, then spawn {', '.join(agents)} in one message:"
+def to_spawn(commands: Commands) -> Step:
+    """Only `prepare` knows whose approval is carried over, and who is no subagent."""
+    text = "Run this, then spawn the reviewers that it names, in one message:"
     return Step(text, commands.spell("prepare"))
 
 
+def also_asked(agents: Sequence[str]) -> Iterator[Step]:
+    """Those whom a review will ask, though they are not the cause of the refusal."""
+    if agents:
+        names = ", ".join(agents)
+        yield Step(f"That also asks {names}, whose approval will be needed.")
+
+
 def to_ask_agents(
-    agents: Sequence[str], commands: Commands, reader: Reader
+    commands: Commands, reader: Reader, also: Sequence[str] = ()
 ) -> Iterator[Step]:
     if reader.spawns_reviewers:
-        yield to_spawn(agents, commands)
+        yield to_spawn(commands)
         instead = "If you cannot spawn agents, run this in its place:"
         yield Step(instead, commands.spell("review"))
     elif reader.agent:
         yield Step("Run this, and wait for the reviewers:", commands.spell("review"))
     else:
         yield Step("Have the agents review it:", commands.spell("review"))
+    yield from also_asked(also)
     if reader.note:
         yield Step(reader.note)
 

@@ -1,10 +1,12 @@
 """Which agents must still answer."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
-from gates.change.change import between, signed_trees
+from gates.change.change import between
 from gates.decision.evidence import Review
+from gates.decision.panel import holds_a_task, missing_agents, panel_of, yet_to_read
 from gates.decision.rules import Trigger
 from gates.decision.verdict import Verdict, check_rules
 from gates.explain import causes, steps
@@ -15,7 +17,7 @@ from gates.repo.trees import known_commit
 from gates.review.subject import Subject
 from gates.review.verdicts import Verdicts, only_prose_differs
 from gates.system.text import plain
-from gates.trust.policy import DEFAULT_PANEL, Policy, Rule
+from gates.trust.policy import Rule
 
 Task = Mapping[str, Any]  # a record's `task`
 
@@ -24,15 +26,6 @@ class Panel(NamedTuple):
     agents: tuple[str, ...]
     missing: tuple[str, ...]  # who must still approve, or a person in their place
     verdicts: Verdicts
-
-
-def _agents_of(rules: Iterable[Rule]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(agent for rule in rules for agent in rule.agents))
-
-
-def task_panel(policy: Policy, rules: Iterable[Rule]) -> tuple[str, ...]:
-    """The agents that the change needs anyway; where it needs none, the whole panel."""
-    return _agents_of(rules) or policy.panel or DEFAULT_PANEL
 
 
 def _missing_for_a_task(
@@ -49,56 +42,35 @@ def _missing_for_a_task(
     return set(result.missing_agents)
 
 
-def _has_read_the_branch(
-    repo: Repo, subject: Subject, review: Review, all_at_once: bool
-) -> bool:
-    record = review.record
-    if not (record.branch and record.approved):
-        return False
-    if all_at_once:
-        return (record.base_tree, record.tree) == signed_trees(repo, subject.whole)
+def _only_prose_since(repo: Repo, subject: Subject, review: Review) -> bool:
     since = between(repo, review.commit, subject.change.after)
     return only_prose_differs(repo, subject, since.files)
 
 
-def _yet_to_read_the_branch(
-    repo: Repo,
-    subject: Subject,
-    verdict: Verdict,
-    agents: Iterable[str],
-    for_plan: bool,
-) -> set[str]:
-    """A branch review is given when asked for, even if each commit has its own."""
-    readers = [
-        review
-        for review in verdict.reviews
-        if _has_read_the_branch(repo, subject, review, for_plan)
-    ]
-    if any(review.person for review in readers):
-        return set()
-    return set(agents) - {review.who for review in readers}
+def _for_a_branch(
+    repo: Repo, subject: Subject, found: Verdicts, task: Task | None
+) -> Panel:
+    (branch,) = found.all
+    for_plan = bool(task) or holds_a_task(branch)
+    agents = panel_of(found.all, for_plan)
+    missing = set(missing_agents(found.all, subject.whole if for_plan else None))
+    if not (missing or for_plan):  # A branch review is given when it is asked for.
+        missing = yet_to_read(branch, agents, partial(_only_prose_since, repo, subject))
+    return Panel(agents, tuple(name for name in agents if name in missing), found)
 
 
 def panel_for(
     repo: Repo, subject: Subject, found: Verdicts, task: Task | None
 ) -> Panel:
-    """A task, and a branch that holds one, are reviewed even with no rule."""
-    if task and found.staged:  # Its review signs only what is staged.
+    if found.staged is None:
+        return _for_a_branch(repo, subject, found, task)
+    own = found.staged.verdict
+    if task:  # Its review signs only what is staged.
         found = Verdicts(found.staged, None, None)
-    objecting = [one.record.reviewer.name for one in found.requests if not one.person]
-    rules = [result.rule for result in found.results]
-    has_task = any(review.record.task for review in found.reviews)
-    for_plan = bool(task) or (has_task and not found.staged)
-    agents = task_panel(subject.trust.policy, rules) if for_plan else _agents_of(rules)
-    agents = tuple(dict.fromkeys([*agents, *objecting]))
-    missing = {name for result in found.results for name in result.missing_agents}
-    missing.update(objecting)
-    if found.staged and task:
-        missing |= _missing_for_a_task(found.staged.verdict, agents, task)
-    elif not found.staged and (for_plan or not missing):
-        missing |= _yet_to_read_the_branch(
-            repo, subject, found.all[0], agents, for_plan
-        )
+    agents = panel_of(found.all, for_plan=bool(task))
+    missing = set(missing_agents(found.all, None))
+    if task:
+        missing |= _missing_for_a_task(own, agents, task)
     return Panel(agents, tuple(name for name in agents if name in missing), found)
 
 

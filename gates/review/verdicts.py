@@ -11,16 +11,17 @@ from gates.decision.evidence import Review
 from gates.decision.landing import Landing, from_merge_base, merged
 from gates.decision.linked import links_in
 from gates.decision.outstanding import (
-    landing_with_staged,
+    judge_its_branch,
     needs_base_merged,
     outstanding_change,
 )
+from gates.decision.panel import holds_a_task
 from gates.decision.range_gate import judge
-from gates.decision.rules import all_but_prose, by_name, in_scope, is_covered
-from gates.decision.verdict import Verdict, check_rules
+from gates.decision.rules import all_but_prose, by_name, is_covered
+from gates.decision.verdict import Verdict
 from gates.repo import history, remotes
 from gates.repo.git import Repo
-from gates.repo.trees import FileChange, known_commit, read_commit, tree_of
+from gates.repo.trees import FileChange, known_commit, read_commit
 from gates.review.subject import Subject
 from gates.system import events
 from gates.system.errors import Refused
@@ -52,11 +53,13 @@ class Verdicts(NamedTuple):
     @property
     def reviews(self) -> list[Review]:
         """Those whose signatures are good, oldest first."""
-        return _once([review for verdict in self.all for review in verdict.reviews])
+        found = _once([review for verdict in self.all for review in verdict.reviews])
+        return _oldest_first(found)
 
     @property
     def requests(self) -> list[Review]:
-        return _once([review for verdict in self.all for review in verdict.requests])
+        standing = {review.id for verdict in self.all for review in verdict.requests}
+        return [review for review in self.reviews if review.id in standing]
 
     @property
     def request_ids(self) -> tuple[str, ...]:
@@ -68,16 +71,14 @@ def _once(reviews: Sequence[Review]) -> list[Review]:
     return list({review.id: review for review in reviews}.values())
 
 
-def _by_the_branchs_rules(staged: Verdict, branch: Verdict) -> Verdict:
-    """The staged change, under the unmet rules that only its branch triggers."""
-    own = [result.rule for result in staged.results]
-    wanted = [
-        result.trigger
-        for result in branch.unmet
-        if result.rule not in own
-        and any(in_scope(result.rule, file) for file in staged.files)
-    ]
-    return check_rules(staged.submission, wanted)
+def _oldest_first(reviews: Sequence[Review]) -> list[Review]:
+    """They come by commit, but an amend or a squash leaves several rounds in one."""
+    commits = dict.fromkeys(review.commit for review in reviews)
+    place = {commit: number for number, commit in enumerate(commits)}
+    return sorted(
+        reviews,
+        key=lambda one: (place[one.commit], one.record.time, one.record.approved),
+    )
 
 
 def own_verdicts(repo: Repo, subject: Subject) -> Verdicts:
@@ -96,15 +97,8 @@ def verdicts_on(repo: Repo, subject: Subject) -> Verdicts:
     staged = own.staged
     if staged is None:
         return own
-    change = staged.verdict.change
-    with_it = landing_with_staged(repo, change, subject.amend)
-    if with_it is None:
-        return own
-    branch = judge(repo, with_it, events.now())
-    # A merge is reviewed as what it adds to git's own, which is all that it signs.
-    if change.conflicts or change.before != tree_of(repo, change.base_commit):
-        return Verdicts(staged, None, _by_the_branchs_rules(staged.verdict, branch))
-    return Verdicts(staged, with_it, branch)
+    landing, branch = judge_its_branch(staged.verdict, events.now(), subject.amend)
+    return Verdicts(staged, landing, branch)
 
 
 def _require_a_match(repo: Repo, subject: Subject, found: Verdicts) -> None:
@@ -132,9 +126,8 @@ def outstanding(
     _require_a_match(repo, subject, found)
     subject = subject._replace(whole=landing.change)
     if staged is None:
-        ends_a_plan = any(review.record.task for review in verdict.reviews)
         lacking = [one for one in verdict.unmet if one.missing_agents or not for_agents]
-        if ends_a_plan or not (lacking or verdict.requests):
+        if holds_a_task(verdict) or not (lacking or verdict.requests):
             return subject._replace(reads_whole=True)
     head = subject.change.base_commit if staged else landing.tip
     own = [result.trigger for result in staged.verdict.results] if staged else []

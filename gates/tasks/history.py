@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from gates.change.change import between, signed_trees
 from gates.decision.evidence import Evidence, Review, records_in
+from gates.decision.panel import task_panel
 from gates.decision.past import Past, PastCommit
 from gates.decision.range_records import before_adoption
 from gates.decision.rules import ChangedFile, Trigger, changed_files, triggers
@@ -21,7 +22,6 @@ from gates.repo import history
 from gates.repo.git import Repo
 from gates.repo.history import Logged
 from gates.repo.trees import REVIEWS, FileChange, read_commit
-from gates.review.missing import task_panel
 from gates.trust.policy import Rule
 from gates.trust.record import Record
 

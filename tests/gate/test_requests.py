@@ -58,9 +58,7 @@ def test_after_a_rejection_the_whole_panel_is_to_see_the_fix(solo):
     solo.stage(FEATURE)
     solo.agents_report(names=PANEL[1:])
     solo.agents_report(names=PANEL[:1], report=FAILING)
-    assert f"spawn {', '.join(PANEL)} in one message" in blocked(
-        solo, env={"CLAUDECODE": "1"}
-    )
+    assert f"also asks {', '.join(PANEL[1:])}," in blocked(solo)
 
 
 def test_a_colleagues_open_request_fails_ci_but_not_the_push(work, bob):

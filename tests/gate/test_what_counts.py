@@ -183,10 +183,8 @@ def test_a_bypass_needs_a_reason_is_logged_and_survives_a_broken_policy(solo):
 def test_an_agent_is_told_to_prepare_and_spawn_the_policys_reviewers(blank):
     blank.adopt(policy=POLICY.replace("gates-qa-engineer", "our-tester")).stage(FEATURE)
     message = refusal(blank, env={"CLAUDECODE": "1"})
-    assert (
-        "spawn our-tester, gates-security-auditor, gates-code-reviewer in one message"
-        in message
-    )
+    assert "our-tester, gates-security-auditor, gates-code-reviewer" in message
+    assert "spawn the reviewers that it names" in message
     assert printed_commands(message)[0] == "gates prepare"
     assert "gates.enforce" not in message
 

@@ -102,6 +102,7 @@ def test_a_missing_client_is_named_once_and_uses_up_no_round(project):
     one_that_spawns = only_git(project) | {"CLAUDECODE": "1"}
     said = project.gates("review", code=3, env=one_that_spawns).stderr
     assert "gates prepare" in said and "Only a person" not in said
+    assert QA not in said  # Only `prepare` knows who can be spawned.
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
