@@ -10,7 +10,16 @@ from gates.hooks.bypass import SKIP_VARIABLES, listed_in
 from gates.hooks.frameworks import other_config
 from gates.hooks.git_hooks import fired_script, is_installed
 from gates.hooks.managers import FRAMEWORK, Manager
-from gates.hooks.scripts import HUSKY, LEFTHOOK, WORKTREE_HOOKS, own_path, text_at
+from gates.hooks.scripts import (
+    HUSKY,
+    HUSKY_HELPER,
+    LEFTHOOK,
+    READS_HUSKY_HELPER,
+    RUNS_THE_REST,
+    WORKTREE_HOOKS,
+    own_path,
+    text_at,
+)
 from gates.repo.git import Repo
 from gates.repo.hooks import declined_settings, get_in_file, hooks_folder
 from gates.system.errors import Refused
@@ -125,9 +134,25 @@ def missing_git_hook(repo: Repo, hook: str) -> Check:
     return Check(name, "fail", detail, fix)
 
 
+def _missing_husky_helper(repo: Repo, hook: str) -> Check | None:
+    """As in a new linked work tree, where the script fails at its first line."""
+    script = fired_script(repo, hook)
+    if not (script and re.search(READS_HUSKY_HELPER, text_at(script))):
+        return None
+    folder = os.path.relpath(os.path.dirname(script), repo.top)
+    if os.path.exists(os.path.join(repo.top, folder, HUSKY_HELPER)):
+        return None
+    detail = f"it always fails, as this work tree has no {folder}/{HUSKY_HELPER}"
+    return Check(
+        f"{hook} hook", "fail", detail, f"Run: npx husky install {quote(folder)}"
+    )
+
+
 def git_hook_check(repo: Repo, hook: str) -> Check:
     if not is_installed(repo, hook):
         return missing_git_hook(repo, hook)
+    if fault := _missing_husky_helper(repo, hook):
+        return fault
     other = other_config(repo, hook)
     ids = (COMMIT_GATES, REVIEW_GATE) if hook == PRE_COMMIT else (PUSH_GATE,)
     if other and not any(i in text_at(os.path.join(repo.top, other)) for i in ids):
@@ -179,7 +204,7 @@ def _not_before(config: HookConfig, ours: Hook) -> list[Hook]:
 
 def _order_faults(config: HookConfig) -> Iterator[Check]:
     ours = config.hook_for(REVIEW_GATE)
-    if ours is None:
+    if ours is None or RUNS_THE_REST in str(ours.settings.get("run")):
         return
     section = config.settings.get(PRE_COMMIT)
     if isinstance(section, dict) and section.get("parallel"):

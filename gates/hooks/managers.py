@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from gates.hooks.scripts import (
     HUSKY,
+    HUSKY_HELPER,
     LEFTHOOK,
     LEGACY,
     PRE_COMMIT_PROGRAM,
@@ -109,7 +110,7 @@ def installed_husky(repo: Repo) -> str | None:
         return None
     if os.path.basename(folder) == "_":
         return os.path.dirname(folder) or None
-    if folder.endswith(HUSKY_FOLDER) or _exists(repo, f"{folder}/_/husky.sh"):
+    if folder.endswith(HUSKY_FOLDER) or _exists(repo, f"{folder}/{HUSKY_HELPER}"):
         return folder
     return None
 

@@ -20,6 +20,11 @@ _MARKS = {
     LEFTHOOK: r"\bcall_lefthook\b",
     HUSKY: r'(?m)^\. "[^\n]*/h"$',
 }
+# Before version 9, each of Husky's scripts starts by reading this untracked file.
+HUSKY_HELPER = "_/husky.sh"
+READS_HUSKY_HELPER = rf"(?m)^(?:\.|source) .*{re.escape(HUSKY_HELPER)}.*\n"
+# By this our entry in a Husky script runs the lines below it, and only then the gates.
+RUNS_THE_REST = '(gates_shell=$$; . "$0")'
 LEGACY = ".legacy"  # ends the name of a hook that the framework moved aside
 
 

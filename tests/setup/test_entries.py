@@ -23,7 +23,7 @@ WIRED = {
     LEFTHOOK: lefthook.with_gates(
         LEFTHOOK, "pre-commit:\n  commands:\n    lint:\n      run: r1\n", PIN
     ),
-    SCRIPT: husky.with_gates(SCRIPT, "lint r1\n", PIN),
+    SCRIPT: "lint r0\n" + husky.with_gates(SCRIPT, "lint r1\n", PIN),
 }
 
 
@@ -65,13 +65,14 @@ def test_under_every_manager(path):
         (LEFTHOOK, "pre-commit:", "pre-commit:\n  exclude_tags: [zz-commit-gates]"),
         (LEFTHOOK, "zz-commit-gates:", "zz-commit-gates:\n      only: [{ref: no}]"),
         (LEFTHOOK, "pre-commit:", "post-commit:"),
-        (SCRIPT, "lint r1", "exit 0"),
-        (SCRIPT, "lint r1", "exec lint"),
-        (SCRIPT, "lint r1", '[ -n "$CI" ] || exit 0'),
-        (SCRIPT, "lint r1", "if false; then"),
-        (SCRIPT, "lint r1", "export SKIP=commit-gates"),
+        (SCRIPT, "lint r0", "exit 0"),
+        (SCRIPT, "lint r0", "exec lint"),
+        (SCRIPT, "lint r0", '[ -n "$CI" ] || exit 0'),
+        (SCRIPT, "lint r0", "if false; then"),
+        (SCRIPT, "lint r0", "export SKIP=commit-gates"),
+        (SCRIPT, "!= $$", "= $$"),
         (SCRIPT, "--all-gates || exit", "--all-gates || true"),
-        (SCRIPT, "\ngates check", "\n# gates check"),
+        (SCRIPT, "  gates check", "  # gates check"),
     ],
 )
 def test_what_switches_a_gate_off(path, old, new):
@@ -86,8 +87,9 @@ def test_what_switches_a_gate_off(path, old, new):
         (CONFIG, "id: lint", "id: code-review-gate"),
         (LEFTHOOK, "run: r1", "run: r1\n      skip: true"),
         (LEFTHOOK, "pre-commit:", "pre-commit:\n  exclude_tags: [lint]"),
-        (SCRIPT, "lint r1", "lint || exit 1\nif a; then b || exit; fi"),
-        (SCRIPT, "lint r1", "pnpm exec lint-staged"),
+        (SCRIPT, "lint r0", "lint || exit 1\nif a; then b || exit; fi"),
+        (SCRIPT, "lint r0", "pnpm exec lint-staged"),
+        (SCRIPT, "lint r1", "exit 0"),  # Below our entry, it ends only their part.
     ],
 )
 def test_what_does_not(path, old, new):

@@ -222,6 +222,43 @@ def test_husky_8_in_a_folder_of_another_name(blank):
     assert runs(blank) == 2
 
 
+def test_husky_8_in_a_linked_work_tree(blank, tmp_path):
+    blank.run("husky-8", "install", code=0)
+    blank.run("husky-8", "add", ".husky/pre-commit", f"{COUNT}; exit 0", code=0)
+    blank.git("add", ".husky")
+    adopt(blank).git("worktree", "add", "-q", "../linked")
+    linked = Clone(tmp_path / "linked", blank.machine)
+    linked.run("git", "commit", "--allow-empty", "-m", "Nothing", code=1)
+    assert "Run: npx husky install .husky" in linked.gates("doctor", code=1).stdout
+    linked.run("husky-8", "install", ".husky", code=0)
+    doctor(linked, 0)
+    still_blocks(linked)
+    assert runs(blank) == 2
+
+
+def test_no_way_out_of_their_script_passes_over_the_gates(blank):
+    adopt(project(blank, "husky"))
+    script = (blank.path / ".husky/pre-commit").read_text()
+    blank.stage(FEATURE)
+    for way_out in (
+        "git diff --cached --name-only | grep -q '[.]ts$' || exit 0",
+        "if true; then exec true; fi",
+        "trap 'exit 0' EXIT",
+        "cd /; export SKIP=commit-gates",
+    ):
+        blank.write({".husky/pre-commit": script.replace("lint-staged", way_out)})
+        said = blank.run("git", "commit", "-m", "Add", code=1).output
+        assert said.count("needs a review") == 1, way_out
+    assert runs(blank) == 5
+
+
+def test_their_script_still_stops_at_its_first_failure(blank):
+    adopt(project(blank, "husky"))
+    replace(blank, ".husky/pre-commit", COUNT, f"false\n{COUNT}")
+    blank.run("git", "commit", "--allow-empty", "-m", "Nothing", code=1)
+    assert runs(blank) == 1
+
+
 def test_our_entry_does_not_hide_the_failure_of_theirs(blank):
     project(blank, "husky").commit({".husky/pre-commit": "test ! -e broken && true\n"})
     adopt(blank).stage({"broken": ""})
@@ -235,9 +272,9 @@ def test_doctor_under_husky(blank):
     assert "Run: npx husky" in said and "git config core.hooksPath" not in said
     install(blank, "husky")
     assert "HUSKY is set" in doctor(blank, 1, env={"HUSKY": "0"})["fail"]
-    replace(blank, ".husky/pre-commit", "lint-staged", '[ -n "$CI" ] && exit 0')
-    doctor(blank, 0)
-    replace(blank, ".husky/pre-commit", "-n", "-z")
+    replace(blank, ".husky/pre-commit", "# Added", '[ -n "$CI" ] && exit 0\n# Added')
+    assert "may pass over the gates" in doctor(blank, 0)["warn"]
+    replace(blank, ".husky/pre-commit", '-n "$CI', '-z "$CI')
     assert "commit gate: did not block" in doctor(blank, 1)["fail"]
 
 

@@ -23,7 +23,7 @@ ON_MAIN = '[ "$(git branch --show-current)" = main ] || exit 0\n'
             {"lefthook.yml": "{}\n", "lefthook-local.yml": "pre-push: {skip: true}"},
             True,
         ),
-        ({".husky/pre-commit": ON_MAIN}, True),
+        ({".husky/pre-commit": ON_MAIN}, False),
     ],
 )
 def test_a_condition_around_the_gates_is_named(blank, files, is_named):
@@ -34,7 +34,7 @@ def test_a_condition_around_the_gates_is_named(blank, files, is_named):
 def test_a_husky_script_with_crlf_still_parses(blank):
     blank.write({".husky/pre-commit": b"echo one\r\n"})
     blank.gates("init")
-    assert (blank.path / ".husky/pre-commit").read_bytes().startswith(b"echo one\r\n")
+    assert (blank.path / ".husky/pre-commit").read_bytes().endswith(b"echo one\r\n")
     blank.run("sh", "-n", ".husky/pre-commit", code=0)
 
 

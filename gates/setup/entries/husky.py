@@ -2,15 +2,28 @@
 
 import re
 
+from gates.hooks.scripts import READS_HUSKY_HELPER, RUNS_THE_REST
 from gates.setup.entries.command import ARGUMENTS, as_url, gates_call
 from gates.system.errors import Refused
 from gates.trust.hook_configs import ENTRY_END, ENTRY_START, Pin, read_config
 
 _NEW_SCRIPT = "#!/usr/bin/env sh\n"  # Before Husky 9, git runs the script itself.
 _ENTRY = rf"(?ms)^{re.escape(ENTRY_START)}.*?^{re.escape(ENTRY_END)}\n"
-_LAST_LINE_ENDS_IT = r"(?m)^(?:exit\b.*|exec [^<>\d].*)\n(?:\s*(?:#.*)?\n)*\Z"
-# A script's status is that of its last command, which is now ours.
-_KEEP_FAILURE = "[ $? = 0 ] || exit 1\n"
+
+
+def _entry(call: str) -> str:
+    """It stands first and runs last, so no `exit`, `exec` or `cd` can pass over it.
+
+    `||` after the subshell would switch off `sh -e` inside it.
+    """
+    lines = [RUNS_THE_REST, "[ $? = 0 ] || exit 1", *call.splitlines(), "exit 0"]
+    return (
+        f"{ENTRY_START}\n"
+        "# This runs the rest of the script first, and then the gates.\n"
+        'if [ "${gates_shell-}" != $$ ]; then\n'
+        + "".join(f"  {line}\n" for line in lines)
+        + f"fi\n{ENTRY_END}\n"
+    )
 
 
 def with_gates(path: str, text: str | None, pin: Pin | None) -> str:
@@ -27,12 +40,10 @@ def with_gates(path: str, text: str | None, pin: Pin | None) -> str:
             f"{path} is not a shell script, so gates cannot add its entry. "
             "Move that program to another file and call it from there."
         )
-    last = re.search(_LAST_LINE_ENDS_IT, text)
-    at = last.start() if last else len(text)
-    uses_status = last is None or re.match(r'exit( "?\$\?"?)?\s', last[0])
-    check = _KEEP_FAILURE if config.others and uses_status else ""
+    opening = re.search(READS_HUSKY_HELPER, text) or re.match(r"#!.*\n", text)
+    at = opening.end() if opening else 0
     call = gates_call(ARGUMENTS[path.rpartition("/")[2]], pin)
-    return f"{text[:at]}{ENTRY_START}\n{check}{call}{ENTRY_END}\n{text[at:]}"
+    return text[:at] + _entry(call) + text[at:]
 
 
 def without_gates(path: str, text: str | None) -> str | None:
