@@ -103,6 +103,15 @@ def entry_at(repo: Repo, tree: str, path: str) -> Entry | None:
     return None
 
 
+def lines_of(repo: Repo, name: str, limit: int) -> list[bytes]:
+    """A blob's, as git numbers them and without their endings. Empty if absent."""
+    found = repo.read(name, limit)
+    if found is None or not found.data:
+        return []
+    lines = found.data.removesuffix(b"\n").split(b"\n")
+    return [line.removesuffix(b"\r") for line in lines]
+
+
 def _without_entry(tree: Object, unwanted: str) -> bytes:
     for mode, name, binary_id in _raw_entries(tree):
         if name == unwanted.encode():

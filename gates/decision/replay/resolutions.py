@@ -55,8 +55,7 @@ def _reversed_side(repo: Repo, parent: str, fork: str) -> _Side:
 
 def _lines(repo: Repo, tree: str, path: str) -> Counter[bytes]:
     """Those that say something: a lone bracket belongs to no side."""
-    found = repo.read(f"{tree}:{path}", _LARGEST_COMPARED)
-    lines = found.data.splitlines() if found else []
+    lines = trees.lines_of(repo, f"{tree}:{path}", _LARGEST_COMPARED)
     return Counter(line for line in lines if re.search(rb"\w", line))
 
 
