@@ -156,3 +156,12 @@ def test_a_text_is_masked_once_for_all_reviewers(monkeypatch):
     packet = fences.Fences()
     assert len({packet.wherever_it_fits("brief", "text") for _ in range(3)}) == 1
     assert asked == ["text"]
+
+
+def test_a_packet_masks_a_row_far_below_its_header(blank):
+    work = with_a_scripted_agent(blank)
+    work.commit({"people.csv": table(f"zoe,{NINE},")})
+    publish(work).stage(FEATURE | {"people.csv": table()})
+    work.gates("review")
+    (packet,) = packets(work)
+    assert NINE not in packet and "\n-zoe,*****8726,\n" in packet
