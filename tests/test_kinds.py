@@ -21,6 +21,7 @@ TESTS = """
     javatests/com/A.java e2e-tests/src/main/java/A.java Shop.UnitTests/Cart.cs
     Shop.Test/Cart.cs AppUITests/Launch.swift spec/models/a_spec.rb
     spec/support/a.yml features/step_definitions/a.rb features/a.feature
+    features/news/list.feature tests/changes/undo.feature
     lib/shop/spec/a_spec.rb test/a_test.exs apps/a/src/a_tests.erl a_SUITE.erl
     t/basic.t integration_test/a.dart base/a_unittest.cc src/tst_widget.cpp
     rtl/fifo_tb.sv src/A.t.sol Get-A.Tests.ps1 main.tftest.hcl policy/a_test.rego

@@ -228,6 +228,14 @@ def _is_source(folder: str, stem: str, extension: str) -> bool:
     return folder.rpartition("/")[2] in names.PROGRAM_FOLDERS and not is_build_file
 
 
+def _is_a_label(folder: str, stem: str, extension: str) -> bool:
+    """Whether the ending names no file type: `.env.test`, towncrier's `12.feature`."""
+    if extension != "feature":
+        return stem.startswith((".env", "Dockerfile"))
+    *above, name = folder.lower().split("/")
+    return name in names.NEWS_FOLDERS and "features" not in above
+
+
 @functools.lru_cache(maxsize=8192)
 def _by_convention(path: str) -> str:
     folder, stem, extension = _split(path)
@@ -237,12 +245,7 @@ def _by_convention(path: str) -> str:
         folder, stem, extension = _split(path[:-3])
     if _is_source(folder, stem, extension):
         return _source_kind(folder, stem, extension)
-    if (
-        folder.rpartition("/")[2].lower() in names.NEWS_FOLDERS
-        and extension == "feature"
-    ):
-        return OTHER  # towncrier's note of a new feature
-    if extension in names.TESTS_ONLY and not stem.startswith((".env", "Dockerfile")):
+    if extension in names.TESTS_ONLY and not _is_a_label(folder, stem, extension):
         return TEST
     if stem.endswith((".approved", ".verified", ".tftest")):
         return TEST
