@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from gates.repo.git import Repo
 from gates.repo.renames import renames
+from gates.repo.trees import lines_of
 from gates.system.files import MB
 
 _LARGEST_COMPARED = 32 * MB
@@ -22,19 +23,15 @@ def _moved_line(before: Sequence[bytes], after: Sequence[bytes], line: int) -> i
     return min(index + 1, len(after))
 
 
-def _lines(data: bytes) -> list[bytes]:
-    return data.removesuffix(b"\n").split(b"\n") if data else []
-
-
 def line_now(repo: Repo, blob: str | None, tree: str, path: str, line: int) -> int:
     """Where a line of `blob` stands in the file that `tree` has at `path`."""
     if not blob or not line:
         return line
-    before = repo.read(blob, _LARGEST_COMPARED)
-    after = repo.read(f"{tree}:{path}", _LARGEST_COMPARED)
-    if not before or not after or before.id == after.id:
+    before = lines_of(repo, blob, _LARGEST_COMPARED)
+    after = lines_of(repo, f"{tree}:{path}", _LARGEST_COMPARED)
+    if before == after or not (before and repo.read(f"{tree}:{path}", 0)):
         return line
-    return _moved_line(_lines(before.data), _lines(after.data), line)
+    return _moved_line(before, after, line)
 
 
 def place_now(
