@@ -11,7 +11,7 @@ import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from gates.change.change import NOT_REVIEWS
+from gates.change.change import NOT_REVIEWS, in_reviews
 from gates.change.kind_names import LOCKS, SOURCE
 from gates.change.prose import has_prose_name
 from gates.decision.linked import Links, links_in
@@ -114,7 +114,8 @@ def _declared_generated(repo: Repo, base: str) -> Callable[[str], bool]:
     text = found.data.decode("utf-8-sig", errors="replace") if found else ""
     globs = []
     for glob, unset, false in _GENERATED_SETTING.findall(text):
-        globs.append(f"!{glob}" if unset or false else glob)
+        if not in_reviews(glob.lstrip("/")):  # Matching costs an import.
+            globs.append(f"!{glob}" if unset or false else glob)
     return matcher(tuple(globs))
 
 
