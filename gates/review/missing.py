@@ -26,6 +26,7 @@ class Panel(NamedTuple):
     agents: tuple[str, ...]
     missing: tuple[str, ...]  # who must still approve, or a person in their place
     verdicts: Verdicts
+    is_optional: bool = False  # No gate waits for those that are missing.
 
 
 def _missing_for_a_task(
@@ -54,9 +55,11 @@ def _for_a_branch(
     for_plan = bool(task) or holds_a_task(branch)
     agents = panel_of(found.all, for_plan)
     missing = set(missing_agents(found.all, subject.whole if for_plan else None))
-    if not (missing or for_plan):  # A branch review is given when it is asked for.
+    is_optional = not (missing or for_plan)
+    if is_optional:  # A branch review is still given when it is asked for.
         missing = yet_to_read(branch, agents, partial(_only_prose_since, repo, subject))
-    return Panel(agents, tuple(name for name in agents if name in missing), found)
+    in_order = tuple(name for name in agents if name in missing)
+    return Panel(agents, in_order, found, is_optional)
 
 
 def panel_for(

@@ -187,11 +187,22 @@ def _fate(repo: Repo, rounds: Rounds, name: str) -> str:
     return asked[-1].problem or _ASKED
 
 
-def _how_to_ask(rounds: Rounds, fates: dict[str, str], reader: Reader) -> str:
-    ask = f"To ask those that are missing:\n    {rounds.command(reader.review_command)}"
-    if _ASKED in fates.values():
-        return f"Wait for those that are running. {ask}"
-    return ask
+def _has_nothing_new(subject: Subject, panel: Panel) -> bool:
+    """Whether an agent rejected these very edits, on another base."""
+    edits = (subject.change.files, subject.whole.files)
+    requests = panel.verdicts.requests
+    return any(one.record.files in edits for one in requests if not one.person)
+
+
+def _how_to_ask(
+    subject: Subject, rounds: Rounds, panel: Panel, is_running: bool, reader: Reader
+) -> str:
+    lead = "To ask those that are missing:"
+    if is_running:
+        lead = f"Wait for those that are running. {lead}"
+    elif _has_nothing_new(subject, panel):
+        lead = "The rejected edits are as they were. Fix the findings, then run:"
+    return f"{lead}\n    {rounds.command(reader.review_command)}"
 
 
 def _open_findings(words: Sequence[LastWord]) -> list[Finding]:
@@ -234,9 +245,13 @@ def gather(repo: Repo, resolved: Subject, reader: Reader) -> Overview:
     words = _last_words(repo, subject, rounds, panel)
 
     fates = {name: _fate(repo, rounds, name) for name in panel.missing}
-    if panel.missing:
+    was_asked = any(fate != _NO_REVIEW for fate in fates.values())
+    if panel.is_optional and not (was_asked or any(word.objects for word in words)):
+        fates = {}
+    if fates:
         stop = obstacle_to(repo, subject, rounds, panel, reader)
-        next_step = stop or _how_to_ask(rounds, fates, reader)
+        is_running = _ASKED in fates.values()
+        next_step = stop or _how_to_ask(subject, rounds, panel, is_running, reader)
     else:
         next_step = with_no_agent_left(repo, subject, panel, reader)
 

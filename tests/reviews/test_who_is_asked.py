@@ -66,3 +66,24 @@ def test_an_agent_is_never_told_to_spawn_a_command(branch):
     refusal = branch.gates("check", code=1, env=in_a_session).output
     assert "spawn the reviewers that it names" in refusal
     assert "Spawn" not in branch.gates("prepare", env=in_a_session).stdout
+
+
+def test_the_report_asks_for_no_review_of_a_branch_that_passes(branch):
+    branch.stage(FEATURE)
+    branch.gates("review")
+    branch.commit()
+    branch.gates("verify", "main..HEAD")
+    report = branch.gates("report", "--json", "--branch", "main").json
+    assert report["missing"] == [] and "gates review" not in report["next"]
+
+
+def test_after_a_rebase_the_report_asks_for_the_fix_before_another_round(branch):
+    branch.commit(FEATURE)
+    behave(branch, QA, REJECTING)
+    branch.gates("review", "--branch", "main", code=1)
+    branch.git("switch", "-q", "main")
+    branch.commit({"NOTES.md": "News\n"})
+    branch.git("rebase", "-q", "main", "topic")
+    assert "Fix the findings" in branch.gates("report", "--branch", "main").stdout
+    branch.commit(FIX)
+    assert "Fix the findings" not in branch.gates("report", "--branch", "main").stdout
