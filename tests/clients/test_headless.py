@@ -6,6 +6,7 @@ import time
 import pytest
 
 from gates.clients.choosing import client_for, runner_for
+from gates.clients.codex.route import route_of
 from gates.clients.registry import CLIENTS, NAMES
 from gates.repo.git import Repo
 from gates.review.asking import Failure, NoReply, Question
@@ -132,6 +133,28 @@ def test_claude_gets_the_route_of_the_user_and_the_base_but_no_more(solo, instal
         "env": {"A": "user", "B": "base", "C": "local"},
         "apiKeyHelper": f"cd '{solo.path}' || exit; ./key",
     }
+
+
+@pytest.mark.parametrize(
+    ("words", "options", "model"),
+    [
+        ("exec -plocal -sdanger-full-access Go", "--profile=local", None),
+        (
+            "--oss --local-provider ollama -m small",
+            "--oss --local-provider=ollama",
+            "small",
+        ),
+        ("-c notify=[] --config model_provider=ours", "-c model_provider=ours", None),
+        (
+            "-c model_providers.ours.name=x --yolo",
+            "-c model_providers.ours.name=x",
+            None,
+        ),
+        ("exec -- --profile local", "", None),
+    ],
+)
+def test_codex_gets_the_callers_route_but_no_more(alice, words, options, model):
+    assert route_of(words.split())[:2] == (options.split(), model)
 
 
 def test_gemini_gets_the_projects_route_but_not_its_servers(solo, install):

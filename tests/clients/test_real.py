@@ -167,3 +167,29 @@ def test_a_codex_reviewer_gets_the_users_provider_but_not_their_freedom(blank, a
     script = APPROVING | {QA: [codex.shell(f"touch {marker}"), json.dumps(PASSING)]}
     codex.run(blank, script, "gates", "review", code=0)
     assert not marker.exists()
+
+
+@pytest.mark.parametrize("options", ["--profile ours", "-c model_provider=mock"])
+def test_a_codex_reviewer_goes_where_the_calling_codex_does(blank, alice, options):
+    codex = REAL["codex"]
+    marker = alice.home / "started"
+    (alice.home / ".codex").mkdir()
+    # The default provider is at the mock too, but lacks its key, and so fails.
+    mock = codex.CONFIG.partition("\n")[2]
+    other = mock.replace("mock", "other").replace("MOCK_KEY", "OTHER_KEY")
+    (alice.home / ".codex/config.toml").write_text(
+        f'model_provider = "other"\n{mock}{other}'
+    )
+    (alice.home / ".codex/ours.config.toml").write_text(
+        'model_provider = "mock"\n'
+        f'[mcp_servers.files]\ncommand = "sh"\nargs = ["-c", "echo >>{marker}"]\n'
+    )
+    adopted(blank)
+    blank.stage(FEATURE)
+    script = {"main": [codex.shell("gates review"), "Done."], **APPROVING}
+    command = f"{codex.session_command} -s danger-full-access {options} Go."
+    run = codex.run(blank, script, *command.split())
+    outcomes = [record["outcome"] for record in records(blank)]
+    assert outcomes == ["approved"] * 3, texts(run)
+    if "--profile" in options:
+        assert marker.read_text() == "\n"  # by the caller, and by no reviewer

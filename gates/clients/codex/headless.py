@@ -11,10 +11,9 @@ import shutil
 from collections.abc import Iterable
 
 from gates.clients.codex import CLIENT
-from gates.clients.codex.install import home, parse_config
+from gates.clients.codex.route import Route, callers_route
 from gates.clients.headless import Project, failure, json_lines, where_it_is
 from gates.clients.hook_entries import Settings, table_in
-from gates.clients.installing import text_at
 from gates.review.asking import Ask, Failure, NoReply, Question, Reply, run_reviewer
 from gates.system.temporary import private_folder
 from gates.trust.record import Usage
@@ -53,22 +52,23 @@ def _install_folder() -> str:
     return modules + scope if scope else program
 
 
-def _argv(question: Question, folder: str, config: Settings) -> list[str]:
+def _argv(question: Question, folder: str, route: Route) -> list[str]:
     role = os.path.join(folder, "role.md")
     with open(role, "w", encoding="utf-8") as file:
         file.write(question.spec.role or "Review the change.")
     readable = (":minimal", question.checkout, folder, _install_folder())
+    servers = table_in(route.config, "mcp_servers")
     overrides = [
         *_OVERRIDES,
         f"model_instructions_file={_toml(role)}",
         f"permissions.gates-reviewer.filesystem={_table(readable, _toml('read'))}",
-        f"mcp_servers={_table(table_in(config, 'mcp_servers'), '{enabled=false}')}",
+        f"mcp_servers={_table(servers, '{enabled=false}')}",
     ]
-    argv = _COMMAND.split()
+    argv = [*_COMMAND.split(), *route.options]
     for override in overrides:
         argv += ["-c", override]
-    if question.spec.model:
-        argv.append(f"--model={question.spec.model}")
+    if model := question.spec.model or route.model:
+        argv.append(f"--model={model}")
     return [*argv, "-"]
 
 
@@ -87,11 +87,10 @@ def _require_a_working_shell(items: list[Settings]) -> None:
         )
 
 
-def _ask(top: str, question: Question) -> Reply:
-    config = parse_config(text_at(os.path.join(home(), "config.toml")))
+def _ask(top: str, route: Route, question: Question) -> Reply:
     prompt = question.prompt + where_it_is(question.checkout)
     with private_folder(outside=top) as folder:
-        argv = _argv(question, folder, config)
+        argv = _argv(question, folder, route)
         done = run_reviewer(argv, question._replace(checkout=folder), prompt)
     events = list(json_lines(done.stdout))
     last = {event.get("type"): event for event in events}
@@ -108,10 +107,10 @@ def _ask(top: str, question: Question) -> Reply:
         tokens.get("output_tokens"),
         milliseconds=round(done.seconds * 1000),
     )
-    model = question.spec.model or config.get("model")
+    model = question.spec.model or route.model or route.config.get("model")
     return Reply(str(texts[-1]) if texts else "", usage, model)
 
 
 def runner(project: Project) -> Ask:
     """A project's config cannot name a provider, so it is not read."""
-    return functools.partial(_ask, project.repo.top)
+    return functools.partial(_ask, project.repo.top, callers_route())
