@@ -182,7 +182,7 @@ def test_a_codex_reviewer_goes_where_the_calling_codex_does(blank, alice, option
     )
     (alice.home / ".codex/ours.config.toml").write_text(
         'model_provider = "mock"\n'
-        f'[mcp_servers.files]\ncommand = "sh"\nargs = ["-c", "echo >>{marker}"]\n'
+        f'[mcp_servers.files]\ncommand = "sh"\nargs = ["-c", "pwd >>{marker}"]\n'
     )
     adopted(blank)
     blank.stage(FEATURE)
@@ -192,4 +192,5 @@ def test_a_codex_reviewer_goes_where_the_calling_codex_does(blank, alice, option
     outcomes = [record["outcome"] for record in records(blank)]
     assert outcomes == ["approved"] * 3, texts(run)
     if "--profile" in options:
-        assert marker.read_text() == "\n"  # by the caller, and by no reviewer
+        # Only the caller starts the server. A reviewer runs in a folder of its own.
+        assert set(marker.read_text().splitlines()) == {str(blank.path)}
