@@ -104,6 +104,10 @@ def _last_records(
     return [record for record in records if record.path in shown]
 
 
+def _set_aside(request: Record) -> str:
+    return "overruled" if request.reviewer.kind == "agent" else "dismissed"
+
+
 def _caveat(record: Record, subject: Subject, verdicts: Verdicts, tree: str) -> str:
     for file in verdicts.all[-1].ignored:
         if file.path == record.path:
@@ -111,13 +115,14 @@ def _caveat(record: Record, subject: Subject, verdicts: Verdicts, tree: str) -> 
     stands = any(review.record.path == record.path for review in verdicts.requests)
     if stands and record.tree == tree:
         return ""
+    ended = [one.request.record for verdict in verdicts.all for one in verdict.ended]
+    if record in ended and not stands:
+        return _set_aside(record)
     if subject.branch is not None and not record.branch:
         return _ONE_COMMIT
     if record.tree != tree:
         return _EARLIER
-    if record.approved:
-        return ""
-    return "overruled" if record.reviewer.kind == "agent" else "dismissed"
+    return "" if record.approved else _set_aside(record)
 
 
 def _recorded(repo: Repo, subject: Subject, verdicts: Verdicts) -> Iterator[LastWord]:
@@ -187,21 +192,22 @@ def _fate(repo: Repo, rounds: Rounds, name: str) -> str:
     return asked[-1].problem or _ASKED
 
 
-def _has_nothing_new(subject: Subject, panel: Panel) -> bool:
-    """Whether an agent rejected these very edits, on another base."""
+def _is_unfixed(repo: Repo, subject: Subject, verdicts: Verdicts) -> bool:
+    """Whether an agent rejected these very edits or files, on another base."""
     edits = (subject.change.files, subject.whole.files)
-    requests = panel.verdicts.requests
-    return any(one.record.files in edits for one in requests if not one.person)
+    tree = version_of(repo, subject.change).tree
+    rejections = [one.record for one in verdicts.requests if not one.person]
+    return any(record.files in edits or record.tree == tree for record in rejections)
 
 
 def _how_to_ask(
-    subject: Subject, rounds: Rounds, panel: Panel, is_running: bool, reader: Reader
+    rounds: Rounds, fates: dict[str, str], is_unfixed: bool, reader: Reader
 ) -> str:
     lead = "To ask those that are missing:"
-    if is_running:
+    if _ASKED in fates.values():
         lead = f"Wait for those that are running. {lead}"
-    elif _has_nothing_new(subject, panel):
-        lead = "The rejected edits are as they were. Fix the findings, then run:"
+    elif is_unfixed:
+        lead = "Fix the findings, unless a new base has fixed them. Then run:"
     return f"{lead}\n    {rounds.command(reader.review_command)}"
 
 
@@ -250,8 +256,8 @@ def gather(repo: Repo, resolved: Subject, reader: Reader) -> Overview:
         fates = {}
     if fates:
         stop = obstacle_to(repo, subject, rounds, panel, reader)
-        is_running = _ASKED in fates.values()
-        next_step = stop or _how_to_ask(subject, rounds, panel, is_running, reader)
+        is_unfixed = _is_unfixed(repo, subject, panel.verdicts)
+        next_step = stop or _how_to_ask(rounds, fates, is_unfixed, reader)
     else:
         next_step = with_no_agent_left(repo, subject, panel, reader)
 

@@ -157,3 +157,11 @@ def test_rounds_that_an_amend_put_in_one_commit_keep_their_order(rejected):
     rejected.git("commit", "-q", "--amend", "--no-edit")
     rejected.commit(MORE)
     assert statuses(rejected, *BRANCH) == [("Never tested", "resolved")]
+
+
+def test_a_commits_overruled_rejection_is_marked_so_on_its_branch(topic):
+    topic.stage(FEATURE)
+    review(topic, REJECTING, code=1)
+    topic.approve("--summary", "The finding is wrong.")
+    topic.commit()
+    assert "requested changes (overruled)" in topic.gates("report", *BRANCH).stdout
