@@ -262,3 +262,22 @@ def test_a_file_in_another_encoding_is_broken_in_the_right_place(blank):
     change = {"shop.py": code.encode("latin-1"), "test_a.py": as_pytest("fee(5) == 2")}
     result = probe(start(blank, {}, change, PYTEST))
     assert (found(result), result["breaks"]["caught"]) == ([(3, "boundary-moved")], 2)
+
+
+def test_a_warning_filter_that_imports_the_code_keeps_pytest_warm(blank, tmp_path):
+    warning = "class Dear(Warning): pass\n"
+    ini = "[pytest]\nfilterwarnings =\n error\n ignore::shop.Dear\n"
+    tests = GOOD + "def test_warning():\n import shop, warnings\n"
+    tests += " warnings.warn(shop.Dear())\n"
+    base = {"shop.py": warning + OLD, "pytest.ini": ini}
+    start(blank, base, {"shop.py": warning + NEW, "test_a.py": tests}, PYTEST)
+    counting_starts(blank, tmp_path / "starts")
+    result = probe(blank)
+    assert (result["fails_on_base"], result["breaks"]["caught"]) == (True, 3)
+    assert plain_runs(tmp_path / "starts") == 0
+
+
+def test_code_that_is_a_plugin_is_left_to_the_plain_command(blank):
+    base = {"shop.py": OLD, "pytest.ini": "[pytest]\naddopts = -p shop\n"}
+    change = {"shop.py": NEW, "test_a.py": as_pytest("fee(101) == 0")}
+    assert found(probe(start(blank, base, change, PYTEST))) == [(2, "boundary-moved")]

@@ -120,6 +120,7 @@ def collect(
     """A server's first request. Raises EOFError if it is of no use."""
     request = {
         "scratch": workspace.scratch + os.sep,
+        "checkout": workspace.folder + os.sep,
         "watched": watched,
         "offered": offered,
         "test_files": offered,

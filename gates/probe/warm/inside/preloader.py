@@ -40,6 +40,13 @@ def files_under(folder: str) -> list[str]:
     return [path for path in module_files().values() if path.startswith(folder)]
 
 
+def forget(folder: str) -> None:
+    """The modules from there will be imported again."""
+    for name, path in module_files().items():
+        if path.startswith(folder):
+            del sys.modules[name]
+
+
 def preload(files: dict[str, str], scratch: str) -> None:
     """`files` is what `module_files` gave once the tests were collected."""
     ours = [name for name, path in files.items() if path.startswith(scratch)]

@@ -18,6 +18,7 @@ import fnmatch
 import gc
 import glob
 import importlib
+import inspect
 import json
 import os
 import runpy
@@ -29,6 +30,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
+from _pytest.config import parse_warning_filter
 
 if TYPE_CHECKING:
     from gates.probe.warm.inside import observer, preloader, swapper
@@ -73,6 +75,19 @@ def _leave_assertions_plain(config: pytest.Config) -> None:
     sys.meta_path[:] = [finder for finder in sys.meta_path if finder is not rewriter]
 
 
+def _forget_the_project(config: pytest.Config, checkout: str) -> None:
+    """pytest imports the class that a warning filter names, before any fork.
+
+    A plugin has to stay, and a compiled module cannot be loaded twice.
+    """
+    files = preloader.files_under(checkout)
+    plugins = map(inspect.getmodule, config.pluginmanager.get_plugins())
+    has_a_plugin = any(getattr(one, "__file__", None) in files for one in plugins)
+    if files and not has_a_plugin and all(path.endswith(".py") for path in files):
+        preloader.forget(checkout)
+        parse_warning_filter.cache_clear()
+
+
 def _enter_version(request: dict[str, Any]) -> None:
     _state.request = request
     _state.entered = time.monotonic()
@@ -88,12 +103,13 @@ def _become_collector(request: dict[str, Any], channel: forks.Channel) -> None:
     gc.disable()  # until the tests are collected
 
 
-def _serve() -> None:
+def _serve(config: pytest.Config) -> None:
     """Returns only in a fork, which then goes on as pytest."""
     gates = forks.take_standard_streams()
     first = gates.receive()
     if first is None:
         os._exit(0)
+    _forget_the_project(config, first["checkout"])
     gc.freeze()  # Or each fork's first collection would copy the whole heap.
     collector_id, collector = forks.fork_with_channel()
     if collector_id == 0:
@@ -146,7 +162,7 @@ def pytest_load_initial_conftests(
         del os.environ["PYTEST_PLUGINS"]
     _stay_in_one_process(early_config, args)
     _leave_assertions_plain(early_config)
-    _serve()
+    _serve(early_config)
     atexit.register(os._exit, 0)  # It runs last, and saves tearing the modules down.
     outcome: Any = yield
     if outcome.excinfo and _state.channel is None:
