@@ -7,5 +7,6 @@ run.py is the way in, and experiment.py gives the order of the runs.
 - The search: survivors.py, with reach.py, gaps.py and batches.py.
 - Running: pool.py runs each version in a workspace.py, through a runner in warm/ or by
   the plain command. runners.py knows each test runner.
+- Using an idle core: head_start.py confirms a guess early, and scout.py makes one.
 - checks.py runs a reviewer's check.
 """

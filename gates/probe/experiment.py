@@ -106,6 +106,7 @@ class _Experiment:
             shared_code_changed=any(map(_changes_what_tests_share, tests)),
             code_paths=self._present,
             hunks=self._hunks,
+            old_code=self._old_code,
         )
         self._workers.start(assignment, meanwhile)
 
@@ -152,6 +153,7 @@ class _Experiment:
             search.consult(self._second_opinion)
             if search.tries():
                 continue
+            pool.head_start.keep_for(search.to_confirm())
             confirmations = search.confirmations()
             if not (confirmations or others):
                 return

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from gates.probe import output, runners
+from gates.probe.head_start import HeadStart
 from gates.probe.hunks import Version
 from gates.probe.reach import Reach
 from gates.probe.result import NoClaim, Outcome, Status
@@ -36,11 +37,12 @@ def _outcome_of(run: Finished) -> Outcome:
 
 class Pool:
     def __init__(
-        self, command: Sequence[str], test_files: Sequence[str], budget: int
+        self, command: Sequence[str], test_files: Sequence[str], budget: float
     ) -> None:
         self.command = command
         self.test_files = test_files
         self.warm: WarmRunner | None = None
+        self.head_start = HeadStart()
         self.workers = 1
         self.runs_may_clash = False
         self.test_seconds: list[float] = []
@@ -50,6 +52,7 @@ class Pool:
         self._busy: set[Workspace] = set()
         self._one_is_free = threading.Condition()
         self._suspect: set[Workspace] = set()  # A failed run may have spoilt them.
+        self._running_plainly: set[Workspace] = set()
         self._plain_has_passed = False
         self._first_plain_run = threading.Lock()
 
@@ -100,12 +103,14 @@ class Pool:
             self.test_seconds.append(time.monotonic() - started)
             with self._one_is_free:
                 self._busy.remove(workspace)
+                self._running_plainly.discard(workspace)
                 self._one_is_free.notify_all()
 
-    def _timeout(self, files: Files) -> float:
-        if not files:
-            return self.seconds_left()
+    def _patience(self) -> float:
         return min(self.seconds_left(), 4 * self.slowest_pass + GRACE_SECONDS)
+
+    def _timeout(self, files: Files) -> float:
+        return self._patience() if files else self.seconds_left()
 
     def _after_timeout(self) -> Outcome:
         """A version on which the tests hang is caught: they no longer pass."""
@@ -118,12 +123,13 @@ class Pool:
         if self.seconds_left() <= 0:
             return None
         with self._workspace(where) as workspace:
+            self._running_plainly.add(workspace)
             run = workspace.run(argv, files, self._timeout(files))
-        if run.code != 0:
-            self._suspect.add(workspace)
-        else:
-            self._plain_has_passed = True
-            self.slowest_pass = max(self.slowest_pass, run.seconds)
+            if run.code != 0:
+                self._suspect.add(workspace)
+            else:
+                self._plain_has_passed = True
+                self.slowest_pass = max(self.slowest_pass, run.seconds)
         return None if run.code is None else run
 
     def require_plain_pass(self) -> None:
@@ -143,6 +149,10 @@ class Pool:
 
     def _failure_means_something(self) -> bool:
         """The plain command may always fail though warm runs pass, say on coverage."""
+        with self._one_is_free:  # A run that is under way may settle it.
+            self._one_is_free.wait_for(
+                lambda: self._plain_has_passed or not self._running_plainly
+            )
         with self._first_plain_run:
             try:
                 if not self._plain_has_passed:
@@ -152,8 +162,15 @@ class Pool:
                     raise
         return self._plain_has_passed
 
+    def start_early(self, likely_survivors: Sequence[Files]) -> None:
+        if not (self.reach and self.reach.may_clash):
+            self.head_start.begin(self.argv, likely_survivors)
+
     def plain(self, files: Files, argv: Sequence[str] | None = None) -> Outcome:
         """By the policy's command itself."""
+        if argv is None and self.head_start.passes(files, self._timeout(files)):
+            self._plain_has_passed = True
+            return Outcome.SURVIVED
         run = self._run(argv or self.argv, files)
         outcome = _outcome_of(run) if run else self._after_timeout()
         if self.runs_may_clash or not files or outcome not in FAILED:
@@ -207,32 +224,39 @@ class Pool:
             return self.warm.failures(workspace, files, test_files, names, timeout)
         return None
 
-    def warm_up(
-        self,
-        warm: WarmRunner,
-        assignment: Assignment,
-        meanwhile: Callable[[threading.Event], object],
-    ) -> None:
-        """The first run. Unless the tests pass in it, the plain command takes over.
-
-        `meanwhile` is given an event that is set once that run is over.
-        """
-        offered, is_over = warm.test_files, threading.Event()
-        started, timeout = time.monotonic(), self.seconds_left()
-
-        def first_run() -> bool:
-            try:
-                return warm.first_run(self.workspaces[0], assignment, timeout)
-            finally:
-                is_over.set()
-
-        jobs: list[Job] = [first_run, lambda: meanwhile(is_over)]
+    def _first_run(self, warm: WarmRunner, assignment: Assignment) -> bool:
+        started = time.monotonic()
         try:
-            passed = in_parallel(lambda job: job(), jobs, len(jobs))[0]
+            return warm.first_run(self.workspaces[0], assignment, self.seconds_left())
         except TimeoutError:
             raise NoClaim(Status.TIMEOUT) from None
         finally:
             self.test_seconds.append(time.monotonic() - started)
+
+    def warm_up(
+        self,
+        warm: WarmRunner,
+        assignment: Assignment,
+        meanwhile: Callable[[threading.Event], bool],
+    ) -> None:
+        """The first run. Unless the tests pass in it, the plain command takes over.
+
+        `meanwhile` is given an event that is set once that run is over. It says whether
+        it ran tests too.
+        """
+        offered, is_over = warm.test_files, threading.Event()
+
+        def first_run() -> bool:
+            try:
+                return self._first_run(warm, assignment)
+            finally:
+                is_over.set()
+
+        jobs: list[Callable[[], bool]] = [first_run, lambda: meanwhile(is_over)]
+        passed, had_company = in_parallel(lambda job: job(), jobs, len(jobs))
+        if had_company and not passed:
+            self.head_start.close()
+            passed = self._first_run(warm, assignment)
         if warm.test_files != offered:
             self.test_files = warm.test_files
             if not self.test_files:
@@ -263,10 +287,13 @@ class Pool:
 
     def choose_workers(self) -> None:
         """Tests that share a port or a file pass in turn, and never side by side."""
+        if self.reach and self.reach.may_clash:
+            self.head_start.wait(self._patience())
         everywhere, most = self.workspaces, len(self.workspaces)
         if self._pass_in(everywhere, most):
             self.workers = most
             return
+        self.head_start.close()
         pass_in_turn = most > 1 and self._pass_in([*everywhere, everywhere[0]], 1)
         if not pass_in_turn or self._pass_in(everywhere, most):
             raise NoClaim(Status.FLAKY)

@@ -42,7 +42,15 @@ class Reach(NamedTuple):
     with_a_value: set[Place]  # each `return` that gave anything but None
     by_test: dict[str, set[Place]]  # in the runner's order
     spawning: set[str]  # the tests that start a process
+    sharing: set[
+        str
+    ]  # those that use a port, a lock or a file outside the scratch copy
     spawns_at_import: bool
+
+    @property
+    def may_clash(self) -> bool:
+        """With other tests that run at the same time."""
+        return bool(self.sharing or self.spawning)
 
     def uses(self, path: str) -> bool | None:
         """None if another process may."""

@@ -6,16 +6,17 @@ from collections.abc import Collection, Iterator, Sequence
 
 from gates.probe import runners
 from gates.probe.hunks import Version
-from gates.probe.other_tests import Subject, choose_other_tests
+from gates.probe.other_tests import OtherTests, Subject, choose_other_tests
 from gates.probe.pool import Pool
 from gates.probe.reach import Place
-from gates.probe.warm.pytest import OtherPytest, WarmPytest
+from gates.probe.warm.pytest import WarmPytest
+from gates.probe.warm.pytest_samples import OtherPytest
 
 _MOST_SECONDS = 5.0  # in all, and never over a quarter of what is left of the budget
 
 
 class SecondOpinion:
-    """It runs while nothing else does: these tests may not stand company."""
+    """Its tests run one at a time: they may not stand company."""
 
     def __init__(
         self, pool: Pool, unchanged: Collection[str], cleanup: contextlib.ExitStack
@@ -23,18 +24,24 @@ class SecondOpinion:
         self._pool = pool
         self._unchanged = unchanged
         self._cleanup = cleanup
+        self._chosen = OtherTests([], frozenset())
         self._runner: OtherPytest | None = None
         self._seconds_left = 0.0
 
-    def start(self, subjects: Sequence[Subject]) -> set[Place]:
+    def choose(self, subjects: Sequence[Subject]) -> bool:
+        """Whether there are other tests to ask."""
+        first = self._pool.warm
+        # With no files named, the whole suite has run.
+        if isinstance(first, WarmPytest) and first.test_files:
+            folder = self._pool.workspaces[0].folder
+            self._chosen = choose_other_tests(folder, self._unchanged, subjects)
+        return bool(self._chosen.files)
+
+    def start(self) -> set[Place]:
         """Gives the lines of the changed functions that the chosen tests reach."""
-        pool, first = self._pool, self._pool.warm
-        if not (isinstance(first, WarmPytest) and first.test_files):
-            return set()  # With no files named, the whole suite has run.
+        pool, first, chosen = self._pool, self._pool.warm, self._chosen
+        assert isinstance(first, WarmPytest)
         workspace = pool.workspaces[0]
-        chosen = choose_other_tests(workspace.folder, self._unchanged, subjects)
-        if not chosen.files:
-            return set()
         runner = OtherPytest(
             runners.with_tests(pool.command, chosen.files), chosen.files
         )

@@ -12,6 +12,7 @@ from gates.probe.other_tests import Subject
 from gates.probe.pool import FAILED, Attempt, Job, Pool
 from gates.probe.result import How, Outcome, Survivor, Tally
 from gates.probe.second_opinion import SecondOpinion
+from gates.probe.workspace import Files
 
 # More would lead a reviewer nowhere new, and each costs a run of the plain command.
 MOST_IN_A_FUNCTION = 3  # and in the whole of a refactoring
@@ -181,7 +182,9 @@ class Search:
             if not (subjects := self._subjects()):
                 return
             self._put_to_other_tests = set()
-            self._gaps.narrow(others.start(subjects))
+            if others.choose(subjects):
+                self._pool.start_early(self.to_confirm())
+                self._gaps.narrow(others.start())
         for version in list(filter(self._survived, self._attempts)):
             if version not in self._put_to_other_tests and others.notices(version):
                 self._attempts[version] = _EXCUSED
@@ -205,15 +208,20 @@ class Search:
         for claim in batch.claims:
             self._settle(claim, outcome)
 
-    def confirmations(self) -> list[Job]:
-        """Where one fails, there is more to try: what it had made pointless."""
+    def _batches(self) -> list[Batch]:
         claims: list[Claim] = [
             one for one in self._to_report() if not self._attempts[one].is_final
         ]
         if any(self._unreached()) and not self._gaps_are_confirmed:
             claims.append(tuple(self._gaps.with_news))
-        batches = in_batches(claims, self._pool.reach, alone=self._failed_in_a_batch)
-        return [functools.partial(self._confirm, batch) for batch in batches]
+        return in_batches(claims, self._pool.reach, alone=self._failed_in_a_batch)
+
+    def to_confirm(self) -> list[Files]:
+        return [batch.files() for batch in self._batches()]
+
+    def confirmations(self) -> list[Job]:
+        """Where one fails, there is more to try: what it had made pointless."""
+        return [functools.partial(self._confirm, batch) for batch in self._batches()]
 
     def files_with_only_survivors(self) -> list[str]:
         attempts = self._attempts.items()

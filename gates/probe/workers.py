@@ -3,11 +3,13 @@
 import bisect
 import contextlib
 import threading
+import time
 from collections.abc import Callable
 
 from gates.probe import runners
 from gates.probe.novelty import Kind
 from gates.probe.pool import Job, Pool
+from gates.probe.scout import guess_survivors
 from gates.probe.warm.runner import Assignment, WarmRunner
 from gates.probe.workspace import Workspace
 from gates.system.cores import usable_cores
@@ -15,7 +17,7 @@ from gates.system.cores import usable_cores
 MOST_WORKERS = 4
 # Each warm runner has to start and to collect, which only so many versions repay,
 _VERSIONS_FOR_ANOTHER_WORKER = (16, 40, 80)
-_SECONDS_OF_SLOW_TESTS = 1.0  # or a first run that takes this long.
+SECONDS_OF_SLOW_TESTS = 0.6  # or a first run that takes this long.
 # Plain runs that take less, all told, do not repay another checkout and its trial.
 _SECONDS_WORTH_SHARING = 0.4
 _RUNS_BESIDES_VERSIONS = 4  # a control, the old code twice, and the old tests
@@ -41,6 +43,9 @@ class Workers:
         runner = runners.runner_of(pool.command)
         self._most = 1 if runner.uses_every_core else min(usable_cores(), MOST_WORKERS)
         self._warm: WarmRunner | None = None
+        if self._most > 1:
+            pool.head_start.allow(new_workspace())
+            cleanup.callback(pool.head_start.close)
         if runner.warm:
             named = [path for path in pool.test_files if path in pool.argv]
             self._warm = runner.warm(pool.argv, named)
@@ -64,17 +69,27 @@ class Workers:
 
     def _warm_up(self, warm: WarmRunner, assignment: Assignment, other: Job) -> None:
         versions = _count_versions(assignment)
+        pool = self._pool
 
-        def during_first_run(is_over: threading.Event) -> None:
+        def during_first_run(is_over: threading.Event) -> bool:
+            slow_after = time.monotonic() + SECONDS_OF_SLOW_TESTS
+
+            def tests_are_slow() -> bool:
+                return not is_over.wait(slow_after - time.monotonic())
+
             more = bisect.bisect_right(_VERSIONS_FOR_ANOTHER_WORKER, versions)
             added = self._launch(warm, 1 + more)
             other()
-            if versions and not added and not is_over.wait(_SECONDS_OF_SLOW_TESTS):
+            if versions and not added and tests_are_slow():
                 added = self._launch(warm, 2)
             for workspace in added:
-                warm.get_ready(workspace, self._pool.seconds_left())
+                warm.get_ready(workspace, assignment, pool.seconds_left())
+            if not (added and tests_are_slow()):
+                return False
+            pool.start_early(guess_survivors(pool, warm, added[0], assignment, is_over))
+            return True
 
-        self._pool.warm_up(warm, assignment, during_first_run)
+        pool.warm_up(warm, assignment, during_first_run)
 
     def start(self, assignment: Assignment, meanwhile: Job) -> None:
         """Sees the tests pass as they are, and finds how many can run at once."""

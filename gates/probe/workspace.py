@@ -6,6 +6,7 @@ import itertools
 import json
 import os
 import shutil
+import subprocess
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -64,6 +65,16 @@ def _remove_empty_folders(folder: str) -> None:
         os.rmdir(os.path.join(folder, "__pycache__"))
     with contextlib.suppress(OSError):
         os.removedirs(folder)
+
+
+@contextlib.contextmanager
+def _no_claim_unless_it_starts(argv: Sequence[str]) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", error)
+        message = f"Cannot run {argv[0]!r} in a clean checkout: {cause}"
+        raise NoClaim(Status.NO_RUNNER, os.fsencode(message)) from error
 
 
 class Workspace:
@@ -162,14 +173,22 @@ class Workspace:
     def run(
         self, argv: Sequence[str], files: Files, timeout: float
     ) -> processes.Finished:
-        with self.holding(files) as held:
+        with self.holding(files) as held, _no_claim_unless_it_starts(argv):
             env = self.env | held.env
-            try:
-                return processes.run(self.command(argv), self.folder, timeout, env=env)
-            except (OSError, ValueError) as error:
-                cause = getattr(error, "strerror", error)
-                message = f"Cannot run {argv[0]!r} in a clean checkout: {cause}"
-                raise NoClaim(Status.NO_RUNNER, os.fsencode(message)) from error
+            return processes.run(self.command(argv), self.folder, timeout, env=env)
+
+    @contextlib.contextmanager
+    def running(
+        self, argv: Sequence[str], files: Files
+    ) -> Iterator[subprocess.Popen[bytes]]:
+        """In the background, with its output discarded."""
+        nowhere = subprocess.DEVNULL
+        with self.holding(files) as held, _no_claim_unless_it_starts(argv):
+            command, env = self.command(argv), self.env | held.env
+            with processes.supervised(
+                command, self.folder, env, nowhere, nowhere, nowhere
+            ) as process:
+                yield process
 
 
 @contextlib.contextmanager

@@ -144,7 +144,8 @@ def _raise_if_stopping() -> None:
         raise KeyboardInterrupt
 
 
-def _wait(process: subprocess.Popen[bytes], timeout: float) -> int | None:
+def wait(process: subprocess.Popen[bytes], timeout: float) -> int | None:
+    """Its exit code, or None if it had to be killed."""
     late = threading.Event()
 
     def give_up() -> None:
@@ -188,7 +189,7 @@ def run(
         given.seek(0)
         with supervised(argv, cwd, env, given, out, err) as process:
             start = time.monotonic()
-            code = _wait(process, timeout)
+            code = wait(process, timeout)
             seconds = time.monotonic() - start
         return Finished(code, _tail(out), _tail(err), seconds)
 

@@ -22,7 +22,6 @@ from gates.system.servers import Server
 _SAMPLE_SECONDS = 0.01
 # A fork is in an endless loop after four times its tests' usual CPU time, and this.
 SPARE_CPU_SECONDS = 0.5
-_SECONDS_OF_OTHER_TESTS = 1.0
 
 
 class _Test(NamedTuple):
@@ -30,7 +29,6 @@ class _Test(NamedTuple):
 
     seconds: float
     cpu_seconds: float
-    shares: bool  # It uses a port, a lock or a file outside the scratch copy.
 
 
 def _own_name(test: str) -> str:
@@ -49,7 +47,8 @@ class WarmPytest(WarmRunner):
     def __init__(self, argv: Sequence[str], test_files: Sequence[str]) -> None:
         super().__init__(argv, test_files)
         self._offered = test_files
-        self.assignment = Assignment(frozenset(), False, (), ())
+        self.assignment = Assignment(frozenset(), False, (), (), {})
+        self._greetings: dict[Server, Any] = {}
         self._tests: dict[str, _Test] = {}  # in pytest's order
         self._collection_seconds = 0.0
         self._start_seconds = 0.0  # of pytest itself, and of collecting
@@ -64,7 +63,7 @@ class WarmPytest(WarmRunner):
         return pytest_server.start_server(self.argv, workspace)
 
     def _collect(
-        self, workspace: Workspace, watched: dict[str, list[int]], timeout: float
+        self, workspace: Workspace, assignment: Assignment, timeout: float
     ) -> Any:
         """What the server says of itself. Raises EOFError if it is of no use."""
         if workspace not in self._servers:
@@ -72,14 +71,19 @@ class WarmPytest(WarmRunner):
         server = self._servers.pop(workspace, None)
         if server is None:
             raise EOFError
-        offered = self._offered
-        greeting = pytest_server.collect(server, workspace, offered, watched, timeout)
+        if server not in self._greetings:
+            watched = _changed_functions(assignment, workspace.folder)
+            self._greetings[server] = pytest_server.collect(
+                server, workspace, self._offered, watched, timeout
+            )
         self._servers[workspace] = server
-        return greeting
+        return self._greetings[server]
 
-    def get_ready(self, workspace: Workspace, timeout: float) -> None:
+    def get_ready(
+        self, workspace: Workspace, assignment: Assignment, timeout: float
+    ) -> None:
         with contextlib.suppress(EOFError, TimeoutError):
-            self._collect(workspace, {}, timeout)
+            self._collect(workspace, assignment, timeout)
 
     def _ask(
         self, workspace: Workspace, files: Files, request: Request, timeout: float
@@ -88,7 +92,8 @@ class WarmPytest(WarmRunner):
         if request.fresh and self._fresh_forks_work is False:
             return None
         if workspace not in self._servers:
-            self.get_ready(workspace, max(timeout, 10 * self._start_seconds))
+            patience = max(timeout, 10 * self._start_seconds)
+            self.get_ready(workspace, self.assignment, patience)
         if workspace not in self._servers:
             return None
         server = self._servers[workspace]
@@ -109,9 +114,8 @@ class WarmPytest(WarmRunner):
         self, workspace: Workspace, assignment: Assignment, timeout: float
     ) -> bool:
         self.assignment = assignment
-        watched = _changed_functions(assignment, workspace.folder)
         try:
-            greeting = self._collect(workspace, watched, timeout)
+            greeting = self._collect(workspace, assignment, timeout)
         except EOFError:
             return False
         collected = greeting["collected"]
@@ -144,9 +148,7 @@ class WarmPytest(WarmRunner):
         self._preloaded = inner(greeting["preloaded"])
         self._imported = inner(collected["modules"].values())
         self._tests = {
-            name: _Test(
-                max(notes["wall"], 0), max(notes["cpu"], 0), "shares" in notes["events"]
-            )
+            name: _Test(max(notes["wall"], 0), max(notes["cpu"], 0))
             for name, notes in tests.items()
         }
         self.reach = Reach(
@@ -156,6 +158,7 @@ class WarmPytest(WarmRunner):
             with_a_value=places(observed["with_a_value"]),
             by_test={name: places(tests[name]["reached"]) for name in tests},
             spawning={name for name in tests if "spawns" in tests[name]["events"]},
+            sharing={name for name in tests if "shares" in tests[name]["events"]},
             spawns_at_import="spawns" in collected["events"],
         )
 
@@ -313,8 +316,9 @@ class WarmPytest(WarmRunner):
 
     def _sample(self) -> list[str]:
         """The tests in which flakiness or a clash would mislead, or would show."""
+        assert self.reach
         likeliest = self._likeliest_first(list(self._tests))
-        sample = {name for name, test in self._tests.items() if test.shares}
+        sample = set(self.reach.sharing)
         sample.update(self._catchers, self._as_many_as_fit(likeliest, _SAMPLE_SECONDS))
         return [name for name in self._tests if name in sample]
 
@@ -346,32 +350,3 @@ class WarmPytest(WarmRunner):
         tests = [(test.partition("::")[0], _own_name(test)) for test in report.failed]
         unloadable = [name for name in report.unloadable if "::" not in name]
         return Failures(list(dict.fromkeys(tests)), list(dict.fromkeys(unloadable)))
-
-
-class OtherPytest(WarmPytest):
-    """For unchanged test files: those of their tests that pass, and fit in the time."""
-
-    def _observe(self, workspace: Workspace, tests: list[str], timeout: float) -> Any:
-        request = Request(
-            tests=list(filter(self._is_changed, tests)),
-            keep_going=True,
-            observe=True,
-            seconds=_SECONDS_OF_OTHER_TESTS,
-        )
-        timeout = min(timeout, 3 * _SECONDS_OF_OTHER_TESTS)  # One of them may be slow.
-        report = self._ask(workspace, {}, request, timeout)
-        if report is None:
-            return None
-        for test in report.failed:
-            report.observed["tests"].pop(test, None)
-        return report.observed
-
-    def notices(self, workspace: Workspace, version: Version, timeout: float) -> bool:
-        """Whether tests fail on it that pass, in the same order, on the change."""
-        request = self._request_for_version(workspace, version)._replace(only=True)
-        if not request.tests or version.path in self._preloaded:
-            return False
-        report = self._try(workspace, version.files(), request, timeout)
-        if report is None or not report.failed:
-            return False
-        return self._pass_unedited(workspace, report.ran, timeout, report.fresh)

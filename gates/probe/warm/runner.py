@@ -25,6 +25,7 @@ class Assignment(NamedTuple):
     shared_code_changed: bool  # as a fixture or a table is, which any test may use
     code_paths: Sequence[str]
     hunks: Sequence[Hunk]
+    old_code: Files
 
 
 class Failures(NamedTuple):
@@ -57,7 +58,9 @@ class WarmRunner:
         with contextlib.suppress(OSError, ValueError):
             self._servers[workspace] = self._new_server(workspace)
 
-    def get_ready(self, workspace: Workspace, timeout: float) -> None:
+    def get_ready(
+        self, workspace: Workspace, assignment: Assignment, timeout: float
+    ) -> None:
         """In another workspace, during the first run."""
 
     def first_run(

@@ -39,7 +39,9 @@ class WarmVitest(WarmRunner):
         self._servers[workspace] = server
         return reply
 
-    def get_ready(self, workspace: Workspace, timeout: float) -> None:
+    def get_ready(
+        self, workspace: Workspace, assignment: Assignment, timeout: float
+    ) -> None:
         with contextlib.suppress(TimeoutError):
             self._ask(workspace, {}, timeout, run=False)
 
