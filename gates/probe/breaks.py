@@ -36,6 +36,7 @@ _DROPPABLE = (
 _NOT_WORTH_DROPPING = (
     rb"(await )?(\w+\.)*(sleep\(|flush\(\)|close\(\))|.* = None$|[\w.]+ *:[^=]*$"
 )
+_EMPTY = re.compile(rb"""b?(''|"")|0|None|False|\[\]|\{\}|(list|dict|set|tuple)?\(\)""")
 # The group is what gets broken.
 _BRACKETED_IF = rb"(?m)^[ \t}]*(?:else )?if \(([^\n;]+)\) \{[ \t\r]*$"
 _BARE_IF = rb"(?m)^[ \t}]*(?:else )?if (?![^\n]*\blet )([^\n;{]+) \{[ \t\r]*$"
@@ -51,9 +52,10 @@ def _wrapped(how: How, text: bytes, span: Span, form: bytes) -> Edit:
     return Edit(how, start, end, form % text[start:end], start)
 
 
-def _moved_boundary(text: bytes, operator: Span) -> Edit:
+def _moved_boundary(text: bytes, operator: Span, comparison: Span) -> Edit:
     start, end = operator
-    return Edit(How.BOUNDARY_MOVED, start, end, _MOVED[text[start:end]], start)
+    moved, subject = _MOVED[text[start:end]], text[slice(*comparison)]
+    return Edit(How.BOUNDARY_MOVED, start, end, moved, start, subject=subject)
 
 
 def _dropped_clauses(
@@ -61,7 +63,8 @@ def _dropped_clauses(
 ) -> Iterator[Edit]:
     for dropped in clauses:
         kept = [b"(%s)" % text[slice(*span)] for span in clauses if span != dropped]
-        yield Edit(How.CLAUSE_DROPPED, *whole, joint.join(kept), dropped[0])
+        edit = Edit(How.CLAUSE_DROPPED, *whole, joint.join(kept), dropped[0])
+        yield edit._replace(subject=text[slice(*dropped)])
 
 
 def _own_expressions(statement: ast.stmt) -> Iterator[ast.AST]:
@@ -89,13 +92,22 @@ def _is_clamp(statement: ast.stmt, comparison: ast.Compare) -> bool:
     return False
 
 
+def _is_inexact(comparison: ast.Compare) -> bool:
+    """No test can be sure to hit the boundary of a logarithm or a clock."""
+    for node in ast.walk(comparison):
+        match node:
+            case ast.Call(ast.Attribute(ast.Name("math" | "time" | "random"), name)):
+                return name not in ("floor", "ceil")
+    return False
+
+
 def _boundaries(python: PythonFile, comparison: ast.Compare) -> Iterator[Edit]:
     pairs = itertools.pairwise((comparison.left, *comparison.comparators))
     for operator, (left, right) in zip(comparison.ops, pairs, strict=True):
         between = python.span(left)[1], python.span(right)[0]
         found = re.compile(rb"[\s)]*([<>]=?)").match(python.text, *between)
         if found and isinstance(operator, _ORDERINGS):
-            yield _moved_boundary(python.text, found.span(1))
+            yield _moved_boundary(python.text, found.span(1), python.span(comparison))
 
 
 def _is_guard(clause: ast.expr, later: Sequence[ast.expr]) -> bool:
@@ -121,19 +133,26 @@ def _is_guard(clause: ast.expr, later: Sequence[ast.expr]) -> bool:
     return False
 
 
+def _is_empty(python: PythonFile, clause: ast.expr) -> bool:
+    """As the last in `a or ""`, which only puts one false value for another."""
+    return bool(_EMPTY.fullmatch(python.source(clause)))
+
+
 def _expression_breaks(python: PythonFile, statement: ast.stmt) -> Iterator[Edit]:
     for node in _own_expressions(statement):
         if isinstance(node, ast.IfExp):
             test = python.span(node.test)
             yield _wrapped(How.FLIPPED, python.text, test, b"(not (%s))")
-        elif isinstance(node, ast.Compare) and not _is_clamp(statement, node):
-            yield from _boundaries(python, node)
+        elif isinstance(node, ast.Compare):
+            if not (_is_clamp(statement, node) or _is_inexact(node)):
+                yield from _boundaries(python, node)
         elif isinstance(node, ast.BoolOp):
             joint = b" and " if isinstance(node.op, ast.And) else b" or "
             clauses = [python.span(value) for value in node.values]
             edits = _dropped_clauses(python.text, python.span(node), clauses, joint)
             for place, edit in enumerate(edits):
-                if not _is_guard(node.values[place], node.values[place + 1 :]):
+                clause, *later = node.values[place:]
+                if not (_is_guard(clause, later) or _is_empty(python, clause)):
                     yield edit
 
 
@@ -207,7 +226,7 @@ def _outside_brackets(code: bytes) -> bytes:
 def _condition_breaks(text: bytes, code: bytes, span: Span) -> Iterator[Edit]:
     start, end = span
     for found in re.compile(rb" ([<>]=?) ").finditer(code, start, end):
-        yield _moved_boundary(text, found.span(1))
+        yield _moved_boundary(text, found.span(1), span)
     flat = _outside_brackets(code[start:end])
     joint = b"||" if b"||" in flat else b"&&"
     if joint not in flat or re.search(rb"\?[^.]|=>|,", flat):

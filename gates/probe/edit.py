@@ -14,6 +14,7 @@ class Edit(NamedTuple):
     text: bytes
     about: int  # the offset of what it puts to the test, which gives its line
     statement_line: int = 0  # where that statement starts, if we know
+    subject: bytes = b""  # the clause or the comparison that it puts to the test
 
     def applied(self, source: bytes) -> bytes:
         return all_applied(source, [self])

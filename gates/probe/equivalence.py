@@ -73,6 +73,29 @@ def _number_the_locals(function: FunctionNode) -> None:
             node.id = numbers.get(node.id, node.id)
 
 
+def _as_linters_write(call: ast.Call) -> ast.expr:
+    """A literal or a comprehension for a call that builds the same."""
+    match call:
+        case ast.Call(ast.Name("set"), [ast.List(items) | ast.Tuple(items)], []):
+            return ast.Set(items)
+        case ast.Call(
+            ast.Name("set"),
+            [ast.GeneratorExp(item, loops) | ast.ListComp(item, loops)],
+            [],
+        ):
+            return ast.SetComp(item, loops)
+        case ast.Call(ast.Name("list"), [ast.GeneratorExp(item, loops)], []):
+            return ast.ListComp(item, loops)
+        case ast.Call(ast.Name("list"), [], []):
+            return ast.List([], ast.Load())
+        case ast.Call(ast.Name("dict"), [], named):
+            keys: list[ast.expr | None] = [
+                ast.Constant(one.arg) if one.arg else None for one in named
+            ]
+            return ast.Dict(keys, [one.value for one in named])
+    return call
+
+
 class _OnlyBehaviour(ast.NodeTransformer):
     """Takes out what is only for readers and type checkers."""
 
@@ -139,7 +162,7 @@ class _OnlyBehaviour(ast.NodeTransformer):
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
         self.generic_visit(node)
-        return node.args[1] if is_cast(node) else node
+        return node.args[1] if is_cast(node) else _as_linters_write(node)
 
 
 def _behaviour(text: bytes) -> str | None:
@@ -197,16 +220,18 @@ def _statements_around(python: PythonFile, edit: Edit) -> Span:
             if span[0] <= edit.end and edit.start <= span[1]
         ]
         match touched:
-            case [(ast.ClassDef(body=body), _)] if _is_in(python, body, edit):
-                block = body
+            case [(ast.ClassDef() as owner, _)] if _is_in(python, owner, edit):
+                block = owner.body
             case _:
                 edges = [edge for _, span in touched for edge in span]
                 edges += [edit.start, edit.end]
                 return min(edges), max(edges)
 
 
-def _is_in(python: PythonFile, body: list[ast.stmt], edit: Edit) -> bool:
-    return python.span_of_lines(lines_of(body[0]))[0] <= edit.start
+def _is_in(python: PythonFile, owner: ast.ClassDef, edit: Edit) -> bool:
+    """Not for a class that does nothing: only its head shows that."""
+    body_start = python.span_of_lines(lines_of(owner.body[0]))[0]
+    return body_start <= edit.start and not is_inert(python, owner)
 
 
 def _only_defines(text: bytes) -> bool:

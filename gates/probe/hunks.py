@@ -29,6 +29,11 @@ from gates.repo.git import Repo
 from gates.repo.line_diff import LineEdit, line_edits
 
 INLINE_TESTS = (".rs", ".zig", ".d")
+_MARK_OF_A_GENERATOR = re.compile(
+    rb"(?im)^[#/* \t\"]+(this (file|code|module) (is|was|has been) |code )?"
+    rb"(@generated|auto(matically)?[- ]?generated|generated (by|from|automatically))\b"
+)
+_SIZE_OF_A_HEAD = 1000
 _RUST_MODULE = rb"(?m)^[ \t]*(?:pub\S* )?mod (\w+);"
 
 
@@ -156,6 +161,15 @@ def _undo(old: _Side, new: _Side, change: LineEdit) -> Edit:
     return Edit(How.UNDONE, start, new.starts[end], text, start)
 
 
+def _was_there(small_break: Version, undo: Edit) -> bool:
+    """Whether the old lines had its clause or its comparison, and so its gap too."""
+    words = map(re.escape, small_break.edit.subject.split())
+    subject = rb"\s+".join(words)
+    return bool(
+        subject and re.search(rb"(?<![\w.])%s(?![\w.(\[])" % subject, undo.text)
+    )
+
+
 class _FileChange:
     """Both texts of a file, and the edits that lead from one to the other."""
 
@@ -203,18 +217,20 @@ class _FileChange:
         new = self._new
         judged = list(map(novelty.of, self.sides)) or list(self._news_by_pattern())
         breaks = self._breaks({line for news in judged for line in news.lines})
+        is_generated = bool(_MARK_OF_A_GENERATOR.search(new.text, 0, _SIZE_OF_A_HEAD))
         for change, news in zip(self._changes, judged, strict=True):
             undo = _undo(self._old, new, change)
             lines = tuple(self._new_code(change))
             inert = self._is_inert(change, undo)
-            if inert:
+            if inert or is_generated:
                 news = News(Kind.RESTATED, set())
             news_lines = tuple(line for line in lines if line in news.lines)
             place = min(new.line_at(undo.start) + 1, len(new.starts) - 1)
             first = (*news_lines, *lines, place)[0]
+            own_breaks = [one for line in news_lines for one in breaks[line]]
             yield Hunk(
                 undone=Version(self._source, new.python, first, undo),
-                breaks=tuple(one for line in news_lines for one in breaks[line]),
+                breaks=tuple(one for one in own_breaks if not _was_there(one, undo)),
                 lines=lines,
                 news=news_lines,
                 kind=news.kind,

@@ -4,7 +4,13 @@ import ast
 import re
 
 from gates.probe.messages import only_words_a_message
-from gates.probe.python_file import PythonFile, blocks, statements
+from gates.probe.python_file import (
+    FunctionNode,
+    PythonFile,
+    all_statements,
+    blocks,
+    statements,
+)
 
 _LOGGER = re.compile(r"(?i)_*(\w+_)?(log|logger|logging|structlog)")
 _LOG_METHODS = {"debug", "info", "warning", "warn", "error", "exception", "critical"}
@@ -21,6 +27,7 @@ _DEPENDS_ON_THE_MACHINE = re.compile(
     rb"sys\.(platform|version_info|implementation)|os\.name\b|platform\.\w+\("
     rb"|\b_?(IS_)?(WIN|WINDOWS|CYGWIN|MACOS|LINUX|PYPY|PY_?[23]\w*)\b"
 )
+_COMMENT_ON_A_PLATFORM = re.compile(rb"(?i)#.*\b(py(thon)?\W*[23]|pypy|windows)")
 _NOT_MEANT_TO_BE_COVERED = re.compile(rb"(?i)#\s*pragma:? *no ?cover")
 _CLAUSE_NOT_TO_BE_COVERED = re.compile(
     rb"(?i)\s*(except|else)\b.*#\s*pragma:? *no ?cover"
@@ -64,6 +71,18 @@ def _is_type_alias(statement: ast.stmt) -> bool:
     return False
 
 
+def _only_describes_a_type(python: PythonFile, definition: ast.ClassDef) -> bool:
+    """A protocol in which no method does anything."""
+    if not any(
+        re.search(rb"\bProtocol\b", python.source(base)) for base in definition.bases
+    ):
+        return False
+    return all(
+        isinstance(one, FunctionNode | ast.AnnAssign | ast.Pass) or is_docstring(one)
+        for one in all_statements(definition)
+    )
+
+
 def is_inert(python: PythonFile, statement: ast.stmt) -> bool:
     """Documentation, imports, logging, wording, assertions and what is for types."""
     if only_words_a_message(python.function_at(statement.lineno), statement):
@@ -78,6 +97,8 @@ def is_inert(python: PythonFile, statement: ast.stmt) -> bool:
             return bool(is_about_the_module) or _is_type_alias(statement)
         case ast.FunctionDef() | ast.AsyncFunctionDef():
             return any(_names(d)[:1] == ["overload"] for d in statement.decorator_list)
+        case ast.ClassDef():
+            return _only_describes_a_type(python, statement)
         case ast.If(orelse=[]):
             for_types = _names(statement.test)[:1] == ["TYPE_CHECKING"]
             return for_types or all(map(_is_logging, statements(statement)))
@@ -109,8 +130,22 @@ def blocks_to_test(python: PythonFile, statement: ast.stmt) -> list[list[ast.stm
     return kept
 
 
+def _tests_for_a_feature(python: PythonFile, statement: ast.If) -> bool:
+    """`hasattr`, on a standard module or under a comment that names a platform."""
+    asked = re.search(rb"\bhasattr\((\w+)", python.source(statement.test))
+    if asked is None:
+        return False
+    above = python.line(max(statement.lineno - 1, 1))
+    is_explained = _COMMENT_ON_A_PLATFORM.search(above + python.line(statement.lineno))
+    return asked[1] in (b"os", b"sys", b"socket", b"signal", b"ssl") or bool(
+        is_explained
+    )
+
+
 def depends_on_the_machine(python: PythonFile, statement: ast.stmt) -> bool:
     """A branch on the platform or on Python's version: one run takes only one side."""
     if not isinstance(statement, ast.If):
         return False
-    return bool(_DEPENDS_ON_THE_MACHINE.search(python.source(statement.test)))
+    if _DEPENDS_ON_THE_MACHINE.search(python.source(statement.test)):
+        return True
+    return _tests_for_a_feature(python, statement)

@@ -60,7 +60,7 @@ def all_statements(node: ast.AST) -> Iterator[ast.stmt]:
         todo.extend(statements(statement))
 
 
-def lines_of(statement: ast.stmt) -> range:
+def lines_of(statement: ast.stmt | ast.expr) -> range:
     """Its decorators included."""
     decorators = getattr(statement, "decorator_list", [])
     first = min(part.lineno for part in (statement, *decorators))

@@ -1,16 +1,21 @@
 """Which hunks to put to the test, and how, so that a survivor tells something."""
 
+import ast
+import functools
 import re
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from gates.probe import noise
 from gates.probe.hunks import Hunk, Version
 from gates.probe.novelty import Kind
+from gates.probe.python_file import PythonFile, all_statements, lines_of
 from gates.probe.result import How
 
 _ADDING = (Kind.ADDITION, Kind.DEFINITION)
 _HUNKS_IN_A_SWEEP = 20
+_ENTRIES_IN_A_LONG_TABLE = 30
 _PRIVATE_NAME = re.compile(rb"\b_\w*[^\W_]\b")
 _QUOTED_NAME = re.compile(rb"[\"'](\w+)[\"'],?")
 
@@ -45,15 +50,56 @@ def _only_lists_more_names(hunk: Hunk) -> bool:
     return keeps_all and b"".join(old_rest) == b"".join(new_rest)
 
 
+@functools.lru_cache(maxsize=8)
+def _insides_of_long_tables(python: PythonFile) -> set[int]:
+    """The lines of data, which tests take samples of and do not repeat."""
+    lines: set[int] = set()
+    for statement in all_statements(python.tree):
+        table = getattr(statement, "value", None)
+        if isinstance(table, ast.Call) and table.args:  # as in `frozenset([...])`
+            table = table.args[0]
+        match table:
+            case (
+                ast.Dict(values=entries)
+                | ast.List(entries)
+                | ast.Set(entries)
+                | ast.Tuple(entries)
+            ):
+                if len(entries) >= _ENTRIES_IN_A_LONG_TABLE:
+                    lines.update(lines_of(statement)[1:])
+    return lines
+
+
+def _only_edits_data(hunk: Hunk) -> bool:
+    python, lines = hunk.undone.python, hunk.lines or [hunk.undone.line]
+    return python is not None and _insides_of_long_tables(python).issuperset(lines)
+
+
 def worth_probing(hunks: Sequence[Hunk], is_refactoring: bool) -> list[Hunk]:
+    hunks = [hunk for hunk in hunks if not _only_edits_data(hunk)]
     if is_refactoring:
         adding = [hunk for hunk in hunks if hunk.kind in _ADDING]
         return [hunk for hunk in adding if not _only_lists_more_names(hunk)]
     return [hunk for hunk in hunks if hunk.kind != Kind.RESTATED]
 
 
+def _is_for_another_machine(hunk: Hunk) -> bool:
+    """Its first new line asks about the platform, or about the version of Python."""
+    python, function = hunk.undone.python, hunk.undone.function()
+    if python is None:
+        return False
+    return any(
+        hunk.undone.line in lines_of(statement.test)
+        and noise.depends_on_the_machine(python, statement)
+        for statement in all_statements(function.node if function else python.tree)
+        if isinstance(statement, ast.If)
+    )
+
+
 def is_worth_undoing(hunk: Hunk) -> bool:
     """Not where that may change nothing, or would only take a definition away."""
+    if _is_for_another_machine(hunk):
+        return False
     if hunk.kind == Kind.DEFINITION:
         return not hunk.breaks
     return hunk.kind != Kind.REWRITE

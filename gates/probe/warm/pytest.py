@@ -142,6 +142,9 @@ class WarmPytest(WarmRunner):
         def places(pairs: Iterable[Place]) -> set[Place]:
             return {(path.removeprefix(folder + os.sep), line) for path, line in pairs}
 
+        def tests_with(event: str) -> set[str]:
+            return {name for name in tests if event in tests[name]["events"]}
+
         collected, tests = greeting["collected"], observed["tests"]
         self._collection_seconds = collected["cpu_seconds"]
         self._start_seconds = greeting["cpu_seconds"] + collected["cpu_seconds"]
@@ -157,8 +160,8 @@ class WarmPytest(WarmRunner):
             at_import=places(collected["reached"]),
             with_a_value=places(observed["with_a_value"]),
             by_test={name: places(tests[name]["reached"]) for name in tests},
-            spawning={name for name in tests if "spawns" in tests[name]["events"]},
-            sharing={name for name in tests if "shares" in tests[name]["events"]},
+            spawning=tests_with("spawns"),
+            sharing=tests_with("shares"),
             spawns_at_import="spawns" in collected["events"],
         )
 
