@@ -16,6 +16,7 @@ from gates.probe.result import How
 _ADDING = (Kind.ADDITION, Kind.DEFINITION)
 _HUNKS_IN_A_SWEEP = 20
 _ENTRIES_IN_A_LONG_TABLE = 30
+_FILES_REMEMBERED = 256
 _PRIVATE_NAME = re.compile(rb"\b_\w*[^\W_]\b")
 _QUOTED_NAME = re.compile(rb"[\"'](\w+)[\"'],?")
 
@@ -50,7 +51,7 @@ def _only_lists_more_names(hunk: Hunk) -> bool:
     return keeps_all and b"".join(old_rest) == b"".join(new_rest)
 
 
-@functools.lru_cache(maxsize=8)
+@functools.lru_cache(maxsize=_FILES_REMEMBERED)
 def _insides_of_long_tables(python: PythonFile) -> set[int]:
     """The lines of data, which tests take samples of and do not repeat."""
     lines: set[int] = set()
@@ -83,22 +84,21 @@ def worth_probing(hunks: Sequence[Hunk], is_refactoring: bool) -> list[Hunk]:
     return [hunk for hunk in hunks if hunk.kind != Kind.RESTATED]
 
 
-def _is_for_another_machine(hunk: Hunk) -> bool:
-    """Its first new line asks about the platform, or about the version of Python."""
-    python, function = hunk.undone.python, hunk.undone.function()
-    if python is None:
-        return False
-    return any(
-        hunk.undone.line in lines_of(statement.test)
-        and noise.depends_on_the_machine(python, statement)
-        for statement in all_statements(function.node if function else python.tree)
-        if isinstance(statement, ast.If)
-    )
+@functools.lru_cache(maxsize=_FILES_REMEMBERED)
+def _lines_that_ask_about_the_machine(python: PythonFile) -> set[int]:
+    lines: set[int] = set()
+    for statement in all_statements(python.tree):
+        if isinstance(statement, ast.If) and noise.depends_on_the_machine(
+            python, statement
+        ):
+            lines.update(lines_of(statement.test))
+    return lines
 
 
 def is_worth_undoing(hunk: Hunk) -> bool:
     """Not where that may change nothing, or would only take a definition away."""
-    if _is_for_another_machine(hunk):
+    python = hunk.undone.python
+    if python and hunk.undone.line in _lines_that_ask_about_the_machine(python):
         return False
     if hunk.kind == Kind.DEFINITION:
         return not hunk.breaks
