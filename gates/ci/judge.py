@@ -9,7 +9,7 @@ from gates.hooks.requirement import requirement
 from gates.repo.git import Repo
 from gates.repo.listing import modes_by_path
 from gates.system.errors import Undecided
-from gates.system.invocation import script
+from gates.system.invocation import path_for_a_ci_log, script
 from gates.system.text import plain
 from gates.trust.hook_entries import find_pin
 
@@ -24,7 +24,8 @@ class Judge(NamedTuple):
         if approvals and self._reads_approvals():
             command += ["--approvals", approvals]
         sys.stdout.flush()
-        return subprocess.call(command, cwd=self.repo.top, env=_without_token())
+        env = _without_token() | {"PATH": path_for_a_ci_log(self.program)}
+        return subprocess.call(command, cwd=self.repo.top, env=env)
 
     def _reads_approvals(self) -> bool:
         """The base may pin 0.1.0, as it does in the pull request that upgrades it."""

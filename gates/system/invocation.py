@@ -52,3 +52,8 @@ def gates_command() -> str:
         if is_program and _is_on_a_persons_path(folder):
             return "gates"
     return quote(script())
+
+
+def path_for_a_ci_log(program: str) -> str:
+    """A PATH with which that gates prints `gates`: the reader is on another machine."""
+    return os.pathsep.join([*os.get_exec_path(), os.path.dirname(program)])

@@ -1,6 +1,8 @@
 """The job summary and the annotations."""
 
 import json
+import os
+import shutil
 
 import pytest
 from markdown_it import MarkdownIt
@@ -14,7 +16,7 @@ from gates.repo.git import Repo
 from gates.system import events
 from gates.trust.record import Usage
 from tests.scenes import built_once
-from tests.world import FEATURE, PANEL, PASSING
+from tests.world import BIN, FEATURE, PANEL, PASSING
 
 QA, SECURITY, CODE = PANEL
 
@@ -151,3 +153,13 @@ def test_models_costs_and_survivors(shop, monkeypatch, tmp_path):
     assert r"opus<br>run by gates<br>\$0.18, 12,345 tokens" in summary
     assert "Cost, where known (1 of 3)" in summary
     assert "src/app.py\\:2" in summary and "with this statement dropped" in summary
+
+
+@pytest.mark.parametrize(
+    ("command", "env"), [("verify", {"CI": "true"}), ("ci", {})], ids=["verify", "ci"]
+)
+def test_a_log_names_no_path_of_the_runner(shop, command, env):
+    shop.commit(FEATURE)
+    env = env | {"PATH": os.path.dirname(shutil.which("git"))}
+    done = shop.run(BIN / "gates", command, "main..HEAD", env=env, code=1, real=True)
+    assert "\n    gates review --branch main\n" in done.stderr
