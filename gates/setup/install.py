@@ -102,7 +102,7 @@ def _staging_notes(edits: Edits, manager: Manager) -> Iterator[str]:
 
 def _pin_notes(edits: Edits, config: HookConfig) -> Iterator[str]:
     if config.pin is None and config.path in edits.staged:
-        yield "Nothing pins the version, as gates was not installed from a git URL."
+        yield "Nothing pins the version of gates."
         yield "Each colleague installs gates and runs `gates init`."
         yield "To pin a version, use --repo and --rev."
     if config.pin and has_three_plain_hooks(config):
