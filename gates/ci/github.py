@@ -11,14 +11,8 @@ from gates.ci.judge import Judge, judge_for
 from gates.repo.fetching import Remote, empty_repository
 from gates.system.errors import UsageError
 from gates.system.files import MB, read_text, write_atomically
-from gates.trust.github_reviews import APPROVED, CHANGES_REQUESTED, DISMISSED
+from gates.trust.github_reviews import APPROVED, CHANGES_REQUESTED, last_base_change
 
-# After any of these, a commit lands something other than what its approver was shown.
-_BASE_CHANGES = (
-    "base_ref_changed",
-    "base_ref_force_pushed",
-    "automatic_base_change_succeeded",
-)
 _EVENT_LIMIT = 25 * MB  # GitHub's
 
 
@@ -53,31 +47,24 @@ class Job:
     def _verify(self, judge: Judge, base: str, pull: dict[str, Any]) -> int:
         tip = pull["head"]["sha"]
         self.remote.fetch(tip)
-        reviews = self._reviews(pull["number"])
+        reviews = self.api.get_all(f"pulls/{pull['number']}/reviews")
+        events = self._events(pull["number"], reviews)
         self.remote.fetch_if_kept(_reviewed_commits(reviews))
         path = os.path.join(self.scratch, "reviews.json")
-        write_atomically(path, json.dumps(reviews).encode())
+        write_atomically(path, json.dumps([reviews, events]).encode())
         # The advice repeats the base's name. No tag here can shadow the short one.
         return judge.verify(base.removeprefix("refs/remotes/"), tip, path)
 
-    def _reviews(self, number: int) -> list[dict[str, Any]]:
-        """The list of reviews, with approvals for an earlier base dismissed."""
-        reviews = self.api.get_all(f"pulls/{number}/reviews")
+    def _events(self, number: int, reviews: list[dict[str, Any]]) -> list[Any]:
+        """They matter only to approvals, which a change of base ends."""
         approvals = [review for review in reviews if review["state"] == APPROVED]
-        if not approvals:
-            return reviews
-        changed = self._last_base_change(number)
+        events = self.api.get_all(f"issues/{number}/events") if approvals else []
+        changed = last_base_change(events)
         for review in approvals:
             if review["submitted_at"] <= changed:
                 login = (review["user"] or {}).get("login", "a deleted account")
                 print(f"gates: {login} approved before the base was changed.")
-                review["state"] = DISMISSED
-        return reviews
-
-    def _last_base_change(self, number: int) -> str:
-        events = self.api.get_all(f"issues/{number}/events")
-        changes = [event for event in events if event["event"] in _BASE_CHANGES]
-        return max((event["created_at"] for event in changes), default="")
+        return events
 
 
 def run(scratch: str) -> int:

@@ -32,6 +32,7 @@ from gates.repo.trees import known_commit, read_commit
 from gates.system import events
 from gates.system.errors import Undecided, UsageError
 from gates.system.files import read_text
+from gates.system.invocation import path_for_a_ci_log, script
 from gates.system.text import some
 from gates.trust import github_reviews
 from gates.trust.github_reviews import HostReview
@@ -46,7 +47,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--approvals",
         metavar="FILE",
-        help="GitHub's list of the pull request's reviews, as JSON",
+        help="GitHub's lists of the pull request's reviews and events, as JSON",
     )
     parser.add_argument("--json", action="store_true", help="print the outcome as JSON")
 
@@ -123,6 +124,8 @@ def _report(repo: Repo, refusal: Refusal, as_json: bool) -> None:
 
 
 def _verify_range(repo: Repo, args: argparse.Namespace) -> bool:
+    if os.environ.get("CI") and not current_reader().agent:
+        os.environ["PATH"] = path_for_a_ci_log(script())
     base, name = _given_range(repo, args.range)
     tip = known_commit(repo, name).id
     landing = pull_request(repo, base.commit if base else None, tip)

@@ -1,11 +1,12 @@
 """Reads GitHub's "list reviews for a pull request": whose word stands, on which commit.
 
-The file is not signed. Whoever hands it in vouches for it.
+The pull request's "issue events" may follow in the same file. It is not signed.
+Whoever hands it in vouches for it.
 """
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from gates.system.errors import UsageError
@@ -18,6 +19,12 @@ CHANGES_REQUESTED = "CHANGES_REQUESTED"
 DISMISSED = "DISMISSED"
 
 _STATES = (APPROVED, CHANGES_REQUESTED, DISMISSED, "COMMENTED", "PENDING")
+# After any of these, a commit lands something other than what its approver was shown.
+_BASE_CHANGES = (
+    "base_ref_changed",
+    "base_ref_force_pushed",
+    "automatic_base_change_succeeded",
+)
 _COMMIT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 _NOT_BLANK = re.compile(r"\S")
 _NO_REPLY = re.compile(r"(?:\d+\+)?(.+)@users\.noreply\..+")
@@ -62,6 +69,12 @@ def address_behind(author: str, approvers: Mapping[str, str]) -> str | None:
     return approvers.get(match[1]) if match else None
 
 
+def last_base_change(events: Iterable[Mapping[str, Any]]) -> str:
+    """Its time, or nothing."""
+    changes = [event for event in events if event["event"] in _BASE_CHANGES]
+    return max((_text(event, "created_at") for event in changes), default="")
+
+
 def _after(earlier: list[HostReview], entry: _Entry, address: str) -> list[HostReview]:
     """What stands of one person's reviews, once they have added `entry`."""
     approved = entry.state == APPROVED
@@ -84,9 +97,24 @@ def _oldest_first(entries: list[_Entry]) -> list[_Entry]:
     return submitted
 
 
+def _for_the_present_base(items: Iterable[object]) -> list[_Entry]:
+    """The reviews among them, with approvals for an earlier base dismissed."""
+    events, entries = [], []
+    for item in items:
+        if isinstance(item, dict) and "event" in item:
+            events.append(item)
+        else:
+            entries.append(_entry(item))
+    changed = last_base_change(events)
+    for place, entry in enumerate(entries):
+        if changed and entry.state == APPROVED and entry.time <= changed:
+            entries[place] = entry._replace(state=DISMISSED)
+    return entries
+
+
 def _entries(text: str, name: str) -> list[_Entry]:
     try:
-        return [_entry(item) for value in _values(text) for item in _items(value)]
+        return _for_the_present_base(_items(list(_values(text))))
     except json.JSONDecodeError as error:
         problem = f"is not JSON (line {error.lineno}: {error.msg})"
     except RecursionError:

@@ -96,3 +96,18 @@ def test_bad_input_names_its_cause(text, cause):
 )
 def test_a_no_reply_address_is_its_owners(author, address):
     assert address_behind(author, APPROVERS) == address
+
+
+@pytest.mark.parametrize(
+    ("event", "hour", "expected"),
+    [
+        ("base_ref_changed", 11, []),
+        ("automatic_base_change_succeeded", 11, []),
+        ("base_ref_changed", 9, [(True, A)]),
+        ("labeled", 11, [(True, A)]),
+    ],
+)
+def test_events_in_the_file_end_approvals_for_an_earlier_base(event, hour, expected):
+    reviews = [review("APPROVED", submitted_at="2027-01-02T10:00:00Z")]
+    events = [{"event": event, "created_at": f"2027-01-02T{hour:02}:00:00Z"}]
+    assert standing(json.dumps(reviews) + json.dumps(events)) == expected
