@@ -4,7 +4,6 @@ It is a guess, and runs in the company of other tests. So only a pass counts.
 """
 
 import contextlib
-import signal
 import subprocess
 from collections.abc import Sequence
 
@@ -48,7 +47,7 @@ class HeadStart:
     def keep_for(self, versions: Sequence[Files]) -> None:
         """Any other is stopped as by Ctrl-C, so that its fixtures are torn down."""
         if self._process and self._version not in versions:
-            self._process.send_signal(signal.SIGINT)
+            self._process.send_signal(processes.INTERRUPT)
             self.wait(_SECONDS_TO_TIDY_UP)
             self._version = self._process = None
 

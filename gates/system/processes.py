@@ -18,6 +18,7 @@ Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 Stream = IO[bytes] | int  # a file, subprocess.PIPE or subprocess.DEVNULL
 
+INTERRUPT = signal.SIGINT  # what Ctrl-C sends
 TERMINATE = signal.SIGTERM  # what `kill` sends
 OUTPUT_LIMIT = 8 * MB
 _USERS_GIT_SETTINGS = (
