@@ -6,6 +6,7 @@ from gates.clients import registry
 from gates.clients.calling import calling_client
 from gates.clients.headless import Project
 from gates.clients.registry import CLIENTS, DEFAULT, NAMES
+from gates.clients.session import session_of
 from gates.repo.git import Repo
 from gates.review.asking import Ask, Failure, NoReply, Question, Reply
 from gates.review.spec import ReviewerSpec
@@ -48,10 +49,12 @@ def client_for(spec: ReviewerSpec) -> str:
 def runner_for(spec: ReviewerSpec, repo: Repo, base_tree: str, own_tree: str) -> Ask:
     """Reads all that it needs from `repo` now, so the result is safe in a thread."""
     name = client_for(spec)
-    project = Project(repo, base_tree, own_tree)
+    session = session_of(CLIENTS[name].protected, repo.top)
+    project = Project(repo, base_tree, own_tree, session)
     ask: Ask = registry.part(name, "headless", "runner")(project)
     # A definition names one of Claude's models. Another client uses the user's own.
     model = spec.model if spec.model_from_policy or name == DEFAULT else None
+    model = model or session.option("--model", "-m")
 
     def ask_and_name_the_model(question: Question) -> Reply:
         reply = ask(question._replace(spec=question.spec._replace(model=model)))

@@ -488,6 +488,28 @@ def test_gates_review_runs_both_rounds_headless(each_claude, project, carol, tmp
     assert_verifies(project, carol, tmp_path)
 
 
+@pytest.mark.parametrize(
+    ("folder", "options"),
+    [(".", ["--settings", "src/.claude/settings.json"]), ("src", [])],
+)
+def test_gates_review_uses_the_key_of_the_session_that_calls_it(
+    each_claude, project, folder, options
+):
+    users = project.machine.home / ".claude/settings.json"
+    project.write(
+        {
+            users: '{"apiKeyHelper": "echo the-users-key"}',
+            "src/.claude/settings.json": '{"apiKeyHelper": "echo the-sessions-key"}',
+        }
+    )
+    turns = script(bash("gates review"), "Done.", wrap=structured)
+    run = each_claude.session(
+        project, turns, *options, cwd=folder, env={"ANTHROPIC_API_KEY": None}
+    )
+    assert len(predicates(project)) == 3, run.results()
+    assert {request["key"] for request in run.requests} == {"the-sessions-key"}
+
+
 def test_gates_review_keeps_what_finished_and_shares_it_with_the_bridge(
     claude, project
 ):

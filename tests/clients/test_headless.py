@@ -5,12 +5,15 @@ import time
 
 import pytest
 
+from gates.clients import session
 from gates.clients.choosing import client_for, runner_for
+from gates.clients.claude import LOCAL, SHARED
 from gates.clients.codex.route import route_of
 from gates.clients.registry import CLIENTS, NAMES
 from gates.repo.git import Repo
 from gates.review.asking import Failure, NoReply, Question
 from gates.review.spec import ReviewerSpec
+from gates.system.ancestors import Ancestor
 from gates.system.errors import Undecided
 from tests.clients.scene import PAYLOADS
 from tests.world import SYSTEM_PATH
@@ -135,26 +138,113 @@ def test_claude_gets_the_route_of_the_user_and_the_base_but_no_more(solo, instal
     }
 
 
+def started_as(monkeypatch, folder, *command):
+    """Puts this process in the shell of a session that was started so."""
+    above = [Ancestor(9, ["bash"], "/", {}), Ancestor(7, [*command], str(folder), {})]
+    monkeypatch.setattr(session, "ancestors", lambda: above)
+    for variable in ("CLAUDECODE", "CODEX_THREAD_ID", "GEMINI_CLI", "OPENCODE"):
+        monkeypatch.setenv(variable, "1")
+    monkeypatch.setenv("CLAUDE_PID", "7")
+
+
+def gateway(name):
+    return json.dumps({"env": {"GATEWAY": name, name: "read"}})
+
+
 @pytest.mark.parametrize(
-    ("words", "options", "model"),
+    ("folder", "command", "layers"),
     [
-        ("exec -plocal -sdanger-full-access Go", "--profile=local", None),
-        (
-            "--oss --local-provider ollama -m small",
-            "--oss --local-provider=ollama",
-            "small",
-        ),
-        ("-c notify=[] --config model_provider=ours", "-c model_provider=ours", None),
-        (
-            "-c model_providers.ours.name=x --yolo",
-            "-c model_providers.ours.name=x",
-            None,
-        ),
-        ("exec -- --profile local", "", None),
+        (".", ["claude"], "user top local"),
+        (".", ["claude", "--settings", "given.json"], "user top local given"),
+        (".", ["/versions/2.1", f"--settings={gateway('a')}"], "user top local a"),
+        (".", ["claude", "--setting-sources", "project"], "top"),
+        (".", ["claude", "--setting-sources=local, user"], "user local"),
+        (".", ["claude", "--setting-sources", "", "--settings=given.json"], "given"),
+        (".", ["claude", "--restricted", "--settings=given.json"], "given"),
+        (".", ["claude", "--", "--settings=given.json"], "user top local"),
+        ("sub", ["node", "--no-warnings", "cli.js"], "user sub local"),
+        ("../other", ["claude"], "user other"),
     ],
 )
-def test_codex_gets_the_callers_route_but_no_more(alice, words, options, model):
-    assert route_of(words.split())[:2] == (options.split(), model)
+def test_claude_gets_the_settings_that_its_caller_loaded(
+    solo, install, monkeypatch, folder, command, layers
+):
+    install("claude")
+    solo.commit({SHARED: gateway("top"), f"sub/{SHARED}": gateway("sub")})
+    solo.write(
+        {
+            f"../alice/{SHARED}": gateway("user"),
+            f"../other/{SHARED}": gateway("other"),
+            LOCAL: gateway("local"),
+            "given.json": gateway("given"),
+        }
+    )
+    started_as(monkeypatch, (solo.path / folder).resolve(), *command)
+    ask(solo)
+    read = layers.split()
+    expected = dict.fromkeys(read, "read") | {"GATEWAY": read[-1]}
+    assert json.loads(seen(solo, "settings"))["env"] == expected
+
+
+def test_claude_is_not_asked_if_its_callers_settings_are_gone(
+    solo, install, monkeypatch
+):
+    install("claude")
+    started_as(monkeypatch, solo.path, "claude", "--settings", "gone.json")
+    with pytest.raises(NoReply, match=r"gone\.json, which cannot be read"):
+        ask(solo)
+    assert not (solo.machine.home / "arguments").exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "command"),
+    [
+        ("codex", "/bin/codex-x86_64-unknown-linux-musl --oss -mours/small"),
+        ("gemini", "node --max-old-space-size=1 /bin/gemini -m ours/small"),
+        ("opencode", "opencode --model=other run --model ours/small"),
+    ],
+)
+def test_a_reviewer_gets_its_callers_model_unless_the_policy_names_one(
+    solo, install, monkeypatch, name, command
+):
+    install(name)
+    started_as(monkeypatch, solo.path, *command.split())
+    ask(solo)
+    assert "--model=ours/small" in seen(solo, "arguments").split()
+    ask(solo, SPEC._replace(model="chosen", model_from_policy=True))
+    assert "small" not in seen(solo, "arguments")
+
+
+@pytest.mark.parametrize(
+    ("name", "path", "passed_in"),
+    [
+        ("gemini", ".gemini/settings.json", "gemini"),
+        ("opencode", "opencode.json", "env"),
+    ],
+)
+def test_the_settings_of_the_callers_subfolder_count(
+    solo, install, monkeypatch, name, path, passed_in
+):
+    install(name)
+    models = {"gemini": '{"model": {"name": "%s"}}', "opencode": '{"model": "%s"}'}
+    solo.commit({path: models[name] % "far", f"sub/{path}": models[name] % "near"})
+    started_as(monkeypatch, solo.path / "sub", name)
+    ask(solo)
+    assert '"near"' in seen(solo, passed_in) and '"far"' not in seen(solo, passed_in)
+
+
+@pytest.mark.parametrize(
+    ("words", "options"),
+    [
+        ("exec -plocal -sdanger-full-access Go", "--profile=local"),
+        ("--oss --local-provider ollama -m small", "--oss --local-provider=ollama"),
+        ("-c notify=[] --config model_provider=ours", "-c model_provider=ours"),
+        ("-c model_providers.ours.name=x --yolo", "-c model_providers.ours.name=x"),
+        ("exec -- --profile local", ""),
+    ],
+)
+def test_codex_gets_the_callers_route_but_no_more(alice, words, options):
+    assert route_of(words.split()).options == options.split()
 
 
 def test_gemini_gets_the_projects_route_but_not_its_servers(solo, install):

@@ -169,6 +169,17 @@ def test_a_codex_reviewer_gets_the_users_provider_but_not_their_freedom(blank, a
     assert not marker.exists()
 
 
+def test_an_opencode_reviewer_gets_the_model_of_the_session_that_calls_it(blank):
+    opencode = REAL["opencode"]
+    adopted(blank)
+    blank.stage(FEATURE)
+    script = {"main": [opencode.shell("gates review"), "Done."], **APPROVING}
+    command = f"{opencode.session_command} -m mock/other Go."
+    run = opencode.run(blank, script, *command.split())
+    assert len(records(blank)) == 3, texts(run)
+    assert {step["model"] for step in run.steps} == {"other"}
+
+
 @pytest.mark.parametrize("options", ["--profile ours", "-c model_provider=mock"])
 def test_a_codex_reviewer_goes_where_the_calling_codex_does(blank, alice, options):
     codex = REAL["codex"]

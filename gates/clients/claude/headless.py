@@ -2,61 +2,24 @@
 
 import functools
 import json
-import os
-import shlex
 import tempfile
 
-from gates.clients.claude import CLIENT, LOCAL, SHARED, settings_file
-from gates.clients.headless import Project, failure, last_result, merged, only, total
+from gates.clients.claude import CLIENT
+from gates.clients.claude.route import route_of
+from gates.clients.headless import Project, failure, last_result, total
 from gates.clients.hook_entries import Settings, table_in
 from gates.review.asking import Ask, Question, Reply, run_reviewer
 from gates.system.processes import Finished
 from gates.trust.record import Usage
 
 # Read-only, confined to the checkout, and deaf to the hooks, CLAUDE.md, skills and
-# servers that the change could hold.
+# servers that the change could hold. It loads no settings, so it is given a route.
 _COMMAND = (
     "claude -p --restricted --safe-mode --strict-mcp-config --tools Read,Grep,Glob "
     "--permission-mode dontAsk --no-session-persistence --input-format stream-json "
     "--output-format stream-json --verbose"
 )
-# --restricted drops the user's settings too. These say how to reach the model.
-_HELPERS = (
-    "apiKeyHelper",
-    "awsAuthRefresh",
-    "awsCredentialExport",
-    "gcpAuthRefresh",
-    "otelHeadersHelper",
-    "proxyAuthHelper",
-)
-_ROUTE = (
-    *_HELPERS,
-    "env",
-    "model",
-    "modelOverrides",
-    "availableModels",
-    "fallbackModel",
-    "forceLoginMethod",
-    "forceLoginOrgUUID",
-)
 _INPUT_TOKENS = ("inputTokens", "cacheReadInputTokens", "cacheCreationInputTokens")
-
-
-def _route(project: Project) -> Settings:
-    """What the user's own `claude -p` would take from its settings, weakest first."""
-    repo = project.repo
-    files = [
-        settings_file.loaded_from(settings_file.paths(repo)[0]),
-        settings_file.loaded(project.settings_text(SHARED)),
-    ]
-    if (main := settings_file.main_checkout(repo)) != repo.top:
-        files.append(settings_file.loaded_from(os.path.join(main, LOCAL)))
-    files.append(settings_file.loaded(project.settings_text(LOCAL)))
-    route = only(functools.reduce(merged, files), _ROUTE)
-    for key, helper in only(route, _HELPERS).items():
-        # A relative path means the user's project, not the scratch checkout.
-        route[key] = f"cd {shlex.quote(repo.top)} || exit; {helper}"
-    return route
 
 
 def _message(prompt: str) -> str:
@@ -117,4 +80,4 @@ def _ask(route: Settings, question: Question) -> Reply:
 
 
 def runner(project: Project) -> Ask:
-    return functools.partial(_ask, _route(project))
+    return functools.partial(_ask, route_of(project))

@@ -85,6 +85,10 @@ def user_folder() -> str:
     return os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")
 
 
+def user_file() -> str:
+    return os.path.join(user_folder(), "settings.json")
+
+
 def main_checkout(repo: "Repo") -> str:
     """Its local settings also count in linked worktrees."""
     parent, name = os.path.split(repo.common_dir)
@@ -94,7 +98,7 @@ def main_checkout(repo: "Repo") -> str:
 def paths(repo: "Repo") -> list[str]:
     """The files that a session here loads, weakest first."""
     found = [
-        os.path.join(user_folder(), "settings.json"),
+        user_file(),
         os.path.join(repo.top, SHARED),
         os.path.join(main_checkout(repo), LOCAL),
         os.path.join(repo.top, LOCAL),

@@ -11,7 +11,7 @@ import shutil
 from collections.abc import Iterable
 
 from gates.clients.codex import CLIENT
-from gates.clients.codex.route import Route, callers_route
+from gates.clients.codex.route import Route, route_of
 from gates.clients.headless import Project, failure, json_lines, where_it_is
 from gates.clients.hook_entries import Settings, table_in
 from gates.review.asking import Ask, Failure, NoReply, Question, Reply, run_reviewer
@@ -67,8 +67,8 @@ def _argv(question: Question, folder: str, route: Route) -> list[str]:
     argv = [*_COMMAND.split(), *route.options]
     for override in overrides:
         argv += ["-c", override]
-    if model := question.spec.model or route.model:
-        argv.append(f"--model={model}")
+    if question.spec.model:
+        argv.append(f"--model={question.spec.model}")
     return [*argv, "-"]
 
 
@@ -107,10 +107,10 @@ def _ask(top: str, route: Route, question: Question) -> Reply:
         tokens.get("output_tokens"),
         milliseconds=round(done.seconds * 1000),
     )
-    model = question.spec.model or route.model or route.config.get("model")
+    model = question.spec.model or route.config.get("model")
     return Reply(str(texts[-1]) if texts else "", usage, model)
 
 
 def runner(project: Project) -> Ask:
     """A project's config cannot name a provider, so it is not read."""
-    return functools.partial(_ask, project.repo.top, callers_route())
+    return functools.partial(_ask, project.repo.top, route_of(project.session.words))

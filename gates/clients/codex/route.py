@@ -6,7 +6,6 @@ user chose a server of their own.
 
 import functools
 import os
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -15,9 +14,7 @@ from gates.clients.headless import merged
 from gates.clients.hook_entries import Settings
 from gates.clients.installing import text_at
 from gates.repo.argv import parse
-from gates.system.lineage import ancestor_commands
 
-_PROGRAM = r"codex(-(x86_64|aarch64)-.*)?"  # not its helpers, like codex-linux-sandbox
 # The options that matter, and the short ones whose value could be taken for more.
 _GRAMMAR = (
     "profile/p= model/m= config/c= oss local-provider= "
@@ -32,17 +29,7 @@ _ROUTE_KEYS = (
 
 class Route(NamedTuple):
     options: list[str]  # for `codex exec`
-    model: str | None  # from `--model`, which the policy's replaces
     config: Settings  # the user's, with the profile's over it
-
-
-def _callers_words() -> list[str]:
-    if "CODEX_THREAD_ID" not in os.environ:
-        return []
-    for program, *words in ancestor_commands():
-        if re.fullmatch(_PROGRAM, os.path.basename(program)):
-            return words
-    return []
 
 
 def _sets_the_route(override: str) -> bool:
@@ -64,9 +51,4 @@ def route_of(words: Sequence[str]) -> Route:
             options.append(f"--{name}" if value is None else f"--{name}={value}")
         elif name == "config" and value and _sets_the_route(value):
             options += ["-c", value]
-    last = dict(given)
-    return Route(options, last.get("model"), _config(last.get("profile")))
-
-
-def callers_route() -> Route:
-    return route_of(_callers_words())
+    return Route(options, _config(dict(given).get("profile")))

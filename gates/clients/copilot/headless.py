@@ -8,7 +8,7 @@ from gates.clients.headless import Project, failure, json_lines, make_inert, tot
 from gates.clients.hook_entries import parse_leniently, table_in
 from gates.clients.installing import text_at
 from gates.review.asking import Ask, Question, Reply, run_reviewer
-from gates.system.ancestor_environment import environments_above
+from gates.system.ancestors import ancestors
 from gates.system.processes import Finished, project_environment
 from gates.system.temporary import private_folder
 from gates.trust.record import Usage
@@ -35,7 +35,8 @@ def _environment() -> dict[str, str]:
     env.pop("COPILOT_ALLOW_ALL", None)  # It would trust the checkout.
     if "COPILOT_CLI" not in env:
         return env
-    for above in environments_above():
+    for process in ancestors():
+        above = process.environment
         if f"{_PROVIDER}BASE_URL" in above:
             env |= {name: above[name] for name in above if name.startswith(_PROVIDER)}
         if "COPILOT_CLI" not in above:

@@ -49,15 +49,15 @@ class _Route(NamedTuple):
 
 
 def _env_file(project: Project) -> str:
-    """Gemini loads the first that it finds, from the project up and then at home."""
-    texts = [project.settings_text(name) for name in _ENV_FILES]
-    for folder in (*Path(project.repo.top).parents, Path(home())):
-        texts += [text_at(os.path.join(folder, name)) for name in _ENV_FILES]
-    return next(filter(None, texts), "")
+    """Gemini loads the first that it finds, from its folder up and then at home."""
+    folders = [*project.folders_upwards(), home()]
+    paths = [os.path.join(folder, name) for folder in folders for name in _ENV_FILES]
+    return next(filter(None, map(project.settings_text, paths)), "")
 
 
 def _route(project: Project) -> _Route:
-    own = parse_leniently(project.settings_text(SETTINGS), comments=True)
+    own_path = os.path.join(project.session.folder, SETTINGS)
+    own = parse_leniently(project.settings_text(own_path), comments=True)
     settings = only(own, ("model", "modelConfigs"))
     settings["security"] = only(table_in(own, "security"), ("auth",))
     users = parse_leniently(text_at(os.path.join(home(), SETTINGS)), comments=True)

@@ -5,6 +5,7 @@ The user's own config and plugins stay on, since a plugin may be how they log in
 
 import functools
 import json
+import os
 
 from gates.clients.headless import (
     Project,
@@ -29,12 +30,7 @@ _SWITCHES = (
     "OPENCODE_DISABLE_LSP_DOWNLOAD",
 )
 _INLINE_CONFIG = "OPENCODE_CONFIG_CONTENT"
-_PROJECT_CONFIGS = (
-    "opencode.json",
-    "opencode.jsonc",
-    ".opencode/opencode.json",
-    ".opencode/opencode.jsonc",
-)
+_CONFIGS = ("opencode.json", "opencode.jsonc")
 _ROUTE = ("provider", "model", "small_model", "enabled_providers", "disabled_providers")
 # Despite the switches, OpenCode loads these from a folder in which a file is read.
 _OBEYED = ("AGENTS.md", "CLAUDE.md", "CONTEXT.md", ".opencode")
@@ -42,9 +38,17 @@ _MOST_STARTS = 4
 _PERMISSIONS = {"*": "deny", "read": "allow", "grep": "allow", "glob": "allow"}
 
 
+def _config_paths(project: Project) -> list[str]:
+    """Weakest first. It looks from its folder up to the top of the project."""
+    folders = [each for each in project.folders_upwards() if project.holds(each)]
+    folders = folders or [project.session.folder]
+    places = [*reversed(folders), *(f"{folder}/.opencode" for folder in folders)]
+    return [os.path.join(place, name) for place in places for name in _CONFIGS]
+
+
 def _route(project: Project) -> Settings:
     """What the user's own OpenCode would have on top of its global config."""
-    texts = [project.settings_text(path) for path in _PROJECT_CONFIGS]
+    texts = [project.settings_text(path) for path in _config_paths(project)]
     files = [only(parse_leniently(text, comments=True), _ROUTE) for text in texts]
     inline = parse_leniently(project_environment().get(_INLINE_CONFIG), comments=True)
     return functools.reduce(merged, [*files, inline])
