@@ -19,6 +19,7 @@ from gates.clients.spawning import can_be_a_subagent
 from gates.explain.steps import Step, step_lines
 from gates.hooks.formatters import run_before_review
 from gates.hooks.pii_before_review import require_no_pii
+from gates.probe.result import Status
 from gates.probe.wording import describe
 from gates.repo.git import Repo
 from gates.repo.trees import tree_of
@@ -169,7 +170,10 @@ def run(args: argparse.Namespace) -> int:
         if built is None:
             return 0
         files = count(len(built.subject.change.files), "file")
-        print(f"{describe(built.probe)}\n")
+        print(describe(built.probe))
+        if built.probe.status in (Status.FAILING, Status.SKIPPED):
+            print(f"To see their output: {built.packet.commands.line('probe')}")
+        print()
         print(f"The packet is ready: {files}, tree {built.packet.version.tree[:12]}.")
         print("\n".join(step_lines(_next_steps(repo, built.packet))))
     return 0

@@ -108,7 +108,7 @@ class _Experiment:
             hunks=self._hunks,
             old_code=self._old_code,
         )
-        self._workers.start(assignment, meanwhile)
+        self._workers.start(assignment, [*tests, *self._sources], meanwhile)
 
     def _run_on_old_code(self) -> None:
         self._on_old_code.append(self._pool.try_old_code(self._old_code))

@@ -5,6 +5,7 @@ import re
 
 from gates.system.processes import Finished
 
+_PYTEST_COLLECTED_NONE = 5  # its exit code, also when whole files are skipped
 _COLOUR = rb"\x1b\[[\d;]*m"
 _DID_NOT_LOAD = (
     rb"ERROR collecting |errors? during collection|while loading conftest"
@@ -48,6 +49,8 @@ def found_no_tests(run: Finished) -> bool:
 
 
 def skipped_everything(run: Finished) -> bool:
+    if run.code not in (0, _PYTEST_COLLECTED_NONE):
+        return False
     return _says(run, _SKIPPED) and not _says(run, _PASSED)
 
 

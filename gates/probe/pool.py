@@ -139,13 +139,18 @@ class Pool:
             raise NoClaim(Status.TIMEOUT)
         if run.code and output.found_no_tests(run):
             raise NoClaim(Status.NO_TESTS, output.output_of(run))
-        if run.code:
-            if any(self.plain({}) == Outcome.SURVIVED for _ in range(2)):
-                raise NoClaim(Status.FLAKY)
-            raise NoClaim(Status.FAILING, output.output_of(run))
         counts_tests = runners.runner_of(self.command).counts_tests
         if counts_tests and output.skipped_everything(run):
             raise NoClaim(Status.SKIPPED, output.output_of(run))
+        if run.code == 0:
+            return
+        if (
+            self.reach and self.reach.sharing
+        ):  # They passed, until a run left something.
+            raise NoClaim(Status.FLAKY, output.output_of(run))
+        if any(self.plain({}) == Outcome.SURVIVED for _ in range(2)):
+            raise NoClaim(Status.FLAKY)
+        raise NoClaim(Status.FAILING, output.output_of(run))
 
     def _failure_means_something(self) -> bool:
         """The plain command may always fail though warm runs pass, say on coverage."""
@@ -284,6 +289,12 @@ class Pool:
         """Otherwise those failures may have been luck, or what an earlier one left."""
         if not self._pass_in(list(self._suspect), self.workers):
             raise NoClaim(Status.FLAKY)
+
+    def run_one_at_a_time(self) -> None:
+        """A run that started early may have read another's output, so it is void."""
+        self.head_start.wait(self._patience())
+        self.head_start.close()
+        del self.workspaces[1:]
 
     def choose_workers(self) -> None:
         """Tests that share a port or a file pass in turn, and never side by side."""

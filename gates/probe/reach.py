@@ -42,9 +42,7 @@ class Reach(NamedTuple):
     with_a_value: set[Place]  # each `return` that gave anything but None
     by_test: dict[str, set[Place]]  # in the runner's order
     spawning: set[str]  # the tests that start a process
-    sharing: set[
-        str
-    ]  # those that use a port, a lock or a file outside the scratch copy
+    sharing: set[str]  # those that use a port, a lock or a file outside the checkout
     spawns_at_import: bool
 
     @property

@@ -30,17 +30,17 @@ _CAUSES = {
     ),
     Status.FAILING: (
         f"{_NO_CLAIM}: the changed tests fail as they are, in a clean checkout of "
-        "the change.\nMend them, or stage the files that they need. `gates probe` "
-        "shows their output."
+        "the change.\nMend them, or stage the files that they need."
     ),
     Status.SKIPPED: (
         f"{_NO_CLAIM}: every changed test is skipped, in a clean checkout of the "
-        "change.\nInstall or start what they need. `gates probe` shows their output."
+        "change.\nInstall or start what they need."
     ),
     Status.FLAKY: (
         f"{_NO_CLAIM}: the changed tests are flaky. They both passed and failed on "
-        "the same code.\nLook for a clock, chance or a shared file in them. "
-        "`gates probe --again` tries once more."
+        "the same code.\nLook for a clock or chance in them, or a file outside the "
+        "project that a failed run leaves behind. `gates probe --again` tries "
+        "once more."
     ),
     Status.TIMEOUT: (
         f"{_NO_CLAIM}: the changed tests hung, or need more than the time budget. "

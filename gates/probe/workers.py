@@ -4,12 +4,14 @@ import bisect
 import contextlib
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from gates.probe import runners
+from gates.probe.changed import Source
 from gates.probe.novelty import Kind
 from gates.probe.pool import Job, Pool
 from gates.probe.scout import guess_survivors
+from gates.probe.sharing import share_something
 from gates.probe.warm.runner import Assignment, WarmRunner
 from gates.probe.workspace import Workspace
 from gates.system.cores import usable_cores
@@ -91,11 +93,16 @@ class Workers:
 
         pool.warm_up(warm, assignment, during_first_run)
 
-    def start(self, assignment: Assignment, meanwhile: Job) -> None:
+    def start(
+        self, assignment: Assignment, sources: Sequence[Source], meanwhile: Job
+    ) -> None:
         """Sees the tests pass as they are, and finds how many can run at once."""
         pool = self._pool
         if self._warm:
             self._warm_up(self._warm, assignment, meanwhile)
+        if share_something(pool.reach, sources):
+            self._most = 1
+            pool.run_one_at_a_time()
         if pool.warm is None:
             self.grow_to(1)
             pool.require_plain_pass()

@@ -146,8 +146,14 @@ def test_nor_do_they_when_the_command_leaves_the_changed_ones_out(blank):
     )
 
 
-def test_skipped_tests_are_not_said_to_pass(blank):
-    skipped = as_pytest("__import__('pytest').skip('needs a database')")
+@pytest.mark.parametrize(
+    "skipped",
+    [
+        as_pytest("__import__('pytest').skip('needs a database')"),
+        f"import pytest\npytest.importorskip('missing')\n{as_pytest('fee(1)')}",
+    ],
+)
+def test_skipped_tests_are_not_said_to_pass(blank, skipped):
     result = probe(
         start(
             blank, {"shop.py": OLD}, {"shop.py": NEW, "test_shop.py": skipped}, PYTEST

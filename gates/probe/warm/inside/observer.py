@@ -21,7 +21,8 @@ _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _SPAWNING = {"subprocess.Popen", "os.fork", "os.forkpty", "os.system", "os.posix_spawn"}
 _SHARING = {"socket.bind", "socket.connect", "fcntl.flock", "fcntl.lockf"}
 _FOLDERS_OF_DEVICES = ("/dev", "/dev/fd", "/dev/pts")  # /dev/shm holds files.
-_OF_INTEREST = {"open", "os.mkdir", *_SPAWNING, *_SHARING}
+_WRITING = {"os.mkdir", "sqlite3.connect"}
+_OF_INTEREST = {"open", *_WRITING, *_SPAWNING, *_SHARING}
 
 
 def _call(marker: str, path: str, statement: ast.stmt) -> ast.Call:
@@ -117,7 +118,7 @@ class Observer:
         elif event in _SHARING:
             self._events.add("shares")
         elif isinstance(args[0], (str, os.PathLike)):
-            writes = event == "os.mkdir" or args[2] & (os.O_WRONLY | os.O_RDWR)
+            writes = event in _WRITING or args[2] & (os.O_WRONLY | os.O_RDWR)
             self._hear_file(os.path.abspath(args[0]), bool(writes))
 
     def _hear_file(self, path: str, writes: bool) -> None:
