@@ -5,7 +5,9 @@ from typing import NamedTuple
 from gates.change.change import between
 from gates.decision.approvals import RuleResult
 from gates.decision.authors import Authors
+from gates.decision.evidence import Cause
 from gates.decision.landing import Landing, as_pushed, pull_request
+from gates.decision.outstanding import needs_base_merged
 from gates.decision.range_gate import judge
 from gates.decision.rules import all_but_prose
 from gates.decision.stages import PUSH, blocks_at, clone_setting
@@ -15,6 +17,7 @@ from gates.repo.git import Repo
 from gates.repo.pushes import PushedRef
 from gates.repo.remotes import Base
 from gates.repo.trees import known_commit, read_commit, tree_of
+from gates.trust.lookup import has_policy
 
 
 class PushVerdict(NamedTuple):
@@ -67,6 +70,33 @@ def _due_on_a_branch(repo: Repo, verdict: Verdict) -> list[RuleResult]:
     return [one for one in verdict.unmet if blocks_at(PUSH, one.rule, setting)]
 
 
+def _to_a_branch(
+    repo: Repo, remote: str, ref: PushedRef, tip: str, base: Base | None, now: str
+) -> PushVerdict:
+    landing = pull_request(repo, base.commit if base else None, tip)
+    verdict = judge(repo, landing, now, replaced=ref.branch)
+    due = _due_on_a_branch(repo, verdict)
+    if due and _sends_only_records(repo, remote, ref, tip):
+        due = []
+    return PushVerdict(ref, base, landing, verdict, False, due)
+
+
+def _repeats_its_base(push: PushVerdict) -> bool:
+    if any(file.cause is Cause.LANDED_BEFORE for file in push.verdict.ignored):
+        return True
+    return not push.landing.conflicts and needs_base_merged(push.verdict, push.landing)
+
+
+def _base_of_a_backport(repo: Repo, push: PushVerdict) -> Base | None:
+    """A release branch with no commit of its own looks like the default one's past."""
+    if not (push.due and push.base and _repeats_its_base(push)):
+        return None
+    fork = history.merge_base(repo, push.base.commit, push.landing.tip)
+    if fork is None or fork == push.base.commit or not has_policy(repo, fork):
+        return None
+    return remotes.ending_at(repo, fork, push.ref.branch)
+
+
 def judge_push(repo: Repo, remote: str, ref: PushedRef, now: str) -> PushVerdict | None:
     """None for a tag of something that is no commit."""
     commit = read_commit(repo, ref.tip)
@@ -80,12 +110,10 @@ def judge_push(repo: Repo, remote: str, ref: PushedRef, now: str) -> PushVerdict
         verdict = judge(repo, landing, now, replaced=ref.branch)
         return PushVerdict(ref, base, landing, verdict, True, verdict.unmet)
     base = remotes.forked_from(repo, tip, ref.branch, remotes.or_upstream(repo, own))
-    landing = pull_request(repo, base.commit if base else None, tip)
-    verdict = judge(repo, landing, now, replaced=ref.branch)
-    due = _due_on_a_branch(repo, verdict)
-    if due and _sends_only_records(repo, remote, ref, tip):
-        due = []
-    return PushVerdict(ref, base, landing, verdict, False, due)
+    push = _to_a_branch(repo, remote, ref, tip, base, now)
+    if release := _base_of_a_backport(repo, push):
+        return _to_a_branch(repo, remote, ref, tip, release, now)
+    return push
 
 
 def paths_that_would_block(repo: Repo, head: str, now: str) -> list[str]:

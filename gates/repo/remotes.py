@@ -134,6 +134,14 @@ def _remote_branches_with(repo: Repo, commit: str) -> list[Base]:
     return [Base(*row) for row in rows]
 
 
+def ending_at(repo: Repo, commit: str, branch: str) -> Base | None:
+    """A remote branch, other than `branch`, whose last commit this is."""
+    for base in _remote_branches_with(repo, commit):
+        if base.commit == commit and base.branch not in (branch, "HEAD"):
+            return base
+    return None
+
+
 @functools.lru_cache(maxsize=1)
 def forked_from(
     repo: Repo, tip: str, branch: str | None, default: Base | None
