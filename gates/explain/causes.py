@@ -191,7 +191,11 @@ def when_authors_count(rule: Rule) -> str:
 
 def _changed_since(verdict: Verdict, result: RuleResult, latest: Review) -> list[str]:
     if result.unapproved:
-        return list(result.unapproved)
+        # Another reviewer may have approved less than this one.
+        own = [review for review, _ in result.approvals if review.who == latest.who]
+        chain = verdict.submission.chain(own, verdict.submission.scope(result.rule))
+        unseen = set(chain.unapproved or result.unapproved)
+        return [path for path in result.unapproved if path in unseen]
     now = {file.path: file.new for file in verdict.change.files}
     signed = {file.path: file.new for file in latest.record.files}
     dropped = [path for path in signed if path not in now]

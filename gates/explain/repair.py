@@ -69,11 +69,23 @@ def _also_asked(repo: Repo, refusal: Refusal) -> list[str]:
     return [name for name in missing_after_a_fix([verdict], plan) if name not in named]
 
 
-def _after_a_request(people: Sequence[str], commands: Commands) -> Iterator[Step]:
+def _anyone_could_dismiss(verdict: Verdict, requesters: Sequence[str]) -> bool:
+    involved = {*requesters, *_authors(verdict)}
+    return any(
+        not any(has_address(person, address) for address in involved)
+        for person in verdict.trust.signers.people
+    )
+
+
+def _after_a_request(
+    verdict: Verdict, people: Sequence[str], commands: Commands
+) -> Iterator[Step]:
     yield Step(
         f"Fix the findings, commit and push. Then {some(people)} reads the fix:",
         commands.spell("review-record"),
     )
+    if not _anyone_could_dismiss(verdict, people):
+        return
     dismiss = " ".join(f"--dismiss {quote(address)}" for address in people)
     yield Step(
         "If they are away, a listed person who did not write it can end the request:",
@@ -136,7 +148,8 @@ def _review(
         )
         return
     if people and not reader.agent:
-        yield from _after_a_request(list(dict.fromkeys(people)), commands)
+        each_once = list(dict.fromkeys(people))
+        yield from _after_a_request(refusal.verdict, each_once, commands)
         return
     if requests:
         yield Step("Fix the findings, and commit the fix.")

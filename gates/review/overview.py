@@ -11,6 +11,7 @@ from gates.repo.git import Repo
 from gates.review import obstacles
 from gates.review.earlier import Earlier, report_of
 from gates.review.missing import Panel, panel_for, with_no_agent_left
+from gates.review.moved_places import place_now
 from gates.review.next_round import obstacle_to, subject_for_agents
 from gates.review.proof import (
     command_to_keep_test,
@@ -20,7 +21,7 @@ from gates.review.proof import (
 )
 from gates.review.repeats import each_once
 from gates.review.report import Report
-from gates.review.rounds import Answer, Rounds, Version, version_of
+from gates.review.rounds import Answer, Rounds, version_of
 from gates.review.same_change import rounds_for
 from gates.review.subject import Subject
 from gates.review.verdicts import Verdicts, verdicts_on
@@ -28,7 +29,7 @@ from gates.system.text import plain
 from gates.trust.record import UNCHECKED, Finding, Record, Usage
 
 _ASKED = "asked, and has not answered yet"
-_NO_REVIEW = "has not reviewed it"
+_NO_REVIEW = "has not reviewed this version"
 _EARLIER, _ONE_COMMIT = "an earlier version", "one commit"
 
 
@@ -109,8 +110,10 @@ def _set_aside(request: Record) -> str:
 
 
 def _caveat(record: Record, subject: Subject, verdicts: Verdicts, tree: str) -> str:
+    # A record can take the path of an older one that does not count.
+    counts = any(review.record == record for review in verdicts.all[-1].reviews)
     for file in verdicts.all[-1].ignored:
-        if file.path == record.path:
+        if file.path == record.path and not counts:
             return f"does not count: {why_ignored(file).cause}"
     stands = any(review.record.path == record.path for review in verdicts.requests)
     if stands and record.tree == tree:
@@ -142,8 +145,18 @@ def _word(repo: Repo, reviewer: str, tree: str, report: Report) -> LastWord:
     return LastWord(reviewer, report.approved, report.summary, findings)
 
 
+def _is_about_other_files(repo: Repo, rejection: Answer, tree: str) -> bool:
+    """A branch that is stacked on this one shares its rounds, but not all its files."""
+    paths = [
+        place_now(repo, rejection.after, tree, finding.path, finding.line)[0]
+        for finding in rejection.report.findings
+        if finding.is_open
+    ]
+    return bool(paths) and not any(repo.read(f"{tree}:{path}", 0) for path in paths)
+
+
 def _with_unrecorded_rejection(
-    repo: Repo, words: list[LastWord], last: Answer, version: Version
+    repo: Repo, subject: Subject, words: list[LastWord], last: Answer
 ) -> list[LastWord]:
     """A rejection sticks, even when its record was unstaged or could not be signed."""
     name = last.reviewer
@@ -151,7 +164,9 @@ def _with_unrecorded_rejection(
         return words
     rejection = _word(repo, name, last.version.tree, last.report)
     rejection = rejection._replace(approved=False)
-    if last.version.tree != version.tree:
+    if last.version.tree != version_of(repo, subject.change).tree:
+        if _is_about_other_files(repo, last, subject.change.after):
+            return words
         rejection = rejection._replace(caveat=_EARLIER)
     kept = [w for w in words if w.reviewer != name or w.caveat == _ONE_COMMIT]
     return [*kept, rejection]
@@ -170,7 +185,6 @@ def _each_finding_once(words: Sequence[LastWord]) -> list[LastWord]:
 def _last_words(
     repo: Repo, subject: Subject, rounds: Rounds, panel: Panel
 ) -> list[LastWord]:
-    version = version_of(repo, subject.change)
     earlier = Earlier(repo, subject, rounds, panel.verdicts)
     recorded = {record.path for record in earlier.records}
     words = list(_recorded(repo, subject, panel.verdicts))
@@ -179,7 +193,7 @@ def _last_words(
         if not (given and last) or given.report.approved:
             continue
         if last.record_path not in recorded:
-            words = _with_unrecorded_rejection(repo, words, last, version)
+            words = _with_unrecorded_rejection(repo, subject, words, last)
     order = {name: number for number, name in enumerate(panel.agents)}
     words.sort(key=lambda word: order.get(word.reviewer, len(order)))
     return _each_finding_once(words)

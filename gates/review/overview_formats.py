@@ -35,6 +35,11 @@ def _headline(word: LastWord) -> str:
     return f"{line}: {word.summary}" if word.summary else line
 
 
+def _headlines(group: list[LastWord]) -> list[str]:
+    """Each once: the reviews of several commits often read the same."""
+    return list(dict.fromkeys(map(_headline, group)))
+
+
 def _waiting(overview: Overview) -> list[str]:
     answered = {word.reviewer for word in overview.words if not word.caveat}
     return [
@@ -73,7 +78,7 @@ def _fault_lines(overview: Overview, fault: Fault) -> Iterator[str]:
 def as_text(overview: Overview) -> str:
     lines: list[str] = []
     for group in _groups(overview):
-        lines += map(_headline, group)
+        lines += _headlines(group)
         for fault in faults_in(group):
             lines += _fault_lines(overview, fault)
     lines += _waiting(overview)
@@ -104,7 +109,7 @@ def _bullets(lines: Iterable[str]) -> str:
 def as_markdown(overview: Overview) -> str:
     blocks = []
     for group in _groups(overview):
-        blocks.append(_bullets(map(_headline, group)))
+        blocks.append(_bullets(_headlines(group)))
         if faults := faults_in(group):
             blocks.append(_table(faults))
     if waiting := _waiting(overview):

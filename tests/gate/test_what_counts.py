@@ -32,6 +32,13 @@ def test_an_edit_after_review_is_stale_and_names_the_file(solo):
     commit(solo)
 
 
+def test_a_stale_approval_names_only_what_its_reviewer_has_not_seen(solo):
+    solo.stage(FEATURE)
+    solo.agents_report(names=PANEL[1:])
+    solo.stage({"src/app.py": "later = 1\n"})
+    assert "Changed since: src/app.py\n" in refusal(solo)
+
+
 @pytest.mark.parametrize(
     "step",
     [

@@ -101,6 +101,14 @@ def test_a_colleague_dismisses_an_absent_persons_request(objected, carol):
     assert "changes (dismissed)" in objected.gates("report", *BRANCH).stdout
 
 
+def test_no_dismissal_is_advised_where_nobody_could_give_it(solo):
+    solo.git("switch", "-qc", "topic")
+    solo.commit(FEATURE)
+    solo.gates("review-record", *BRANCH, "--request-changes", "--summary=No")
+    repair = solo.gates("verify", "main..HEAD", code=1).output
+    assert "Fix the findings" in repair and "--dismiss" not in repair
+
+
 def test_an_author_dismisses_nobody(objected):
     said = objected.gates("review-record", *BRANCH, "--approve", *DISMISS, code=1)
     assert "not an author" in said.stderr and commits(objected) == 2

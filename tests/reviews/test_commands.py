@@ -178,7 +178,7 @@ def test_the_report_in_each_form(project):
         "  qa-1.2 important src/app.py:2: Never tested",
     ]
     assert "\x1b" not in text and "\n::" not in text
-    assert f"{CODE}: has not reviewed it" in text
+    assert f"{CODE}: has not reviewed this version" in text
     assert r"\<b\>\|\@all" in project.gates("report", "--markdown", code=1).stdout
     data = project.gates("report", "--json", code=1).json
     assert (

@@ -19,6 +19,7 @@ from tests.reviews.scene import (
     QA,
     REJECTING,
     RESOLVING,
+    SECURITY,
     behave,
     last_packet,
 )
@@ -129,6 +130,34 @@ def test_a_branch_without_the_fix_is_still_asked_about_the_finding(fixed):
     assert statuses(fixed, *BRANCH) == [("Never tested", "resolved")]
     review(fixed, PASSING, *BRANCH)
     assert "Never tested" not in last_packet(fixed)
+
+
+def test_a_stacked_branchs_finding_is_not_shown_below_it(scripted):
+    scripted.git("switch", "-qc", "topic")
+    scripted.commit()
+    review(scripted, REJECTING, *BRANCH, code=1)
+    scripted.git("switch", "-qc", "stacked")
+    scripted.commit(MORE)
+    behave(scripted, SECURITY, {**REJECTING, "findings": [ANOTHER]})
+    review(scripted, INSISTING, *BRANCH, code=1)
+    assert ("Too much", "open") in statuses(scripted, *BRANCH)
+    scripted.git("switch", "-q", "topic")
+    scripted.commit(FIX)
+    assert statuses(scripted, *BRANCH) == [("Never tested", "open")]
+
+
+def test_a_new_approval_of_a_tree_whose_old_one_has_landed_counts(topic):
+    topic.stage(FEATURE)
+    topic.gates("review")
+    landed = topic.commit()
+    topic.git("switch", "-q", "main")
+    topic.git("merge", "--squash", landed)
+    topic.commit(message="Landed")
+    topic.git("revert", "--no-edit", "HEAD")
+    topic.git("switch", "-q", "topic")
+    assert "does not count: used" in topic.gates("report", *BRANCH).stdout
+    assert "does not count" not in topic.gates("review", *BRANCH).stdout
+    topic.gates("verify", "main..HEAD")
 
 
 def test_what_another_clone_has_resolved_is_not_asked_again(rejected):
