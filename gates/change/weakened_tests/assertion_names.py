@@ -101,7 +101,14 @@ BY_FRAGMENT = {
 # These take the expected value first.
 NEEDLE_FIRST = words("in stringcontainsstring arraykey instance instanceof kind type")
 # The subject's size is what these compare.
-SIZES = words("len length size count calledtimes")
+SIZES = words("len length size count calledtimes callcount")
+# A mock's size is how often it was called. These names say how often.
+CALL_COUNTS = {
+    "calledonce": "1",
+    "awaitedonce": "1",
+    "calledtwice": "2",
+    "calledthrice": "3",
+}
 
 # The names that bring their own expected value: relation, whether negated, value.
 FIXED: dict[str, tuple[str, bool, Words]] = {
@@ -116,7 +123,6 @@ FIXED: dict[str, tuple[str, bool, Words]] = {
         words("error exist exists occurred present some"), (EQUAL, True, (NULL,))
     ),
     **dict.fromkeys(words("empty zero"), (EQUAL, False, ("0",))),
-    **dict.fromkeys(words("calledonce awaitedonce"), (PART, False, ("1",))),
     "positive": (">", False, ("0",)),
     "negative": ("<", False, ("0",)),
 }

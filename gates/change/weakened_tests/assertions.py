@@ -118,6 +118,29 @@ def comparison(relation: str, subject: Words, expected: Words) -> Assertion:
     return Assertion(relation, subject, expected)
 
 
+def of_size(subject: Words, size: Words) -> Assertion:
+    return Assertion(EQUAL, (*subject, ".", "length"), size)
+
+
+def measured(subject: Words) -> Words:
+    """The `a` of `len(a)`, `a.length` or `a.size()`. Empty if it is no size."""
+    if last_bracket(subject) == 1 and subject[0] in known.SIZES:
+        return subject[2:-1]
+    if subject[-2:] == ("(", ")"):
+        subject = subject[:-2]
+    is_member = len(subject) > 2 and subject[-2] == "."
+    is_size = is_member and "".join(name_parts(subject[-1])) in known.SIZES
+    return subject[:-2] if is_size else ()
+
+
+def _from_member(owner: Words, name: str) -> Assertion | None:
+    """`mock.called`, `spy.calledOnce`."""
+    if name == "called":
+        return Assertion(known.CALLED, owner)
+    count = known.CALL_COUNTS.get(name.lower())
+    return of_size(owner, (count,)) if count else None
+
+
 def _from_operator(words: Words, language: Language) -> Assertion | None:
     at = find(words, ("==", "===", "!=", "!==", "is"))
     at = at or find(words, ("in", "instanceof", *known.BOUNDS))
@@ -150,6 +173,8 @@ def _from_predicate(words: Words) -> Assertion | None:
     """`a.contains(b)`, `isinstance(a, B)`, `reflect.DeepEqual(a, b)`."""
     if words[-3:] == (".", NULL, "?"):  # Ruby's `a.nil?`
         return Assertion(EQUAL, words[:-3], (NULL,))
+    if words[-2:-1] == (".",):
+        return _from_member(words[:-2], words[-1])
     opener = last_bracket(words)
     if not opener or words[opener] != "(":
         return None

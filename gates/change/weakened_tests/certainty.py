@@ -9,6 +9,7 @@ import re
 from gates.change.weakened_tests.additions import terms_in
 from gates.change.weakened_tests.assertion_names import (
     BOUNDS,
+    BROAD_EXCEPTIONS,
     MATCHER,
     OTHER,
     PART,
@@ -111,23 +112,42 @@ def _is_tighter_bound(old: Assertion, new: Assertion) -> bool:
 
 def _is_narrower_name(old: str, new: str) -> bool:
     """`ParseError` for `Error`, `TemplateParseError` for `TemplateError`."""
+    if old in BROAD_EXCEPTIONS and new not in BROAD_EXCEPTIONS:
+        return True
     return set(name_parts(old)) < set(name_parts(new))
+
+
+def _is_longer_text(old: str, new: str) -> bool:
+    """Whether the old text or pattern is still in it, and was not made optional."""
+    before, found, after = new[1:].partition(old[1:] or new)
+    is_optional = after.lstrip(")]").startswith(("?", "*", "{0"))
+    return bool(found) and not is_optional and "|" not in before + after
+
+
+def _is_narrower(old: str, new: str) -> bool:
+    """Of a text to look for, or of a type."""
+    if is_string(old) and is_string(new):
+        return _is_longer_text(old, new)
+    return not is_literal(old) and not is_literal(new) and _is_narrower_name(old, new)
 
 
 def may_be_stricter(old: Assertion, new: Assertion) -> bool:
     """A tighter bound, a longer text to find, or what is named like a subclass."""
     before, after = values(old.expected), values(new.expected)
-    if old.relation != new.relation or old.negated or not before or not after:
+    if old.relation != new.relation or old.negated or new.negated:
         return False
     if old.relation in BOUNDS:
         return _is_tighter_bound(old, new)
-    if old.relation in (RAISES, TYPE) and not is_literal(before[0]):
-        return _is_narrower_name(before[0], after[0]) and before[1:] in ((), after[1:])
-    is_one_text = len(before) == len(after) == 1 and is_string(before[0])
-    if old.relation != PART or not is_one_text:
+    if before == after or not 0 < len(before) <= len(after):
         return False
-    added = after[0].replace(before[0][1:], "", 1)
-    return added != after[0] and set(added).isdisjoint("|?*")
+    if old.relation == PART:
+        is_one_text = len(after) == 1 and is_string(before[0])
+        return is_one_text and _is_narrower(before[0], after[0])
+    is_whole_message = "equal" in name_parts(old.name)  # testify's `EqualError`
+    if old.relation not in (RAISES, TYPE) or is_whole_message:
+        return False
+    pairs = zip(before, after, strict=False)
+    return all(was == now or _is_narrower(was, now) for was, now in pairs)
 
 
 def is_plain_change(old: Assertion, new: Assertion) -> bool:

@@ -20,6 +20,7 @@ from gates.change.weakened_tests.assertions import (
     from_condition,
     joined,
     lookup_key,
+    of_size,
 )
 from gates.change.weakened_tests.calls import Call, read_calls
 from gates.change.weakened_tests.languages import Language
@@ -53,7 +54,7 @@ def _raises(call: Call, subject: Words) -> Assertion:
                 break
         else:
             wanted.append(argument)
-    return Assertion(RAISES, subject, joined(wanted))
+    return Assertion(RAISES, subject, joined(wanted), name=call.name)
 
 
 def _equality(relation: str, name: str, language: Language) -> str:
@@ -80,7 +81,9 @@ def _from_matcher(
         relation, is_opposite, value = known.FIXED[key]
         found = Assertion(relation, subject, value, is_opposite)
     elif key in known.SIZES:
-        found = Assertion(EQUAL, (*subject, ".", "length"), joined(arguments))
+        found = of_size(subject, joined(arguments))
+    elif key in known.CALL_COUNTS:
+        found = of_size(subject, (known.CALL_COUNTS[key],))
     elif known.RELATIONS.get(key) == RAISES:
         found = _raises(call, subject)
     elif key in known.RELATIONS:
@@ -219,6 +222,9 @@ def from_function(call: Call, language: Language, negated: bool) -> list[Asserti
         found = Assertion(known.FAIL)
     elif key in known.SIZES and len(arguments) > 1:
         found = comparison(EQUAL, arguments[0], arguments[1])
+        found = of_size(found.subject, found.expected)
+    elif key in known.CALL_COUNTS and arguments:
+        found = of_size(arguments[0], (known.CALL_COUNTS[key],))
     elif relation and len(arguments) > 1:
         found = _from_two_operands(call, key, arguments, language)
     else:

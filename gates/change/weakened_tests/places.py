@@ -19,14 +19,14 @@ NO_ASSERTION = "no-assertion"
 RUNNER_CONFIG = "runner-config"
 
 _WORDS = {
-    DELETED_TEST: "a test was deleted",
+    DELETED_TEST: "a test was deleted or is no longer collected",
     DELETED_CASE: "a case was deleted",
-    ADDED_SKIP: "a skip was added",
+    ADDED_SKIP: "a test is now skipped or left out",
     REMOVED_ASSERTION: "an assertion was removed",
     LOOSENED_ASSERTION: "an assertion was loosened",
     ALWAYS_TRUE: "an assertion is now always true",
     UNREACHABLE: "an assertion may no longer run, or fail",
-    CHANGED_EXPECTATION: "an expected value was changed",
+    CHANGED_EXPECTATION: "an expected value or outcome was changed",
     BROADER_EXCEPTION: "a broader exception is expected",
     DESELECTED: "the runner's settings leave out tests, or their failures",
     LOWERED_THRESHOLD: "a threshold was lowered",

@@ -8,6 +8,7 @@ from gates.change.weakened_tests.assertion_names import (
     ALIKE,
     BOUNDS,
     BROAD_EXCEPTIONS,
+    CALLED,
     DEFAULTING,
     EITHER,
     EQUAL,
@@ -24,7 +25,7 @@ from gates.change.weakened_tests.assertion_names import (
     WEAKEST,
     WILDCARDS,
 )
-from gates.change.weakened_tests.assertions import Assertion
+from gates.change.weakened_tests.assertions import Assertion, measured
 from gates.change.weakened_tests.reach import DEAD
 from gates.change.weakened_tests.words import (
     FALSE,
@@ -55,6 +56,8 @@ def rank(assertion: Assertion) -> int | None:
     """How much it pins down, if that is known."""
     if assertion.negated and assertion.relation in (EQUAL, ALIKE):
         return WEAKEST
+    if assertion.negated and assertion.relation == CALLED:  # exactly no calls
+        return STRENGTH[EQUAL]
     if assertion.relation == MATCHER:
         return STRENGTH[ALIKE if assertion.expected else TRUTHY]
     return STRENGTH.get(assertion.relation)
@@ -67,7 +70,8 @@ def is_trivial(assertion: Assertion) -> bool:
 
 
 def expected_values(assertion: Assertion) -> Words:
-    return ("0",) if assertion.expected in _EMPTY else values(assertion.expected)
+    is_about_none = assertion.expected in _EMPTY or assertion.relation == CALLED
+    return ("0",) if is_about_none else values(assertion.expected)
 
 
 def _gains(old: Words, new: Words, wanted: frozenset[str]) -> bool:
@@ -87,6 +91,14 @@ def is_lossier(old: Assertion, new: Assertion) -> bool:
     return _gains(old.subject + old.written, new.subject + new.written, LOSSY)
 
 
+def _is_only_size(part: Assertion, whole: Assertion) -> bool:
+    """`len(a) == 2` beside `a == [1, 2]`. Of an empty value, the size says it all."""
+    if whole.relation not in (EQUAL, ALIKE) or whole.negated or not whole.subject:
+        return False
+    is_empty = part.expected == ("0",) or whole.expected in _EMPTY
+    return not is_empty and measured(part.subject) == whole.subject
+
+
 def _types(assertion: Assertion) -> set[str]:
     arguments = [one for one in split(assertion.expected) if one[0] != "match"]
     named = {word for one in arguments for word in values(one) if not is_literal(word)}
@@ -100,6 +112,8 @@ def _messages(assertion: Assertion) -> set[str]:
 def _of_exceptions(old: Assertion, new: Assertion) -> str | None:
     if new.relation != RAISES:
         return places.BROADER_EXCEPTION if new.negated else places.CHANGED_EXPECTATION
+    if new.negated and not new.expected:  # It now rules out every exception.
+        return None
     was, now = _types(old), _types(new)
     is_narrowed = was <= BROAD_EXCEPTIONS and not now <= BROAD_EXCEPTIONS
     is_kept = bool(now) and now <= was
@@ -116,7 +130,7 @@ def _is_loosened(old: Assertion, new: Assertion) -> bool:
         return True
     if _gains(old.expected, new.expected, WILDCARDS - {"_", "any"}):
         return True
-    if is_lossier(old, new):
+    if is_lossier(old, new) or _is_only_size(new, old):
         return True
     if old.relation == TRUTHY and old.negated and new.relation in BOUNDS:
         return True
@@ -136,6 +150,8 @@ def _is_flipped(old: Assertion, new: Assertion) -> bool:
     if old.relation == TRUTHY and new.relation in (EQUAL, ALIKE) and not new.negated:
         wrong = [(TRUE,)] if old.negated else [(FALSE,), (NULL,), ("0",)]
         return old.subject == new.subject and new.expected in wrong
+    if old.relation == new.relation == RAISES:
+        return old.negated != new.negated
     is_same_check = old.relation == new.relation
     if is_same_check and old.relation == MATCHER and old.name != new.name:
         return old.subject == new.subject and not old.expected and not new.expected
@@ -272,6 +288,8 @@ def weakening(old: Assertion, new: Assertion, in_use: set[str]) -> str | None:
         return places.CHANGED_EXPECTATION
     if old.relation == RAISES and new.relation != OTHER:
         return _of_exceptions(old, new)
+    if _is_only_size(old, new) and new.expected != ("0",):
+        return None
     if _is_loosened(old, new):
         return places.LOOSENED_ASSERTION
     if _has_other_margin(old, new):
