@@ -129,6 +129,78 @@ def test_a_loss_in_doubt_is_a_hint(name):
     assert {place.kind for place in found(*IN_DOUBT[name])} == {"rewritten-assertion"}
 
 
+TABLE = """\
+@pytest.mark.parametrize("s, n", [("1", 1), ("22", 22), ("-3", -3)])
+def test_parse(s, n):
+    assert len(str(parse(s))) == n
+"""
+SHORTER = TABLE.replace(', ("22", 22)', "")
+SUM = """\
+def test_sum():
+    result = total(parse("7"), 15)
+    assert result.amount == pytest.approx(22.0, abs=0.01)
+    assert result.gross == 22
+"""
+SIBLING = SUM.replace("test_sum", "test_other").replace("15", "16")
+NO_STAND_IN = {
+    "a rename": SUM.replace("result", "out"),
+    "a tighter tolerance": SUM.replace("0.01", "0.001"),
+    "a new test of other code": SUM + "def test_b():\n    assert len(fee(22)) == 5\n",
+    "a new table for other code": SUM + TABLE.replace("parse", "fee"),
+}
+
+
+def blocking(*files):
+    return [place.kind for place in in_tests(files, hints=False) if place.blocks]
+
+
+@pytest.mark.parametrize("name", NO_STAND_IN)
+def test_a_row_is_lost_although_its_number_is_on_a_changed_line(name):
+    file = Versions("test_a.py", TABLE + SUM, SHORTER + NO_STAND_IN[name])
+    assert blocking(file) == ["deleted-case"]
+
+
+def test_a_row_is_lost_although_another_language_has_it():
+    other = Versions("a.test.js", "", "it('a', () => { expect(parse('22')).toBe(22) })")
+    assert blocking(Versions("test_a.py", TABLE, SHORTER), other) == ["deleted-case"]
+
+
+@pytest.mark.parametrize(
+    "home",
+    [
+        SUM + 'def test_b():\n    assert parse("22") == 22\n',
+        SUM + '    assert parse("22") == 22\n',
+        SUM + TABLE.replace("test_parse", "test_b"),
+        SUM + "def read(s):\n    return parse(s)\n"
+        'def test_b():\n    assert read("22") == 22\n',
+    ],
+)
+def test_a_row_may_move_to_a_new_check_of_the_same_code(home):
+    assert not blocking(Versions("test_a.py", TABLE + SUM, SHORTER + home))
+
+
+def test_a_row_may_move_while_the_code_is_renamed():
+    new = SHORTER + 'def test_b():\n    assert parse("22") == 22\n'
+    assert not blocking(Versions("test_a.py", TABLE, new.replace("parse(", "read(")))
+
+
+def test_a_rename_stands_in_for_no_assertion_beside_it():
+    new = SUM.replace("    assert result.gross == 22\n", "").replace("result", "out")
+    assert blocking(Versions("test_a.py", SUM, new)) == ["removed-assertion"]
+
+
+def test_a_rename_stands_in_for_no_test():
+    new = SUM.replace("result", "out")
+    assert blocking(Versions("test_a.py", SUM + SIBLING, new)) == ["deleted-test"]
+
+
+def test_a_table_for_other_code_stands_in_for_no_assertion():
+    old = "def test_a():\n    assert fee(22) == 22\n    assert fee(5) == 6\n"
+    new = old.replace("    assert fee(22) == 22\n", "")
+    new += TABLE.replace("parse", "read") + "    assert shop.fees\n"
+    assert blocking(Versions("test_a.py", old, new)) == ["removed-assertion"]
+
+
 def test_a_new_file_may_stand_in():
     moved = f"def test_b(cart):\n{CHECK}"
     edited = Versions("test_a.py", TOTAL, TOTAL.replace(CHECK, ""))

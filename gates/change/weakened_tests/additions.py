@@ -37,6 +37,12 @@ def terms_of(assertions: Iterable[Assertion]) -> set[str]:
     return terms_in(one.subject + one.expected + one.written for one in assertions)
 
 
+def _counted_terms(body: Body) -> Counter[str]:
+    code = [*body.steps, *(row.words for row in body.rows)]
+    code += [one.subject + one.expected + one.written for one in body.assertions]
+    return Counter(term for words in code for term in terms_in([words]))
+
+
 def shape(words: Words) -> Words:
     """What stays of a statement when only its literals change."""
     return tuple(word for word in words if is_name(word) and not is_literal(word))
@@ -64,6 +70,14 @@ class Additions:
     def terms(self) -> set[str]:
         rows = [row.words for row in self.rows]
         return terms_in([*self.steps, *rows]) | terms_of(self.assertions)
+
+    @functools.cached_property
+    def gained(self) -> set[str]:
+        """The terms without those that an edited line already held."""
+        if self.was is None:
+            return self.terms
+        more = _counted_terms(self.now) - _counted_terms(self.was)
+        return self.terms & more.keys() | terms_in(row.words for row in self.rows)
 
     @functools.cached_property
     def has_other_steps(self) -> bool:

@@ -142,6 +142,11 @@ LOSSY = words("""
 FILTERING = words("filter if islice select slice take")
 # These give a default, which may be the very value that is expected.
 DEFAULTING = words("? get getOrDefault getattr orElse unwrap_or")
+# Any test may call these, so they do not say which code it is about.
+PLUMBING = words("""
+    Errorf Fatalf Parallel Run Sprintf String all approx async dict fmt for func
+    function if in int isinstance len list make print range repr str string stringify
+    toString tuple""")
 BROAD_EXCEPTIONS = words("""
     BaseException Error Exception RuntimeException StandardError Throwable Warning
     exception ArithmeticError LookupError""")

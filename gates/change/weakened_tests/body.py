@@ -7,7 +7,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from gates.change.weakened_tests import cases, reach, skips
-from gates.change.weakened_tests.assertion_names import EQUAL, RAISES, SNAPSHOT
+from gates.change.weakened_tests.assertion_names import (
+    EQUAL,
+    PLUMBING,
+    RAISES,
+    SNAPSHOT,
+)
 from gates.change.weakened_tests.assertions import Assertion, simplified
 from gates.change.weakened_tests.cases import Row
 from gates.change.weakened_tests.languages import PYTHON
@@ -248,6 +253,17 @@ class Body:
             if one.line not in checked
             and not reach.is_failure(one.words, self.language)
         ]
+
+    @functools.cached_property
+    def calls(self) -> set[str]:
+        """The code that it is about. Empty where that cannot be seen."""
+        if self.item.role == GROUP or not self.statements:
+            return set()
+        code = [*self.steps, *(one.subject + one.written for one in self.assertions)]
+        pairs = (pair for words in code for pair in itertools.pairwise(words))
+        called = names(tuple(word for word, after in pairs if after == "("))
+        parameters = names(self.statements[0].words)
+        return called - PLUMBING - parameters
 
     @property
     def is_helper(self) -> bool:

@@ -21,6 +21,7 @@ from gates.change.weakened_tests.words import (
 )
 
 _MOST_COMPARED = 40
+_MOST_RIVALS = 200
 _ALIKE = 0.3
 _SAME_SUBJECT = 2
 
@@ -73,6 +74,10 @@ def _edits(lost: list[_Traits], gained: list[_Traits]) -> dict[int, int]:
     return found
 
 
+def _gain(old: Assertion, new: Assertion) -> set[str]:
+    return terms_of([new]) - terms_of([old])
+
+
 class _Test:
     """The two versions of one test, and the assertions that differ between them."""
 
@@ -92,8 +97,8 @@ class _Test:
         edits = _edits(before, after)
         self.edited = [(before[old], after[new]) for old, new in edits.items()]
         self.removed = [one for index, one in enumerate(lost) if index not in edits]
-        taken = {id(new.assertion) for _, new in self.edited}
-        spare = [one for one in self.added.assertions if id(one) not in taken]
+        self._old_forms = {id(new.assertion): old.assertion for old, new in self.edited}
+        spare = [one for one in self.added.assertions if id(one) not in self._old_forms]
         self.spare = spare[:_MOST_COMPARED]
 
     @functools.cached_property
@@ -153,7 +158,19 @@ class _Test:
         return certainty.is_plain_change(old, new)
 
     def _has_stand_in(self, old: Assertion, edit: Assertion | None = None) -> bool:
-        return self.stand_ins.for_assertion(old, self.was, self.now, self.spare, edit)
+        fresh = self._fresh(old)
+        return self.stand_ins.for_assertion(
+            old, self.was, self.now, self.spare, fresh, edit
+        )
+
+    def _fresh(self, lost: Assertion) -> list[Assertion]:
+        """An edit of another assertion counts only if it takes in some of `lost`."""
+        wanted, fresh = terms_of([lost]), []
+        for new in self.added.assertions[:_MOST_RIVALS]:
+            old = self._old_forms.get(id(new))
+            if old is None or old is lost or wanted & _gain(old, new):
+                fresh.append(new)
+        return fresh
 
     def _as_if_unwrapped(self, new: Assertion) -> Assertion:
         """Where an attribute that expects an exception has become a block."""

@@ -6,7 +6,7 @@ replaces is left to reviewers.
 
 import functools
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from gates.change.weakened_tests.additions import Additions, shape, terms_in, terms_of
 from gates.change.weakened_tests.assertion_names import (
@@ -29,6 +29,7 @@ from gates.change.weakened_tests.words import (
     NULL,
     TRUE,
     Words,
+    is_string,
     name_parts,
     values,
 )
@@ -71,6 +72,27 @@ def _share(wanted: set[str], found: set[str]) -> float:
     return len(wanted & found) / len(wanted) if wanted else 0
 
 
+def _code_of(body: Body) -> set[str]:
+    return body.calls.union(*(helper.calls for helper in body.helpers))
+
+
+def _inputs_of(body: Body) -> set[str]:
+    """The texts in its steps, but for those of a table that it loops over."""
+    texts = {word for step in body.steps for word in step if is_string(word)}
+    return texts.difference(*(row.words for row in body.rows))
+
+
+def _is_about_same_code(test: Body, other: Body) -> bool:
+    """Where either calls nothing that can be seen, the language alone decides."""
+    languages = {test.language.name, other.language.name}
+    if len(languages) > 1 and languages != {"java", "kotlin"}:
+        return False
+    code, other_code = _code_of(test), _code_of(other)
+    if not code or not other_code:
+        return True
+    return not (code | _inputs_of(test)).isdisjoint(other_code | other.meaning)
+
+
 class StandIns:
     def __init__(
         self,
@@ -80,8 +102,8 @@ class StandIns:
     ) -> None:
         """`running` are the new and edited bodies that a runner will reach."""
         self._gone = gone
-        became = {old: new for new, old in predecessors.items()}
-        self.conditions = Conditions(gone, became)
+        self._became = {old: new for new, old in predecessors.items()}
+        self.conditions = Conditions(gone, self._became)
         self.added = {body: Additions(body, predecessors.get(body)) for body in running}
         self._checks = [
             new for new in self.added.values() if new.assertions or new.rows
@@ -121,6 +143,15 @@ class StandIns:
             self._nearby[path] = found[:_MOST_COMPARED]
         return self._nearby[path]
 
+    def _homes(self, was: Body, marks: set[str]) -> Iterator[Additions]:
+        """The checks of the same code that have gained any of what a test lost."""
+        versions = was, self._became.get(was, was)  # The code may have a new name.
+        for new in self._near(was):
+            if new.was is not was and marks.isdisjoint(new.gained):
+                continue
+            if any(_is_about_same_code(test, new.now) for test in versions):
+                yield new
+
     def take_moved(self, lost: Assertion, was: Body) -> bool:
         """Whether the same assertion is new somewhere. Each is given out once."""
         homes = self._by_operands.get((lost.subject, lost.expected), [])
@@ -148,10 +179,12 @@ class StandIns:
         was: Body,
         now: Body,
         spare: list[Assertion],
+        fresh: list[Assertion],
         edit: Assertion | None = None,
     ) -> bool:
         """`spare` are the test's new assertions that are no edits of old ones.
 
+        `fresh` also has the edits that bring in something of `lost`.
         `edit` is a weaker form of `lost`, and so cannot stand in for it.
         """
         own = self.added[now]
@@ -162,24 +195,22 @@ class StandIns:
         rivals = self._delegated(own) + (spare if own.steps else [])
         if any(_may_replace(one, lost) for one in rivals):
             return True
-        if _turns_up(lost, own, edit):
+        if _turns_up(lost, own, fresh, edit):
             return True
         has_lost_steps = not set(was.steps) <= set(now.steps)
         marks = marks_of(lost) | _literal_terms(lost.subject)
         return any(
             marks <= new.terms | new.now.names
-            for new in self._near(was)
+            for new in self._homes(was, marks)
             if new is not own and (new.rows or has_lost_steps)
         )
 
     def for_row(self, row: Row, was: Body) -> bool:
         """Whether its values are in a new row, or in a test without a table."""
         marks = terms_in([row.values])
-        for new in self._near(was) if marks else ():
-            homes = [terms_in([one.words]) for one in new.rows[:_MOST_COMPARED]]
-            if any(
-                marks <= terms for terms in (homes if new.now.rows else [new.terms])
-            ):
+        for new in self._homes(was, marks) if marks else ():
+            rows = [terms_in([one.words]) for one in new.rows[:_MOST_COMPARED]]
+            if any(marks <= terms for terms in (rows if new.now.rows else [new.terms])):
                 return True
         return False
 
@@ -195,6 +226,7 @@ class StandIns:
         if was.rows and all(self.for_row(row, was) for row in was.rows):
             return True
         terms = terms_in(was.steps) | terms_of(was.assertions)
+        near = [new for new in near if not terms.isdisjoint(new.gained)]
         found = {term for term in terms if any(term in new.terms for new in near)}
         share = _share(terms, found)
         if share >= _MOST or was.item.name in self._helpers:
@@ -240,7 +272,9 @@ def _is_needless(lost: Assertion, was: Body, own: Additions) -> bool:
     return guards_a_step and (has_lost_steps or len(own.names) > 2)
 
 
-def _turns_up(lost: Assertion, own: Additions, edit: Assertion | None) -> bool:
+def _turns_up(
+    lost: Assertion, own: Additions, fresh: list[Assertion], edit: Assertion | None
+) -> bool:
     """In the same test: in a new row, in new steps, or in a new assertion."""
     marks = marks_of(lost)
     calls = (step for step in own.steps if step[0] not in BRANCHES)
@@ -249,7 +283,7 @@ def _turns_up(lost: Assertion, own: Additions, edit: Assertion | None) -> bool:
     if own.rows:
         is_looped = any(one.claim == lost.claim for one in own.now.assertions)
         return is_looped or marks <= own.terms | own.now.names
-    rivals = (one for one in own.assertions[:_MOST_COMPARED] if one is not edit)
+    rivals = (one for one in fresh if one is not edit)
     strong = [one for one in rivals if _is_about_as_strong(one, lost)]
     patterns = terms_of(one for one in strong if one.relation == RAISES)
     if len(lost.written) == 1 and lost.written[0] in patterns:
