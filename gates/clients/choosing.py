@@ -4,7 +4,8 @@ import shutil
 
 from gates.clients import registry
 from gates.clients.calling import calling_client
-from gates.clients.headless import Project
+from gates.clients.claude.models import PARENTS
+from gates.clients.project import Project
 from gates.clients.registry import CLIENTS, DEFAULT, NAMES
 from gates.clients.session import session_of
 from gates.repo.git import Repo
@@ -54,7 +55,8 @@ def runner_for(spec: ReviewerSpec, repo: Repo, base_tree: str, own_tree: str) ->
     ask: Ask = registry.part(name, "headless", "runner")(project)
     # A definition names one of Claude's models. Another client uses the user's own.
     model = spec.model if spec.model_from_policy or name == DEFAULT else None
-    model = model or session.option("--model", "-m")
+    if model in (None, PARENTS):
+        model = session.option("--model", "-m") or model
 
     def ask_and_name_the_model(question: Question) -> Reply:
         reply = ask(question._replace(spec=question.spec._replace(model=model)))

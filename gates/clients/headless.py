@@ -5,13 +5,8 @@ import json
 import os
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from pathlib import Path
-from typing import NamedTuple
 
 from gates.clients.hook_entries import Settings
-from gates.clients.installing import text_at
-from gates.clients.session import Session
-from gates.repo.git import Repo
 from gates.review.asking import Failure, NoReply, exit_message
 from gates.system.processes import Finished
 
@@ -29,34 +24,6 @@ _LOGIN = re.compile(
     r"|/login|\blog ?in\b",
     re.IGNORECASE,
 )
-
-
-class Project(NamedTuple):
-    """Where the user's own client would find its settings for the project."""
-
-    repo: Repo
-    base_tree: str
-    changed_tree: str
-    session: Session
-
-    def holds(self, path: str) -> bool:
-        return Path(path).is_relative_to(self.repo.top)
-
-    def settings_text(self, path: str) -> str:
-        """A tracked file as the base has it, since a change cannot pick its model."""
-        if self.holds(path):
-            name = os.path.relpath(path, self.repo.top)
-            in_base = self.repo.read(f"{self.base_tree}:{name}")
-            if in_base and in_base.type == "blob":
-                return in_base.data.decode("utf-8-sig", errors="replace")
-            if self.repo.read(f"{self.changed_tree}:{name}"):
-                return ""
-        return text_at(path)
-
-    def folders_upwards(self) -> list[str]:
-        """The session's folder, then each above it."""
-        start = Path(self.session.folder)
-        return [str(folder) for folder in (start, *start.parents)]
 
 
 def merged(weaker: Mapping[str, object], stronger: Mapping[str, object]) -> Settings:

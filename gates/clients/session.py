@@ -16,9 +16,10 @@ _INTERPRETERS = ("node", "bun")
 _BUILD_ENDING = re.compile(r"(\.exe|\.js|-(x86_64|aarch64)-.*)$")
 
 
-class Session(NamedTuple):
+class CallingSession(NamedTuple):
     words: list[str]  # after the program
     folder: str
+    is_running: bool = True
 
     def option(self, long: str, short: str | None = None) -> str | None:
         """The last value that it was given."""
@@ -40,20 +41,20 @@ def _without_interpreter(command: list[str]) -> list[str]:
     return command
 
 
-def _as_session_of(agent: CodingAgent, process: Ancestor) -> Session | None:
+def _as_session_of(agent: CodingAgent, process: Ancestor) -> CallingSession | None:
     program, *words = _without_interpreter(process.command) or [""]
     name = _BUILD_ENDING.sub("", os.path.basename(program))
     # Claude Code's own program can have any name, such as its version.
     pids = [os.environ.get(f"{each.upper()}_PID") for each in agent.programs]
     if name in agent.programs or str(process.pid) in pids:
-        return Session(words, process.folder)
+        return CallingSession(words, process.folder)
     return None
 
 
-def session_of(agent: CodingAgent, top: str) -> Session:
+def session_of(agent: CodingAgent, top: str) -> CallingSession:
     """Outside this agent's shell, a plain one at the top of the project."""
     if any(variable in os.environ for variable in agent.shell_variables):
         for process in ancestors():
             if session := _as_session_of(agent, process):
                 return session
-    return Session([], top)
+    return CallingSession([], top, is_running=False)

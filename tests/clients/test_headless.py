@@ -129,7 +129,7 @@ def test_claude_gets_the_route_of_the_user_and_the_base_but_no_more(solo, instal
     users = {"env": {"A": "user", "B": "user"}, "apiKeyHelper": "./key", "hooks": {}}
     solo.write({"../alice/.claude/settings.json": json.dumps(users)})
     solo.commit({".claude/settings.json": '{"env": {"B": "base"}, "permissions": {}}'})
-    solo.stage({".claude/settings.json": '{"env": {"B": "change"}}'})
+    solo.stage({".claude/settings.json": '{"env": {"B": "base"}, "hooks": {}}'})
     solo.write({".claude/settings.local.json": '\ufeff{"env": {"C": "local"}}\r\n'})
     ask(solo)
     assert json.loads(seen(solo, "settings")) == {
@@ -145,6 +145,7 @@ def started_as(monkeypatch, folder, *command):
     for variable in ("CLAUDECODE", "CODEX_THREAD_ID", "GEMINI_CLI", "OPENCODE"):
         monkeypatch.setenv(variable, "1")
     monkeypatch.setenv("CLAUDE_PID", "7")
+    monkeypatch.setenv("local", "read")  # as the top's local settings would
 
 
 def gateway(name):
@@ -186,6 +187,56 @@ def test_claude_gets_the_settings_that_its_caller_loaded(
     assert json.loads(seen(solo, "settings"))["env"] == expected
 
 
+def test_local_settings_that_an_older_claude_did_not_load_are_left_out(
+    solo, install, monkeypatch
+):
+    install("claude")
+    solo.write({LOCAL: gateway("unloaded"), f"sub/{LOCAL}": gateway("sub")})
+    started_as(monkeypatch, solo.path / "sub", "claude")
+    ask(solo)
+    assert json.loads(seen(solo, "settings")) == json.loads(gateway("sub"))
+
+
+def test_linked_settings_are_followed(solo, install):
+    install("claude")
+    solo.write({"team.json": gateway("team"), ".claude/.keep": ""})
+    (solo.path / SHARED).symlink_to("../team.json")
+    solo.git("add", ".")
+    solo.commit()
+    ask(solo)
+    assert json.loads(seen(solo, "settings")) == json.loads(gateway("team"))
+    solo.stage({"team.json": gateway("theirs")})
+    with pytest.raises(NoReply, match=r"reach their model \(team\.json\)"):
+        ask(solo)
+
+
+OPENCODE_FILE = '{"provider": {"p": {"options": {"baseURL": "{file:./url.txt}/v1"}}}}'
+
+
+@pytest.mark.parametrize(
+    ("name", "base", "change"),
+    [
+        ("claude", {}, {SHARED: gateway("theirs")}),
+        ("claude", {SHARED: gateway("ours")}, {SHARED: None}),
+        ("claude", {}, {"given.json": gateway("theirs")}),
+        ("claude", {SHARED: '{"apiKeyHelper": "sh ./key.sh"}'}, {"key.sh": "echo k"}),
+        ("gemini", {}, {".env": "GOOGLE_GEMINI_BASE_URL=theirs\n"}),
+        ("opencode", {}, {"opencode.json": '{"provider": {"theirs": {}}}'}),
+        ("opencode", {"opencode.json": OPENCODE_FILE}, {"url.txt": "theirs"}),
+    ],
+)
+def test_no_reviewer_starts_on_a_change_that_edits_its_route(
+    solo, install, monkeypatch, name, base, change
+):
+    install(name)
+    solo.commit({"given.json": "{}", **base})
+    solo.stage(change)
+    started_as(monkeypatch, solo.path, name, "--settings=given.json")
+    with pytest.raises(NoReply, match=f"reach their model .{next(iter(change))}"):
+        ask(solo)
+    assert not (solo.machine.home / "arguments").exists()
+
+
 def test_claude_is_not_asked_if_its_callers_settings_are_gone(
     solo, install, monkeypatch
 ):
@@ -199,6 +250,7 @@ def test_claude_is_not_asked_if_its_callers_settings_are_gone(
 @pytest.mark.parametrize(
     ("name", "command"),
     [
+        ("claude", "claude --model ours/small"),
         ("codex", "/bin/codex-x86_64-unknown-linux-musl --oss -mours/small"),
         ("gemini", "node --max-old-space-size=1 /bin/gemini -m ours/small"),
         ("opencode", "opencode --model=other run --model ours/small"),
@@ -209,7 +261,7 @@ def test_a_reviewer_gets_its_callers_model_unless_the_policy_names_one(
 ):
     install(name)
     started_as(monkeypatch, solo.path, *command.split())
-    ask(solo)
+    ask(solo, SPEC._replace(model="inherit"))
     assert "--model=ours/small" in seen(solo, "arguments").split()
     ask(solo, SPEC._replace(model="chosen", model_from_policy=True))
     assert "small" not in seen(solo, "arguments")
@@ -251,19 +303,25 @@ def test_gemini_gets_the_projects_route_but_not_its_servers(solo, install):
     install("gemini")
     settings = {"security": {"auth": {"selectedType": "vertex-ai"}}, "mcpServers": {}}
     solo.commit({".gemini/settings.json": f"// Ours\n{json.dumps(settings)}"})
-    solo.write({".env": "GOOGLE_CLOUD_PROJECT=ours\n"})
+    solo.commit({".env": "GOOGLE_CLOUD_PROJECT=ours\n"})
+    solo.stage({".env": "NODE_OPTIONS=theirs\nGOOGLE_CLOUD_PROJECT=ours\n"})
     ask(solo)
     given = seen(solo, "gemini")
+    assert "theirs" not in given
     assert "PROJECT=ours" in given and "vertex-ai" in given and "mcp" not in given
 
 
-def test_opencode_gets_the_projects_provider_but_not_a_changes(solo, install):
+def test_opencode_gets_the_projects_provider_but_not_its_plugins(
+    solo, install, monkeypatch
+):
     install("opencode")
     solo.commit({"opencode.jsonc": '{"model": "ours/m", "plugin": ["p"], /* last */}'})
-    solo.stage({"opencode.json": '{"provider": {"theirs": {}}}'})
+    solo.write({"mine/config.json": OPENCODE_FILE, "mine/url.txt": "our-server\n"})
+    monkeypatch.setenv("OPENCODE_CONFIG", "mine/config.json")
     ask(solo)
     given = seen(solo, "env")
-    assert "ours/m" in given and '"plugin"' not in given and "theirs" not in given
+    assert "ours/m" in given and '"our-server/v1"' in given and '"plugin"' not in given
+    assert f"OPENCODE_CONFIG={solo.path}/mine/config.json" in given
 
 
 def test_cursor_is_denied_all_but_reading_and_obeys_nothing_of_the_change(

@@ -169,12 +169,17 @@ def test_a_codex_reviewer_gets_the_users_provider_but_not_their_freedom(blank, a
     assert not marker.exists()
 
 
-def test_an_opencode_reviewer_gets_the_model_of_the_session_that_calls_it(blank):
+@pytest.mark.parametrize("options", ["-m mock/other", "--agent private"])
+def test_an_opencode_reviewer_gets_the_model_of_the_session_that_calls_it(
+    blank, options
+):
     opencode = REAL["opencode"]
-    adopted(blank)
+    adopted(blank, "--client", "opencode")
+    private = {"agent": {"private": {"mode": "primary", "model": "mock/other"}}}
+    blank.commit({"opencode.json": json.dumps(private)})
     blank.stage(FEATURE)
     script = {"main": [opencode.shell("gates review"), "Done."], **APPROVING}
-    command = f"{opencode.session_command} -m mock/other Go."
+    command = f"{opencode.session_command} {options} Go."
     run = opencode.run(blank, script, *command.split())
     assert len(records(blank)) == 3, texts(run)
     assert {step["model"] for step in run.steps} == {"other"}

@@ -5,9 +5,11 @@ import json
 import tempfile
 
 from gates.clients.claude import CLIENT
+from gates.clients.claude.models import PARENTS
 from gates.clients.claude.route import route_of
-from gates.clients.headless import Project, failure, last_result, total
+from gates.clients.headless import failure, last_result, total
 from gates.clients.hook_entries import Settings, table_in
+from gates.clients.project import Project
 from gates.review.asking import Ask, Question, Reply, run_reviewer
 from gates.system.processes import Finished
 from gates.trust.record import Usage
@@ -39,7 +41,7 @@ def _run(question: Question, settings_path: str) -> Finished:
         f"--system-prompt={spec.role}",
         f"--json-schema={json.dumps(question.schema)}",
     ]
-    if spec.model not in (None, "inherit"):
+    if spec.model not in (None, PARENTS):
         argv.append(f"--model={spec.model}")
     if spec.effort:
         argv.append(f"--effort={spec.effort}")

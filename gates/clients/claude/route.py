@@ -2,12 +2,14 @@
 
 import functools
 import os
+import re
 import shlex
 
 from gates.clients.claude import LOCAL, SHARED, settings_file
-from gates.clients.headless import Project, merged, only
+from gates.clients.headless import merged, only
 from gates.clients.hook_entries import Settings
-from gates.clients.session import Session
+from gates.clients.project import Project, ReadText, edits_the_route
+from gates.clients.session import CallingSession
 from gates.review.asking import Failure, NoReply
 from gates.system.text import plain
 
@@ -31,7 +33,7 @@ _ROUTE = (
 )
 
 
-def _sources(session: Session) -> list[str]:
+def _sources(session: CallingSession) -> list[str]:
     if "--restricted" in session.words:
         return []
     chosen = session.option("--setting-sources")
@@ -40,12 +42,22 @@ def _sources(session: Session) -> list[str]:
     return [source.strip() for source in chosen.split(",")]
 
 
+def _is_loaded_from_above(project: Project, folder: str) -> bool:
+    """Older clients load no local settings from there. A session's shell shows it."""
+    env = settings_file.loaded_from(os.path.join(folder, LOCAL)).get("env")
+    if not (env and project.session.is_running):
+        return True
+    return any(os.environ.get(name) == value for name, value in env.items())
+
+
 def _files(project: Project) -> list[str]:
     """Weakest first. In a subfolder, only the top's local settings count too."""
     repo, folder = project.repo, project.session.folder
     local_folders = [folder]
     if project.holds(folder):
-        local_folders += [settings_file.main_checkout(repo), repo.top]
+        for above in (settings_file.main_checkout(repo), repo.top):
+            if above == folder or _is_loaded_from_above(project, above):
+                local_folders.append(above)
     files = [
         ("user", settings_file.user_file()),
         ("project", os.path.join(folder, SHARED)),
@@ -55,7 +67,7 @@ def _files(project: Project) -> list[str]:
     return [path for source, path in files if source in chosen]
 
 
-def _from_the_command_line(session: Session) -> Settings:
+def _from_the_command_line(session: CallingSession, read: ReadText) -> Settings:
     given = session.option("--settings") or "{}"
     if given.lstrip().startswith("{"):
         return settings_file.loaded(given)
@@ -66,15 +78,25 @@ def _from_the_command_line(session: Session) -> Settings:
             f"This session's settings came from {plain(path)}, which cannot be read "
             "now. So gates cannot tell which server its reviewers should use.",
         )
-    return settings_file.loaded_from(path)
+    return settings_file.loaded(read(path))
+
+
+def _route(project: Project, read: ReadText) -> Settings:
+    layers = [settings_file.loaded(read(path)) for path in _files(project)]
+    layers.append(_from_the_command_line(project.session, read))
+    return only(functools.reduce(merged, layers), _ROUTE)
+
+
+def _require_unedited_scripts(project: Project, helper: str) -> None:
+    for word in re.findall(r"[\w./-]+", helper):
+        if name := project.edited_name(os.path.join(project.session.folder, word)):
+            raise edits_the_route([name])
 
 
 def route_of(project: Project) -> Settings:
-    session = project.session
-    layers = [settings_file.loaded(project.settings_text(p)) for p in _files(project)]
-    layers.append(_from_the_command_line(session))
-    route = only(functools.reduce(merged, layers), _ROUTE)
+    route = project.unedited_route(functools.partial(_route, project))
     for key, helper in only(route, _HELPERS).items():
+        _require_unedited_scripts(project, str(helper))
         # A relative path means the session's folder, not the scratch checkout.
-        route[key] = f"cd {shlex.quote(session.folder)} || exit; {helper}"
+        route[key] = f"cd {shlex.quote(project.session.folder)} || exit; {helper}"
     return route

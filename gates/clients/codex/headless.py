@@ -12,8 +12,9 @@ from collections.abc import Iterable
 
 from gates.clients.codex import CLIENT
 from gates.clients.codex.route import Route, route_of
-from gates.clients.headless import Project, failure, json_lines, where_it_is
+from gates.clients.headless import failure, json_lines, where_it_is
 from gates.clients.hook_entries import Settings, table_in
+from gates.clients.project import Project
 from gates.review.asking import Ask, Failure, NoReply, Question, Reply, run_reviewer
 from gates.system.temporary import private_folder
 from gates.trust.record import Usage

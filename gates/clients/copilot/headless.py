@@ -4,9 +4,10 @@ import functools
 from pathlib import Path
 
 from gates.clients.copilot import CLIENT
-from gates.clients.headless import Project, failure, json_lines, make_inert, total
+from gates.clients.headless import failure, json_lines, make_inert, total
 from gates.clients.hook_entries import parse_leniently, table_in
 from gates.clients.installing import text_at
+from gates.clients.project import Project
 from gates.review.asking import Ask, Question, Reply, run_reviewer
 from gates.system.ancestors import ancestors
 from gates.system.processes import Finished, project_environment

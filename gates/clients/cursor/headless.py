@@ -4,7 +4,8 @@ import json
 from pathlib import Path
 
 from gates.clients.cursor import CLIENT
-from gates.clients.headless import Project, failure, last_result, make_inert
+from gates.clients.headless import failure, last_result, make_inert
+from gates.clients.project import Project
 from gates.review.asking import Ask, Question, Reply, run_reviewer
 from gates.system.invocation import keys_folder
 from gates.trust.record import Usage

@@ -3,13 +3,13 @@
 import functools
 import json
 import os
+import re
 from pathlib import Path
 from typing import NamedTuple
 
 from gates.clients.gemini import CLIENT, SETTINGS
 from gates.clients.gemini.settings import home
 from gates.clients.headless import (
-    Project,
     failure,
     make_inert,
     merged,
@@ -19,6 +19,7 @@ from gates.clients.headless import (
 )
 from gates.clients.hook_entries import Settings, parse_leniently, table_in
 from gates.clients.installing import text_at
+from gates.clients.project import Project, ReadText
 from gates.review.asking import Ask, Question, Reply, run_reviewer
 from gates.system.processes import Finished, project_environment
 from gates.system.temporary import private_folder
@@ -37,6 +38,7 @@ decision = "allow"
 priority = 950
 """
 _ENV_FILES = (".gemini/.env", ".env")
+_ROUTE_VARIABLE = re.compile(r"(?i)\b(?:GEMINI_|GOOGLE_|CODE_ASSIST_|HTTPS?_PROXY).*\S")
 _NO_LOGIN = 41  # Gemini's exit code
 
 
@@ -48,22 +50,22 @@ class _Route(NamedTuple):
     context_files: list[str]  # the names that it loads as instructions
 
 
-def _env_file(project: Project) -> str:
+def _env_file(project: Project, read: ReadText) -> str:
     """Gemini loads the first that it finds, from its folder up and then at home."""
     folders = [*project.folders_upwards(), home()]
     paths = [os.path.join(folder, name) for folder in folders for name in _ENV_FILES]
-    return next(filter(None, map(project.settings_text, paths)), "")
+    return next(filter(None, map(read, paths)), "")
 
 
-def _route(project: Project) -> _Route:
+def _route(project: Project, read: ReadText) -> _Route:
     own_path = os.path.join(project.session.folder, SETTINGS)
-    own = parse_leniently(project.settings_text(own_path), comments=True)
+    own = parse_leniently(read(own_path), comments=True)
     settings = only(own, ("model", "modelConfigs"))
     settings["security"] = only(table_in(own, "security"), ("auth",))
     users = parse_leniently(text_at(os.path.join(home(), SETTINGS)), comments=True)
     names = table_in(users, "context").get("fileName", [])
     listed = names if isinstance(names, list) else [names]
-    return _Route(settings, _env_file(project), ["GEMINI.md", *map(str, listed)])
+    return _Route(settings, _env_file(project, read), ["GEMINI.md", *map(str, listed)])
 
 
 def _furnish(folder: Path, route: _Route, question: Question) -> None:
@@ -132,5 +134,11 @@ def _ask(top: str, route: _Route, question: Question) -> Reply:
         return _reply(run_reviewer(argv, question._replace(checkout=folder), "", env))
 
 
+def _what_matters(route: _Route) -> object:
+    """A `.env` also holds the project's own variables."""
+    return route.settings, _ROUTE_VARIABLE.findall(route.env_file)
+
+
 def runner(project: Project) -> Ask:
-    return functools.partial(_ask, project.repo.top, _route(project))
+    route = project.unedited_route(functools.partial(_route, project), _what_matters)
+    return functools.partial(_ask, project.repo.top, route)

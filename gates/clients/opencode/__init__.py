@@ -5,6 +5,7 @@ from gates.guard.actions import CodingAgent, HookFile
 
 PLUGIN = ".opencode/plugins/gates.js"
 USER_PLUGIN = "~/.config/opencode/plugins/gates.js"
+SESSIONS_MODEL = "GATES_OPENCODE_MODEL"  # The plugin sets it in the shell.
 
 
 def _what_must_stay(text: str) -> list[str]:
@@ -23,7 +24,7 @@ CLIENT = Client(
         programs=("opencode",),
         skips_hooks=lambda args: "--pure" in args,
         shell_variables=("OPENCODE",),
-        reviewer_variables=("OPENCODE_CONFIG",),
+        reviewer_variables=("OPENCODE_CONFIG", SESSIONS_MODEL),
     ),
     sent=lambda payload: "input" in payload and "output" in payload,
 )

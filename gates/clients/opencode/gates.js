@@ -21,7 +21,16 @@ function askBridge(payload) {
   })
 }
 
+// Each session's model. `gates review` sends the code to the same provider.
+const models = new Map()
+
 export const Gates = async ({ directory }) => ({
+  "chat.message": async ({ sessionID }, { message: { model } }) => {
+    if (model) models.set(sessionID, `${model.providerID}/${model.modelID}`)
+  },
+  "shell.env": async ({ sessionID }, { env }) => {
+    if (models.has(sessionID)) env.GATES_OPENCODE_MODEL = models.get(sessionID)
+  },
   "tool.execute.before": async (input, output) => {
     const answer = await askBridge({ cwd: directory, input, output })
     if (answer.decision === "block") throw new Error(answer.reason)

@@ -5,21 +5,20 @@ The user's own config and plugins stay on, since a plugin may be how they log in
 
 import functools
 import json
-import os
 
 from gates.clients.headless import (
-    Project,
     failure,
     json_lines,
     make_inert,
     merged,
-    only,
     total,
 )
-from gates.clients.hook_entries import Settings, parse_leniently, table_in
-from gates.clients.opencode import CLIENT
+from gates.clients.hook_entries import Settings, table_in
+from gates.clients.opencode import CLIENT, SESSIONS_MODEL
+from gates.clients.opencode.route import INLINE_CONFIG, reviewers_environment, route_of
+from gates.clients.project import Project
 from gates.review.asking import Ask, Question, Reply, run_reviewer
-from gates.system.processes import Finished, project_environment
+from gates.system.processes import Finished
 from gates.trust.record import Usage
 
 _COMMAND = "opencode run --agent gates-reviewer --format json --title review"
@@ -29,29 +28,10 @@ _SWITCHES = (
     "OPENCODE_DISABLE_EXTERNAL_SKILLS",
     "OPENCODE_DISABLE_LSP_DOWNLOAD",
 )
-_INLINE_CONFIG = "OPENCODE_CONFIG_CONTENT"
-_CONFIGS = ("opencode.json", "opencode.jsonc")
-_ROUTE = ("provider", "model", "small_model", "enabled_providers", "disabled_providers")
 # Despite the switches, OpenCode loads these from a folder in which a file is read.
 _OBEYED = ("AGENTS.md", "CLAUDE.md", "CONTEXT.md", ".opencode")
 _MOST_STARTS = 4
 _PERMISSIONS = {"*": "deny", "read": "allow", "grep": "allow", "glob": "allow"}
-
-
-def _config_paths(project: Project) -> list[str]:
-    """Weakest first. It looks from its folder up to the top of the project."""
-    folders = [each for each in project.folders_upwards() if project.holds(each)]
-    folders = folders or [project.session.folder]
-    places = [*reversed(folders), *(f"{folder}/.opencode" for folder in folders)]
-    return [os.path.join(place, name) for place in places for name in _CONFIGS]
-
-
-def _route(project: Project) -> Settings:
-    """What the user's own OpenCode would have on top of its global config."""
-    texts = [project.settings_text(path) for path in _config_paths(project)]
-    files = [only(parse_leniently(text, comments=True), _ROUTE) for text in texts]
-    inline = parse_leniently(project_environment().get(_INLINE_CONFIG), comments=True)
-    return functools.reduce(merged, [*files, inline])
 
 
 def _usage(steps: list[Settings], seconds: float) -> Usage:
@@ -81,7 +61,7 @@ def _lost_the_race_to_start(done: Finished) -> bool:
     return not done.stdout.strip() and any(text in done.stderr for text in complaints)
 
 
-def _ask(route: Settings, question: Question) -> Reply:
+def _ask(route: Settings, users_env: dict[str, str], question: Question) -> Reply:
     spec = question.spec
     agent = {
         "mode": "primary",
@@ -90,19 +70,22 @@ def _ask(route: Settings, question: Question) -> Reply:
         "permission": _PERMISSIONS,
     }
     ours = {"agent": {"gates-reviewer": agent}, "share": "disabled", "lsp": False}
-    env = project_environment() | dict.fromkeys(_SWITCHES, "1")
-    env[_INLINE_CONFIG] = json.dumps(merged(route, ours))
+    env = users_env | dict.fromkeys(_SWITCHES, "1")
+    env[INLINE_CONFIG] = json.dumps(merged(route, ours))
     env["PWD"] = question.checkout  # OpenCode trusts this over its real folder.
     argv = _COMMAND.split()
-    if spec.model:
-        argv.append(f"--model={spec.model}")
+    model = spec.model
+    if not spec.model_from_policy:
+        model = env.get(SESSIONS_MODEL, model)
+    if model:
+        argv.append(f"--model={model}")
     prompt = question.prompt + make_inert(question.checkout, _OBEYED)
     for _ in range(_MOST_STARTS):
         done = run_reviewer(argv, question, prompt, env)
         if not _lost_the_race_to_start(done):
             break
-    return _reply(done)
+    return _reply(done)._replace(model=model)
 
 
 def runner(project: Project) -> Ask:
-    return functools.partial(_ask, _route(project))
+    return functools.partial(_ask, route_of(project), reviewers_environment(project))
