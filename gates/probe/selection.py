@@ -40,6 +40,16 @@ def is_a_refactoring(hunks: Sequence[Hunk], passes_on_old_code: bool) -> bool:
     return len(kinds) - adding >= max(_HUNKS_IN_A_SWEEP, 2 * adding)
 
 
+def is_a_cleanup(hunks: Sequence[Hunk], passes_on_old_code: bool) -> bool:
+    """Several hunks that the tests do not notice, as after a linter or type checker."""
+    with_news = [one for one in hunks if not one.inert and one.kind != Kind.RESTATED]
+    return passes_on_old_code and len(with_news) > 1
+
+
+def _replaces_code(hunk: Hunk) -> bool:
+    return bool(hunk.undone.edit.text.strip())
+
+
 def _only_lists_more_names(hunk: Hunk) -> bool:
     """In a table outside any Python function, which is kept in step with other code."""
     version, edit = hunk.undone, hunk.undone.edit
@@ -71,13 +81,42 @@ def _insides_of_long_tables(python: PythonFile) -> set[int]:
     return lines
 
 
+def _makes_no_fields(definition: ast.ClassDef) -> bool:
+    """A decorator or a base, as of a dataclass, can give annotations a meaning."""
+    bases = [ast.unparse(base).rpartition(".")[2] for base in definition.bases]
+    is_plain = not (bases or definition.decorator_list or definition.keywords)
+    return is_plain or bases == ["TypedDict"]
+
+
+@functools.lru_cache(maxsize=_FILES_REMEMBERED)
+def _lines_that_only_declare(python: PythonFile) -> set[int]:
+    lines: set[int] = set()
+    for owner in all_statements(python.tree):
+        if isinstance(owner, ast.ClassDef) and _makes_no_fields(owner):
+            for statement in owner.body:
+                if isinstance(statement, ast.AnnAssign) and statement.value is None:
+                    lines.update(lines_of(statement))
+    return lines
+
+
 def _only_edits_data(hunk: Hunk) -> bool:
     python, lines = hunk.undone.python, hunk.lines or [hunk.undone.line]
     return python is not None and _insides_of_long_tables(python).issuperset(lines)
 
 
+def _only_adds_declarations(hunk: Hunk) -> bool:
+    python = hunk.undone.python
+    if python is None or _replaces_code(hunk):
+        return False
+    return _lines_that_only_declare(python).issuperset(hunk.lines)
+
+
 def worth_probing(hunks: Sequence[Hunk], is_refactoring: bool) -> list[Hunk]:
-    hunks = [hunk for hunk in hunks if not _only_edits_data(hunk)]
+    hunks = [
+        hunk
+        for hunk in hunks
+        if not (_only_edits_data(hunk) or _only_adds_declarations(hunk))
+    ]
     if is_refactoring:
         adding = [hunk for hunk in hunks if hunk.kind in _ADDING]
         return [hunk for hunk in adding if not _only_lists_more_names(hunk)]
@@ -95,10 +134,12 @@ def _lines_that_ask_about_the_machine(python: PythonFile) -> set[int]:
     return lines
 
 
-def is_worth_undoing(hunk: Hunk) -> bool:
+def is_worth_undoing(hunk: Hunk, in_a_cleanup: bool = False) -> bool:
     """Not where that may change nothing, or would only take a definition away."""
     python = hunk.undone.python
     if python and hunk.undone.line in _lines_that_ask_about_the_machine(python):
+        return False
+    if in_a_cleanup and _replaces_code(hunk):
         return False
     if hunk.kind == Kind.DEFINITION:
         return not hunk.breaks
@@ -107,7 +148,7 @@ def is_worth_undoing(hunk: Hunk) -> bool:
 
 def added_returns(hunk: Hunk) -> list[Version]:
     """The breaks of the values that it adds a way to return."""
-    if hunk.kind != Kind.ADDITION or hunk.undone.edit.text.strip():
+    if hunk.kind != Kind.ADDITION or _replaces_code(hunk):
         return []
     return [version for version in hunk.breaks if version.edit.how == How.RETURNED]
 

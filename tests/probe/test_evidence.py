@@ -209,7 +209,8 @@ def test_the_budget_counts_what_it_left_out(blank, monkeypatch):
     old, new = (
         "".join(f"a{n} = {value}\npass\n" for n in range(200)) for value in (1, 2)
     )
-    change = {"shop.py": new, "test_shop.py": "import shop, time\ntime.sleep(0.1)\n"}
+    test = "import shop, time\ntime.sleep(0.1)\nassert shop.a0 == 2\n"
+    change = {"shop.py": new, "test_shop.py": test}
     result = probe_within(3, start(blank, {"shop.py": old}, change), monkeypatch)
     assert result["hunks"]["not_reached"] > 0
     assert result["hunks"]["not_reached"] + len(result["survivors"]) == 200

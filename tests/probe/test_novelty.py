@@ -176,6 +176,23 @@ def test_more_names_in_a_table_are_left_out_of_a_refactoring(
     assert len(selection.worth_probing(found, is_refactoring)) == probed
 
 
+@pytest.mark.parametrize(
+    ("new", "passes_on_old_code", "undone"),
+    [
+        ("g(list(a))\npass\nh(b)", True, [True]),
+        ("g(list(a))\npass\nh(b)\npass\nk(1)", True, [False, True]),
+        ("g(list(a))\npass\nh(list(b))", True, [False, False]),
+        ("g(list(a))\npass\nh(list(b))", False, [True, True]),
+    ],
+)
+def test_a_cleanup_has_only_its_insertions_undone(
+    hunks, new, passes_on_old_code, undone
+):
+    found = hunks({"a.py": function("g(a)\npass\nh(b)")}, {"a.py": function(new)})
+    is_cleanup = selection.is_a_cleanup(found, passes_on_old_code)
+    assert [selection.is_worth_undoing(hunk, is_cleanup) for hunk in found] == undone
+
+
 def tried(found):
     """Whether each hunk is undone, and its breaks."""
     return [
@@ -226,8 +243,15 @@ def test_generated_files_are_left_out(hunks, path, head, expected):
 
 
 @pytest.mark.parametrize(
-    ("base", "expected"), [("Protocol", []), ("Model", [["undone"]])]
+    ("head", "expected"),
+    [
+        ("class A(Protocol)", []),
+        ("class A(t.TypedDict)", []),
+        ("class A", []),
+        ("class A(Model)", [["undone"]]),
+        ("@dataclass\nclass A", [["undone"]]),
+    ],
 )
-def test_an_attribute_of_a_protocol_is_no_news(hunks, base, expected):
-    old = f"class A({base}):\n    a: int\n"
+def test_an_annotation_is_news_only_if_it_makes_a_field(hunks, head, expected):
+    old = f"{head}:\n    a: int\n"
     assert tried(hunks({"a.py": old}, {"a.py": old + "    b: int\n"})) == expected
