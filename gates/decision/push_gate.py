@@ -81,20 +81,26 @@ def _to_a_branch(
     return PushVerdict(ref, base, landing, verdict, False, due)
 
 
-def _repeats_its_base(push: PushVerdict) -> bool:
-    if any(file.cause is Cause.LANDED_BEFORE for file in push.verdict.ignored):
+def _repeats_its_base(repo: Repo, push: PushVerdict, fork: str) -> bool:
+    landing, verdict = push.landing, push.verdict
+    if any(file.cause is Cause.LANDED_BEFORE for file in verdict.ignored):
         return True
-    return not push.landing.conflicts and needs_base_merged(push.verdict, push.landing)
+    if landing.conflicts:
+        return False
+    own_files = between(repo, fork, tree_of(repo, landing.tip)).files
+    loses_a_file = len(landing.change.files) < len(own_files)
+    return loses_a_file or needs_base_merged(verdict, landing)
 
 
 def _base_of_a_backport(repo: Repo, push: PushVerdict) -> Base | None:
     """A release branch with no commit of its own looks like the default one's past."""
-    if not (push.due and push.base and _repeats_its_base(push)):
+    if push.base is None:
         return None
     fork = history.merge_base(repo, push.base.commit, push.landing.tip)
     if fork is None or fork == push.base.commit or not has_policy(repo, fork):
         return None
-    return remotes.ending_at(repo, fork, push.ref.branch)
+    release = remotes.release_ending_at(repo, fork)
+    return release if release and _repeats_its_base(repo, push, fork) else None
 
 
 def judge_push(repo: Repo, remote: str, ref: PushedRef, now: str) -> PushVerdict | None:

@@ -2,6 +2,7 @@
 
 import functools
 import os
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -14,6 +15,11 @@ from gates.system.text import quote
 
 USUAL_DEFAULTS = ("main", "master", "trunk")
 _ALSO_COMMON = ("develop", "development", "dev")
+# Git does not know that a branch is never to be merged. Only its name can say so.
+_RELEASE = (
+    r"(?i)(releases?|rel|stable|maint|maintenance|support)([-/_]v?\d[\w.]*)?"
+    r"|v?\d+(\.\d+)*\.(x|\d+)(-stable|-maintenance)?"
+)
 # What the file HEAD holds. Reading it spares a process.
 _ON_A_BRANCH = "ref: refs/heads/"
 _IN_REFTABLE = f"{_ON_A_BRANCH}.invalid"
@@ -134,12 +140,27 @@ def _remote_branches_with(repo: Repo, commit: str) -> list[Base]:
     return [Base(*row) for row in rows]
 
 
-def ending_at(repo: Repo, commit: str, branch: str) -> Base | None:
-    """A remote branch, other than `branch`, whose last commit this is."""
+def release_ending_at(repo: Repo, commit: str) -> Base | None:
     for base in _remote_branches_with(repo, commit):
-        if base.commit == commit and base.branch not in (branch, "HEAD"):
+        if base.commit == commit and re.fullmatch(_RELEASE, base.branch):
             return base
     return None
+
+
+def _release_under(repo: Repo, tip: str, branch: str, default: Base) -> Base | None:
+    """The remote's release branch that `branch` is or tracks.
+
+    Not if `tip` brings it more of the default branch, which was judged there.
+    """
+    tracked = (repo.config(f"branch.{branch}.merge") or "").removeprefix("refs/heads/")
+    names = [name for name in (branch, tracked) if re.fullmatch(_RELEASE, name)]
+    release = _first_known(repo, my_remote(repo), names) if names else None
+    if release is None:
+        return None
+    taken = history.merge_base(repo, default.commit, tip)
+    if taken and not history.is_ancestor(repo, taken, release.commit):
+        return None
+    return release
 
 
 @functools.lru_cache(maxsize=1)
@@ -149,6 +170,8 @@ def forked_from(
     """The remote branch that `branch` builds on, such as a release branch."""
     if default and tip == default.commit:
         return default
+    if default and branch and (release := _release_under(repo, tip, branch, default)):
+        return release
     published = other_remote_branches(branch)
     listing = repo.text("rev-list", "--boundary", tip, "--not", *published, "--")
     forks = [line[1:] for line in listing.split() if line.startswith("-")]

@@ -1,0 +1,83 @@
+"""Pushes to a release branch, and of a backport that is meant for one."""
+
+import pytest
+
+from tests.gate.scene import packets, publish, with_a_scripted_agent
+from tests.scenes import built_once
+from tests.world import FEATURE
+
+ADAPTED = {"src/app.py": FEATURE["src/app.py"] + "adapted = 1\n"}
+
+
+@pytest.fixture
+@built_once
+def work(blank, bob):
+    """Two releases were cut, and then the branch `topic` landed on main."""
+    work = publish(with_a_scripted_agent(blank, bob))
+    work.git("push", "--no-verify", "origin", "main:release-1", "main:2.x")
+    work.stage(FEATURE)
+    work.gates("review")
+    work.commit()
+    work.git("push", "--no-verify", "origin", "HEAD:main")
+    return work
+
+
+def main_moves_on(clone):
+    clone.git("switch", "-q", "--detach", "origin/main")
+    clone.commit({"src/app.py": "later = 1\n"})
+    clone.git("push", "--no-verify", "origin", "HEAD:main")
+
+
+def push(clone, code=0):
+    return clone.run("git", "push", "origin", "HEAD", code=code).output
+
+
+@pytest.mark.parametrize("conflicts_with_main", [False, True])
+@pytest.mark.parametrize("tracking", ["--track", "--no-track"])
+def test_a_backport_to_a_release_with_no_commit_of_its_own(
+    work, conflicts_with_main, tracking
+):
+    work.git("push", "--no-verify", "origin", ":2.x")
+    if conflicts_with_main:
+        main_moves_on(work)
+    work.git("switch", "-qc", "backport", tracking, "origin/release-1")
+    work.git("cherry-pick", "-x", "topic")
+    push(work)
+    assert len(packets(work)) == 1
+
+    work.commit(ADAPTED)
+    said = push(work, code=1)
+    assert "gates review --branch origin/release-1" in said and "git merge" not in said
+    work.gates("review", "--branch", "origin/release-1")
+    push(work)
+
+
+@pytest.mark.parametrize("start", [["release-1"], ["-c", "backport", "--no-track"]])
+def test_a_test_that_main_has_too_does_not_let_new_code_through(work, start):
+    from_release = ["origin/release-1"] if "-c" in start else []
+    work.git("switch", "-q", *start, *from_release)
+    work.commit({"tests/test_app.py": FEATURE["tests/test_app.py"], "src/b.py": "b\n"})
+    assert "missing" in push(work, code=1)
+
+
+def test_a_push_to_a_release_is_judged_from_its_own_tip(work):
+    main_moves_on(work)
+    work.git("switch", "-q", "2.x")
+    work.commit({"src/version.py": "VERSION = 2\n"})
+    push(work)
+    work.git("cherry-pick", "-x", "topic")
+    push(work)
+    work.stage({"src/fix.py": "fix = 1\n", "tests/test_fix.py": "assert 1\n"})
+    work.gates("review")
+    work.git("commit", "-m", "Fix")
+    push(work)
+    assert "def add" not in packets(work)[-1]
+
+
+def test_what_a_release_takes_from_main_is_not_judged_again(work):
+    main_moves_on(work)
+    work.git("switch", "-q", "release-1")
+    work.commit({"NOTES.md": "Ours\n"})
+    push(work)
+    work.git("merge", "--no-edit", "origin/main")
+    push(work)
