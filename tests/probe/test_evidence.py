@@ -213,7 +213,7 @@ def test_the_budget_counts_what_it_left_out(blank, monkeypatch):
     change = {"shop.py": new, "test_shop.py": test}
     result = probe_within(3, start(blank, {"shop.py": old}, change), monkeypatch)
     assert result["hunks"]["not_reached"] > 0
-    assert result["hunks"]["not_reached"] + len(result["survivors"]) == 200
+    assert result["hunks"]["not_reached"] + len(result["survivors"]) == 199  # not a0
 
 
 def test_the_staged_tree_is_probed_with_the_bases_command_and_the_result_reused(
