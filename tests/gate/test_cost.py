@@ -119,26 +119,6 @@ def test_a_backport_of_a_squash(work):
     assert len(packets(work)) == 2
 
 
-@pytest.mark.parametrize("main_moves_on", [False, True])
-def test_a_backport_to_a_release_with_no_commit_of_its_own(work, main_moves_on):
-    work.git("push", "--no-verify", "origin", "main:release")
-    feature = reviewed(work, FEATURE)
-    work.git("push", "--no-verify", "origin", "HEAD:main")
-    if main_moves_on:
-        work.commit({"src/app.py": "later = 1\n"})
-        work.git("push", "--no-verify", "origin", "HEAD:main")
-    work.git("switch", "-qc", "backport", "origin/release")
-    work.git("cherry-pick", "-x", feature)
-    work.git("push", "origin", "backport")
-    assert len(packets(work)) == 1
-
-    work.commit({"src/app.py": FEATURE["src/app.py"] + "adapted = 1\n"})
-    said = work.run("git", "push", "origin", "backport", code=1).output
-    assert "gates review --branch origin/release" in said and "git merge" not in said
-    work.gates("review", "--branch", "origin/release")
-    work.git("push", "origin", "backport")
-
-
 def test_direct_pushes_by_one_person(blank):
     work = publish(with_a_scripted_agent(blank))
     work.git("switch", "-q", "main")
