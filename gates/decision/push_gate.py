@@ -17,7 +17,7 @@ from gates.repo.git import Repo
 from gates.repo.pushes import PushedRef
 from gates.repo.remotes import Base
 from gates.repo.trees import known_commit, read_commit, tree_of
-from gates.trust.lookup import has_policy
+from gates.trust.lookup import Trust, has_policy
 
 
 class PushVerdict(NamedTuple):
@@ -71,14 +71,31 @@ def _due_on_a_branch(repo: Repo, verdict: Verdict) -> list[RuleResult]:
 
 
 def _to_a_branch(
-    repo: Repo, remote: str, ref: PushedRef, tip: str, base: Base | None, now: str
+    repo: Repo,
+    remote: str,
+    ref: PushedRef,
+    base: Base | None,
+    now: str,
+    trust: Trust | None = None,
 ) -> PushVerdict:
+    """By the base's own policy and signers, unless `trust` is given."""
+    tip = known_commit(repo, ref.tip).id
     landing = pull_request(repo, base.commit if base else None, tip)
+    landing = landing._replace(trust=trust or landing.trust)
     verdict = judge(repo, landing, now, replaced=ref.branch)
     due = _due_on_a_branch(repo, verdict)
     if due and _sends_only_records(repo, remote, ref, tip):
         due = []
     return PushVerdict(ref, base, landing, verdict, False, due)
+
+
+def _brings_the_default_to_a_release(
+    repo: Repo, push: PushVerdict, default: Base
+) -> bool:
+    if push.base is None or not remotes.is_a_release(push.base.branch):
+        return False
+    taken = history.merge_base(repo, default.commit, push.landing.tip)
+    return any(commit.id == taken for commit in push.landing.commits)
 
 
 def _repeats_its_base(repo: Repo, push: PushVerdict, fork: str) -> bool:
@@ -93,13 +110,13 @@ def _repeats_its_base(repo: Repo, push: PushVerdict, fork: str) -> bool:
 
 
 def _base_of_a_backport(repo: Repo, push: PushVerdict) -> Base | None:
-    """A release branch with no commit of its own looks like the default one's past."""
-    if push.base is None:
+    """Up to its first own commit, a release looks like the default branch's past."""
+    if push.base is None or remotes.is_a_release(push.base.branch):
         return None
     fork = history.merge_base(repo, push.base.commit, push.landing.tip)
     if fork is None or fork == push.base.commit or not has_policy(repo, fork):
         return None
-    release = remotes.release_ending_at(repo, fork)
+    release = remotes.release_cut_at(repo, fork, push.base)
     return release if release and _repeats_its_base(repo, push, fork) else None
 
 
@@ -115,10 +132,15 @@ def judge_push(repo: Repo, remote: str, ref: PushedRef, now: str) -> PushVerdict
         landing = as_pushed(repo, base.commit if base else None, tip)
         verdict = judge(repo, landing, now, replaced=ref.branch)
         return PushVerdict(ref, base, landing, verdict, True, verdict.unmet)
-    base = remotes.forked_from(repo, tip, ref.branch, remotes.or_upstream(repo, own))
-    push = _to_a_branch(repo, remote, ref, tip, base, now)
+    default = remotes.or_upstream(repo, own)
+    base = remotes.forked_from(repo, tip, ref.branch, default)
+    push = _to_a_branch(repo, remote, ref, base, now)
     if release := _base_of_a_backport(repo, push):
-        return _to_a_branch(repo, remote, ref, tip, release, now)
+        return _to_a_branch(repo, remote, ref, release, now)
+    if push.due and default and _brings_the_default_to_a_release(repo, push, default):
+        # That part was judged there. The rest must still meet the release's policy.
+        rest = _to_a_branch(repo, remote, ref, default, now, push.landing.trust)
+        return rest if rest.passed else push
     return push
 
 

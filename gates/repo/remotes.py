@@ -116,6 +116,12 @@ def known_base(repo: Repo) -> Base | None:
     return None
 
 
+def fork_from_default(repo: Repo, commit: str) -> str | None:
+    """The last of its history that has landed. None where that is unknown."""
+    default = known_base(repo)
+    return history.merge_base(repo, default.commit, commit) if default else None
+
+
 def other_remote_branches(branch: str | None) -> list[str]:
     """As revisions: every remote branch but those of this name."""
     own = [f"--exclude=*/{branch}"] if branch else []
@@ -140,27 +146,27 @@ def _remote_branches_with(repo: Repo, commit: str) -> list[Base]:
     return [Base(*row) for row in rows]
 
 
-def release_ending_at(repo: Repo, commit: str) -> Base | None:
-    for base in _remote_branches_with(repo, commit):
-        if base.commit == commit and re.fullmatch(_RELEASE, base.branch):
+def is_a_release(branch: str) -> bool:
+    return bool(re.fullmatch(_RELEASE, branch))
+
+
+def release_cut_at(repo: Repo, fork: str, default: Base) -> Base | None:
+    """A remote release branch that leaves the default branch at this commit."""
+    for base in _remote_branches_with(repo, fork):
+        is_cut_here = (
+            is_a_release(base.branch)
+            and history.merge_base(repo, base.commit, default.commit) == fork
+        )
+        if is_cut_here:
             return base
     return None
 
 
-def _release_under(repo: Repo, tip: str, branch: str, default: Base) -> Base | None:
-    """The remote's release branch that `branch` is or tracks.
-
-    Not if `tip` brings it more of the default branch, which was judged there.
-    """
+def _release_under(repo: Repo, branch: str) -> Base | None:
+    """The remote's release branch that `branch` is or tracks."""
     tracked = (repo.config(f"branch.{branch}.merge") or "").removeprefix("refs/heads/")
-    names = [name for name in (branch, tracked) if re.fullmatch(_RELEASE, name)]
-    release = _first_known(repo, my_remote(repo), names) if names else None
-    if release is None:
-        return None
-    taken = history.merge_base(repo, default.commit, tip)
-    if taken and not history.is_ancestor(repo, taken, release.commit):
-        return None
-    return release
+    names = list(filter(is_a_release, (branch, tracked)))
+    return _first_known(repo, my_remote(repo), names) if names else None
 
 
 @functools.lru_cache(maxsize=1)
@@ -170,7 +176,7 @@ def forked_from(
     """The remote branch that `branch` builds on, such as a release branch."""
     if default and tip == default.commit:
         return default
-    if default and branch and (release := _release_under(repo, tip, branch, default)):
+    if branch and (release := _release_under(repo, branch)):
         return release
     published = other_remote_branches(branch)
     listing = repo.text("rev-list", "--boundary", tip, "--not", *published, "--")

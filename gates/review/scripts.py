@@ -7,8 +7,7 @@ import contextlib
 import os
 
 from gates.repo.git import Repo
-from gates.repo.history import merge_bases
-from gates.repo.remotes import known_base
+from gates.repo.remotes import fork_from_default
 from gates.repo.scratch import scratch_checkout
 from gates.repo.trees import tree_of
 from gates.review.spec import ReviewerSpec
@@ -20,10 +19,9 @@ from gates.trust.lookup import trust_at
 
 def _fork(repo: Repo, subject: Subject) -> str | None:
     """A staged change's base is HEAD, which only its author may have seen."""
-    default = known_base(repo) if subject.branch is None else None
-    if default is None or subject.base is None:
+    if subject.branch is not None or subject.base is None:
         return None
-    return next(iter(merge_bases(repo, default.commit, subject.base)), None)
+    return fork_from_default(repo, subject.base)
 
 
 def _trusted_commit(repo: Repo, subject: Subject, spec: ReviewerSpec) -> str | None:

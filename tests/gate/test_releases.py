@@ -81,3 +81,36 @@ def test_what_a_release_takes_from_main_is_not_judged_again(work):
     push(work)
     work.git("merge", "--no-edit", "origin/main")
     push(work)
+
+
+def test_a_merge_of_main_brings_no_new_code_past_the_releases_policy(work):
+    work.git("switch", "-q", "release-1")
+    work.commit(
+        {".gates/policy.toml": 'version = 1\n[[rule]]\nwhen = "always"\npeople = 1\n'}
+    )
+    work.git("push", "--no-verify")
+    work.git("merge", "--no-edit", "origin/main")
+    work.commit({"src/unseen.py": "unseen = 1\n"})
+    assert "1 listed person" in push(work, code=1)
+
+
+def test_a_merge_of_main_does_not_reopen_what_the_release_has(work):
+    work.git("switch", "-q", "release-1")
+    for files in ({"src/own.py": "own = 1\n"}, {"tests/test_own.py": "assert 1\n"}):
+        work.commit(files)
+        push(work)
+    work.git("merge", "--no-edit", "origin/main")
+    push(work)
+
+
+def test_a_backport_keeps_its_base_when_the_release_moves_on(work):
+    work.git("push", "--no-verify", "origin", ":2.x")
+    work.git("switch", "-q", "release-1")
+    work.git("branch", "backport")
+    work.commit({"NOTES.md": "Ours\n"})
+    push(work)
+    work.git("switch", "-q", "backport")
+    work.git("cherry-pick", "-x", "topic")
+    work.commit(ADAPTED)
+    said = push(work, code=1)
+    assert "--branch origin/release-1" in said and "origin/main" not in said
