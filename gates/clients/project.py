@@ -22,8 +22,9 @@ _Route = TypeVar("_Route")
 def edits_the_route(paths: Sequence[str]) -> NoReply:
     return NoReply(
         Failure.OTHER,
-        f"This change edits how reviewers reach their model ({some(paths)}), so gates "
-        "starts none. They can run again once that edit has landed.",
+        "This change or its branch edits how reviewers reach their model "
+        f"({some(paths)}), so gates starts none. They can run again once that edit is "
+        "on the default branch.",
     )
 
 

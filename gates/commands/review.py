@@ -19,7 +19,8 @@ from gates.clients.spawning import running_subagents
 from gates.commands import prepare
 from gates.explain import steps
 from gates.repo.git import GitError, Repo
-from gates.repo.trees import tree_of
+from gates.repo.remotes import fork_from_default
+from gates.repo.trees import read_commit, tree_of
 from gates.review import headless, overview, overview_formats, state
 from gates.review import subject as subjects
 from gates.review.asking import Ask, NoReply, ask_command
@@ -90,14 +91,25 @@ def _other_ways(built: Built) -> Iterable[steps.Step]:
     """For when no coding agent can be run headless."""
     commands, reader = steps.Commands(built.subject.flags), current_reader()
     if reader.spawns_reviewers:
-        return [steps.to_spawn(commands)]
-    who = "or a listed person reads it and signs"
+        ask = "If you cannot spawn them, ask the user to run this in their terminal:"
+        return [
+            steps.to_spawn(commands),
+            steps.Step(ask, commands.spell("review-record")),
+        ]
+    who = "a listed person can read it and sign"
     return steps.to_ask_a_person(who, commands, reader, is_the_only_way=True)
+
+
+def _landed_tree(repo: Repo, subject: subjects.Subject) -> str:
+    """Not HEAD's: an earlier commit of the branch may have edited the settings."""
+    head = read_commit(repo, "HEAD")
+    fork = fork_from_default(repo, head.id) if head else None
+    return tree_of(repo, fork) if fork else subject.whole.before
 
 
 def _ways_to_ask(repo: Repo, built: Built) -> dict[str, Ask]:
     subject = built.subject
-    base_tree, own_tree = tree_of(repo, subject.base), subject.change.after
+    base_tree, own_tree = _landed_tree(repo, subject), subject.change.after
     asks: dict[str, Ask] = dict.fromkeys(built.packet.reviewers, ask_command)
     try:
         for name, given in built.packet.reviewers.items():

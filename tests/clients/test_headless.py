@@ -16,7 +16,8 @@ from gates.review.spec import ReviewerSpec
 from gates.system.ancestors import Ancestor
 from gates.system.errors import Undecided
 from tests.clients.scene import PAYLOADS
-from tests.world import SYSTEM_PATH
+from tests.reviews.scene import with_reviewers
+from tests.world import FEATURE, SYSTEM_PATH
 
 SPEC = ReviewerSpec("qa", role="Be strict.", model="sonnet")
 REPLAY = """\
@@ -129,7 +130,7 @@ def test_claude_gets_the_route_of_the_user_and_the_base_but_no_more(solo, instal
     users = {"env": {"A": "user", "B": "user"}, "apiKeyHelper": "./key", "hooks": {}}
     solo.write({"../alice/.claude/settings.json": json.dumps(users)})
     solo.commit({".claude/settings.json": '{"env": {"B": "base"}, "permissions": {}}'})
-    solo.stage({".claude/settings.json": '{"env": {"B": "base"}, "hooks": {}}'})
+    solo.stage({".claude/settings.json": '{"env": {"B": "change"}, "hooks": {}}'})
     solo.write({".claude/settings.local.json": '\ufeff{"env": {"C": "local"}}\r\n'})
     ask(solo)
     assert json.loads(seen(solo, "settings")) == {
@@ -149,7 +150,7 @@ def started_as(monkeypatch, folder, *command):
 
 
 def gateway(name):
-    return json.dumps({"env": {"GATEWAY": name, name: "read"}})
+    return json.dumps({"env": {"ANTHROPIC_BASE_URL": name, name: "read"}})
 
 
 @pytest.mark.parametrize(
@@ -183,7 +184,7 @@ def test_claude_gets_the_settings_that_its_caller_loaded(
     started_as(monkeypatch, (solo.path / folder).resolve(), *command)
     ask(solo)
     read = layers.split()
-    expected = dict.fromkeys(read, "read") | {"GATEWAY": read[-1]}
+    expected = dict.fromkeys(read, "read") | {"ANTHROPIC_BASE_URL": read[-1]}
     assert json.loads(seen(solo, "settings"))["env"] == expected
 
 
@@ -235,6 +236,19 @@ def test_no_reviewer_starts_on_a_change_that_edits_its_route(
     with pytest.raises(NoReply, match=f"reach their model .{next(iter(change))}"):
         ask(solo)
     assert not (solo.machine.home / "arguments").exists()
+
+
+def test_nor_where_an_earlier_commit_of_the_branch_edits_it(blank, install, tmp_path):
+    install("claude")
+    with_reviewers(blank).git("switch", "-qc", "topic")
+    blank.commit({SHARED: gateway("theirs")})
+    blank.stage(FEATURE)
+    env = {"PATH": f"{tmp_path}/programs:{blank.machine.env['PATH']}"}
+    said = blank.gates("review", code=3, env=env).stderr
+    assert "reach their model" in said and "gates review-record" in said
+    blank.commit()
+    assert "their model" in blank.gates("review", "--branch=@~", code=3, env=env).stderr
+    assert not (blank.machine.home / "arguments").exists()
 
 
 def test_claude_is_not_asked_if_its_callers_settings_are_gone(

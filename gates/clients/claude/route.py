@@ -7,7 +7,7 @@ import shlex
 
 from gates.clients.claude import LOCAL, SHARED, settings_file
 from gates.clients.headless import merged, only
-from gates.clients.hook_entries import Settings
+from gates.clients.hook_entries import Settings, table_in
 from gates.clients.project import Project, ReadText, edits_the_route
 from gates.clients.session import CallingSession
 from gates.review.asking import Failure, NoReply
@@ -30,6 +30,10 @@ _ROUTE = (
     "fallbackModel",
     "forceLoginMethod",
     "forceLoginOrgUUID",
+)
+_ROUTE_VARIABLE = re.compile(
+    r"(?i)ANTHROPIC_|CLAUDE_CODE_(USE|SKIP|CLIENT|OAUTH)_|AWS_|AZURE_|GOOGLE_|CLOUD_ML_"
+    r"|VERTEX_|\w+_PROXY"
 )
 
 
@@ -87,6 +91,12 @@ def _route(project: Project, read: ReadText) -> Settings:
     return only(functools.reduce(merged, layers), _ROUTE)
 
 
+def _what_matters(route: Settings) -> Settings:
+    """`env` also holds variables for the project's own tools."""
+    env = table_in(route, "env")
+    return route | {"env": only(env, list(filter(_ROUTE_VARIABLE.match, env)))}
+
+
 def _require_unedited_scripts(project: Project, helper: str) -> None:
     for word in re.findall(r"[\w./-]+", helper):
         if name := project.edited_name(os.path.join(project.session.folder, word)):
@@ -94,7 +104,7 @@ def _require_unedited_scripts(project: Project, helper: str) -> None:
 
 
 def route_of(project: Project) -> Settings:
-    route = project.unedited_route(functools.partial(_route, project))
+    route = project.unedited_route(functools.partial(_route, project), _what_matters)
     for key, helper in only(route, _HELPERS).items():
         _require_unedited_scripts(project, str(helper))
         # A relative path means the session's folder, not the scratch checkout.
