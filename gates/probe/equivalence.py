@@ -86,6 +86,10 @@ def _as_linters_write(call: ast.Call) -> ast.expr:
             return ast.SetComp(item, loops)
         case ast.Call(ast.Name("list"), [ast.GeneratorExp(item, loops)], []):
             return ast.ListComp(item, loops)
+        case ast.Call(
+            ast.Name("dict"), [ast.GeneratorExp(ast.Tuple([key, value]), loops)], []
+        ):
+            return ast.DictComp(key, value, loops)
         case ast.Call(ast.Name("list"), [], []):
             return ast.List([], ast.Load())
         case ast.Call(ast.Name("dict"), [], named):

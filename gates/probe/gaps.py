@@ -96,6 +96,8 @@ def _gaps_in(
         needed = {line for one in block for line in lines_of(one)} & needing_a_test
         if block == code_in(function.node.body):  # It is never called.
             lines = function.lines
+            if function.node.name == "__repr__":
+                needed.clear()
             if needed:
                 needed.add(function.node.lineno)
         yield Gap(path, python, function, parent, block[0], lines, frozenset(needed))

@@ -14,6 +14,7 @@ from gates.probe.python_file import PythonFile, all_statements, lines_of
 from gates.probe.result import How
 
 _ADDING = (Kind.ADDITION, Kind.DEFINITION)
+_HUNKS_IN_A_LARGE_CHANGE = 10
 _HUNKS_IN_A_SWEEP = 20
 _ENTRIES_IN_A_LONG_TABLE = 30
 _FILES_REMEMBERED = 256
@@ -40,10 +41,13 @@ def is_a_refactoring(hunks: Sequence[Hunk], passes_on_old_code: bool) -> bool:
     return len(kinds) - adding >= max(_HUNKS_IN_A_SWEEP, 2 * adding)
 
 
-def is_a_cleanup(hunks: Sequence[Hunk], passes_on_old_code: bool) -> bool:
-    """Several hunks that the tests do not notice, as after a linter or type checker."""
+def has_incidental_edits(hunks: Sequence[Hunk], passes_on_old_code: bool) -> bool:
+    """A large change, or several hunks that no test notices, as after a linter.
+
+    Most code that is replaced there does what it did before.
+    """
     with_news = [one for one in hunks if not one.inert and one.kind != Kind.RESTATED]
-    return passes_on_old_code and len(with_news) > 1
+    return len(with_news) >= (2 if passes_on_old_code else _HUNKS_IN_A_LARGE_CHANGE)
 
 
 def _replaces_code(hunk: Hunk) -> bool:
@@ -134,12 +138,12 @@ def _lines_that_ask_about_the_machine(python: PythonFile) -> set[int]:
     return lines
 
 
-def is_worth_undoing(hunk: Hunk, in_a_cleanup: bool = False) -> bool:
+def is_worth_undoing(hunk: Hunk, may_be_incidental: bool = False) -> bool:
     """Not where that may change nothing, or would only take a definition away."""
     python = hunk.undone.python
     if python and hunk.undone.line in _lines_that_ask_about_the_machine(python):
         return False
-    if in_a_cleanup and _replaces_code(hunk):
+    if python and may_be_incidental and _replaces_code(hunk):
         return False
     if hunk.kind == Kind.DEFINITION:
         return not hunk.breaks

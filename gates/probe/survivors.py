@@ -28,7 +28,9 @@ class Search:
         self._pool = pool
         self._all_hunks = hunks
         self._is_refactoring = selection.is_a_refactoring(hunks, passes_on_old_code)
-        self._is_cleanup = selection.is_a_cleanup(hunks, passes_on_old_code)
+        self._has_incidental_edits = selection.has_incidental_edits(
+            hunks, passes_on_old_code
+        )
         self._hunks = selection.worth_probing(hunks, self._is_refactoring)
         self._attempts: dict[Version, Attempt] = {}
         self._wanted: set[Version] = set()  # Each survivor makes some pointless.
@@ -80,7 +82,7 @@ class Search:
         path = hunk.undone.path
         if self._gaps.hold(path, hunk.news or hunk.lines or [hunk.undone.line]):
             return
-        if selection.is_worth_undoing(hunk, self._is_cleanup):
+        if selection.is_worth_undoing(hunk, self._has_incidental_edits):
             yield hunk.undone
             if self._survived(hunk.undone):
                 yield from filter(self._is_worth_a_run, selection.added_returns(hunk))

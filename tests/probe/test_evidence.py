@@ -206,9 +206,8 @@ def test_a_version_that_hangs_is_caught(blank, monkeypatch):
 
 
 def test_the_budget_counts_what_it_left_out(blank, monkeypatch):
-    old, new = (
-        "".join(f"a{n} = {value}\npass\n" for n in range(200)) for value in (1, 2)
-    )
+    old = "".join(f"b{n} = 1\n" for n in range(200))
+    new = "".join(f"a{n} = 2\nb{n} = 1\n" for n in range(200))
     test = "import shop, time\ntime.sleep(0.1)\nassert shop.a0 == 2\n"
     change = {"shop.py": new, "test_shop.py": test}
     result = probe_within(3, start(blank, {"shop.py": old}, change), monkeypatch)

@@ -29,6 +29,7 @@ BODIES = [
     ("c = g(a)\nh()\nk(c)", "h()\nc = g(a)\nk(c)", "RESTATED RESTATED"),
     ("return set([a]), dict(c=b)", "return {a}, {'c': b}", "RESTATED"),
     ("return list(c for c in a)", "return [c for c in a]", "RESTATED"),
+    ("return dict((c, 1) for c in a)", "return {c: 1 for c in a}", "RESTATED"),
     ("return set([a])", "return [a]", "EDIT"),
     ("return '%s/a' % a", "return f'{a}/b'", "ADDITION"),
     ("return a < 1", "return a <= 1", "ADDITION"),
@@ -189,8 +190,15 @@ def test_a_cleanup_has_only_its_insertions_undone(
     hunks, new, passes_on_old_code, undone
 ):
     found = hunks({"a.py": function("g(a)\npass\nh(b)")}, {"a.py": function(new)})
-    is_cleanup = selection.is_a_cleanup(found, passes_on_old_code)
-    assert [selection.is_worth_undoing(hunk, is_cleanup) for hunk in found] == undone
+    incidental = selection.has_incidental_edits(found, passes_on_old_code)
+    assert [selection.is_worth_undoing(hunk, incidental) for hunk in found] == undone
+
+
+@pytest.mark.parametrize(("edits", "expected"), [(9, False), (10, True)])
+def test_so_has_a_large_change(hunks, edits, expected):
+    old, new = (f"{name}(a)\npass\n" * edits for name in "gh")
+    found = hunks({"a.py": old}, {"a.py": new})
+    assert selection.has_incidental_edits(found, passes_on_old_code=False) == expected
 
 
 def tried(found):

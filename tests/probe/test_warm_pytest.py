@@ -281,3 +281,12 @@ def test_code_that_is_a_plugin_is_left_to_the_plain_command(blank):
     base = {"shop.py": OLD, "pytest.ini": "[pytest]\naddopts = -p shop\n"}
     change = {"shop.py": NEW, "test_a.py": as_pytest("fee(101) == 0")}
     assert found(probe(start(blank, base, change, PYTEST))) == [(2, "boundary-moved")]
+
+
+def test_a_repr_that_no_test_calls_is_no_gap(blank):
+    methods = "".join(
+        f" def {name}(self):\n  return 'a'\n" for name in ("__repr__", "f")
+    )
+    change = {"shop.py": f"{NEW}class A:\n{methods}", "test_shop.py": GOOD}
+    result = probe(start(blank, {"shop.py": OLD}, change, PYTEST))
+    assert [one["function"] for one in result["survivors"]] == ["A.f"]
