@@ -44,9 +44,8 @@ class Project(NamedTuple):
 
     def edited_name(self, path: str) -> str | None:
         """Of this file, or of the one that it links to, if the change edits that."""
-        for each in filter(
-            self.holds, (os.path.normpath(path), os.path.realpath(path))
-        ):
+        spellings = os.path.normpath(path), os.path.realpath(path)
+        for each in filter(self.holds, spellings):
             name = os.path.relpath(each, self.repo.top)
             if self._blob(self.base_tree, name) != self._blob(self.changed_tree, name):
                 return name
