@@ -38,6 +38,10 @@ def _worth_undoing(code: Sequence[FileChange]) -> list[FileChange]:
     ]
 
 
+def _deleted_python(code: Sequence[FileChange]) -> list[FileChange]:
+    return [one for one in code if one.new.mode == ABSENT and one.path.endswith(".py")]
+
+
 def _can_be_put_back(file: FileChange) -> bool:
     """Not a link, a submodule or a change of mode."""
     modes = {file.old.mode, file.new.mode} - {ABSENT}
@@ -94,7 +98,9 @@ class _Experiment:
         self._second_opinion = SecondOpinion(pool, unchanged, cleanup)
 
         self._sources = read_sources(repo, _worth_undoing(changed.code))
-        self._hunks = hunks_of(repo, [one for one in self._sources if one.readable])
+        gone = read_sources(repo, _deleted_python(changed.code))
+        readable = [source for source in (*self._sources, *gone) if source.readable]
+        self._hunks = hunks_of(repo, readable)
         self._old_code = _old_code(repo, changed.code, self._hunks)
         self._on_old_code: list[Attempt] = []
         self._present = [file.path for file in changed.code if file.new.mode in REGULAR]

@@ -178,6 +178,7 @@ class _FileChange:
     ) -> None:
         self._source, self._old, self._new = source, old, new
         self._changes = changes
+        self.is_deleted = source.is_deleted
         self.sides: list[Sides] = []  # one for each change, if both texts parse
         if old.python and new.python:
             before, after = Statements(old.python), Statements(new.python)
@@ -246,7 +247,10 @@ def _sides(old: Statements, new: Statements, change: LineEdit) -> Sides:
 
 
 def hunks_of(repo: Repo, sources: Sequence[Source]) -> list[Hunk]:
-    """File by file, and in order. Tests inside a file are no part of any hunk."""
+    """File by file, and in order. Tests inside a file are no part of any hunk.
+
+    A deleted file has none, but shows what code was only moved out of it.
+    """
     modules = _new_tested_modules(sources)
     olds = [_side(source.path, source.old, modules) for source in sources]
     news = [_side(source.path, source.new, modules) for source in sources]
@@ -257,7 +261,8 @@ def hunks_of(repo: Repo, sources: Sequence[Source]) -> list[Hunk]:
     )
     files = list(map(_FileChange, sources, olds, news, changes))
     novelty = Novelty([sides for file in files for sides in file.sides])
-    return [hunk for file in files for hunk in file.hunks(novelty)]
+    present = [file for file in files if not file.is_deleted]
+    return [hunk for file in present for hunk in file.hunks(novelty)]
 
 
 def all_undone(hunks: Sequence[Hunk]) -> bytes:

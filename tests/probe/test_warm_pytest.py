@@ -290,3 +290,10 @@ def test_a_repr_that_no_test_calls_is_no_gap(blank):
     change = {"shop.py": f"{NEW}class A:\n{methods}", "test_shop.py": GOOD}
     result = probe(start(blank, {"shop.py": OLD}, change, PYTEST))
     assert [one["function"] for one in result["survivors"]] == ["A.f"]
+
+
+def test_code_that_moves_out_of_a_deleted_file_is_no_news(blank):
+    untested = "def refund(amount):\n    return round(amount * 0.9, 2)\n"
+    change = {"shop.py": None, "shop/__init__.py": NEW + untested, "test_shop.py": GOOD}
+    result = probe(start(blank, {"shop.py": OLD + untested}, change, PYTEST))
+    assert (result["status"], result["survivors"]) == ("ran", [])
