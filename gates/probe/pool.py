@@ -144,9 +144,8 @@ class Pool:
             raise NoClaim(Status.SKIPPED, output.output_of(run))
         if run.code == 0:
             return
-        if (
-            self.reach and self.reach.sharing
-        ):  # They passed, until a run left something.
+        if self.reach and self.reach.sharing:
+            # They passed at first, so a later run has left something behind.
             raise NoClaim(Status.FLAKY, output.output_of(run))
         if any(self.plain({}) == Outcome.SURVIVED for _ in range(2)):
             raise NoClaim(Status.FLAKY)
