@@ -136,7 +136,7 @@ def push_command(repo: Repo, reviewed: str) -> str | None:
     if branch is None:
         theirs = _branch_under_review(repo, remote, reviewed)
         return f"git push {quote(remote)} {quote(f'HEAD:{theirs}')}" if theirs else None
-    tracked = _short(repo.config(f"branch.{branch}.merge") or "")
+    tracked = remotes.tracked_branch(repo, branch)
     if tracked == branch:
         return "git push"
     # What it tracks is the branch under review if that is where it is, else its base.

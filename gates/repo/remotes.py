@@ -39,6 +39,12 @@ def current_branch(repo: Repo) -> str | None:
     return ref and ref.removeprefix("refs/heads/")
 
 
+def tracked_branch(repo: Repo, branch: str) -> str:
+    """Its name on the remote. Empty if `branch` tracks none."""
+    ref = repo.config(f"branch.{branch}.merge") or ""
+    return ref.removeprefix("refs/").removeprefix("heads/")
+
+
 def my_remote(repo: Repo) -> str | None:
     remotes, branch = repo.remote_names(), current_branch(repo)
     chosen = repo.config(f"branch.{branch}.remote") if branch else None
@@ -164,8 +170,7 @@ def release_cut_at(repo: Repo, fork: str, default: Base) -> Base | None:
 
 def _release_under(repo: Repo, branch: str) -> Base | None:
     """The remote's release branch that `branch` is or tracks."""
-    tracked = (repo.config(f"branch.{branch}.merge") or "").removeprefix("refs/heads/")
-    names = list(filter(is_a_release, (branch, tracked)))
+    names = list(filter(is_a_release, (branch, tracked_branch(repo, branch))))
     return _first_known(repo, my_remote(repo), names) if names else None
 
 
