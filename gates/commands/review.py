@@ -108,11 +108,13 @@ def _landed_tree(repo: Repo, subject: subjects.Subject) -> str:
 
 
 def _ways_to_ask(repo: Repo, built: Built) -> dict[str, Ask]:
-    subject = built.subject
+    subject, reviewers = built.subject, built.packet.reviewers
+    asks: dict[str, Ask] = dict.fromkeys(reviewers, ask_command)
+    if all(given.spec.command for given in reviewers.values()):
+        return asks
     base_tree, own_tree = _landed_tree(repo, subject), subject.change.after
-    asks: dict[str, Ask] = dict.fromkeys(built.packet.reviewers, ask_command)
     try:
-        for name, given in built.packet.reviewers.items():
+        for name, given in reviewers.items():
             if not given.spec.command:
                 asks[name] = runner_for(given.spec, repo, base_tree, own_tree)
     except NoReply as error:

@@ -110,11 +110,11 @@ def _set_aside(request: Record) -> str:
 
 
 def _caveat(record: Record, subject: Subject, verdicts: Verdicts, tree: str) -> str:
+    last = verdicts.all[-1]
+    ignored = next((file for file in last.ignored if file.path == record.path), None)
     # A record can take the path of an older one that does not count.
-    counts = any(review.record == record for review in verdicts.all[-1].reviews)
-    for file in verdicts.all[-1].ignored:
-        if file.path == record.path and not counts:
-            return f"does not count: {why_ignored(file).cause}"
+    if ignored and all(review.record != record for review in last.reviews):
+        return f"does not count: {why_ignored(ignored).cause}"
     stands = any(review.record.path == record.path for review in verdicts.requests)
     if stands and record.tree == tree:
         return ""

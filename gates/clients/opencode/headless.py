@@ -88,4 +88,5 @@ def _ask(route: Settings, users_env: dict[str, str], question: Question) -> Repl
 
 
 def runner(project: Project) -> Ask:
-    return functools.partial(_ask, route_of(project), reviewers_environment(project))
+    env = reviewers_environment(project)
+    return functools.partial(_ask, route_of(project, env), env)

@@ -45,8 +45,7 @@ def reviewers_environment(project: Project) -> dict[str, str]:
     return env
 
 
-def route_of(project: Project) -> Settings:
-    env = reviewers_environment(project)
+def route_of(project: Project, env: dict[str, str]) -> Settings:
     paths = _config_paths(project)
     if chosen := env.get("OPENCODE_CONFIG"):
         paths.insert(0, chosen)
