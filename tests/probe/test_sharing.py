@@ -39,8 +39,11 @@ def shared(blank, tmp_path):
     return tmp_path / "shared"
 
 
-@pytest.mark.parametrize("command", [PYTEST, QUICK])
-def test_versions_take_turns_at_a_file(blank, shared, monkeypatch, command):
+@pytest.mark.parametrize(
+    ("command", "slow_after"), [(PYTEST, 0), (PYTEST, 60), (QUICK, 60)]
+)
+def test_versions_take_turns_at_a_file(blank, shared, monkeypatch, command, slow_after):
+    monkeypatch.setattr(workers, "SECONDS_OF_SLOW_TESTS", slow_after)
     monkeypatch.setattr(workers, "usable_cores", lambda: 2)
     monkeypatch.setattr(workers, "_VERSIONS_FOR_ANOTHER_WORKER", (1,))
     change = {"shop.py": NEW, "test_shop.py": WRITES_THEN_READS}

@@ -1,6 +1,5 @@
 """Warm pytests that know only some tests: those that pass, and fit in a short time."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from gates.probe.hunks import Version
@@ -14,9 +13,9 @@ _SECONDS_OF_NEAREST_TESTS = 0.2
 
 class _Sample(WarmPytest):
     def _observe_some(
-        self, workspace: Workspace, first: Sequence[str], seconds: float, timeout: float
+        self, workspace: Workspace, request: Request, timeout: float
     ) -> Any:
-        request = Request(tests=first, keep_going=True, observe=True, seconds=seconds)
+        request = request._replace(keep_going=True, observe=True)
         report = self._ask(workspace, {}, request, timeout)
         if report is None:
             return None
@@ -37,7 +36,8 @@ class OtherPytest(_Sample):
         likeliest = list(filter(self._is_changed, tests))
         seconds = _SECONDS_OF_OTHER_TESTS
         timeout = min(timeout, 3 * seconds)  # One of them may be slow.
-        return self._observe_some(workspace, likeliest, seconds, timeout)
+        request = Request(tests=likeliest, seconds=seconds)
+        return self._observe_some(workspace, request, timeout)
 
     def notices(self, workspace: Workspace, version: Version, timeout: float) -> bool:
         """Whether tests fail on it that pass, in the same order, on the change."""
@@ -58,7 +58,7 @@ class NearestPytest(_Sample):
         self._servers, self._greetings = other._servers, other._greetings
 
     def _observe(self, workspace: Workspace, tests: list[str], timeout: float) -> Any:
-        """None unless it got through the changed tests in its time."""
+        """None unless it got through the changed tests in its time, sharing nothing."""
         changed = list(filter(self._is_changed, tests))
         if not changed:
             return None
@@ -66,7 +66,8 @@ class NearestPytest(_Sample):
         places = sorted(range(len(tests)), key=lambda place: abs(place - start))
         nearest = list(dict.fromkeys([*changed, *(tests[place] for place in places)]))
         seconds = _SECONDS_OF_NEAREST_TESTS
-        observed = self._observe_some(workspace, nearest, seconds, timeout)
+        request = Request(tests=nearest, seconds=seconds, in_company=True)
+        observed = self._observe_some(workspace, request, timeout)
         if observed is None:
             return None
         notes = observed["tests"]

@@ -44,6 +44,7 @@ class Request(NamedTuple):
     test_files: Sequence[str] | None = None
     keep_going: bool = False
     observe: bool = False
+    in_company: bool = False  # If observed tests would share anything, none report.
     cpu_seconds: float | None = None
     seconds: float | None = None  # No test starts later.
 

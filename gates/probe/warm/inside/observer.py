@@ -76,6 +76,7 @@ class Observer:
         self._tests: dict[str, Any] = {}
         self._collecting = False
         self._listening = False
+        self._in_company = False
         self._clocks = (0.0, 0.0)
 
     def start_collection(self) -> None:
@@ -114,9 +115,9 @@ class Observer:
         if event not in _OF_INTEREST or not self._listening:
             return
         if event in _SPAWNING:
-            self._events.add("spawns")
+            self._note_event("spawns")
         elif event in _SHARING:
-            self._events.add("shares")
+            self._note_event("shares")
         elif isinstance(args[0], (str, os.PathLike)):
             writes = event in _WRITING or args[2] & (os.O_WRONLY | os.O_RDWR)
             self._hear_file(os.path.abspath(args[0]), bool(writes))
@@ -129,7 +130,12 @@ class Observer:
             return
         if self._collecting and "__pycache__" in str(path):
             raise PermissionError("The probe writes no bytecode outside its scratch.")
-        self._events.add("shares")
+        self._note_event("shares")
+
+    def _note_event(self, event: str) -> None:
+        if self._in_company:
+            os._exit(0)  # An audit hook comes first, so nothing is touched yet.
+        self._events.add(event)
 
     def _take_notes(self) -> dict[str, Any]:
         notes = {"reached": list(self._reached), "events": list(self._events)}
@@ -142,15 +148,17 @@ class Observer:
         sys.dont_write_bytecode = True
         return self._take_notes()
 
-    def start_tests(self) -> None:
+    def start_tests(self, in_company: bool) -> None:
+        """In company, the process ends before it could disturb another run."""
         self._listening = True
+        self._in_company = in_company
         self._clocks = (monotonic(), process_time())
 
     def end_test(self, name: str) -> None:
         if not self._listening:
             return
         wall, cpu = self._clocks
-        self.start_tests()
+        self._clocks = (monotonic(), process_time())
         seconds = {"wall": self._clocks[0] - wall, "cpu": self._clocks[1] - cpu}
         self._tests[name] = {**seconds, **self._take_notes()}
 

@@ -246,7 +246,7 @@ def _serve_collected(session: pytest.Session, gates: forks.Channel) -> bool:
         gates.close()
         _enter_version(request)
         if request["observe"]:
-            _state.observer.start_tests()
+            _state.observer.start_tests(request["in_company"])
         if not all(swapper.swap(functions, **swap) for swap in request["swaps"]):
             os._exit(0)
         return True
