@@ -2,7 +2,7 @@
 
 It judges git's own merge of TIP into BASE, by BASE's policy. With no range it takes the
 push under way, pre-commit's --from-ref and --to-ref, or HEAD against the remote's
-default branch.
+default branch or the release branch that it is for.
 
 Example:
   gates verify origin/main..HEAD
@@ -17,7 +17,7 @@ from collections.abc import Sequence
 from gates.clients.calling import current_reader
 from gates.decision.approvals import RuleResult
 from gates.decision.landing import Landing, pull_request
-from gates.decision.push_gate import judge_push
+from gates.decision.push_gate import destination_of_head, judge_push
 from gates.decision.range_gate import judge
 from gates.decision.verdict import Verdict
 from gates.explain import range_message
@@ -92,9 +92,11 @@ def _given_range(repo: Repo, text: str | None) -> tuple[remotes.Base | None, str
     env = repo.env
     if text is None and env.get("PRE_COMMIT_FROM_REF"):
         text = f"{env['PRE_COMMIT_FROM_REF']}..{env.get('PRE_COMMIT_TO_REF') or 'HEAD'}"
-    if text is None:
+    if text is not None:
+        return remotes.named_range(repo, text)
+    if env.get("CI"):  # There, a branch's name must not choose its base.
         return remotes.known_base(repo), "HEAD"
-    return remotes.named_range(repo, text)
+    return destination_of_head(repo, events.now()), "HEAD"
 
 
 def _host_reviews(path: str | None, landing: Landing) -> list[HostReview]:

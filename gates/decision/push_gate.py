@@ -120,6 +120,22 @@ def _base_of_a_backport(repo: Repo, push: PushVerdict) -> Base | None:
     return release if release and _repeats_its_base(repo, push, fork) else None
 
 
+def _to_its_own_base(
+    repo: Repo, remote: str, ref: PushedRef, default: Base | None, now: str
+) -> PushVerdict:
+    """The branch that it forked from, or the release that it is a backport to."""
+    tip = known_commit(repo, ref.tip).id
+    base = remotes.forked_from(repo, tip, ref.branch, default)
+    push = _to_a_branch(repo, remote, ref, base, now)
+    if release := _base_of_a_backport(repo, push):
+        return _to_a_branch(repo, remote, ref, release, now)
+    if push.due and default and _brings_the_default_to_a_release(repo, push, default):
+        # That part was judged there. The rest must still meet the release's policy.
+        rest = _to_a_branch(repo, remote, ref, default, now, push.landing.trust)
+        return rest if rest.passed else push
+    return push
+
+
 def judge_push(repo: Repo, remote: str, ref: PushedRef, now: str) -> PushVerdict | None:
     """None for a tag of something that is no commit."""
     commit = read_commit(repo, ref.tip)
@@ -132,16 +148,20 @@ def judge_push(repo: Repo, remote: str, ref: PushedRef, now: str) -> PushVerdict
         landing = as_pushed(repo, base.commit if base else None, tip)
         verdict = judge(repo, landing, now, replaced=ref.branch)
         return PushVerdict(ref, base, landing, verdict, True, verdict.unmet)
-    default = remotes.or_upstream(repo, own)
-    base = remotes.forked_from(repo, tip, ref.branch, default)
-    push = _to_a_branch(repo, remote, ref, base, now)
-    if release := _base_of_a_backport(repo, push):
-        return _to_a_branch(repo, remote, ref, release, now)
-    if push.due and default and _brings_the_default_to_a_release(repo, push, default):
-        # That part was judged there. The rest must still meet the release's policy.
-        rest = _to_a_branch(repo, remote, ref, default, now, push.landing.trust)
-        return rest if rest.passed else push
-    return push
+    return _to_its_own_base(repo, remote, ref, remotes.or_upstream(repo, own), now)
+
+
+def destination_of_head(repo: Repo, now: str) -> Base | None:
+    """The release branch that a push would be judged against, or else the default."""
+    default = remotes.known_base(repo)
+    remote, branch = remotes.my_remote(repo), remotes.current_branch(repo)
+    if not (default and remote and branch) or branch == default.branch:
+        return default
+    if not remotes.has_a_release(repo):  # That spares judging the branch twice.
+        return default
+    ref = PushedRef("HEAD", "HEAD", f"refs/heads/{branch}")
+    base = _to_its_own_base(repo, remote, ref, default, now).base
+    return base if base and remotes.is_a_release(base.branch) else default
 
 
 def paths_that_would_block(repo: Repo, head: str, now: str) -> list[str]:

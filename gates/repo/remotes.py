@@ -156,6 +156,11 @@ def is_a_release(branch: str) -> bool:
     return bool(re.fullmatch(_RELEASE, branch))
 
 
+def has_a_release(repo: Repo) -> bool:
+    names = repo.text("for-each-ref", "--format=%(refname:lstrip=3)", "refs/remotes/")
+    return any(map(is_a_release, names.split()))
+
+
 def release_cut_at(repo: Repo, fork: str, default: Base) -> Base | None:
     """A remote release branch that leaves the default branch at this commit."""
     for base in _remote_branches_with(repo, fork):

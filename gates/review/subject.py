@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 from gates.change.change import Change, staged_change
 from gates.decision.landing import from_merge_base
+from gates.decision.push_gate import destination_of_head
 from gates.repo import history, remotes
 from gates.repo.git import Repo
 from gates.repo.trees import known_commit
+from gates.system import events
 from gates.system.errors import UsageError
 from gates.system.text import quote
 from gates.trust.lookup import Trust, trust_for
@@ -19,7 +21,7 @@ class Subject(NamedTuple):
     base: str | None  # the commit whose policy counts
     whole: Change  # from the merge base, where that is known
     amend: bool = False
-    branch: str | None = None  # for a branch review, BASE as typed; "" for the default
+    branch: str | None = None  # for a branch review, BASE as typed, or ""
     reads_whole: bool = False  # Reviews of its commits spare the reader nothing.
 
     @property
@@ -42,7 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="?",
         const="",
         metavar="BASE",
-        help="everything since the merge base with BASE (the default branch)",
+        help="all since the merge base with BASE (the default or release branch)",
     )
 
 
@@ -50,8 +52,8 @@ def _branch(repo: Repo, typed: str) -> Subject:
     head = known_commit(repo, "HEAD").id
     if typed:
         name, base = typed, remotes.latest_of(repo, typed)
-    elif default := remotes.known_base(repo):
-        name, base = default.name, default.commit
+    elif destination := destination_of_head(repo, events.now()):
+        name, base = destination.name, destination.commit
     else:
         name, base = "", None
     forks = history.merge_bases(repo, base, head) if base else []

@@ -16,10 +16,11 @@ from gates.decision.outstanding import (
     outstanding_change,
 )
 from gates.decision.panel import holds_a_task
+from gates.decision.push_gate import destination_of_head
 from gates.decision.range_gate import judge
 from gates.decision.rules import all_but_prose, by_name, is_covered
 from gates.decision.verdict import Verdict
-from gates.repo import history, remotes
+from gates.repo import history
 from gates.repo.git import Repo
 from gates.repo.trees import FileChange, known_commit, read_commit
 from gates.review.subject import Subject
@@ -108,8 +109,8 @@ def _require_a_match(repo: Repo, subject: Subject, found: Verdicts) -> None:
     if needs_base_merged(
         found.branch, found.landing._replace(change=found.branch.change)
     ):
-        default = remotes.default_base(repo)
-        base = subject.branch or (default.name if default else subject.base) or ""
+        usual = destination_of_head(repo, events.now())
+        base = subject.branch or (usual.name if usual else subject.base) or ""
         raise Refused(
             "No review of this branch can match what it would land. Merge the base in "
             f"first:\n    git merge --no-edit {quote(base)}"

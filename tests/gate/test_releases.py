@@ -114,3 +114,40 @@ def test_a_backport_keeps_its_base_when_the_release_moves_on(work):
     work.commit(ADAPTED)
     said = push(work, code=1)
     assert "--branch origin/release-1" in said and "origin/main" not in said
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        ["release-1"],
+        ["-c", "backport", "--track", "origin/release-1"],
+        ["-c", "backport", "--no-track", "origin/release-1"],
+    ],
+)
+def test_commands_with_no_base_take_the_release_as_a_push_does(work, start):
+    work.git("push", "--no-verify", "origin", ":2.x")
+    main_moves_on(work)
+    work.git("switch", "-q", *start)
+    work.git("cherry-pick", "-x", "topic")
+    assert "approved by" in work.gates("verify").output
+
+    work.commit(ADAPTED)
+    said = work.gates("verify", code=1).output
+    assert "--branch origin/release-1" in said and "git merge" not in said
+    work.gates("review", "--branch")
+    work.gates("verify")
+    push(work)
+    work.gates("verify")
+
+
+def test_in_ci_a_releases_name_does_not_choose_the_base(work):
+    work.git("switch", "-qc", "release-3", "--no-track", "origin/main")
+    work.commit({"src/b.py": "b\n", "tests/test_b.py": "assert 1\n"})
+    work.git("push", "--no-verify", "origin", "HEAD")
+    assert "missing" in work.gates("verify", env={"CI": "true"}, code=1).output
+
+
+def test_a_topic_beside_a_release_is_still_verified_against_main(work):
+    work.git("switch", "-qc", "other", "--no-track", "origin/release-1")
+    work.commit({"src/b.py": "b\n", "tests/test_b.py": "assert 1\n"})
+    assert "--branch origin/main" in work.gates("verify", code=1).output
