@@ -268,8 +268,10 @@ class Search:
             return self._outcome(version)
 
         hunks = [outcome_of(hunk.undone) for hunk in self._all_hunks]
+        # With several workers, one may have run before a survivor made it pointless.
+        telling = {one for hunk in self._hunks for one in self._worth_trying(hunk)}
         breaks = [
-            outcome_of(version)
+            outcome_of(version) if version in telling else Outcome.SKIPPED
             for hunk in self._hunks
             if hunk.undone not in reported
             for version in hunk.breaks
