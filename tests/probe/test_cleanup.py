@@ -74,7 +74,7 @@ def test_a_hung_test_is_killed_with_a_child_in_another_session(
     }
     start(blank, {"shop.py": OLD}, change)
     monkeypatch.setattr(tempfile, "tempdir", str(temp))
-    result = probe_within(0.7, blank, monkeypatch)
+    result = probe_within(3, blank, monkeypatch)
     assert (result["status"], result["fails_on_base"]) == ("timeout", None)
     eventually(lambda: is_gone(int((tmp_path / "pids").read_text())))
     assert list(temp.iterdir()) == []

@@ -208,9 +208,12 @@ def test_a_version_that_hangs_is_caught(blank, monkeypatch):
 def test_the_budget_counts_what_it_left_out(blank, monkeypatch):
     old = "".join(f"b{n} = 1\n" for n in range(200))
     new = "".join(f"a{n} = 2\nb{n} = 1\n" for n in range(200))
-    test = "import shop, time\ntime.sleep(0.1)\nassert shop.a0 == 2\n"
-    change = {"shop.py": new, "test_shop.py": test}
-    result = probe_within(3, start(blank, {"shop.py": old}, change), monkeypatch)
+    change = {"shop.py": new, "test_shop.py": "import shop\nassert shop.a0 == 2\n"}
+    # The budget is spent by the number of runs, not by the speed of this machine.
+    monkeypatch.setattr(
+        pool.Pool, "seconds_left", lambda self: 60 * (20 - len(self.test_seconds))
+    )
+    result = probe_within(60, start(blank, {"shop.py": old}, change), monkeypatch)
     assert result["hunks"]["not_reached"] > 0
     assert result["hunks"]["not_reached"] + len(result["survivors"]) == 199  # not a0
 
@@ -239,7 +242,7 @@ def test_a_result_from_a_smaller_budget_is_not_reused(blank, tmp_path, monkeypat
     assert probe_within(0.3, blank, monkeypatch)["status"] == "timeout"
     (tmp_path / "later").touch()
     assert probe(blank)["status"] == "failing"
-    assert probe(blank, "--budget", "5")["status"] == "failing"
+    assert probe(blank, "--budget", "30")["status"] == "failing"
 
 
 def test_a_new_package_is_wholly_gone_from_the_old_code(blank):

@@ -3,6 +3,7 @@
 import pytest
 
 from gates.probe import workers
+from gates.probe.warm import pytest_samples
 from tests.probe.projects import NEW, OLD, PYTEST, as_pytest, probe_within, start
 
 CHANGED = as_pytest("fee(101) == 0")
@@ -18,7 +19,7 @@ def wait_for_a_plain_run():
         assert time.monotonic() < deadline
         time.sleep(0.01)
 def test_slow():
-    time.sleep(0 if IS_PLAIN else 0.21)
+    time.sleep(0 if IS_PLAIN else 1.01)
 """
 
 
@@ -27,6 +28,7 @@ def probe_slow_tests(blank, monkeypatch, tmp_path):
     """With unchanged tests that lie past the scout's time. It counts the plain runs."""
     monkeypatch.setattr(workers, "usable_cores", lambda: 2)
     monkeypatch.setattr(workers, "SECONDS_OF_SLOW_TESTS", 0)
+    monkeypatch.setattr(pytest_samples, "_SECONDS_OF_NEAREST_TESTS", 1.0)
     (tmp_path / "shared").mkdir()
     blank.machine.env["SHARED"] = str(tmp_path / "shared")
 

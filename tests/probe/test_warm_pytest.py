@@ -2,6 +2,7 @@
 
 import pytest
 
+from gates.probe import workers
 from gates.probe.result import ProbeResult
 from gates.probe.warm import pytest as warm_pytest
 from gates.probe.wording import describe
@@ -41,36 +42,46 @@ def found(result):
     return [(one["line"], one["how"]) for one in result["survivors"]]
 
 
-def counting_starts(clone, log):
-    """A pytest on the project's PATH that notes whether each start is warm."""
+@pytest.fixture
+def counted_probe(blank, tmp_path, monkeypatch):
+    """Gives the result, and how often pytest started other than warm."""
+    # A slow first run gets company, which would add to the count on a busy machine.
+    monkeypatch.setattr(workers, "SECONDS_OF_SLOW_TESTS", 60)
+    log = tmp_path / "starts"
     script = f'#!/bin/sh\necho "${{PYTEST_PLUGINS:-plain}}" >> "{log}"\n'
     script += 'exec "$(command -v python)" -m pytest "$@"\n'
-    clone.write({".venv/pyvenv.cfg": "", ".venv/bin/pytest": script})
-    (clone.path / ".venv/bin/pytest").chmod(0o755)
+
+    def run():
+        blank.write({".venv/pyvenv.cfg": "", ".venv/bin/pytest": script})
+        (blank.path / ".venv/bin/pytest").chmod(0o755)
+        result = probe_within(60, blank, monkeypatch, PYTEST)
+        return result, log.read_text().split().count("plain")
+
+    return run
 
 
-def test_survivors_and_unreached_lines_are_found_by_function(blank, tmp_path):
+def test_survivors_and_unreached_lines_are_found_by_function(blank, counted_probe):
     tests = "from shop import Cart\ndef test_total():\n assert Cart().total(10) == 8\n"
     tests += "def test_small():\n assert Cart().total(9) == 9\n"
     start(
         blank, {"shop.py": ""}, {"shop.py": TWO_FUNCTIONS, "test_a.py": tests}, PYTEST
     )
-    counting_starts(blank, tmp_path / "starts")
-    result = probe(blank)
+    result, plain_runs = counted_probe()
     place = {"path": "shop.py", "function": "Cart.total"}
     refund = {"path": "shop.py", "function": "refund", "last_line": 24}
     assert result["survivors"] == [
         place | {"line": 14, "how": "clause-dropped"},
         refund | {"line": 21, "how": "unreached"},
     ]
-    assert result["breaks"]["caught"] == 4
-    assert (tmp_path / "starts").read_text().split().count("plain") == 1
+    assert (result["breaks"]["caught"], plain_runs) == (4, 1)
     text = describe(ProbeResult.from_json(result), lambda _, line: f"line {line}")
     assert "  In refund:\n    shop.py:21: they never reach lines 21 to 24\n" in text
     assert "left out\n      | line 14\n" in text
 
 
-def test_good_tests_need_no_plain_run_and_others_are_not_run_again(blank, tmp_path):
+def test_good_tests_need_no_plain_run_and_others_are_not_run_again(
+    blank, tmp_path, counted_probe
+):
     log = tmp_path / "runs"
     slow = "def test_slow():\n __import__('time').sleep(0.04)\n"
     base = {"shop.py": OLD, "test_a.py": slow + "def test_other(): pass\n"}
@@ -78,10 +89,9 @@ def test_good_tests_need_no_plain_run_and_others_are_not_run_again(blank, tmp_pa
     change["conftest.py"] = f"import os\nlog = os.open({str(log)!r}, 0o2101)\n"
     change["conftest.py"] += "def pytest_runtest_call(item):\n"
     change["conftest.py"] += " os.write(log, item.name.encode() + b' ')\n"
-    counting_starts(start(blank, base, change, PYTEST), tmp_path / "starts")
-    result = probe(blank)
-    assert (result["fails_on_base"], result["survivors"]) == (True, [])
-    assert "plain" not in (tmp_path / "starts").read_text()
+    start(blank, base, change, PYTEST)
+    result, plain_runs = counted_probe()
+    assert (result["fails_on_base"], result["survivors"], plain_runs) == (True, [], 0)
     assert log.read_text().split().count("test_other") == 1
 
 
@@ -171,13 +181,12 @@ def test_the_bases_tests_show_which_expectation_was_bent(blank):
     assert "test_a.py:6: test_large" in blank.gates("probe").stdout
 
 
-def test_xdist_is_kept_to_one_process(blank, tmp_path):
+def test_xdist_is_kept_to_one_process(blank, counted_probe):
     base = {"shop.py": OLD, "pytest.ini": "[pytest]\naddopts = -n2\n"}
     start(blank, base, {"shop.py": NEW, "test_a.py": GOOD}, PYTEST)
     del blank.machine.env["PYTEST_DISABLE_PLUGIN_AUTOLOAD"]
-    counting_starts(blank, tmp_path / "starts")
-    assert probe(blank)["breaks"]["caught"] == 3
-    assert "plain" not in (tmp_path / "starts").read_text()
+    result, plain_runs = counted_probe()
+    assert (result["breaks"]["caught"], plain_runs) == (3, 0)
 
 
 def test_bytecode_is_written_only_in_the_scratch_copy(blank, tmp_path):
@@ -197,20 +206,16 @@ def test_a_gap_in_the_tests_is_told_once(blank):
     assert found(result) == [(3, "unreached"), (4, "clause-dropped")]
 
 
-def plain_runs(log):
-    return log.read_text().split().count("plain")
-
-
 @pytest.mark.parametrize(("between", "runs"), [("def test_b():\n", 1), ("", 2)])
 def test_survivors_share_a_plain_run_unless_they_share_a_test(
-    blank, tmp_path, between, runs
+    blank, counted_probe, between, runs
 ):
     code = "def a(n):\n return n > 1\ndef b(n):\n return n > 2\n"
     tests = f"from shop import *\ndef test_a():\n assert a(5)\n{between} assert b(5)\n"
     start(blank, {}, {"shop.py": code, "test_a.py": tests}, PYTEST)
-    counting_starts(blank, tmp_path / "starts")
-    assert found(probe(blank)) == [(2, "boundary-moved"), (4, "boundary-moved")]
-    assert plain_runs(tmp_path / "starts") == runs
+    result, plain_runs = counted_probe()
+    assert found(result) == [(2, "boundary-moved"), (4, "boundary-moved")]
+    assert plain_runs == runs
 
 
 def test_what_the_plain_command_catches_in_a_shared_run_spoils_no_other(blank):
@@ -264,17 +269,16 @@ def test_a_file_in_another_encoding_is_broken_in_the_right_place(blank):
     assert (found(result), result["breaks"]["caught"]) == ([(3, "boundary-moved")], 2)
 
 
-def test_a_warning_filter_that_imports_the_code_keeps_pytest_warm(blank, tmp_path):
+def test_a_warning_filter_that_imports_the_code_keeps_pytest_warm(blank, counted_probe):
     warning = "class Dear(Warning): pass\n"
     ini = "[pytest]\nfilterwarnings =\n error\n ignore::shop.Dear\n"
     tests = GOOD + "def test_warning():\n import shop, warnings\n"
     tests += " warnings.warn(shop.Dear())\n"
     base = {"shop.py": warning + OLD, "pytest.ini": ini}
     start(blank, base, {"shop.py": warning + NEW, "test_a.py": tests}, PYTEST)
-    counting_starts(blank, tmp_path / "starts")
-    result = probe(blank)
+    result, plain_runs = counted_probe()
     assert (result["fails_on_base"], result["breaks"]["caught"]) == (True, 3)
-    assert plain_runs(tmp_path / "starts") == 0
+    assert plain_runs == 0
 
 
 def test_code_that_is_a_plugin_is_left_to_the_plain_command(blank):

@@ -84,7 +84,7 @@ def test_a_reviewer_that_cannot_run_is_no_rejection_and_the_others_are_kept(
     assert (
         reason
         in scripted.gates(
-            "review", "--timeout", "1" if "sleep" in shell else "60", code=3
+            "review", "--timeout", "3" if "sleep" in shell else "60", code=3
         ).stderr
     )
     assert predicates(scripted).keys() == {SECURITY, CODE}
