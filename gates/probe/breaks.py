@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from gates.probe import noise
 from gates.probe.edit import Edit
+from gates.probe.platforms import depends_on_the_machine
 from gates.probe.python_file import (
     Function,
     FunctionNode,
@@ -200,7 +201,7 @@ def _function_breaks(python: PythonFile, function: Function) -> Iterator[Edit]:
         if noise.needs_no_test(python, statement):
             continue
         needless.update(_needless_jumps(statement))
-        if not noise.depends_on_the_machine(python, statement):
+        if not depends_on_the_machine(python, statement):
             may_drop = not in_while and statement not in needless
             whole = _statement_break(python, statement, may_drop)
             for edit in filter(None, [whole, *_expression_breaks(python, statement)]):

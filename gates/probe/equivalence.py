@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from gates.probe.edit import Edit, all_applied
 from gates.probe.messages import carries_a_message, is_prose
@@ -21,6 +21,7 @@ from gates.probe.syntax import SCRIPTS, strings, without_strings
 _PARAMETERS = rb"(?:function\b[\w$ *]*|func |fn \w+)\([^()]*\)|\([^()]*\)[^()=\n]*=>"
 _VARIABLE = rb"(?<![\w$.])[\w$]+"
 _WORD = rb"[\w$]+|\S"
+_JUMPS = ast.Return | ast.Raise | ast.Continue | ast.Break
 
 
 def _is_none(node: ast.expr | None) -> bool:
@@ -73,6 +74,16 @@ def _number_the_locals(function: FunctionNode) -> None:
             node.id = numbers.get(node.id, node.id)
 
 
+def _without_needless_else(block: Sequence[ast.stmt]) -> Iterator[ast.stmt]:
+    """After a branch that leaves, the `else` is the same as what follows the `if`."""
+    for statement in block:
+        yield statement
+        match statement:
+            case ast.If(body=[*_, last], orelse=rest) if isinstance(last, _JUMPS):
+                statement.orelse = []
+                yield from _without_needless_else(rest)
+
+
 def _as_linters_write(call: ast.Call) -> ast.expr:
     """A literal or a comprehension for a call that builds the same."""
     match call:
@@ -112,7 +123,8 @@ class _OnlyBehaviour(ast.NodeTransformer):
             _blank_wording(node)
         if not isinstance(node, ast.expr):
             for block in blocks(node):
-                block[:] = [inner for inner in block if self._does_something(inner)]
+                kept = list(filter(self._does_something, block))
+                block[:] = _without_needless_else(kept)
         return super().generic_visit(node)
 
     def _does_something(self, statement: ast.stmt) -> bool:

@@ -8,6 +8,7 @@ from gates.probe import noise
 from gates.probe.edit import Edit
 from gates.probe.hunks import Hunk
 from gates.probe.novelty import Kind
+from gates.probe.platforms import depends_on_the_machine
 from gates.probe.python_file import (
     Function,
     PythonFile,
@@ -60,7 +61,7 @@ def _lines_needing_a_test(python: PythonFile, function: Function) -> set[int]:
             lines.difference_update(lines_of(statement))
             continue
         tested = noise.blocks_to_test(python, statement)
-        if noise.depends_on_the_machine(python, statement):
+        if depends_on_the_machine(python, statement):
             tested = []
         for block in blocks(statement):
             if block and block not in tested:
@@ -96,7 +97,7 @@ def _gaps_in(
         needed = {line for one in block for line in lines_of(one)} & needing_a_test
         if block == code_in(function.node.body):  # It is never called.
             lines = function.lines
-            if function.node.name == "__repr__":
+            if noise.needs_no_call(function):
                 needed.clear()
             if needed:
                 needed.add(function.node.lineno)

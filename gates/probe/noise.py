@@ -5,6 +5,7 @@ import re
 
 from gates.probe.messages import only_words_a_message
 from gates.probe.python_file import (
+    Function,
     FunctionNode,
     PythonFile,
     all_statements,
@@ -16,18 +17,15 @@ _LOGGER = re.compile(r"(?i)_*(\w+_)?(log|logger|logging|structlog)")
 _LOG_METHODS = {"debug", "info", "warning", "warn", "error", "exception", "critical"}
 _NEVER_MEANT_TO_RUN = re.compile(
     rb"raise (NotImplementedError|AssertionError)"
+    rb"|return NotImplemented\b"
     rb"|(\w+\.)?assert_never\("
 )
+_ROUTINE_METHODS = ("__repr__", "__str__", "__hash__", "__ne__")
 _NAME_OF_A_TYPE = r"_?[A-Z]+[a-z][A-Za-z]*"
 _NOT_BEHAVIOUR = re.compile(
     rb"__(all|version|version_info|author|credits|copyright|license)__\b"
     rb"|\w+ *(: *(\w+\.)?TypeAlias\b|= *(\w+\.)?(TypeVar|ParamSpec)\()"
 )
-_DEPENDS_ON_THE_MACHINE = re.compile(
-    rb"sys\.(platform|version_info|implementation)|os\.name\b|platform\.\w+\("
-    rb"|\b_?(IS_)?(WIN|WINDOWS|CYGWIN|MACOS|LINUX|PYPY|PY_?[23]\w*)\b"
-)
-_COMMENT_ON_A_PLATFORM = re.compile(rb"(?i)#.*\b(py(thon)?\W*[23]|pypy|windows)")
 _NOT_MEANT_TO_BE_COVERED = re.compile(rb"(?i)#\s*pragma:? *no ?cover")
 _CLAUSE_NOT_TO_BE_COVERED = re.compile(
     rb"(?i)\s*(except|else)\b.*#\s*pragma:? *no ?cover"
@@ -118,6 +116,11 @@ def needs_no_test(python: PythonFile, statement: ast.stmt) -> bool:
     )
 
 
+def needs_no_call(function: Function) -> bool:
+    """A routine method, or a definition that only some machines may have."""
+    return function.node.name in _ROUTINE_METHODS or function.is_conditional
+
+
 def blocks_to_test(python: PythonFile, statement: ast.stmt) -> list[list[ast.stmt]]:
     """Not those under an `except` or an `else` that is excused from coverage."""
     kept = []
@@ -128,24 +131,3 @@ def blocks_to_test(python: PythonFile, statement: ast.stmt) -> list[list[ast.stm
         if not _CLAUSE_NOT_TO_BE_COVERED.match(python.line(max(head, 1))):
             kept.append(block)
     return kept
-
-
-def _tests_for_a_feature(python: PythonFile, statement: ast.If) -> bool:
-    """`hasattr`, on a standard module or under a comment that names a platform."""
-    asked = re.search(rb"\bhasattr\((\w+)", python.source(statement.test))
-    if asked is None:
-        return False
-    above = python.line(max(statement.lineno - 1, 1))
-    is_explained = _COMMENT_ON_A_PLATFORM.search(above + python.line(statement.lineno))
-    return asked[1] in (b"os", b"sys", b"socket", b"signal", b"ssl") or bool(
-        is_explained
-    )
-
-
-def depends_on_the_machine(python: PythonFile, statement: ast.stmt) -> bool:
-    """A branch on the platform or on Python's version: one run takes only one side."""
-    if not isinstance(statement, ast.If):
-        return False
-    if _DEPENDS_ON_THE_MACHINE.search(python.source(statement.test)):
-        return True
-    return _tests_for_a_feature(python, statement)

@@ -7,9 +7,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from gates.probe import noise
 from gates.probe.hunks import Hunk, Version
 from gates.probe.novelty import Kind
+from gates.probe.platforms import depends_on_the_machine
 from gates.probe.python_file import PythonFile, all_statements, lines_of
 from gates.probe.result import How
 
@@ -131,9 +131,7 @@ def worth_probing(hunks: Sequence[Hunk], is_refactoring: bool) -> list[Hunk]:
 def _lines_that_ask_about_the_machine(python: PythonFile) -> set[int]:
     lines: set[int] = set()
     for statement in all_statements(python.tree):
-        if isinstance(statement, ast.If) and noise.depends_on_the_machine(
-            python, statement
-        ):
+        if isinstance(statement, ast.If) and depends_on_the_machine(python, statement):
             lines.update(lines_of(statement.test))
     return lines
 

@@ -151,6 +151,8 @@ def test_a_boundary_is_moved_where_that_can_matter(path, form, condition, moved)
         ("a.py", "class A:\n a: B[c(1)]", "class A:\n a: B[c(2)]", False),
         ("a.py", "class A:\n a: int = 1", "class A:\n a = 1", False),
         ("a.py", "def f(): a = g(); h()", "def f(): h()", True),
+        ("a.py", "if a: raise E\nelse: f()", "if a: raise E\nf()", True),
+        ("a.py", "if a: g()\nelse: f()", "if a: g()\nf()", False),
         ("a.js", "f((a) => a.a + 1)", "f((b) => b.a + 1)", True),
         ("a.js", "f((a) => a.a + 1)", "f((b) => b.b + 1)", False),
         ("a.js", "function f(a, b) {", "function f(b, a) {", False),

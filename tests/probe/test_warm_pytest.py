@@ -287,13 +287,38 @@ def test_code_that_is_a_plugin_is_left_to_the_plain_command(blank):
     assert found(probe(start(blank, base, change, PYTEST))) == [(2, "boundary-moved")]
 
 
-def test_a_repr_that_no_test_calls_is_no_gap(blank):
-    methods = "".join(
-        f" def {name}(self):\n  return 'a'\n" for name in ("__repr__", "f")
-    )
+def test_a_routine_method_that_no_test_calls_is_no_gap(blank):
+    names = ("__repr__", "__str__", "__hash__", "__ne__", "__len__")
+    methods = "".join(f" def {name}(self):\n  return 1\n" for name in names)
     change = {"shop.py": f"{NEW}class A:\n{methods}", "test_shop.py": GOOD}
     result = probe(start(blank, {"shop.py": OLD}, change, PYTEST))
-    assert [one["function"] for one in result["survivors"]] == ["A.f"]
+    assert [one["function"] for one in result["survivors"]] == ["A.__len__"]
+
+
+def test_code_for_a_machine_with_other_packages_is_no_gap(blank):
+    code = """\
+try:
+    import tomllib
+except ImportError:
+    tomllib = None
+strict = None
+if tomllib:
+    def kind(): return "toml"
+else:
+    def kind(): return "none"
+def load(text):
+    if tomllib is None:
+        raise OSError
+    if strict:
+        raise ValueError
+    if text is None:
+        return NotImplemented
+    return tomllib.loads(text)
+"""
+    tests = "from shop import *\n"
+    tests += "def test_load(): assert (kind(), load('a = 1')) == ('toml', {'a': 1})\n"
+    result = probe(start(blank, {}, {"shop.py": code, "test_a.py": tests}, PYTEST))
+    assert found(result) == [(14, "unreached")]
 
 
 def test_code_that_moves_out_of_a_deleted_file_is_no_news(blank):

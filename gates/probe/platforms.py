@@ -1,0 +1,67 @@
+"""Python that differs by machine: by platform, version, or the packages installed.
+
+One run takes only one side of such a branch, so no test could reach the other.
+"""
+
+import ast
+import functools
+import re
+
+from gates.probe.python_file import PythonFile, all_statements
+
+_FILES_REMEMBERED = 256
+_ASKS_FOR_THE_PLATFORM = re.compile(
+    rb"sys\.(platform|version_info|implementation)|os\.name\b|platform\.\w+\("
+    rb"|\b_?(IS_)?(WIN|WINDOWS|CYGWIN|MACOS|LINUX|PYPY|PY_?[23]\w*)\b"
+)
+_COMMENT_ON_A_PLATFORM = re.compile(rb"(?i)#.*\b(py(thon)?\W*[23]|pypy|windows)")
+_MODULES_THAT_DIFFER = (b"os", b"sys", b"socket", b"signal", b"ssl")
+_FAILED_IMPORT = re.compile(rb"\b(ImportError|ModuleNotFoundError)\b")
+
+
+def _tests_for_a_feature(python: PythonFile, statement: ast.If) -> bool:
+    """`hasattr`, on a standard module or under a comment that names a platform."""
+    asked = re.search(rb"\bhasattr\((\w+)", python.source(statement.test))
+    if asked is None:
+        return False
+    above = python.line(max(statement.lineno - 1, 1))
+    is_explained = _COMMENT_ON_A_PLATFORM.search(above + python.line(statement.lineno))
+    return asked[1] in _MODULES_THAT_DIFFER or bool(is_explained)
+
+
+@functools.lru_cache(maxsize=_FILES_REMEMBERED)
+def _names_set_by_a_failed_import(python: PythonFile) -> set[str]:
+    handlers = [
+        handler
+        for statement in python.tree.body
+        if isinstance(statement, ast.Try)
+        for handler in statement.handlers
+        if handler.type and _FAILED_IMPORT.search(python.source(handler.type))
+    ]
+    return {
+        node.id
+        for handler in handlers
+        for statement in all_statements(handler)
+        for node in ast.walk(statement)
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
+    }
+
+
+def _tests_for_a_package(python: PythonFile, condition: ast.expr) -> bool:
+    """As in `if yaml is None`, after `except ImportError: yaml = None`."""
+    match condition:
+        case ast.UnaryOp(ast.Not(), inner):
+            return _tests_for_a_package(python, inner)
+        case ast.Name(name) | ast.Compare(ast.Name(name), _, [ast.Constant(None)]):
+            return name in _names_set_by_a_failed_import(python)
+    return False
+
+
+def depends_on_the_machine(python: PythonFile, statement: ast.stmt) -> bool:
+    if not isinstance(statement, ast.If):
+        return False
+    return (
+        bool(_ASKS_FOR_THE_PLATFORM.search(python.source(statement.test)))
+        or _tests_for_a_feature(python, statement)
+        or _tests_for_a_package(python, statement.test)
+    )
