@@ -118,7 +118,8 @@ def _report(repo: Repo, refusal: Refusal, as_json: bool) -> None:
     elif found:
         print(message, file=sys.stderr)
     else:
-        print("\n".join(range_message.passed_lines(verdict)))
+        base = refusal.base.name if refusal.base else None
+        print("\n".join(range_message.passed_lines(verdict, base)))
     if os.environ.get("GITHUB_ACTIONS") == "true":
         from gates.ci.report import report_to_github  # A push hook needs none of it.
 

@@ -12,7 +12,7 @@ from gates.decision.range_gate import judge
 from gates.decision.rules import all_but_prose
 from gates.decision.stages import PUSH, blocks_at, clone_setting
 from gates.decision.verdict import Verdict
-from gates.repo import history, remotes
+from gates.repo import forks, history, releases, remotes
 from gates.repo.git import Repo
 from gates.repo.pushes import PushedRef
 from gates.repo.remotes import Base
@@ -92,7 +92,7 @@ def _to_a_branch(
 def _brings_the_default_to_a_release(
     repo: Repo, push: PushVerdict, default: Base
 ) -> bool:
-    if push.base is None or not remotes.is_a_release(push.base.branch):
+    if push.base is None or not releases.is_a_release(push.base.branch):
         return False
     taken = history.merge_base(repo, default.commit, push.landing.tip)
     return any(commit.id == taken for commit in push.landing.commits)
@@ -111,12 +111,12 @@ def _repeats_its_base(repo: Repo, push: PushVerdict, fork: str) -> bool:
 
 def _base_of_a_backport(repo: Repo, push: PushVerdict) -> Base | None:
     """Up to its first own commit, a release looks like the default branch's past."""
-    if push.base is None or remotes.is_a_release(push.base.branch):
+    if push.base is None or releases.is_a_release(push.base.branch):
         return None
     fork = history.merge_base(repo, push.base.commit, push.landing.tip)
     if fork is None or fork == push.base.commit or not has_policy(repo, fork):
         return None
-    release = remotes.release_cut_at(repo, fork, push.base)
+    release = releases.cut_at(repo, fork, push.base)
     return release if release and _repeats_its_base(repo, push, fork) else None
 
 
@@ -125,7 +125,7 @@ def _to_its_own_base(
 ) -> PushVerdict:
     """The branch that it forked from, or the release that it is a backport to."""
     tip = known_commit(repo, ref.tip).id
-    base = remotes.forked_from(repo, tip, ref.branch, default)
+    base = forks.forked_from(repo, tip, ref.branch, default)
     push = _to_a_branch(repo, remote, ref, base, now)
     if release := _base_of_a_backport(repo, push):
         return _to_a_branch(repo, remote, ref, release, now)
@@ -152,21 +152,25 @@ def judge_push(repo: Repo, remote: str, ref: PushedRef, now: str) -> PushVerdict
 
 
 def destination_of_head(repo: Repo, now: str) -> Base | None:
-    """The release branch that a push would be judged against, or else the default."""
-    default = remotes.known_base(repo)
-    remote, branch = remotes.my_remote(repo), remotes.current_branch(repo)
-    if not (default and remote and branch) or branch == default.branch:
+    """The release branch that it is meant for, or else the default branch."""
+    default, branch = remotes.known_base(repo), remotes.current_branch(repo)
+    remote = remotes.my_remote(repo)
+    if not (default and remote) or branch == default.branch:
         return default
-    if not remotes.has_a_release(repo):  # That spares judging the branch twice.
+    if not releases.fetched(repo):  # That spares judging the branch twice.
         return default
-    ref = PushedRef("HEAD", "HEAD", f"refs/heads/{branch}")
-    base = _to_its_own_base(repo, remote, ref, default, now).base
-    return base if base and remotes.is_a_release(base.branch) else default
+    head = known_commit(repo, "HEAD").id
+    named = releases.named_by(repo, branch) if branch else None
+    if release := named or releases.meant_for(repo, head, branch, default):
+        return release
+    ref = PushedRef("HEAD", head, f"refs/heads/{branch}" if branch else "HEAD")
+    on_default = _to_a_branch(repo, remote, ref, default, now)
+    return _base_of_a_backport(repo, on_default) or default
 
 
 def paths_that_would_block(repo: Repo, head: str, now: str) -> list[str]:
     """If the current branch were pushed. It asks no remote."""
-    base = remotes.base_of_head(repo)
+    base = forks.base_of_head(repo)
     if base is None or remotes.is_published(repo, head):
         return []
     verdict = judge(repo, pull_request(repo, base.commit, head), now)

@@ -46,19 +46,18 @@ def approvers(verdict: Verdict) -> dict[str, list[str]]:
     return {path: sorted(names or everyone) for path, names in by_path.items()}
 
 
-def passed_lines(verdict: Verdict) -> list[str]:
-    """What was judged."""
+def passed_lines(verdict: Verdict, base: str | None) -> list[str]:
+    """What was judged, and against which base."""
+    on_base = f" on {plain(base)}" if base else ""
     submission = verdict.submission
     adopts = verdict.trust.adopted and not has_policy(submission.repo, submission.base)
     if adopts and not verdict.files:
         return ["gates: this adopts gates. What it holds up to then is not judged."]
     if not verdict.files:
-        return ["gates: nothing lands, so nothing needs a review."]
+        return [f"gates: nothing lands{on_base}, so nothing needs a review."]
     files = count(len(verdict.files), "file")
-    if not verdict.results:
-        lines = [f"gates: passed. No rule asks for a review of the {files} changed."]
-    else:
-        lines = [f"gates: passed. What lands has the reviews that it needs ({files})."]
+    outcome = "has the reviews that it needs" if verdict.results else "needs no review"
+    lines = [f"gates: passed. What lands{on_base} {outcome} ({files})."]
     groups: dict[str, list[str]] = {}
     for path, names in approvers(verdict).items():
         groups.setdefault(some(names, 8), []).append(path)

@@ -143,3 +143,9 @@ def require_whole(repo: Repo, commit_ids: Iterable[str]) -> None:
             "Get the rest with: git fetch --unshallow\n"
             "In CI, set fetch-depth: 0 (GitHub) or GIT_DEPTH: 0 (GitLab)."
         )
+
+
+def fork_points(repo: Repo, tip: str, others: Sequence[str]) -> list[str]:
+    """Where the history of `tip` leaves that of `others`. Empty if they have it all."""
+    listing = repo.text("rev-list", "--boundary", tip, "--not", *others, "--")
+    return [line[1:] for line in listing.split() if line.startswith("-")]

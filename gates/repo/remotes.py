@@ -1,8 +1,6 @@
-"""Which branch a change is to land on: the one named, the default, or its origin."""
+"""The remotes and their branches: the default one, and one that is named."""
 
-import functools
 import os
-import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -15,11 +13,6 @@ from gates.system.text import quote
 
 USUAL_DEFAULTS = ("main", "master", "trunk")
 _ALSO_COMMON = ("develop", "development", "dev")
-# Git does not know that a branch is never to be merged. Only its name can say so.
-_RELEASE = (
-    r"(?i)(releases?|rel|stable|maint|maintenance|support)([-/_]v?\d[\w.]*)?"
-    r"|v?\d+(\.\d+)*\.(x|\d+)(-stable|-maintenance)?"
-)
 # What the file HEAD holds. Reading it spares a process.
 _ON_A_BRANCH = "ref: refs/heads/"
 _IN_REFTABLE = f"{_ON_A_BRANCH}.invalid"
@@ -54,10 +47,8 @@ def my_remote(repo: Repo) -> str | None:
     return None
 
 
-def _first_known(
-    repo: Repo, remote: str | None, branches: Iterable[str]
-) -> Base | None:
-    for branch in branches:
+def first_known(repo: Repo, remote: str | None, names: Iterable[str]) -> Base | None:
+    for branch in names:
         name = f"{remote}/{branch}" if remote else branch
         folder = "remotes" if remote else "heads"
         if commit := read_commit(repo, f"refs/{folder}/{name}"):
@@ -70,12 +61,12 @@ def fetched_default(repo: Repo, remote: str) -> Base | None:
     prefix = f"refs/remotes/{remote}/"
     if read_commit(repo, f"{prefix}HEAD"):
         head = repo.maybe("symbolic-ref", "-q", f"{prefix}HEAD") or ""
-        if named := _first_known(repo, remote, [head.removeprefix(prefix)]):
+        if named := first_known(repo, remote, [head.removeprefix(prefix)]):
             return named
     likely = (*USUAL_DEFAULTS, *_ALSO_COMMON)
-    guesses = [name for name in likely if _first_known(repo, remote, [name])]
+    guesses = [name for name in likely if first_known(repo, remote, [name])]
     if len(guesses) == 1 and guesses[0] in USUAL_DEFAULTS:
-        return _first_known(repo, remote, guesses)
+        return first_known(repo, remote, guesses)
     return None
 
 
@@ -83,9 +74,9 @@ def ask_for_default(repo: Repo, remote: str) -> Base | None:
     """For when the remote is a URL, or its default branch is in doubt or unfetched."""
     words = repo.text("ls-remote", "--symref", "--", remote, "HEAD").split()
     if len(words) < 5:  # Its HEAD names a branch that does not exist.
-        return _first_known(repo, remote, USUAL_DEFAULTS)
+        return first_known(repo, remote, USUAL_DEFAULTS)
     branch, commit = words[1].removeprefix("refs/heads/"), words[3]
-    if base := _first_known(repo, remote, [branch]):
+    if base := first_known(repo, remote, [branch]):
         return base
     if read_commit(repo, commit):
         return Base(commit, commit, branch)
@@ -109,7 +100,7 @@ def default_base(repo: Repo) -> Base | None:
         return or_upstream(repo, fetched_default(repo, remote))
     if current_branch(repo) in USUAL_DEFAULTS:
         return None
-    return _first_known(repo, None, USUAL_DEFAULTS)
+    return first_known(repo, None, USUAL_DEFAULTS)
 
 
 def known_base(repo: Repo) -> Base | None:
@@ -139,78 +130,17 @@ def shared_branches(repo: Repo, branch: str | None) -> list[str]:
     return other_remote_branches(branch) if repo.remote_names() else ["--branches"]
 
 
-def _remote_branches_with(repo: Repo, commit: str) -> list[Base]:
-    """The one that has moved on least comes first."""
+def branches(repo: Repo, containing: str | None = None) -> list[Base]:
+    """Those of every remote, as last fetched. The one that has moved least is first."""
     listing = repo.text(
         "for-each-ref",
-        f"--contains={commit}",
+        *([f"--contains={containing}"] if containing else []),
         "--sort=committerdate",
         "--format=%(refname:lstrip=2) %(objectname) %(refname:lstrip=3)",
         "refs/remotes/",
     )
     rows = [line.split(" ") for line in listing.splitlines()]
     return [Base(*row) for row in rows]
-
-
-def is_a_release(branch: str) -> bool:
-    return bool(re.fullmatch(_RELEASE, branch))
-
-
-def has_a_release(repo: Repo) -> bool:
-    names = repo.text("for-each-ref", "--format=%(refname:lstrip=3)", "refs/remotes/")
-    return any(map(is_a_release, names.split()))
-
-
-def release_cut_at(repo: Repo, fork: str, default: Base) -> Base | None:
-    """A remote release branch that leaves the default branch at this commit."""
-    for base in _remote_branches_with(repo, fork):
-        is_cut_here = (
-            is_a_release(base.branch)
-            and history.merge_base(repo, base.commit, default.commit) == fork
-        )
-        if is_cut_here:
-            return base
-    return None
-
-
-def _release_under(repo: Repo, branch: str) -> Base | None:
-    """The remote's release branch that `branch` is or tracks."""
-    names = list(filter(is_a_release, (branch, tracked_branch(repo, branch))))
-    return _first_known(repo, my_remote(repo), names) if names else None
-
-
-@functools.lru_cache(maxsize=1)
-def forked_from(
-    repo: Repo, tip: str, branch: str | None, default: Base | None
-) -> Base | None:
-    """The remote branch that `branch` builds on, such as a release branch."""
-    if default and tip == default.commit:
-        return default
-    if branch and (release := _release_under(repo, branch)):
-        return release
-    published = other_remote_branches(branch)
-    listing = repo.text("rev-list", "--boundary", tip, "--not", *published, "--")
-    forks = [line[1:] for line in listing.split() if line.startswith("-")]
-    if not listing:  # Another remote branch has all of it.
-        forks = [tip]
-    for fork in forks:
-        if default and history.is_ancestor(repo, fork, default.commit):
-            continue
-        for base in _remote_branches_with(repo, fork):
-            if base.branch not in (branch, "HEAD"):
-                return base
-    return default
-
-
-def base_of_head(repo: Repo) -> Base | None:
-    """Where the current branch will land, as far as this clone can tell offline."""
-    default, branch = default_base(repo), current_branch(repo)
-    head = read_commit(repo, "HEAD")
-    if not (default and head) or branch == default.branch:
-        return default
-    if default.name == default.branch:  # With no remote, it forks from no other.
-        return default
-    return forked_from(repo, head.id, branch, default)
 
 
 def latest_of(repo: Repo, name: str) -> str:

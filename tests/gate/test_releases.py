@@ -2,11 +2,15 @@
 
 import pytest
 
+from gates.repo.releases import is_a_release
 from tests.gate.scene import packets, publish, with_a_scripted_agent
 from tests.scenes import built_once
 from tests.world import FEATURE
 
 ADAPTED = {"src/app.py": FEATURE["src/app.py"] + "adapted = 1\n"}
+UNSEEN = {"src/b.py": "b\n", "tests/test_b.py": "assert 1\n"}
+# A branch that starts here has no upstream, and its reflog names no release.
+WHERE_IT_WAS_CUT = "origin/release-1~0"
 
 
 @pytest.fixture
@@ -33,14 +37,14 @@ def push(clone, code=0):
 
 
 @pytest.mark.parametrize("conflicts_with_main", [False, True])
-@pytest.mark.parametrize("tracking", ["--track", "--no-track"])
+@pytest.mark.parametrize("start", ["origin/release-1", WHERE_IT_WAS_CUT])
 def test_a_backport_to_a_release_with_no_commit_of_its_own(
-    work, conflicts_with_main, tracking
+    work, conflicts_with_main, start
 ):
     work.git("push", "--no-verify", "origin", ":2.x")
     if conflicts_with_main:
         main_moves_on(work)
-    work.git("switch", "-qc", "backport", tracking, "origin/release-1")
+    work.git("switch", "-qc", "backport", start)
     work.git("cherry-pick", "-x", "topic")
     push(work)
     assert len(packets(work)) == 1
@@ -106,7 +110,7 @@ def test_a_merge_of_main_does_not_reopen_what_the_release_has(work):
 def test_a_backport_keeps_its_base_when_the_release_moves_on(work):
     work.git("push", "--no-verify", "origin", ":2.x")
     work.git("switch", "-q", "release-1")
-    work.git("branch", "backport")
+    work.git("branch", "backport", WHERE_IT_WAS_CUT)
     work.commit({"NOTES.md": "Ours\n"})
     push(work)
     work.git("switch", "-q", "backport")
@@ -122,6 +126,7 @@ def test_a_backport_keeps_its_base_when_the_release_moves_on(work):
         ["release-1"],
         ["-c", "backport", "--track", "origin/release-1"],
         ["-c", "backport", "--no-track", "origin/release-1"],
+        ["-c", "backport", WHERE_IT_WAS_CUT],
     ],
 )
 def test_commands_with_no_base_take_the_release_as_a_push_does(work, start):
@@ -142,12 +147,70 @@ def test_commands_with_no_base_take_the_release_as_a_push_does(work, start):
 
 def test_in_ci_a_releases_name_does_not_choose_the_base(work):
     work.git("switch", "-qc", "release-3", "--no-track", "origin/main")
-    work.commit({"src/b.py": "b\n", "tests/test_b.py": "assert 1\n"})
+    work.commit(UNSEEN)
     work.git("push", "--no-verify", "origin", "HEAD")
     assert "missing" in work.gates("verify", env={"CI": "true"}, code=1).output
 
 
 def test_a_topic_beside_a_release_is_still_verified_against_main(work):
-    work.git("switch", "-qc", "other", "--no-track", "origin/release-1")
-    work.commit({"src/b.py": "b\n", "tests/test_b.py": "assert 1\n"})
+    work.git("switch", "-qc", "other", WHERE_IT_WAS_CUT)
+    work.commit(UNSEEN)
     assert "--branch origin/main" in work.gates("verify", code=1).output
+
+
+def release_gains(clone, files):
+    clone.git("switch", "-q", "release-1")
+    clone.commit(files)
+    clone.git("push", "--no-verify")
+
+
+def test_a_branch_that_merges_a_release_into_main_is_judged_against_main(work):
+    release_gains(work, UNSEEN)
+    work.git("switch", "-qc", "merge-up", "origin/main")
+    work.git("merge", "--no-edit", "origin/release-1")
+    assert "--branch origin/main" in work.gates("verify", code=1).output
+    assert "--branch origin/main" in push(work, code=1)
+    work.gates("review", "--branch")
+    assert "What lands on origin/main has" in work.gates("verify", code=0).output
+
+
+@pytest.mark.parametrize("head", [["-c", "second"], ["--detach"]])
+def test_work_on_top_of_a_pushed_backport_is_for_the_release(work, head):
+    release_gains(work, {"NOTES.md": "Ours\n"})
+    work.git("switch", "-qc", "first")
+    work.commit({"NOTES.md": "More\n"})
+    push(work)
+    work.git("switch", "-q", *head)
+    work.commit(FEATURE)  # Against main, which has it, this would land nothing.
+    assert "--branch origin/release-1" in work.gates("verify", code=1).output
+
+
+@pytest.mark.parametrize("release", ["release-1", "2.x"])
+def test_a_fix_keeps_the_release_that_it_started_from_once_it_is_pushed(work, release):
+    main_moves_on(work)
+    work.git("switch", "-qc", "fix", f"origin/{release}")
+    work.commit({"src/app.py": "fixed = 1\n"})
+    work.git("push", "-u", "origin", "HEAD")
+    assert f"What lands on origin/{release} " in work.gates("verify", code=0).output
+
+
+def test_a_rebase_moves_a_branch_between_a_release_and_main(work):
+    release_gains(work, {"NOTES.md": "Ours\n"})
+    work.git("switch", "-qc", "fix", "--no-track", "origin/2.x")
+    work.commit(UNSEEN)
+    for base in ("origin/release-1", "origin/main"):
+        work.git("rebase", "--onto", base, "HEAD^")
+        assert f"--branch {base}" in work.gates("verify", code=1).output
+        assert f"--branch {base}" in push(work, code=1)
+
+
+def test_a_tag_of_a_release_lands_nothing(work):
+    release_gains(work, UNSEEN)
+    work.git("tag", "v1.0")
+    work.git("push", "origin", "v1.0")
+    assert "v1.0" in work.git("ls-remote", "--tags", "origin")
+
+
+def test_a_tickets_number_is_no_version():
+    names = ["support/1.x", "maint-5", "release-2027", "support-1234", "maint/512"]
+    assert list(filter(is_a_release, names)) == names[:3]
