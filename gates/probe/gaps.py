@@ -8,7 +8,7 @@ from gates.probe import noise
 from gates.probe.edit import Edit
 from gates.probe.hunks import Hunk
 from gates.probe.novelty import Kind
-from gates.probe.platforms import depends_on_the_machine
+from gates.probe.platforms import depends_on_the_machine, is_for_some_machines
 from gates.probe.python_file import (
     Function,
     PythonFile,
@@ -19,8 +19,11 @@ from gates.probe.python_file import (
 from gates.probe.reach import Place, Reach, code_in
 from gates.probe.result import How
 
-# No `except` can swallow it.
-_TRIPWIRE = b"__import__('os')._exit(70)"
+_ROUTINE_METHODS = ("__repr__", "__hash__", "__ne__")
+# Fixtures are still torn down, and the process fails even if an `except` swallows this.
+_TRIPWIRE = (
+    b"__import__('atexit').register(__import__('os')._exit, 70); raise SystemExit(70)"
+)
 
 
 class Gap(NamedTuple):
@@ -39,7 +42,7 @@ class Gap(NamedTuple):
         return isinstance(self.parent, ast.If) and self.parent.body[0] is self.first
 
     def tripwire(self) -> Edit:
-        """It ends the tests' process if that ever enters the gap."""
+        """It fails the tests' process if that ever enters the gap."""
         lines = lines_of(self.first)
         line = self.python.line(lines.start)
         indent = line[: len(line) - len(line.lstrip())]
@@ -88,6 +91,11 @@ def _unreached_blocks(
                 todo.append(statement)
 
 
+def _needs_no_call(python: PythonFile, function: Function) -> bool:
+    is_routine = function.node.name in _ROUTINE_METHODS
+    return is_routine or is_for_some_machines(python, function)
+
+
 def _gaps_in(
     path: str, python: PythonFile, function: Function, reached: set[int]
 ) -> Iterator[Gap]:
@@ -97,7 +105,7 @@ def _gaps_in(
         needed = {line for one in block for line in lines_of(one)} & needing_a_test
         if block == code_in(function.node.body):  # It is never called.
             lines = function.lines
-            if noise.needs_no_call(function):
+            if _needs_no_call(python, function):
                 needed.clear()
             if needed:
                 needed.add(function.node.lineno)

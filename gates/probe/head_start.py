@@ -10,8 +10,6 @@ from collections.abc import Sequence
 from gates.probe.workspace import Files, Workspace
 from gates.system import processes
 
-_SECONDS_TO_TIDY_UP = 2.0
-
 
 class HeadStart:
     """One run at a time, in a workspace of its own."""
@@ -45,10 +43,9 @@ class HeadStart:
         self._version, self._process = versions[0], self._running.enter_context(run)
 
     def keep_for(self, versions: Sequence[Files]) -> None:
-        """Any other is stopped as by Ctrl-C, so that its fixtures are torn down."""
+        """Any other is stopped."""
         if self._process and self._version not in versions:
-            self._process.send_signal(processes.INTERRUPT)
-            self.wait(_SECONDS_TO_TIDY_UP)
+            self._running.close()
             self._version = self._process = None
 
     def wait(self, timeout: float) -> int | None:

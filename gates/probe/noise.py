@@ -5,7 +5,6 @@ import re
 
 from gates.probe.messages import only_words_a_message
 from gates.probe.python_file import (
-    Function,
     FunctionNode,
     PythonFile,
     all_statements,
@@ -20,7 +19,6 @@ _NEVER_MEANT_TO_RUN = re.compile(
     rb"|return NotImplemented\b"
     rb"|(\w+\.)?assert_never\("
 )
-_ROUTINE_METHODS = ("__repr__", "__str__", "__hash__", "__ne__")
 _NAME_OF_A_TYPE = r"_?[A-Z]+[a-z][A-Za-z]*"
 _NOT_BEHAVIOUR = re.compile(
     rb"__(all|version|version_info|author|credits|copyright|license)__\b"
@@ -114,11 +112,6 @@ def needs_no_test(python: PythonFile, statement: ast.stmt) -> bool:
         _NEVER_MEANT_TO_RUN.match(python.line(statement.lineno), statement.col_offset)
         or _NOT_MEANT_TO_BE_COVERED.search(python.line(statement.lineno))
     )
-
-
-def needs_no_call(function: Function) -> bool:
-    """A routine method, or a definition that only some machines may have."""
-    return function.node.name in _ROUTINE_METHODS or function.is_conditional
 
 
 def blocks_to_test(python: PythonFile, statement: ast.stmt) -> list[list[ast.stmt]]:

@@ -6,8 +6,9 @@ One run takes only one side of such a branch, so no test could reach the other.
 import ast
 import functools
 import re
+from collections.abc import Iterator
 
-from gates.probe.python_file import PythonFile, all_statements
+from gates.probe.python_file import Function, PythonFile, all_statements, lines_of
 
 _FILES_REMEMBERED = 256
 _ASKS_FOR_THE_PLATFORM = re.compile(
@@ -29,22 +30,24 @@ def _tests_for_a_feature(python: PythonFile, statement: ast.If) -> bool:
     return asked[1] in _MODULES_THAT_DIFFER or bool(is_explained)
 
 
+def _after_failed_imports(python: PythonFile) -> Iterator[ast.stmt]:
+    for statement in python.tree.body:
+        for handler in statement.handlers if isinstance(statement, ast.Try) else ():
+            if handler.type and _FAILED_IMPORT.search(python.source(handler.type)):
+                yield from handler.body
+
+
+def _names_bound_in(node: ast.AST) -> Iterator[str]:
+    for inner in ast.walk(node):
+        match inner:
+            case ast.Name(name, ast.Store()) | ast.arg(name):
+                yield name
+
+
 @functools.lru_cache(maxsize=_FILES_REMEMBERED)
 def _names_set_by_a_failed_import(python: PythonFile) -> set[str]:
-    handlers = [
-        handler
-        for statement in python.tree.body
-        if isinstance(statement, ast.Try)
-        for handler in statement.handlers
-        if handler.type and _FAILED_IMPORT.search(python.source(handler.type))
-    ]
-    return {
-        node.id
-        for handler in handlers
-        for statement in all_statements(handler)
-        for node in ast.walk(statement)
-        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
-    }
+    statements = _after_failed_imports(python)
+    return {name for statement in statements for name in _names_bound_in(statement)}
 
 
 def _tests_for_a_package(python: PythonFile, condition: ast.expr) -> bool:
@@ -53,7 +56,9 @@ def _tests_for_a_package(python: PythonFile, condition: ast.expr) -> bool:
         case ast.UnaryOp(ast.Not(), inner):
             return _tests_for_a_package(python, inner)
         case ast.Name(name) | ast.Compare(ast.Name(name), _, [ast.Constant(None)]):
-            return name in _names_set_by_a_failed_import(python)
+            if name in _names_set_by_a_failed_import(python):
+                function = python.function_at(condition.lineno)
+                return not (function and name in _names_bound_in(function.node))
     return False
 
 
@@ -65,3 +70,19 @@ def depends_on_the_machine(python: PythonFile, statement: ast.stmt) -> bool:
         or _tests_for_a_feature(python, statement)
         or _tests_for_a_package(python, statement.test)
     )
+
+
+@functools.lru_cache(maxsize=_FILES_REMEMBERED)
+def _lines_for_some_machines(python: PythonFile) -> set[int]:
+    branches = [
+        statement
+        for statement in all_statements(python.tree)
+        if depends_on_the_machine(python, statement)
+    ]
+    branches += _after_failed_imports(python)
+    return {line for statement in branches for line in lines_of(statement)}
+
+
+def is_for_some_machines(python: PythonFile, function: Function) -> bool:
+    """It is defined in such a branch, or in place of an import that failed."""
+    return function.node.lineno in _lines_for_some_machines(python)

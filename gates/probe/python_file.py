@@ -6,7 +6,7 @@ import io
 import re
 import tokenize
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 Span = tuple[int, int]
@@ -22,7 +22,6 @@ class Function(NamedTuple):
     classes: tuple[str, ...]  # those around it, outermost first
     lines: range  # from its first decorator
     span: Span  # of those whole lines
-    is_conditional: bool  # It is defined under an `if` or a `try`.
 
     @property
     def name(self) -> str:
@@ -91,23 +90,16 @@ class PythonFile:
         }
 
     def _functions(self) -> Iterator[Function]:
-        todo: list[tuple[ast.AST, tuple[ast.AST, ...]]] = [(self.tree, ())]
+        todo: list[tuple[ast.AST, tuple[str, ...]]] = [(self.tree, ())]
         while todo:
-            node, around = todo.pop()
+            node, classes = todo.pop()
             if isinstance(node, FunctionNode):
-                yield self._function(node, around)
-            else:
-                todo.extend((inner, (*around, node)) for inner in statements(node))
-
-    def _function(self, node: FunctionNode, around: Sequence[ast.AST]) -> Function:
-        lines = lines_of(node)
-        return Function(
-            node,
-            classes=tuple(one.name for one in around if isinstance(one, ast.ClassDef)),
-            lines=lines,
-            span=self.span_of_lines(lines),
-            is_conditional=any(isinstance(one, ast.If | ast.Try) for one in around),
-        )
+                lines = lines_of(node)
+                yield Function(node, classes, lines, self.span_of_lines(lines))
+                continue
+            if isinstance(node, ast.ClassDef):
+                classes = (*classes, node.name)
+            todo.extend((inner, classes) for inner in statements(node))
 
     def function_at(self, line: int) -> Function | None:
         return self._function_by_line.get(line)

@@ -63,12 +63,23 @@ def _fork() -> int:
     return child
 
 
+def _limit_cpu(seconds: float) -> None:
+    """The first signal unwinds the stack, so that fixtures end. The second kills."""
+
+    def unwind(*_: object) -> None:
+        signal.signal(signal.SIGPROF, signal.SIG_DFL)
+        raise SystemExit("out of time")
+
+    signal.signal(signal.SIGPROF, unwind)
+    signal.setitimer(signal.ITIMER_PROF, seconds, seconds)
+
+
 def fork_and_wait(cpu_seconds: float | None) -> str | None:
-    """None in the child. In the parent "ended", or "spun" past `cpu_seconds`."""
+    """None in the child. In the parent "ended", or "spun" if it would not end."""
     child = _fork()
     if child == 0:
         if cpu_seconds:
-            signal.setitimer(signal.ITIMER_PROF, cpu_seconds)
+            _limit_cpu(cpu_seconds)
         return None
     status = os.waitpid(child, 0)[1]
     if os.WIFSIGNALED(status) and os.WTERMSIG(status) == signal.SIGPROF:

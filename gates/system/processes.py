@@ -21,6 +21,7 @@ Stream = IO[bytes] | int  # a file, subprocess.PIPE or subprocess.DEVNULL
 INTERRUPT = signal.SIGINT  # what Ctrl-C sends
 TERMINATE = signal.SIGTERM  # what `kill` sends
 OUTPUT_LIMIT = 8 * MB
+_SECONDS_TO_TIDY_UP = 2.0
 _USERS_GIT_SETTINGS = (
     "GIT_CONFIG_GLOBAL",
     "GIT_CONFIG_SYSTEM",
@@ -37,6 +38,8 @@ _WATCHER = ("/bin/sh", "-c", "read _; kill -s KILL 0")
 
 _running: set[subprocess.Popen[bytes]] = set()
 _stopping = threading.Event()
+# A block that ends meanwhile must wait, or its watcher would cut the tidying short.
+_tidying_up = threading.Lock()
 
 
 class Finished(NamedTuple):
@@ -87,17 +90,41 @@ def exit_on_signals() -> Iterator[None]:
             signal.signal(number, signal.SIG_DFL)
 
 
-def kill_with_descendants(process: subprocess.Popen[bytes]) -> None:
+def _end_with_descendants(pid: int) -> None:
     """By descent, which also finds the children that left the process group."""
-    if process.returncode is not None:
-        return
     import psutil
 
-    with contextlib.suppress(psutil.Error):
-        parent = psutil.Process(process.pid)
-        for member in (parent, *parent.children(recursive=True)):
+    family: list[psutil.Process] = []
+
+    def look_again() -> list[psutil.Process]:
+        """Those that still run, with the children that they have now."""
+        found = []
+        for member in family:
             with contextlib.suppress(psutil.Error):
-                member.kill()
+                if member.status() != psutil.STATUS_ZOMBIE:
+                    found += [member, *member.children(recursive=True)]
+        return list(dict.fromkeys(found))
+
+    def send(number: int) -> None:
+        for member in family:
+            with contextlib.suppress(psutil.Error):
+                member.send_signal(number)
+
+    with contextlib.suppress(psutil.Error):
+        family = [psutil.Process(pid)]
+    family = look_again()
+    send(INTERRUPT)
+    deadline = time.monotonic() + _SECONDS_TO_TIDY_UP
+    while (family := look_again()) and time.monotonic() < deadline:
+        time.sleep(0.01)
+    send(signal.SIGKILL)
+
+
+def stop(process: subprocess.Popen[bytes]) -> None:
+    """As by Ctrl-C, so that tests tear their fixtures down, and then by force."""
+    with _tidying_up:
+        if process.returncode is None:
+            _end_with_descendants(process.pid)
 
 
 @contextlib.contextmanager
@@ -135,7 +162,7 @@ def supervised(
             yield process
         finally:
             _running.discard(process)
-            kill_with_descendants(process)
+            stop(process)
             process.wait()
     _raise_if_stopping()
 
@@ -146,12 +173,12 @@ def _raise_if_stopping() -> None:
 
 
 def wait(process: subprocess.Popen[bytes], timeout: float) -> int | None:
-    """Its exit code, or None if it had to be killed."""
+    """Its exit code, or None if it had to be stopped."""
     late = threading.Event()
 
     def give_up() -> None:
         late.set()
-        kill_with_descendants(process)
+        stop(process)
 
     # `wait(timeout)` polls, and so wakes late.
     timer = threading.Timer(min(timeout, threading.TIMEOUT_MAX), give_up)
@@ -214,7 +241,7 @@ def in_parallel(
         except BaseException:
             _stopping.set()
             for process in list(_running):
-                kill_with_descendants(process)
+                stop(process)
             raise
         finally:
             pool.shutdown(cancel_futures=True)

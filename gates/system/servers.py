@@ -33,12 +33,12 @@ class Server:
         self._replies = self._process.stdout
 
     @contextlib.contextmanager
-    def _killed_after(self, seconds: float) -> Iterator[threading.Event]:
+    def _stopped_after(self, seconds: float) -> Iterator[threading.Event]:
         late = threading.Event()
 
         def give_up() -> None:
             late.set()
-            processes.kill_with_descendants(self._process)
+            processes.stop(self._process)
 
         timer = threading.Timer(min(seconds, threading.TIMEOUT_MAX), give_up)
         timer.start()
@@ -50,11 +50,12 @@ class Server:
     def ask(self, request: Mapping[str, Any], timeout: float) -> Any:
         """Raises TimeoutError or EOFError, and then the server is closed."""
         mark = MARK.encode()
-        with self._killed_after(timeout) as late, contextlib.suppress(BrokenPipeError):
+        with self._stopped_after(timeout) as late, contextlib.suppress(BrokenPipeError):
             self._requests.write(mark + json.dumps(request).encode() + b"\n")
             self._requests.flush()
             for line in self._replies:
-                if line.startswith(mark) and line.endswith(b"\n"):
+                is_a_reply = line.startswith(mark) and line.endswith(b"\n")
+                if is_a_reply and not late.is_set():
                     return json.loads(line.removeprefix(mark))
         self.close()
         raise TimeoutError if late.is_set() else EOFError
@@ -65,7 +66,7 @@ class Server:
             self._requests.close()
 
     def close(self) -> None:
-        """It gets a moment to tidy up. Then it is killed, with all that it started."""
-        with self._cleanup, self._killed_after(_SECONDS_TO_END):
+        """It gets a moment to tidy up. Then it is stopped, with all that it started."""
+        with self._cleanup, self._stopped_after(_SECONDS_TO_END):
             self.let_end()
             self._process.wait()

@@ -288,11 +288,11 @@ def test_code_that_is_a_plugin_is_left_to_the_plain_command(blank):
 
 
 def test_a_routine_method_that_no_test_calls_is_no_gap(blank):
-    names = ("__repr__", "__str__", "__hash__", "__ne__", "__len__")
+    names = ("__repr__", "__hash__", "__ne__", "__str__")
     methods = "".join(f" def {name}(self):\n  return 1\n" for name in names)
     change = {"shop.py": f"{NEW}class A:\n{methods}", "test_shop.py": GOOD}
     result = probe(start(blank, {"shop.py": OLD}, change, PYTEST))
-    assert [one["function"] for one in result["survivors"]] == ["A.__len__"]
+    assert [one["function"] for one in result["survivors"]] == ["A.__str__"]
 
 
 def test_code_for_a_machine_with_other_packages_is_no_gap(blank):
@@ -314,11 +314,17 @@ def load(text):
     if text is None:
         return NotImplemented
     return tomllib.loads(text)
+def dump(tomllib=None):
+    if tomllib is not None:
+        raise TypeError
+if not strict:
+    def is_allowed(): return True
 """
     tests = "from shop import *\n"
     tests += "def test_load(): assert (kind(), load('a = 1')) == ('toml', {'a': 1})\n"
+    tests += "def test_dump(): dump()\n"
     result = probe(start(blank, {}, {"shop.py": code, "test_a.py": tests}, PYTEST))
-    assert found(result) == [(14, "unreached")]
+    assert found(result) == [(line, "unreached") for line in (14, 20, 22)]
 
 
 def test_code_that_moves_out_of_a_deleted_file_is_no_news(blank):

@@ -59,7 +59,7 @@ class Report(NamedTuple):
 
 
 class Spun(TimeoutError):
-    """The fork used up its `cpu_seconds`. The server lives on."""
+    """The fork was killed, well past its `cpu_seconds`. The server lives on."""
 
 
 def _function_whose_body_holds(version: Version) -> Function | None:

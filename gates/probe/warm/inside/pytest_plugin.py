@@ -22,6 +22,7 @@ import inspect
 import json
 import os
 import runpy
+import signal
 import sys
 import threading
 import time
@@ -106,6 +107,8 @@ def _become_collector(request: dict[str, Any], channel: forks.Channel) -> None:
 def _serve(config: pytest.Config) -> None:
     """Returns only in a fork, which then goes on as pytest."""
     gates = forks.take_standard_streams()
+    # gates stops tests with Ctrl-C, which a background job is born ignoring.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     first = gates.receive()
     if first is None:
         os._exit(0)
