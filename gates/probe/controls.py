@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from gates.probe.changed import Source
 from gates.probe.layout import Layout
-from gates.probe.outlines import tests_in
+from gates.probe.outlines import changed_tests, tests_in
 from gates.probe.pool import Job, Pool
 from gates.probe.result import NoClaim, Outcome, Status
 from gates.probe.syntax import SCRIPTS
@@ -37,8 +37,22 @@ def _group_of(layout: Layout, path: str) -> _Group:
     )
 
 
+def _only_adds_skipped_tests(tests: Sequence[Source], skipped: set[str]) -> bool:
+    """A skip on an older test does not count: its old version has more to tell."""
+    if not skipped:
+        return False
+    changed: set[str] = set()
+    older: set[str] = set()
+    for file in tests:
+        changed |= {test.name for test in changed_tests(file.path, file.new, file.old)}
+        older |= {test.name for test in tests_in(file.path, file.old)}
+    return bool(changed) and changed <= skipped - older
+
+
 def require_changed_tests_run(pool: Pool, tests: Sequence[Source]) -> None:
-    """A command that does not name the changed tests may leave them out."""
+    """They may be skipped, or left out by a command that does not name them."""
+    if pool.reach and _only_adds_skipped_tests(tests, pool.reach.skipped):
+        raise NoClaim(Status.SKIPPED)
     # Their head stays: it can hold build tags.
     spoilt = {
         test.path: test.new + b"\n" + UNREADABLE

@@ -44,6 +44,7 @@ class Reach(NamedTuple):
     spawning: set[str]  # the tests that start a process
     sharing: set[str]  # those that use a port, a lock or a file outside the checkout
     spawns_at_import: bool
+    skipped: set[str]  # the names of the tests whose every case was skipped
 
     @property
     def may_clash(self) -> bool:

@@ -332,3 +332,24 @@ def test_code_that_moves_out_of_a_deleted_file_is_no_news(blank):
     change = {"shop.py": None, "shop/__init__.py": NEW + untested, "test_shop.py": GOOD}
     result = probe(start(blank, {"shop.py": OLD + untested}, change, PYTEST))
     assert (result["status"], result["survivors"]) == ("ran", [])
+
+
+SKIP = "import pytest\n@pytest.mark.skipif(True, reason='for a newer Python')\n"
+OLDER = "def test_old(): assert __import__('shop').fee(1) == 5\n"
+NEWER = "def test_new(): assert __import__('shop').fee(101) == 0\n"
+
+
+@pytest.mark.parametrize(
+    ("tests", "status"),
+    [
+        (OLDER + SKIP + NEWER, "skipped"),
+        (OLDER + NEWER + SKIP + "def test_more(): pass\n", "ran"),
+        (SKIP + OLDER, "ran"),
+    ],
+    ids=["every new test", "one of two", "an older test"],
+)
+def test_old_tests_that_pass_do_not_speak_for_skipped_new_ones(blank, tests, status):
+    same = "def test_same(): __import__('shop').fee(1)\n"
+    base = {"shop.py": OLD, "test_a.py": OLDER + same}
+    start(blank, base, {"shop.py": NEW, "test_a.py": tests + same}, PYTEST)
+    assert probe(blank)["status"] == status

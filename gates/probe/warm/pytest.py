@@ -154,6 +154,7 @@ class WarmPytest(WarmRunner):
             name: _Test(max(notes["wall"], 0), max(notes["cpu"], 0))
             for name, notes in tests.items()
         }
+        ran = set(map(_own_name, tests.keys() - tests_with("skips")))
         self.reach = Reach(
             used=inner(observed["used"]),
             observed=inner(observed["marked"]),
@@ -163,6 +164,7 @@ class WarmPytest(WarmRunner):
             spawning=tests_with("spawns"),
             sharing=tests_with("shares"),
             spawns_at_import="spawns" in collected["events"],
+            skipped=set(map(_own_name, tests)) - ran,
         )
 
     def _is_changed(self, test: str) -> bool:

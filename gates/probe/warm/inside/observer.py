@@ -137,6 +137,9 @@ class Observer:
             os._exit(0)  # An audit hook comes first, so nothing is touched yet.
         self._events.add(event)
 
+    def note_skip(self) -> None:
+        self._events.add("skips")
+
     def _take_notes(self) -> dict[str, Any]:
         notes = {"reached": list(self._reached), "events": list(self._events)}
         self._reached.clear()

@@ -321,6 +321,8 @@ def pytest_runtest_logreport(report: pytest.TestReport) -> None:
         _state.failed[report.nodeid] = None
     elif report.passed and report.when == "call":
         _state.passed += 1
+    elif report.skipped and _state.observer and not hasattr(report, "wasxfail"):
+        _state.observer.note_skip()
 
 
 def pytest_exception_interact(node: pytest.Item, call: pytest.CallInfo[Any]) -> None:
