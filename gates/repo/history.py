@@ -149,3 +149,10 @@ def fork_points(repo: Repo, tip: str, others: Sequence[str]) -> list[str]:
     """Where the history of `tip` leaves that of `others`. Empty if they have it all."""
     listing = repo.text("rev-list", "--boundary", tip, "--not", *others, "--")
     return [line[1:] for line in listing.split() if line.startswith("-")]
+
+
+def start_of_own_line(repo: Repo, tip: str, others: Sequence[str]) -> str | None:
+    """Where the first parents of `tip` leave `others`. None if they never do."""
+    walk = ("rev-list", "--first-parent", "--parents", tip, "--not", *others, "--")
+    oldest_and_its_parents = repo.text(*walk).rpartition("\n")[2].split()
+    return oldest_and_its_parents[1] if len(oldest_and_its_parents) > 1 else None

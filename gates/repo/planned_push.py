@@ -9,12 +9,11 @@ from gates.repo.pushes import Push, PushedRef
 def _remote(repo: Repo, command: Parsed, branch: str | None) -> str:
     if command.operands:
         return command.operands[0]
-    keys = (
-        f"branch.{branch}.pushRemote",
-        "remote.pushDefault",
-        f"branch.{branch}.remote",
+    choices = (
+        dict(command.options).get("repo"),
+        remotes.push_remote(repo, branch),
+        repo.config(f"branch.{branch}.remote"),
     )
-    choices = (dict(command.options).get("repo"), *map(repo.config, keys))
     return next(filter(None, choices), None) or remotes.my_remote(repo) or "origin"
 
 

@@ -128,6 +128,12 @@ def _branch_under_review(repo: Repo, remote: str, reviewed: str) -> str | None:
     return names[0] if names else None
 
 
+def _own_remote(repo: Repo, tracked: str, branch: str) -> str:
+    """In a fork, a branch starts from `upstream` and is pushed to `origin`."""
+    is_a_fork = tracked == "upstream" and "origin" in repo.remote_names()
+    return remotes.push_remote(repo, branch) or ("origin" if is_a_fork else tracked)
+
+
 def push_command(repo: Repo, reviewed: str) -> str | None:
     """What sends a record that was committed on top of `reviewed`."""
     remote, branch = remotes.my_remote(repo), remotes.current_branch(repo)
@@ -143,4 +149,4 @@ def push_command(repo: Repo, reviewed: str) -> str | None:
     upstream = read_commit(repo, f"refs/remotes/{remote}/{tracked}")
     if upstream and upstream == read_commit(repo, reviewed):
         return f"git push {quote(remote)} {quote(f'HEAD:{tracked}')}"
-    return f"git push -u {quote(remote)} {quote(branch)}"
+    return f"git push -u {quote(_own_remote(repo, remote, branch))} {quote(branch)}"

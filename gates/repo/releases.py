@@ -50,12 +50,12 @@ def _started_from(repo: Repo, branch: str | None) -> str:
 
 
 def _built_on(repo: Repo, tip: str, default: Base, known: list[Base]) -> list[Base]:
-    """The releases whose own commits `tip` adds to."""
+    """The releases whose own commits `tip` adds to. Not those that it merges in."""
     published = [default.commit, *(release.commit for release in known)]
-    for fork in history.fork_points(repo, tip, published):
-        if not history.is_ancestor(repo, fork, default.commit):
-            return fetched(repo, containing=fork)
-    return []
+    start = history.start_of_own_line(repo, tip, published)
+    if start is None or history.is_ancestor(repo, start, default.commit):
+        return []
+    return fetched(repo, containing=start)
 
 
 def meant_for(repo: Repo, tip: str, branch: str | None, default: Base) -> Base | None:

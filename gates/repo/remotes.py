@@ -47,6 +47,12 @@ def my_remote(repo: Repo) -> str | None:
     return None
 
 
+def push_remote(repo: Repo, branch: str | None) -> str | None:
+    """Where git's settings send its pushes, if not to the remote that it tracks."""
+    own = repo.config(f"branch.{branch}.pushRemote")
+    return own or repo.config("remote.pushDefault")
+
+
 def first_known(repo: Repo, remote: str | None, names: Iterable[str]) -> Base | None:
     for branch in names:
         name = f"{remote}/{branch}" if remote else branch

@@ -164,10 +164,15 @@ def release_gains(clone, files):
     clone.git("push", "--no-verify")
 
 
-def test_a_branch_that_merges_a_release_into_main_is_judged_against_main(work):
+@pytest.mark.parametrize("is_behind_main", [True, False])
+def test_a_branch_that_merges_a_release_into_main_is_judged_against_main(
+    work, is_behind_main
+):
+    if not is_behind_main:
+        work.git("push", "--no-verify", "origin", "origin/main:release-1")
     release_gains(work, UNSEEN)
     work.git("switch", "-qc", "merge-up", "origin/main")
-    work.git("merge", "--no-edit", "origin/release-1")
+    work.git("merge", "--no-ff", "--no-edit", "origin/release-1")
     assert "--branch origin/main" in work.gates("verify", code=1).output
     assert "--branch origin/main" in push(work, code=1)
     work.gates("review", "--branch")
@@ -202,6 +207,17 @@ def test_a_rebase_moves_a_branch_between_a_release_and_main(work):
         work.git("rebase", "--onto", base, "HEAD^")
         assert f"--branch {base}" in work.gates("verify", code=1).output
         assert f"--branch {base}" in push(work, code=1)
+
+
+def test_a_branch_that_merges_one_release_into_the_next_is_for_the_next(work):
+    release_gains(work, {"NOTES.md": "Ours\n"})
+    work.git("switch", "-q", "--detach", "origin/main")
+    work.commit(UNSEEN)
+    work.git("push", "--no-verify", "origin", "HEAD:2.x")
+    work.git("switch", "-qc", "merge-up")
+    work.git("merge", "--no-edit", "origin/release-1")
+    assert "What lands on origin/2.x " in work.gates("verify", code=0).output
+    push(work)
 
 
 def test_a_tag_of_a_release_lands_nothing(work):

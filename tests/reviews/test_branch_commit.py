@@ -125,3 +125,16 @@ def test_an_author_dismisses_nobody(objected):
 def test_a_dismissal_needs_a_reason_and_a_request(objected, carol, options, words):
     said = objected.by(carol).gates("review-record", *BRANCH, *options, code=2)
     assert words in said.stderr
+
+
+@pytest.mark.parametrize("setting", [None, "remote.pushDefault"])
+def test_in_a_fork_the_printed_push_goes_to_the_fork(branch, setting):
+    for remote in ("upstream", "origin", "mine"):
+        branch.git("init", "-q", "--bare", f"../{remote}")
+        branch.git("remote", "add", remote, f"../{remote}")
+    branch.git("push", "--no-verify", "upstream", "main")
+    branch.git("branch", "--set-upstream-to", "upstream/main")
+    if setting:
+        branch.git("config", setting, "mine")
+    said = branch.gates("review-record", *BRANCH, "--approve", code=0).output
+    assert f"git push -u {'mine' if setting else 'origin'} topic" in said
