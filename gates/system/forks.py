@@ -10,7 +10,7 @@ import json
 import os
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 # Starts each message, to tell it from whatever else a program prints.
@@ -51,6 +51,11 @@ def take_standard_streams() -> Channel:
         os.dup2(nowhere, stream)
     os.close(nowhere)
     return channel
+
+
+def on_ctrl_c(handler: Callable[..., object] = signal.default_int_handler) -> None:
+    """Even the usual handler must be set, since a background job ignores Ctrl-C."""
+    signal.signal(signal.SIGINT, handler)
 
 
 def _fork() -> int:

@@ -35,8 +35,32 @@ def test_on_a_version_that_never_ends(blank, lock, monkeypatch, waiting):
     assert not lock.exists()
 
 
-def test_in_an_unchanged_test_that_is_too_slow_to_ask(blank, lock):
-    slow = LOCKED + "def test_slow(lock): time.sleep(600)\n"
+UNITTEST = """\
+class Test(__import__("unittest").TestCase):
+    def setUp(self): open(os.environ["LOCK"], "x").close()
+    def tearDown(self): os.remove(os.environ["LOCK"])
+    def test_slow(self): time.sleep(600)
+"""
+STOPPED_IN_TEARDOWN = """\
+@pytest.fixture
+def lock():
+    open(os.environ["LOCK"], "x").close()
+    yield
+    parent = os.getppid()
+    while os.getppid() == parent:  # The stop ends the parent.
+        time.sleep(0.01)
+    os.remove(os.environ["LOCK"])
+def test_quick(lock): pass
+"""
+
+
+@pytest.mark.parametrize(
+    "test",
+    ["def test_slow(lock): time.sleep(600)\n", UNITTEST, STOPPED_IN_TEARDOWN],
+    ids=["a fixture", "unittest", "in the teardown"],
+)
+def test_in_an_unchanged_test_that_is_too_slow_to_ask(blank, lock, test):
+    slow = LOCKED + test
     changed = "from shop import fee\ndef test_fee(): assert fee(101) == 0 < fee(1)\n"
     base = {"shop.py": OLD, "test_shop.py": slow}
     result = probe(start(blank, base, {"shop.py": NEW, "test_a.py": changed}, PYTEST))

@@ -22,7 +22,6 @@ import inspect
 import json
 import os
 import runpy
-import signal
 import sys
 import threading
 import time
@@ -53,6 +52,7 @@ class _State:
         self.observer: observer.Observer | None = None
         self.test_files: list[str] = []
         self.ran: list[str] = []
+        self.is_in_a_test = False  # or in its setup, but not in its teardown
         self.passed = 0
         self.failed: dict[str, None] = {}
         self.unloadable: list[str] = []
@@ -107,8 +107,7 @@ def _become_collector(request: dict[str, Any], channel: forks.Channel) -> None:
 def _serve(config: pytest.Config) -> None:
     """Returns only in a fork, which then goes on as pytest."""
     gates = forks.take_standard_streams()
-    # gates stops tests with Ctrl-C, which a background job is born ignoring.
-    signal.signal(signal.SIGINT, signal.default_int_handler)
+    forks.on_ctrl_c()  # That is how gates stops tests.
     first = gates.receive()
     if first is None:
         os._exit(0)
@@ -272,6 +271,17 @@ def _choose_tests(session: pytest.Session) -> None:
     options.tbstyle = "no"  # Nobody reads it, and it takes longer than most tests.
 
 
+def _stop_tidily_on_ctrl_c(session: pytest.Session) -> None:
+    """KeyboardInterrupt would cut a teardown short, and skip unittest's `tearDown`."""
+
+    def stop(*_: object) -> None:
+        session.shouldstop = "stopped"
+        if _state.is_in_a_test:
+            raise SystemExit("stopped")
+
+    forks.on_ctrl_c(stop)
+
+
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
 def pytest_runtestloop(session: pytest.Session) -> Iterator[None]:
     if _state.channel and not _serve_collected(session, _state.channel):
@@ -279,6 +289,7 @@ def pytest_runtestloop(session: pytest.Session) -> Iterator[None]:
         yield
         return
     _choose_tests(session)
+    _stop_tidily_on_ctrl_c(session)
     yield
     if _state.channel is None:
         _write_report()
@@ -301,6 +312,7 @@ def pytest_runtestloop(session: pytest.Session) -> Iterator[None]:
 @pytest.hookimpl(hookwrapper=True)
 def pytest_runtest_protocol(item: pytest.Item) -> Iterator[None]:
     _state.ran.append(item.nodeid)
+    _state.is_in_a_test = True
     yield
     seconds = _state.request["seconds"]
     if seconds and time.monotonic() > _state.entered + seconds:
@@ -317,6 +329,7 @@ def pytest_unconfigure() -> None:
 
 
 def pytest_runtest_logreport(report: pytest.TestReport) -> None:
+    _state.is_in_a_test = report.when == "setup" and report.passed
     if report.failed:
         _state.failed[report.nodeid] = None
     elif report.passed and report.when == "call":
