@@ -65,7 +65,12 @@ def test_a_guess_that_passes_does_not_hide_a_test_that_the_change_breaks(
 
 
 def test_a_first_run_that_fails_in_company_is_repeated_alone(probe_slow_tests):
-    far = "def test_far():\n is_first = not any(SHARED.glob('plain-*'))\n"
-    far += " wait_for_a_plain_run()\n assert not is_first\n"
+    far = """\
+def test_far():
+    wait_for_a_plain_run()
+    if not (IS_PLAIN or (SHARED / "failed").exists()):
+        os.mkfifo(SHARED / "failed")
+        assert False
+"""
     result, plain_runs = probe_slow_tests(far)
     assert (hows(result), plain_runs) == (["boundary-moved"], 2)
