@@ -10,7 +10,7 @@ from gates.decision.range_records import evidence_in
 from gates.decision.requests import covered
 from gates.decision.rules import Trigger, all_but_prose, by_name, in_scope, is_covered
 from gates.decision.verdict import Verdict, check_rules
-from gates.repo import forks, history, next_commit
+from gates.repo import bases, history, next_commit
 from gates.repo.git import Repo
 from gates.repo.trees import tree_of
 from gates.system.errors import Undecided
@@ -21,7 +21,7 @@ _MOST_TRIED = 20  # ancestors; past them, the review starts at the merge base
 
 def landing_with_staged(repo: Repo, staged: Change, amend: bool) -> Landing | None:
     """The branch as it would be after this commit. None where its base is unknown."""
-    base = forks.base_of_head(repo)
+    base = bases.base_of_head(repo)
     if base is None or staged.base_commit is None:
         return None
     try:

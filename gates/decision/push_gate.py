@@ -12,7 +12,7 @@ from gates.decision.range_gate import judge
 from gates.decision.rules import all_but_prose
 from gates.decision.stages import PUSH, blocks_at, clone_setting
 from gates.decision.verdict import Verdict
-from gates.repo import forks, history, releases, remotes
+from gates.repo import bases, history, releases, remotes
 from gates.repo.git import Repo
 from gates.repo.pushes import PushedRef
 from gates.repo.remotes import Base
@@ -125,7 +125,7 @@ def _to_its_own_base(
 ) -> PushVerdict:
     """The branch that it forked from, or the release that it is a backport to."""
     tip = known_commit(repo, ref.tip).id
-    base = forks.forked_from(repo, tip, ref.branch, default)
+    base = bases.forked_from(repo, tip, ref.branch, default)
     push = _to_a_branch(repo, remote, ref, base, now)
     if release := _base_of_a_backport(repo, push):
         return _to_a_branch(repo, remote, ref, release, now)
@@ -170,7 +170,7 @@ def destination_of_head(repo: Repo, now: str) -> Base | None:
 
 def paths_that_would_block(repo: Repo, head: str, now: str) -> list[str]:
     """If the current branch were pushed. It asks no remote."""
-    base = forks.base_of_head(repo)
+    base = bases.base_of_head(repo)
     if base is None or remotes.is_published(repo, head):
         return []
     verdict = judge(repo, pull_request(repo, base.commit, head), now)

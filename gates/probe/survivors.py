@@ -260,6 +260,8 @@ class Search:
     def tallies(self) -> tuple[Tally, Tally]:
         """Of the hunks, and of the breaks in those that were broken line by line."""
         reported = set(self._to_report())
+        # With several workers, a break may run before a survivor makes it pointless.
+        telling = {one for hunk in self._hunks for one in self._worth_trying(hunk)}
 
         def outcome_of(version: Version) -> Outcome:
             is_surplus = self._survived(version) and version not in reported
@@ -267,11 +269,12 @@ class Search:
                 return Outcome.SKIPPED
             return self._outcome(version)
 
+        def outcome_of_break(version: Version) -> Outcome:
+            return outcome_of(version) if version in telling else Outcome.SKIPPED
+
         hunks = [outcome_of(hunk.undone) for hunk in self._all_hunks]
-        # With several workers, one may have run before a survivor made it pointless.
-        telling = {one for hunk in self._hunks for one in self._worth_trying(hunk)}
         breaks = [
-            outcome_of(version) if version in telling else Outcome.SKIPPED
+            outcome_of_break(version)
             for hunk in self._hunks
             if hunk.undone not in reported
             for version in hunk.breaks

@@ -18,10 +18,8 @@ Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 Stream = IO[bytes] | int  # a file, subprocess.PIPE or subprocess.DEVNULL
 
-INTERRUPT = signal.SIGINT  # what Ctrl-C sends
 TERMINATE = signal.SIGTERM  # what `kill` sends
 OUTPUT_LIMIT = 8 * MB
-_SECONDS_TO_TIDY_UP = 2.0
 _USERS_GIT_SETTINGS = (
     "GIT_CONFIG_GLOBAL",
     "GIT_CONFIG_SYSTEM",
@@ -90,41 +88,14 @@ def exit_on_signals() -> Iterator[None]:
             signal.signal(number, signal.SIG_DFL)
 
 
-def _end_with_descendants(pid: int) -> None:
-    """By descent, which also finds the children that left the process group."""
-    import psutil
-
-    family: list[psutil.Process] = []
-
-    def look_again() -> list[psutil.Process]:
-        """Those that still run, with the children that they have now."""
-        found = []
-        for member in family:
-            with contextlib.suppress(psutil.Error):
-                if member.status() != psutil.STATUS_ZOMBIE:
-                    found += [member, *member.children(recursive=True)]
-        return list(dict.fromkeys(found))
-
-    def send(number: int) -> None:
-        for member in family:
-            with contextlib.suppress(psutil.Error):
-                member.send_signal(number)
-
-    with contextlib.suppress(psutil.Error):
-        family = [psutil.Process(pid)]
-    family = look_again()
-    send(INTERRUPT)
-    deadline = time.monotonic() + _SECONDS_TO_TIDY_UP
-    while (family := look_again()) and time.monotonic() < deadline:
-        time.sleep(0.01)
-    send(signal.SIGKILL)
-
-
 def stop(process: subprocess.Popen[bytes]) -> None:
-    """As by Ctrl-C, so that tests tear their fixtures down, and then by force."""
+    """With all that it started."""
     with _tidying_up:
         if process.returncode is None:
-            _end_with_descendants(process.pid)
+            # Only now, since psutil is slow to import.
+            from gates.system.descendants import interrupt_then_kill
+
+            interrupt_then_kill(process.pid)
 
 
 @contextlib.contextmanager
