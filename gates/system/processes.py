@@ -143,21 +143,29 @@ def _raise_if_stopping() -> None:
         raise KeyboardInterrupt
 
 
-def wait(process: subprocess.Popen[bytes], timeout: float) -> int | None:
-    """Its exit code, or None if it had to be stopped."""
+@contextlib.contextmanager
+def stopped_after(
+    process: subprocess.Popen[bytes], seconds: float
+) -> Iterator[threading.Event]:
+    """Stops it if the block takes longer, and then sets the event."""
     late = threading.Event()
 
     def give_up() -> None:
         late.set()
         stop(process)
 
-    # `wait(timeout)` polls, and so wakes late.
-    timer = threading.Timer(min(timeout, threading.TIMEOUT_MAX), give_up)
+    timer = threading.Timer(min(seconds, threading.TIMEOUT_MAX), give_up)
     try:
         timer.start()
-        process.wait()
+        yield late
     finally:
         timer.cancel()
+
+
+def wait(process: subprocess.Popen[bytes], timeout: float) -> int | None:
+    """Its exit code, or None if it had to be stopped."""
+    with stopped_after(process, timeout) as late:
+        process.wait()  # `wait(timeout)` polls, and so wakes late.
     return None if late.is_set() else process.returncode
 
 

@@ -3,8 +3,7 @@
 import contextlib
 import json
 import subprocess
-import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from gates.system import processes
@@ -32,25 +31,13 @@ class Server:
         self._requests = self._process.stdin
         self._replies = self._process.stdout
 
-    @contextlib.contextmanager
-    def _stopped_after(self, seconds: float) -> Iterator[threading.Event]:
-        late = threading.Event()
-
-        def give_up() -> None:
-            late.set()
-            processes.stop(self._process)
-
-        timer = threading.Timer(min(seconds, threading.TIMEOUT_MAX), give_up)
-        timer.start()
-        try:
-            yield late
-        finally:
-            timer.cancel()
-
     def ask(self, request: Mapping[str, Any], timeout: float) -> Any:
         """Raises TimeoutError or EOFError, and then the server is closed."""
         mark = MARK.encode()
-        with self._stopped_after(timeout) as late, contextlib.suppress(BrokenPipeError):
+        with (
+            processes.stopped_after(self._process, timeout) as late,
+            contextlib.suppress(BrokenPipeError),
+        ):
             self._requests.write(mark + json.dumps(request).encode() + b"\n")
             self._requests.flush()
             for line in self._replies:
@@ -67,6 +54,6 @@ class Server:
 
     def close(self) -> None:
         """It gets a moment to tidy up. Then it is stopped, with all that it started."""
-        with self._cleanup, self._stopped_after(_SECONDS_TO_END):
+        with self._cleanup, processes.stopped_after(self._process, _SECONDS_TO_END):
             self.let_end()
             self._process.wait()
