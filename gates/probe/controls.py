@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from gates.probe.changed import Source
 from gates.probe.layout import Layout
-from gates.probe.outlines import changed_tests, tests_in
+from gates.probe.outlines import new_and_edited_tests, tests_in
 from gates.probe.pool import Job, Pool
 from gates.probe.result import NoClaim, Outcome, Status
 from gates.probe.syntax import SCRIPTS
@@ -41,11 +41,8 @@ def _only_adds_skipped_tests(tests: Sequence[Source], skipped: set[str]) -> bool
     """A skip on an older test does not count: its old version has more to tell."""
     if not skipped:
         return False
-    changed: set[str] = set()
-    older: set[str] = set()
-    for file in tests:
-        changed |= {test.name for test in changed_tests(file.path, file.new, file.old)}
-        older |= {test.name for test in tests_in(file.path, file.old)}
+    changed = new_and_edited_tests(tests)
+    older = {test.name for file in tests for test in tests_in(file.path, file.old)}
     return bool(changed) and changed <= skipped - older
 
 

@@ -13,7 +13,7 @@ from gates.probe.controls import Controls, require_changed_tests_run
 from gates.probe.environment import Environment
 from gates.probe.hunks import INLINE_TESTS, Hunk, all_undone, hunks_of
 from gates.probe.old_tests import OldTests
-from gates.probe.outlines import changed_tests, shared_code_differs
+from gates.probe.outlines import new_and_edited_tests, shared_code_differs
 from gates.probe.pool import FAILED, Attempt, Job, Pool
 from gates.probe.result import NoClaim, Outcome, ProbeResult, Status
 from gates.probe.second_opinion import SecondOpinion
@@ -62,14 +62,6 @@ def _old_code(repo: Repo, code: Sequence[FileChange], hunks: Sequence[Hunk]) -> 
     return files
 
 
-def _new_and_edited_tests(tests: Sequence[Source]) -> frozenset[str]:
-    return frozenset(
-        test.name
-        for source in tests
-        for test in changed_tests(source.path, source.new, source.old)
-    )
-
-
 def _changes_what_tests_share(source: Source) -> bool:
     if not source.readable or source.is_deleted:
         return True
@@ -108,7 +100,7 @@ class _Experiment:
     def start(self, meanwhile: Job) -> None:
         tests = self._changed.tests
         assignment = Assignment(
-            changed_tests=_new_and_edited_tests(tests),
+            changed_tests=new_and_edited_tests(tests),
             shared_code_changed=any(map(_changes_what_tests_share, tests)),
             code_paths=self._present,
             hunks=self._hunks,

@@ -2,9 +2,11 @@
 
 import functools
 from collections import Counter
+from collections.abc import Iterable
 
 from gates.change.weakened_tests import outline
 from gates.change.weakened_tests.outline import Item
+from gates.probe.changed import Source
 from gates.probe.syntax import code_only
 
 
@@ -18,6 +20,15 @@ def changed_tests(path: str, text: bytes, other: bytes) -> list[Item]:
     same = {(test.full_name, test.text) for test in tests_in(path, other)}
     tests = tests_in(path, text)
     return [test for test in tests if (test.full_name, test.text) not in same]
+
+
+def new_and_edited_tests(files: Iterable[Source]) -> frozenset[str]:
+    """By name."""
+    return frozenset(
+        test.name
+        for file in files
+        for test in changed_tests(file.path, file.new, file.old)
+    )
 
 
 @functools.lru_cache(maxsize=64)

@@ -73,16 +73,20 @@ def depends_on_the_machine(python: PythonFile, statement: ast.stmt) -> bool:
 
 
 @functools.lru_cache(maxsize=_FILES_REMEMBERED)
-def _lines_for_some_machines(python: PythonFile) -> set[int]:
-    branches = [
+def _branches_on_the_machine(python: PythonFile) -> list[ast.If]:
+    return [
         statement
         for statement in all_statements(python.tree)
-        if depends_on_the_machine(python, statement)
+        if isinstance(statement, ast.If) and depends_on_the_machine(python, statement)
     ]
-    branches += _after_failed_imports(python)
-    return {line for statement in branches for line in lines_of(statement)}
+
+
+def asks_about_the_machine(python: PythonFile, line: int) -> bool:
+    """Whether the line is in the condition of such a branch."""
+    return any(line in lines_of(one.test) for one in _branches_on_the_machine(python))
 
 
 def is_for_some_machines(python: PythonFile, function: Function) -> bool:
     """It is defined in such a branch, or in place of an import that failed."""
-    return function.node.lineno in _lines_for_some_machines(python)
+    around = [*_branches_on_the_machine(python), *_after_failed_imports(python)]
+    return any(function.node.lineno in lines_of(statement) for statement in around)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from gates.probe.hunks import Hunk, Version
 from gates.probe.novelty import Kind
-from gates.probe.platforms import depends_on_the_machine
+from gates.probe.platforms import asks_about_the_machine
 from gates.probe.python_file import PythonFile, all_statements, lines_of
 from gates.probe.result import How
 
@@ -127,19 +127,10 @@ def worth_probing(hunks: Sequence[Hunk], is_refactoring: bool) -> list[Hunk]:
     return [hunk for hunk in hunks if hunk.kind != Kind.RESTATED]
 
 
-@functools.lru_cache(maxsize=_FILES_REMEMBERED)
-def _lines_that_ask_about_the_machine(python: PythonFile) -> set[int]:
-    lines: set[int] = set()
-    for statement in all_statements(python.tree):
-        if isinstance(statement, ast.If) and depends_on_the_machine(python, statement):
-            lines.update(lines_of(statement.test))
-    return lines
-
-
 def is_worth_undoing(hunk: Hunk, may_be_incidental: bool = False) -> bool:
     """Not where that may change nothing, or would only take a definition away."""
     python = hunk.undone.python
-    if python and hunk.undone.line in _lines_that_ask_about_the_machine(python):
+    if python and asks_about_the_machine(python, hunk.undone.line):
         return False
     if python and may_be_incidental and _replaces_code(hunk):
         return False
