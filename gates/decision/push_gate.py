@@ -157,11 +157,12 @@ def destination_of_head(repo: Repo, now: str) -> Base | None:
     remote = remotes.my_remote(repo)
     if not (default and remote) or branch == default.branch:
         return default
-    if not releases.fetched(repo):  # That spares judging the branch twice.
+    known = releases.fetched(repo)
+    if not known:  # That spares judging the branch twice.
         return default
     head = known_commit(repo, "HEAD").id
     named = releases.named_by(repo, branch) if branch else None
-    if release := named or releases.meant_for(repo, head, branch, default):
+    if release := named or releases.meant_for(repo, head, branch, default, known):
         return release
     ref = PushedRef("HEAD", head, f"refs/heads/{branch}" if branch else "HEAD")
     on_default = _to_a_branch(repo, remote, ref, default, now)

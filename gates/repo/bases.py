@@ -35,7 +35,8 @@ def forked_from(
         return under
     if under and history.is_ancestor(repo, tip, under.commit):
         return under  # The push adds nothing, as when it tags a release.
-    return releases.meant_for(repo, tip, branch, default) or default
+    known = releases.fetched(repo)
+    return releases.meant_for(repo, tip, branch, default, known) or default
 
 
 def base_of_head(repo: Repo) -> Base | None:

@@ -58,12 +58,13 @@ def _built_on(repo: Repo, tip: str, default: Base, known: list[Base]) -> list[Ba
     return fetched(repo, containing=start)
 
 
-def meant_for(repo: Repo, tip: str, branch: str | None, default: Base) -> Base | None:
-    """The release that a branch was started from or builds on, whatever its name.
+def meant_for(
+    repo: Repo, tip: str, branch: str | None, default: Base, known: list[Base]
+) -> Base | None:
+    """Of the `known` releases, the one that a branch was started from or builds on.
 
     Not if it has more of the default branch than that release has.
     """
-    known = fetched(repo)
     if not known:
         return None
     built_on = _built_on(repo, tip, default, known)
